@@ -1,0 +1,165 @@
+/* Coppice: acceleration structures for a Vulkan device, by compute shaders alone.
+ *
+ * A structure is a range of a buffer, named by its device address, which is a multiple of 256.
+ * Every command is a series of compute dispatches: synchronise it as a compute shader that reads
+ * and writes storage buffers. It leaves the compute pipeline and the push constants undefined.
+ * See docs/library.md. */
+#ifndef COPPICE_COPPICE_H
+#define COPPICE_COPPICE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <vulkan/vulkan_core.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#ifndef COPPICE_API
+#define COPPICE_API __attribute__((visibility("default")))
+#endif
+
+#define COPPICE_MAX_GEOMETRIES ((1u << 24) - 1)
+#define COPPICE_MAX_INSTANCES ((1u << 24) - 1)
+#define COPPICE_MAX_PRIMITIVES ((1u << 29) - 1)
+#define COPPICE_SCRATCH_ALIGNMENT 128u
+
+/* The kernels of one VkDevice. Any thread may use it at any time. */
+typedef struct CoppiceDevice CoppiceDevice;
+
+/* Records into one command buffer, and owns the memory that its commands refer to. Like the
+ * command buffer, it is used by one thread at a time. */
+typedef struct CoppiceRecorder CoppiceRecorder;
+
+typedef enum CoppiceLogLevel {
+    COPPICE_LOG_ERROR,
+    COPPICE_LOG_WARNING,
+    COPPICE_LOG_INFO,
+} CoppiceLogLevel;
+
+typedef enum CoppiceDeviceFlagBits {
+    /* Label each step. The instance must have VK_EXT_debug_utils enabled. */
+    COPPICE_DEVICE_LABELS = 1,
+    /* Time each step, for coppice_device_profile. */
+    COPPICE_DEVICE_PROFILE = 2,
+} CoppiceDeviceFlagBits;
+
+typedef struct CoppiceDeviceInfo {
+    /* sizeof(CoppiceDeviceInfo). Later versions add fields at the end, and take absent ones as zero. */
+    size_t size;
+    VkInstance instance;
+    VkPhysicalDevice physical_device;
+    /* Created with the bufferDeviceAddress feature. */
+    VkDevice device;
+    PFN_vkGetInstanceProcAddr get_instance_proc_addr;
+    PFN_vkGetDeviceProcAddr get_device_proc_addr;
+    /* The rest is optional. */
+    const VkAllocationCallbacks *allocator;
+    void (*log)(void *user, CoppiceLogLevel level, const char *line);
+    void *log_user;
+    uint32_t flags;
+} CoppiceDeviceInfo;
+
+/* NULL if Coppice can run on the device, or else the name of the first thing that it lacks. */
+COPPICE_API const char *coppice_missing_requirement(VkInstance instance, VkPhysicalDevice physical_device,
+                                                    PFN_vkGetInstanceProcAddr get_instance_proc_addr);
+
+COPPICE_API VkResult coppice_device_create(const CoppiceDeviceInfo *info, CoppiceDevice **device);
+/* Destroy its recorders first. */
+COPPICE_API void coppice_device_destroy(CoppiceDevice *device);
+
+/* Calls `row` for each metakernel step that has run, with its total device time. A recorder's steps
+ * count once it has been reset or destroyed. */
+COPPICE_API void coppice_device_profile(CoppiceDevice *device,
+                                        void (*row)(void *user, const char *step, uint64_t runs,
+                                                    double milliseconds),
+                                        void *user);
+
+COPPICE_API VkResult coppice_recorder_create(CoppiceDevice *device, VkCommandBuffer command_buffer,
+                                             CoppiceRecorder **recorder);
+/* Takes back the memory of all that was recorded. Call it when the command buffer is reset. */
+COPPICE_API void coppice_recorder_reset(CoppiceRecorder *recorder);
+COPPICE_API void coppice_recorder_destroy(CoppiceRecorder *recorder);
+
+/* Every coppice_cmd_ function that fails logs one line. The command buffer must not be submitted then. */
+
+COPPICE_API bool coppice_vertex_format_supported(VkFormat format);
+
+/* As vkGetAccelerationStructureBuildSizesKHR. */
+COPPICE_API void coppice_get_build_sizes(const CoppiceDevice *device,
+                                         const VkAccelerationStructureBuildGeometryInfoKHR *info,
+                                         const uint32_t *max_primitive_counts,
+                                         VkAccelerationStructureBuildSizesInfoKHR *sizes);
+
+typedef struct CoppiceBuild {
+    /* Its two structure handles are ignored, in favour of the addresses below. */
+    const VkAccelerationStructureBuildGeometryInfoKHR *info;
+    /* Read only by an update. */
+    VkDeviceAddress source;
+    VkDeviceAddress destination;
+    /* One for each geometry, or NULL for an indirect build, which reads the fields below. */
+    const VkAccelerationStructureBuildRangeInfoKHR *ranges;
+    const uint32_t *max_primitive_counts;
+    VkDeviceAddress indirect_ranges;
+    uint32_t indirect_stride;
+} CoppiceBuild;
+
+/* Builds and updates, in any mix. They run side by side, so none may use another's result. */
+COPPICE_API VkResult coppice_cmd_build(CoppiceRecorder *recorder, uint32_t count, const CoppiceBuild *builds);
+
+/* Clones and compacts: only the bytes in use are copied, and they are the compacted size. */
+COPPICE_API VkResult coppice_cmd_copy(CoppiceRecorder *recorder, VkDeviceAddress source,
+                                      VkDeviceAddress destination);
+
+COPPICE_API VkResult coppice_cmd_serialize(CoppiceRecorder *recorder, VkDeviceAddress structure,
+                                           VkDeviceAddress data);
+
+/* Data that is not a whole structure of ours, or needs more than `capacity` bytes, gives an empty one. */
+COPPICE_API VkResult coppice_cmd_deserialize(CoppiceRecorder *recorder, VkDeviceAddress data,
+                                             VkDeviceAddress structure, VkDeviceSize capacity);
+
+/* Whether data that starts with these two UUIDs can be deserialized. */
+COPPICE_API bool coppice_is_compatible(const uint8_t version[2 * VK_UUID_SIZE]);
+
+typedef enum CoppiceProperty {
+    COPPICE_PROPERTY_COMPACTED_SIZE,
+    COPPICE_PROPERTY_SERIALIZED_SIZE,
+    COPPICE_PROPERTY_CURRENT_SIZE,
+    COPPICE_PROPERTY_BOTTOM_LEVEL_POINTERS,
+} CoppiceProperty;
+
+/* Writes two uint64_t for each structure, from `results` on: the property, and after it a 1. */
+COPPICE_API VkResult coppice_cmd_write_properties(CoppiceRecorder *recorder, uint32_t count,
+                                                  const VkDeviceAddress *structures, CoppiceProperty property,
+                                                  VkDeviceAddress results);
+
+/* What coppice_cmd_decode writes: this header, a CoppiceDecodedGeometry for each geometry, and then
+ * all primitives in their first order. A triangle is nine floats, after its geometry's transform; a box
+ * is a VkAabbPositionsKHR; an instance is a VkAccelerationStructureInstanceKHR. An inactive triangle or
+ * box is all NaN. */
+typedef struct CoppiceDecodedHeader {
+    /* The bytes that the whole takes. If they exceed the capacity, only this header is written. */
+    uint64_t size;
+    uint32_t geometry_type; /* VkGeometryTypeKHR */
+    uint32_t geometry_count;
+} CoppiceDecodedHeader;
+
+typedef struct CoppiceDecodedGeometry {
+    uint32_t first_primitive;
+    uint32_t primitive_count;
+    uint32_t flags; /* VkGeometryFlagsKHR */
+    uint32_t reserved;
+} CoppiceDecodedGeometry;
+
+/* `output` is a multiple of 16, and `capacity` at least the size of the header. */
+COPPICE_API VkResult coppice_cmd_decode(CoppiceRecorder *recorder, VkDeviceAddress structure,
+                                        VkDeviceAddress output, VkDeviceSize capacity);
+
+/* A structure that every ray misses, owned by the device: what a null descriptor stands for. */
+COPPICE_API VkResult coppice_get_empty_structure(CoppiceDevice *device, VkDeviceAddress *address);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

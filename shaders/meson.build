@@ -1,0 +1,13 @@
+glsl = [glslang, '--quiet', '-I' + meson.current_source_dir(), '-I' + meson.project_source_root() / 'include',
+  '--depfile', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@']
+
+kernel_sources = [
+]
+
+# From a kernel's source, as metakernels name it, to its SPIR-V.
+kernels = {}
+foreach source : kernel_sources
+  name = source.underscorify()
+  kernels += {source: custom_target(name, input: source, output: name + '.spv', depfile: name + '.d',
+    command: glsl + ['--target-env', 'vulkan1.1'])}
+endforeach

@@ -1,0 +1,36 @@
+/* Replaces the ray queries of a SPIR-V module with calls into our traversal. */
+#ifndef COPPICE_SPIRV_LOWER_H
+#define COPPICE_SPIRV_LOWER_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <vulkan/vulkan_core.h>
+
+typedef enum SpirvStatus {
+    SPIRV_UNCHANGED, /* the module knows nothing of structures or queries: use it as it is */
+    SPIRV_LOWERED,
+    SPIRV_REFUSED, /* malformed, or beyond us */
+    SPIRV_OUT_OF_MEMORY,
+} SpirvStatus;
+
+typedef struct SpirvWords {
+    const uint32_t *words;
+    size_t count;
+} SpirvWords;
+
+typedef struct SpirvResult {
+    uint32_t *words; /* when lowered; release with spirv_result_free */
+    size_t count;
+    char error[256]; /* when refused: the cause */
+} SpirvResult;
+
+/* shaders/trace/library.comp, compiled. */
+SpirvWords spirv_trace_library(void);
+
+/* In the result, each structure descriptor is a read-only storage buffer whose first eight bytes hold
+ * the structure's address. `allocator` may be NULL. */
+SpirvStatus spirv_lower(SpirvWords module, SpirvWords library, const VkAllocationCallbacks *allocator,
+                        SpirvResult *result);
+void spirv_result_free(SpirvResult *result, const VkAllocationCallbacks *allocator);
+
+#endif

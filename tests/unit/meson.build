@@ -1,0 +1,4 @@
+subdir('metakernel')
+subdir('spirv')
+subdir('layer')
+subdir('accel')
