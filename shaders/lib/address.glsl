@@ -1,0 +1,24 @@
+// Device addresses as uvec2, so that no shader needs 64-bit integers.
+#ifndef COPPICE_ADDRESS_GLSL
+#define COPPICE_ADDRESS_GLSL
+
+#extension GL_EXT_buffer_reference : require
+#extension GL_EXT_buffer_reference_uvec2 : require
+#extension GL_EXT_control_flow_attributes : require
+
+uvec2 coppice_add(const uvec2 a, const uvec2 b)
+{
+    uint carry;
+    const uint low = uaddCarry(a.x, b.x, carry);
+    return uvec2(low, a.y + b.y + carry);
+}
+
+// Drivers may index an array in 32 bits; this goes past 4 GiB.
+uvec2 coppice_element(const uvec2 array, const uint index, const uint stride)
+{
+    uvec2 offset;
+    umulExtended(index, stride, offset.y, offset.x);
+    return coppice_add(array, offset);
+}
+
+#endif

@@ -1,0 +1,84 @@
+// Reading a stored structure. Nodes and leaves are loaded sixteen bytes at a time.
+#ifndef COPPICE_STRUCTURE_GLSL
+#define COPPICE_STRUCTURE_GLSL
+
+#include "../lib/address.glsl"
+#include "coppice/format.h"
+
+layout(buffer_reference, buffer_reference_align = 16) buffer CoppiceHeaderAt { CoppiceHeader header; };
+layout(buffer_reference, buffer_reference_align = 16) buffer CoppiceInstanceAt { CoppiceInstance instance; };
+layout(buffer_reference, buffer_reference_align = 16) buffer CoppiceGeometryAt { CoppiceGeometry geometry; };
+layout(buffer_reference, buffer_reference_align = 16) buffer CoppiceLeafAt { uvec4 words[4]; };
+layout(buffer_reference, buffer_reference_align = 16) buffer CoppiceNodeAt {
+    uvec4 frame;
+    uvec4 links;
+    uvec4 planes[3];
+};
+
+uvec2 coppice_block(const uvec2 structure, const uint block)
+{
+    return coppice_element(structure, block, COPPICE_BLOCK);
+}
+
+uvec2 coppice_node_address(const uvec2 structure, const uint node)
+{
+    // A structure is aligned to 256 bytes, so stepping over the header never carries.
+    return coppice_element(uvec2(structure.x + CoppiceHeaderSize, structure.y), node, CoppiceNodeSize);
+}
+
+uvec2 coppice_instance_address(const uvec2 structure, const uint index)
+{
+    return coppice_block(structure, CoppiceHeaderAt(structure).header.table_block + index);
+}
+
+CoppiceNode coppice_load_node(const uvec2 structure, const uint node)
+{
+    CoppiceNodeAt at = CoppiceNodeAt(coppice_node_address(structure, node));
+    const uvec4 frame = at.frame, links = at.links, x = at.planes[0], y = at.planes[1], z = at.planes[2];
+    return CoppiceNode(uintBitsToFloat(frame.xyz), frame.w, links.x, links.y, links.z, links.w,
+                       x.xy, x.zw, y.xy, y.zw, z.xy, z.zw);
+}
+
+CoppiceLeaf coppice_load_leaf(const uvec2 structure, const uint block)
+{
+    CoppiceLeafAt at = CoppiceLeafAt(coppice_block(structure, block));
+    const uvec4 a = at.words[0], b = at.words[1], c = at.words[2], d = at.words[3];
+    return CoppiceLeaf(uintBitsToFloat(a.xyz), a.w, uintBitsToFloat(b.xyz), b.w,
+                       uintBitsToFloat(c.xyz), c.w, uintBitsToFloat(d.xyz), d.w);
+}
+
+// The same 64 bytes, as a top level means them.
+CoppiceInstanceLeaf coppice_as_instance(const CoppiceLeaf leaf)
+{
+    return CoppiceInstanceLeaf(vec4[](vec4(leaf.v0, uintBitsToFloat(leaf.flags)),
+                                      vec4(leaf.v1, uintBitsToFloat(leaf.geometry)),
+                                      vec4(leaf.v2, uintBitsToFloat(leaf.first_primitive))),
+                               floatBitsToUint(leaf.v3.xy), floatBitsToUint(leaf.v3.z), leaf.second_primitive);
+}
+
+vec3 coppice_node_scale(const CoppiceNode node)
+{
+    const uint word = node.leaf_slots_and_scales;
+    return uintBitsToFloat(uvec3(word << 15, word << 7, word >> 1) & 0x7f800000u);
+}
+
+uint coppice_rank(const uint slots_and_ranks, const uint slot)
+{
+    return (slots_and_ranks >> (8u + 3u * slot)) & 7u;
+}
+
+uint coppice_turn(const uint leaf_flags, const bool second)
+{
+    return (leaf_flags >> (second ? COPPICE_LEAF_TURN_SHIFT + 2u : COPPICE_LEAF_TURN_SHIFT)) & 3u;
+}
+
+// A corner of one of a leaf's triangles, numbered as the application gave them.
+vec3 coppice_corner(const CoppiceLeaf leaf, const bool second, const uint corner)
+{
+    const uint stored = (corner + 3u - coppice_turn(leaf.flags, second)) % 3u;
+    if (stored == 0u)
+        return second ? leaf.v3 : leaf.v0;
+    return (stored == 1u) == second ? leaf.v2 : leaf.v1;
+}
+
+#endif

@@ -1,0 +1,12 @@
+// The traversal as a module of functions, which the lowering splices into an application's shader.
+#version 460
+#extension GL_GOOGLE_include_directive : require
+
+layout(constant_id = 0) const uint query_count = 1u;
+#define COPPICE_QUERY_COUNT query_count
+
+#include "trace/query.glsl"
+
+void main()
+{
+}

@@ -1,0 +1,160 @@
+// Ray queries over Coppice's structures: each function does what its namesake in GL_EXT_ray_query does.
+// Define COPPICE_QUERY_COUNT first to have more than query 0.
+#ifndef COPPICE_QUERY_GLSL
+#define COPPICE_QUERY_GLSL
+
+#include "../trace/getters.glsl"
+#include "../trace/triangle.glsl"
+#include "../trace/walk.glsl"
+
+// Called for each node and each leaf that a ray is tested against.
+#ifndef COPPICE_ON_STEP
+#define COPPICE_ON_STEP(is_leaf)
+#endif
+
+#define QUERY coppice_queries[q]
+
+void coppice_query_initialize(const uint q, const uvec2 structure, const uint flags, const uint mask,
+                              const vec3 origin, const float tmin, const vec3 direction, const float tmax)
+{
+    QUERY.top = QUERY.structure = structure;
+    QUERY.flags = flags;
+    QUERY.mask = mask;
+    QUERY.origin = origin;
+    QUERY.direction = direction;
+    QUERY.tmin = tmin;
+    QUERY.passed = 0u;
+    QUERY.candidate = QUERY.committed = CoppiceHit(tmax, vec2(0.0), 0u, 0u, 0u, 0u, 0u);
+    coppice_aim(QUERY.ray, origin, direction);
+    coppice_finish(q);
+
+    const bool valid = structure != uvec2(0u) && coppice_is_finite(origin) && coppice_is_finite(direction) &&
+                       direction != vec3(0.0) && !coppice_is_nan(tmin) && !coppice_is_nan(tmax);
+    QUERY.nodes = uvec2(0u, valid ? 1u : 0u);
+}
+
+void coppice_query_terminate(const uint q)
+{
+    coppice_finish(q);
+}
+
+void coppice_commit(const uint q, const CoppiceHit hit)
+{
+    QUERY.committed = hit;
+    if ((QUERY.flags & COPPICE_RAY_FIRST_HIT) != 0u)
+        coppice_finish(q);
+}
+
+void coppice_query_confirm(const uint q)
+{
+    coppice_commit(q, QUERY.candidate);
+}
+
+void coppice_query_generate(const uint q, const float t)
+{
+    CoppiceHit hit = QUERY.candidate;
+    hit.t = t;
+    if (t >= QUERY.tmin && t <= QUERY.committed.t)
+        coppice_commit(q, hit);
+}
+
+bool coppice_is_opaque(const uint q, const uint leaf_flags)
+{
+    if ((QUERY.flags & (COPPICE_RAY_OPAQUE | COPPICE_RAY_NO_OPAQUE)) != 0u)
+        return (QUERY.flags & COPPICE_RAY_OPAQUE) != 0u;
+    if ((QUERY.instance_flags & (COPPICE_INSTANCE_OPAQUE | COPPICE_INSTANCE_NO_OPAQUE)) != 0u)
+        return (QUERY.instance_flags & COPPICE_INSTANCE_OPAQUE) != 0u;
+    return (leaf_flags & COPPICE_LEAF_OPAQUE) != 0u;
+}
+
+// Whether the leaf yields a candidate for the shader to judge. `bit` is the leaf's, in the group that it has left.
+bool coppice_test_leaf(const uint q, const uint block, const uint bit, const CoppiceLeaf leaf)
+{
+    const bool opaque = coppice_is_opaque(q, leaf.flags);
+    if ((QUERY.flags & (opaque ? COPPICE_RAY_CULL_OPAQUE : COPPICE_RAY_CULL_NO_OPAQUE)) != 0u)
+        return false;
+    CoppiceHit hit = CoppiceHit(0.0, vec2(0.0), opaque ? COPPICE_HIT_OPAQUE : 0u, leaf.first_primitive,
+                                leaf.geometry, block, QUERY.instance_block);
+
+    if ((leaf.flags & COPPICE_LEAF_BOX) != 0u) {
+        if ((QUERY.flags & COPPICE_RAY_SKIP_BOXES) != 0u ||
+            !coppice_test_box(leaf.v0, leaf.v1, QUERY.ray, QUERY.tmin, QUERY.committed.t))
+            return false;
+        hit.bits |= COPPICE_HIT_BOX;
+        QUERY.candidate = hit;
+        return true;
+    }
+    if ((QUERY.flags & COPPICE_RAY_SKIP_TRIANGLES) != 0u)
+        return false;
+
+    uint wanted = leaf.flags & ~QUERY.passed;
+    CoppiceCrossing crossing;
+    const bool crosses = coppice_test_pair(leaf, QUERY.ray, wanted, crossing);
+    // Seldom does a ray cross both triangles: then the leaf rejoins its group.
+    QUERY.passed = wanted != 0u ? COPPICE_LEAF_FIRST : 0u;
+    QUERY.leaves.y |= wanted != 0u ? bit : 0u;
+    if (!crosses || !(crossing.t > QUERY.tmin && crossing.t < QUERY.committed.t))
+        return false;
+
+    const bool front = crossing.front != ((QUERY.instance_flags & COPPICE_INSTANCE_FLIP_FACING) != 0u);
+    if ((QUERY.flags & (front ? COPPICE_RAY_CULL_FRONT : COPPICE_RAY_CULL_BACK)) != 0u &&
+        (QUERY.instance_flags & COPPICE_INSTANCE_CULL_DISABLE) == 0u)
+        return false;
+
+    hit.t = crossing.t;
+    hit.weights = crossing.weights;
+    hit.primitive = crossing.second ? leaf.second_primitive : leaf.first_primitive;
+    hit.bits |= COPPICE_HIT_TRIANGLE | (front ? COPPICE_HIT_FRONT : 0u) | (crossing.second ? COPPICE_HIT_SECOND : 0u) |
+                coppice_turn(leaf.flags, crossing.second) << COPPICE_HIT_TURN_SHIFT;
+    if (opaque)
+        coppice_commit(q, hit);
+    else
+        QUERY.candidate = hit;
+    return !opaque;
+}
+
+bool coppice_visit_leaf(const uint q)
+{
+    const uint slot = findMSB(QUERY.leaves.y & 0xffu);
+    const uint block = QUERY.leaves.x + coppice_rank(QUERY.leaves.y, slot);
+    const CoppiceLeaf leaf = coppice_load_leaf(QUERY.structure, block);
+    QUERY.leaves.y ^= 1u << slot;
+    if (QUERY.instance_block != 0u)
+        return coppice_test_leaf(q, block, 1u << slot, leaf);
+    coppice_enter_instance(q, block, coppice_as_instance(leaf));
+    return false;
+}
+
+// One flat loop: a trip tests at most a node and a leaf, so lanes that diverge meet again soon.
+bool coppice_query_proceed(const uint q)
+{
+    bool found = false;
+    while (!found) {
+        if (coppice_is_empty(QUERY.leaves | QUERY.nodes)) {
+            if (QUERY.depth == 0u && QUERY.instance_block != 0u)
+                coppice_leave_instance(q);
+            if (coppice_is_empty(QUERY.leaves | QUERY.nodes)) {
+                if (QUERY.depth == 0u)
+                    break;
+                coppice_ascend(q);
+            }
+        }
+        if (coppice_is_empty(QUERY.leaves) && !coppice_is_empty(QUERY.nodes)) {
+            COPPICE_ON_STEP(false);
+            coppice_descend(q);
+        }
+#if LOOP == 1
+        while (!found && !coppice_is_empty(QUERY.leaves)) {
+#else
+        if (!coppice_is_empty(QUERY.leaves)) {
+#endif
+            COPPICE_ON_STEP(true);
+            found = coppice_visit_leaf(q);
+        }
+    }
+    return found;
+}
+
+#undef QUERY
+
+#endif

@@ -1,0 +1,80 @@
+// What a query remembers. Queries are named by an index; where it is constant, this ends up in registers.
+#ifndef COPPICE_STATE_GLSL
+#define COPPICE_STATE_GLSL
+
+#include "../lib/structure.glsl"
+#include "../trace/ray.glsl"
+
+#ifndef COPPICE_QUERY_COUNT
+#define COPPICE_QUERY_COUNT 1
+#endif
+
+// As SPIR-V's ray flags.
+const uint COPPICE_RAY_OPAQUE = 0x1u;
+const uint COPPICE_RAY_NO_OPAQUE = 0x2u;
+const uint COPPICE_RAY_FIRST_HIT = 0x4u;
+const uint COPPICE_RAY_CULL_BACK = 0x10u;
+const uint COPPICE_RAY_CULL_FRONT = 0x20u;
+const uint COPPICE_RAY_CULL_OPAQUE = 0x40u;
+const uint COPPICE_RAY_CULL_NO_OPAQUE = 0x80u;
+const uint COPPICE_RAY_SKIP_TRIANGLES = 0x100u;
+const uint COPPICE_RAY_SKIP_BOXES = 0x200u;
+
+// As VkGeometryInstanceFlagBitsKHR.
+const uint COPPICE_INSTANCE_CULL_DISABLE = 0x1u;
+const uint COPPICE_INSTANCE_FLIP_FACING = 0x2u;
+const uint COPPICE_INSTANCE_OPAQUE = 0x4u;
+const uint COPPICE_INSTANCE_NO_OPAQUE = 0x8u;
+
+// The low two bits are SPIR-V's type of a committed intersection.
+const uint COPPICE_HIT_TRIANGLE = 0x1u;
+const uint COPPICE_HIT_BOX = 0x2u;
+const uint COPPICE_HIT_FRONT = 0x4u;
+const uint COPPICE_HIT_OPAQUE = 0x8u;
+const uint COPPICE_HIT_SECOND = 0x10u;
+const uint COPPICE_HIT_TURN_SHIFT = 5u;
+
+// Fields that no getter reads cost nothing.
+struct CoppiceHit {
+    float t;
+    vec2 weights;
+    uint bits;
+    uint primitive;
+    uint geometry;
+    uint leaf_block;
+    uint instance_block;
+};
+
+// A group is the children of one node that are still to be visited: where the first is stored, and then
+// a bit for each below the node's ranks. Leaves have their bit at their slot; nodes at their slot xor the
+// ray's octant, which makes the highest bit the nearest.
+struct CoppiceQuery {
+    uvec2 top;
+    uint flags;
+    uint mask;
+    vec3 origin;
+    vec3 direction;
+    float tmin;
+
+    uvec2 structure;     // the one being walked
+    uint instance_block; // zero while that is the top level
+    uint instance_flags;
+    CoppiceRay ray;
+    uvec2 nodes;
+    uvec2 leaves;
+    uint depth;
+    uint passed; // COPPICE_LEAF_FIRST if the next leaf's first triangle has had its turn
+
+    CoppiceHit candidate;
+    CoppiceHit committed;
+};
+
+// Each level of structure has COPPICE_STACK_DEPTH groups and a cursor; then come three entries that keep
+// the top level's place while the ray is inside an instance.
+const uint COPPICE_STACK_DEPTH = 12u;
+const uint COPPICE_BOOKMARK = 2u * (COPPICE_STACK_DEPTH + 1u);
+
+CoppiceQuery coppice_queries[COPPICE_QUERY_COUNT];
+uvec2 coppice_stacks[COPPICE_QUERY_COUNT][COPPICE_BOOKMARK + 3u];
+
+#endif

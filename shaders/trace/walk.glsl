@@ -1,0 +1,107 @@
+// Moving through the nodes, and into and out of instances.
+#ifndef COPPICE_WALK_GLSL
+#define COPPICE_WALK_GLSL
+
+#include "../trace/box.glsl"
+#include "../trace/state.glsl"
+
+#define QUERY coppice_queries[q]
+#define STACK coppice_stacks[q]
+
+bool coppice_is_empty(const uvec2 group)
+{
+    return (group.y & 0xffu) == 0u;
+}
+
+// Moves bit i to bit i ^ octant.
+uint coppice_by_distance(uint slots, const uint octant)
+{
+    slots = (slots * 0x101u) >> (octant & 4u);
+    slots = (slots << (octant & 2u)) & 0xccu | (slots >> (octant & 2u)) & 0x33u;
+    return (slots << (octant & 1u)) & 0xaau | (slots >> (octant & 1u)) & 0x55u;
+}
+
+uint coppice_stack_entry(const uint q, const uint depth)
+{
+    return min(depth, COPPICE_STACK_DEPTH) + (QUERY.instance_block == 0u ? COPPICE_STACK_DEPTH + 1u : 0u);
+}
+
+void coppice_finish(const uint q)
+{
+    QUERY.nodes.y = QUERY.leaves.y = QUERY.depth = QUERY.instance_block = 0u;
+}
+
+// Tests the nearest node of the group, whose children become the groups.
+void coppice_descend(const uint q)
+{
+    const uint nearest = findMSB(QUERY.nodes.y & 0xffu);
+    const uint index = QUERY.nodes.x + coppice_rank(QUERY.nodes.y, nearest ^ QUERY.ray.octant);
+    const CoppiceNode node = coppice_load_node(QUERY.structure, index);
+
+    // Beyond the stack's end each level is only counted, and the cursor follows us down.
+    const uvec2 rest = uvec2(QUERY.nodes.x, QUERY.nodes.y ^ (1u << nearest));
+    const bool full = QUERY.depth >= COPPICE_STACK_DEPTH;
+    if (full || !coppice_is_empty(rest)) {
+        STACK[coppice_stack_entry(q, QUERY.depth)] = uvec2(full ? index : rest.x, rest.y);
+        QUERY.depth++;
+    }
+
+    const uint hits = coppice_test_node(node, QUERY.ray, QUERY.tmin, QUERY.committed.t);
+    const uint ranks = node.node_slots_and_ranks & ~0xffu;
+    QUERY.nodes = uvec2(node.first_node, ranks | coppice_by_distance(hits & node.node_slots_and_ranks, QUERY.ray.octant));
+    QUERY.leaves = uvec2(node.first_leaf_block, ranks | hits & node.leaf_slots_and_scales);
+}
+
+// Takes up the group that was last put aside. One that was only counted is found again from the cursor's
+// parent, as all of the cursor's farther siblings.
+void coppice_ascend(const uint q)
+{
+    const uint entry = coppice_stack_entry(q, --QUERY.depth);
+    QUERY.nodes = STACK[entry];
+    [[dont_flatten]] if (QUERY.depth >= COPPICE_STACK_DEPTH) {
+        const uint parent = coppice_load_node(QUERY.structure, QUERY.nodes.x).parent;
+        const CoppiceNode node = coppice_load_node(QUERY.structure, parent >> 3);
+        const uint siblings = coppice_by_distance(node.node_slots_and_ranks & 0xffu, QUERY.ray.octant);
+        const uint farther = (1u << ((parent & 7u) ^ QUERY.ray.octant)) - 1u;
+        QUERY.nodes = uvec2(node.first_node, node.node_slots_and_ranks & ~0xffu | siblings & farther);
+        STACK[entry].x = parent >> 3;
+    }
+}
+
+vec3 coppice_transform(const vec4 rows[3], const vec4 v)
+{
+    return vec3(dot(rows[0], v), dot(rows[1], v), dot(rows[2], v));
+}
+
+void coppice_enter_instance(const uint q, const uint block, const CoppiceInstanceLeaf leaf)
+{
+    if ((leaf.index_and_mask >> 24 & QUERY.mask) == 0u)
+        return;
+    STACK[COPPICE_BOOKMARK] = QUERY.nodes;
+    STACK[COPPICE_BOOKMARK + 1u] = QUERY.leaves;
+    STACK[COPPICE_BOOKMARK + 2u].x = QUERY.depth;
+
+    const vec3 direction = coppice_transform(leaf.world_to_object, vec4(QUERY.direction, 0.0));
+    coppice_aim(QUERY.ray, coppice_transform(leaf.world_to_object, vec4(QUERY.origin, 1.0)), direction);
+    coppice_shear(QUERY.ray, direction);
+    QUERY.structure = leaf.structure;
+    QUERY.instance_block = block;
+    QUERY.instance_flags = leaf.flags_and_root;
+    QUERY.nodes = uvec2(leaf.flags_and_root >> 4, 1u);
+    QUERY.leaves.y = QUERY.depth = 0u;
+}
+
+void coppice_leave_instance(const uint q)
+{
+    coppice_aim(QUERY.ray, QUERY.origin, QUERY.direction);
+    QUERY.structure = QUERY.top;
+    QUERY.instance_block = 0u;
+    QUERY.nodes = STACK[COPPICE_BOOKMARK];
+    QUERY.leaves = STACK[COPPICE_BOOKMARK + 1u];
+    QUERY.depth = STACK[COPPICE_BOOKMARK + 2u].x;
+}
+
+#undef QUERY
+#undef STACK
+
+#endif
