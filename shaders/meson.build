@@ -2,6 +2,7 @@ glsl = [glslang, '--quiet', '-I' + meson.current_source_dir(), '-I' + meson.proj
   '--depfile', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@']
 
 kernel_sources = [
+  'metakernel/registers.comp',
 ]
 
 # From a kernel's source, as metakernels name it, to its SPIR-V.

@@ -1,0 +1,27 @@
+accel_sources = files(
+  'device.c',
+  'kernels.c',
+  'profile.c',
+  'recorder.c',
+  'requirements.c',
+  'upload.c',
+)
+
+accel_needs = [metakernel_dep, vulkan_headers, threads, libm]
+accel_tables = static_library('accel-tables', accel_library, dependencies: metakernel_dep,
+  gnu_symbol_visibility: 'hidden')
+
+# For the layer and the command. It exports nothing, so the layer cannot clash with an application's libcoppice.
+accel_dep = declare_dependency(dependencies: accel_needs, compile_args: '-DCOPPICE_API=',
+  link_with: static_library('accel', accel_sources, c_args: strict + ['-DCOPPICE_API='],
+    link_with: accel_tables, dependencies: accel_needs, gnu_symbol_visibility: 'hidden'))
+
+libcoppice = shared_library('coppice', accel_sources, c_args: strict, link_with: accel_tables,
+  dependencies: accel_needs, gnu_symbol_visibility: 'hidden', version: meson.project_version(), soversion: '0',
+  install: true)
+install_subdir(meson.project_source_root() / 'include/coppice', install_dir: get_option('includedir'))
+
+import('pkgconfig').generate(name: 'coppice', libraries: libcoppice,
+  description: 'Acceleration structures for Vulkan, by compute shaders alone')
+meson.override_dependency('coppice', declare_dependency(link_with: libcoppice,
+  include_directories: include_directories('../../include'), dependencies: vulkan_headers))

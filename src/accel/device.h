@@ -1,0 +1,16 @@
+/* What the rest of the library asks of a device. */
+#ifndef COPPICE_ACCEL_DEVICE_H
+#define COPPICE_ACCEL_DEVICE_H
+
+#include "coppice/coppice.h"
+
+void accel_log(const CoppiceDevice *device, CoppiceLogLevel level, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Zeroed memory from the application's allocator. A failure is logged. */
+void *accel_allocate(const CoppiceDevice *device, size_t size);
+void accel_free(const CoppiceDevice *device, void *memory);
+
+const uint8_t *accel_driver_uuid(const CoppiceDevice *device);
+
+#endif

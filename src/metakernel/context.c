@@ -1,0 +1,114 @@
+#include "metakernel/context.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    CHUNK_CELLS = 512,
+    MAX_FILE_SIZE = 1 << 24
+};
+
+typedef struct GrlChunk {
+    struct GrlChunk *next;
+    size_t free_cells;
+    max_align_t cells[];
+} GrlChunk;
+
+void *grl_allocate(GrlContext *context, size_t size)
+{
+    size_t cells = size / sizeof(max_align_t) + 1;
+    GrlChunk *chunk = context->chunks;
+    if (!chunk || chunk->free_cells < cells) {
+        size_t capacity = cells > CHUNK_CELLS ? cells : CHUNK_CELLS;
+        size_t bytes = sizeof(GrlChunk) + capacity * sizeof(max_align_t);
+        const GrlAllocator *allocator = &context->allocator;
+        chunk = allocator->allocate ? allocator->allocate(allocator->user, bytes) : malloc(bytes);
+        if (!chunk) {
+            context->out_of_memory = true;
+            grl_fail(context, (GrlPosition){0}, "out of memory");
+            return NULL;
+        }
+        chunk->next = context->chunks;
+        chunk->free_cells = capacity;
+        context->chunks = chunk;
+    }
+    chunk->free_cells -= cells;
+    return memset(&chunk->cells[chunk->free_cells], 0, size);
+}
+
+char *grl_format(GrlContext *context, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    va_end(arguments);
+    char *text = grl_allocate(context, size);
+    if (text) {
+        va_start(arguments, format);
+        vsnprintf(text, size, format, arguments);
+        va_end(arguments);
+    }
+    return text;
+}
+
+void grl_release(GrlContext *context)
+{
+    while (context->chunks) {
+        GrlChunk *chunk = context->chunks;
+        context->chunks = chunk->next;
+        if (context->allocator.release)
+            context->allocator.release(context->allocator.user, chunk);
+        else
+            free(chunk);
+    }
+}
+
+bool grl_fail(GrlContext *context, GrlPosition position, const char *format, ...)
+{
+    if (context->failed)
+        return false;
+    context->failed = true;
+
+    int length = 0;
+    if (position.line)
+        length = snprintf(context->error, sizeof context->error, "%.200s:%u:%u: error: ", position.file,
+                          position.line, position.column);
+    else if (position.file)
+        length = snprintf(context->error, sizeof context->error, "%.200s: error: ", position.file);
+
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(context->error + length, sizeof context->error - (size_t)length, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+void *grl_read_file(GrlContext *context, const char *path, size_t *size)
+{
+    GrlPosition position = {.file = path};
+    FILE *file = fopen(path, "rb");
+    if (!file) {
+        grl_fail(context, position, "%s", strerror(errno));
+        return NULL;
+    }
+    /* The first read is what tells a folder from a file. */
+    bool readable = (fgetc(file) != EOF || !ferror(file)) && fseek(file, 0, SEEK_END) == 0;
+    long length = readable ? ftell(file) : -1;
+    void *bytes = NULL;
+    if (length < 0 || fseek(file, 0, SEEK_SET) != 0)
+        grl_fail(context, position, "%s", strerror(errno));
+    else if (length > MAX_FILE_SIZE)
+        grl_fail(context, position, "the file is too large");
+    else
+        bytes = grl_allocate(context, (size_t)length);
+    if (bytes) {
+        *size = fread(bytes, 1, (size_t)length, file);
+        if (ferror(file))
+            grl_fail(context, position, "%s", strerror(errno));
+    }
+    fclose(file);
+    return context->failed ? NULL : bytes;
+}
