@@ -1,0 +1,188 @@
+// H-PLOC (Benthin, Meister, Barczak, Mehalwal, Tsakok and Kensler 2024). Threads climb the radix tree over the
+// sorted keys, the last to reach a split going on (Apetrei 2014). Whenever a range outgrows half a
+// subgroup, the subgroup merges its clusters, nearest neighbours first, until they fit again.
+#ifndef CLUSTER_GLSL
+#define CLUSTER_GLSL
+
+#include "build/plan.glsl"
+#include "build/scratch.glsl"
+
+#define KEPT_CLUSTERS (SUBGROUP_SIZE / 2u)
+#define SEARCH_RADIUS (SUBGROUP_SIZE > RADIUS ? RADIUS : SUBGROUP_SIZE - 1u)
+
+// Each leaf brings its sorted position as a token, and each merge spends one as the new branch's index.
+// So nothing is allocated, and branches lie in Morton order.
+struct Cluster {
+    uint name;
+    uint token;
+    Box box;
+    Plan plan;
+};
+
+shared uint survivors[GROUP_SIZE];
+
+// The bits of a key's x that hold its leaf.
+uint leaf_bits;
+
+Cluster shuffle(const Cluster cluster, const uint lane)
+{
+    return Cluster(subgroupShuffle(cluster.name, lane), subgroupShuffle(cluster.token, lane),
+                   Box(subgroupShuffle(cluster.box.low, lane), subgroupShuffle(cluster.box.high, lane)),
+                   Plan(subgroupShuffle(cluster.plan.savings, lane), subgroupShuffle(cluster.plan.splits, lane)));
+}
+
+// The lane with which this one makes the smallest box. Both lanes of a pair rate it alike, ties included,
+// so some pair always chooses each other.
+uint nearest_neighbour(const Box box, const uint count)
+{
+    uint best = NONE;
+    [[unroll]] for (uint gap = 1u; gap <= SEARCH_RADIUS; gap++) {
+        const uint above = LANE + gap & SUBGROUP_SIZE - 1u, below = LANE - gap & SUBGROUP_SIZE - 1u;
+        const Box other = Box(subgroupShuffle(box.low, above), subgroupShuffle(box.high, above));
+        const uint cost = floatBitsToUint(area(unite(box, other))) << 1 & ~0x7fu | gap << 2 | (LANE & 1u) << 1;
+        const uint rating = LANE + gap < count ? cost : NONE;
+        best = min(best, min(rating | 1u, subgroupShuffle(rating, below)));
+    }
+    const uint gap = best >> 2 & 0x1fu;
+    return ((best & 1u) != 0u ? LANE + gap : LANE - gap) & SUBGROUP_SIZE - 1u;
+}
+
+Cluster merge(const Cluster first, const Cluster second)
+{
+    Cluster both = Cluster(BRANCH | second.token, first.token, unite(first.box, second.box), LEAF_PLAN);
+    if (GREEDY == 1 || (build.flags & BUILD_LOW_MEMORY) != 0u)
+        both.plan = plan_by_count(first.plan, second.plan);
+    else
+        both.plan = plan_by_area(first.plan, second.plan, area(both.box));
+
+    store_box(both.name, both.box, uvec2(first.name, second.name));
+    PLAN(both.name) = uvec4(both.plan.savings, both.plan.splits);
+    // A plan by count has one split, meant for one budget.
+    const uint width = width_of(both.plan);
+    const uint together = GREEDY == 1 || (build.flags & BUILD_LOW_MEMORY) != 0u ? 0x1111111u * width : shared_slots(width);
+    if (first.name >= BRANCH)
+        LINK(first.name) = uvec2(both.name, both.plan.splits);
+    if (second.name >= BRANCH)
+        LINK(second.name) = uvec2(both.name, together - both.plan.splits);
+    return both;
+}
+
+// Moves the marked lanes' words down to the first lanes.
+uint pack_lanes(const uint word, const bool marked, out uint count)
+{
+    const uvec4 lanes = subgroupBallot(marked);
+    count = subgroupBallotBitCount(lanes);
+#if PACK == 1
+    const uint through = subgroupBallotInclusiveBitCount(lanes), wanted = min(LANE, count - 1u);
+    uint lane = 0u;
+    [[unroll]] for (uint step = SUBGROUP_SIZE / 2u; step > 0u; step /= 2u)
+        lane += subgroupShuffle(through, lane + step - 1u) <= wanted ? step : 0u;
+    return subgroupShuffle(word, lane);
+#else
+    subgroupBarrier();
+    if (marked)
+        survivors[THREAD - LANE + subgroupBallotExclusiveBitCount(lanes)] = word;
+    subgroupBarrier();
+    return survivors[THREAD - LANE + min(LANE, count - 1u)];
+#endif
+}
+
+// Half of the lanes take the clusters of each side. A short side has never been merged: it is its leaves.
+Cluster load_clusters(const uint begin, const uint split, const uint end, out uint count)
+{
+    const Span side = LANE < KEPT_CLUSTERS ? Span(begin, split) : Span(split, end);
+    const uint position = side.begin + LANE % KEPT_CLUSTERS;
+    uvec2 entry = uvec2(NONE);
+    if (side.end - side.begin > KEPT_CLUSTERS)
+        entry = CLUSTER(position);
+    else if (position < side.end)
+        entry = uvec2(KEY(position).x & leaf_bits, position);
+    entry = subgroupShuffle(entry, pack_lanes(LANE, entry.x != NONE, count));
+
+    Cluster cluster = Cluster(entry.x, entry.y, load_box(entry.x), LEAF_PLAN);
+    if (cluster.name >= BRANCH) {
+        const uvec4 words = PLAN(cluster.name);
+        cluster.plan = Plan(words.xyz, words.w);
+    }
+    return cluster;
+}
+
+// By a whole subgroup.
+void merge_range(const uint begin, const uint split, const uint end, const bool is_root)
+{
+    uint count;
+    Cluster cluster = load_clusters(begin, split, end, count);
+    while (count > (is_root ? 1u : KEPT_CLUSTERS)) {
+        const uint nearest = nearest_neighbour(cluster.box, count);
+        const bool mutual = subgroupShuffle(nearest, nearest) == LANE;
+        const uint lanes = pack_lanes(LANE | (mutual ? nearest : LANE) << 8, LANE < count && !(mutual && nearest < LANE), count);
+        const Cluster second = shuffle(cluster, lanes >> 8);
+        cluster = shuffle(cluster, lanes & 0xffu);
+        if (LANE < count && second.name != cluster.name)
+            cluster = merge(cluster, second);
+    }
+
+    if (is_root && LANE == 0u)
+        LINK(cluster.name) = uvec2(NONE, 0u);
+    else if (!is_root && LANE < KEPT_CLUSTERS)
+        CLUSTER(begin + LANE) = uvec2(LANE < count ? cluster.name : NONE, cluster.token);
+}
+
+// How far apart the keys before and at `position` are. Equal keys are told apart by their positions.
+uvec2 key_distance(const uint position)
+{
+    const uvec2 difference = KEY(position - 1u) ^ KEY(position);
+    return uvec2(difference.x & ~leaf_bits | position - 1u ^ position, difference.y);
+}
+
+bool joins_upwards(const Span range, const uint leaf_count)
+{
+    if (range.begin == 0u || range.end == leaf_count)
+        return range.begin == 0u;
+    const uvec2 below = key_distance(range.begin), above = key_distance(range.end);
+    return above.y != below.y ? above.y < below.y : above.x < below.x;
+}
+
+// By a whole subgroup, each lane starting from a sorted position.
+void climb(const uint position, const uint leaf_count)
+{
+    Span range = Span(position, position + 1u);
+    bool climbing = position < leaf_count && leaf_count > 1u;
+    while (subgroupAny(climbing)) {
+        uint split = 0u;
+        if (climbing) {
+            const bool upwards = joins_upwards(range, leaf_count);
+            split = upwards ? range.end : range.begin;
+            const uint far_end = atomicExchange(MEETING(split), upwards ? range.begin : range.end);
+            range = upwards ? Span(range.begin, far_end) : Span(far_end, range.end);
+            climbing = far_end != NONE;
+        }
+
+        const uint size = range.end - range.begin;
+        bool waiting = climbing && (size > KEPT_CLUSTERS || size == leaf_count);
+        climbing = climbing && size < leaf_count;
+        if (!subgroupAny(waiting))
+            continue;
+
+#if FENCE == 0
+        memoryBarrierBuffer();
+#endif
+        do {
+            const uint lane = subgroupBallotFindLSB(subgroupBallot(waiting));
+            const uvec3 task = subgroupShuffle(uvec3(range.begin, split, range.end), lane);
+            merge_range(task.x, task.y, task.z, task.z - task.x == leaf_count);
+            waiting = waiting && LANE != lane;
+        } while (subgroupAny(waiting));
+        memoryBarrierBuffer();
+        subgroupBarrier();
+    }
+}
+
+void cluster_leaves(const Span span, const uint leaf_count, const uint key_leaf_bits)
+{
+    leaf_bits = key_leaf_bits;
+    for (uint first = span.begin + THREAD - LANE; first < span.end; first += GROUP_SIZE)
+        climb(first + LANE, leaf_count);
+}
+
+#endif

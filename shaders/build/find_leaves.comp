@@ -1,0 +1,18 @@
+// See find_leaves.glsl.
+#version 460
+#extension GL_GOOGLE_include_directive : require
+
+#define TILE_SIZE 256
+#include "build/find_leaves.glsl"
+
+layout(push_constant) uniform Arguments {
+    uvec2 builds;
+};
+
+void main()
+{
+    select_build(builds, gl_WorkGroupID.y);
+    const Span tile = tile_of(build.primitive_count);
+    if (tile.begin < tile.end)
+        find_leaves(tile);
+}

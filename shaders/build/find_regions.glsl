@@ -1,0 +1,81 @@
+// Chooses the grids that Morton keys are made on. The first spans all centres. Wherever a sample of the
+// leaves shows a crowd in a tiny part of a grid, as when one far triangle stretches the scene, the crowd
+// gets a grid of its own.
+#ifndef FIND_REGIONS_GLSL
+#define FIND_REGIONS_GLSL
+
+#include "build/scratch.glsl"
+
+const uint SAMPLES = 64u;
+const uint CROWD = 6u;                  // so many samples
+const float CROWD_REACH = 1.0 / 256.0; // within this share of their grid
+
+shared vec4 samples[SAMPLES]; // a centre, and the reach in its grid
+shared uint founders[MAX_REGIONS];
+
+bool are_close(const vec4 a, const vec4 b)
+{
+    return a.w == b.w && coppice_max3(abs(a.xyz - b.xyz)) < a.w;
+}
+
+float reach_in(const Box region)
+{
+    return coppice_max3(region.high - region.low) * CROWD_REACH;
+}
+
+Box crowd_around(const vec4 founder)
+{
+    Box crowd = EMPTY_BOX;
+    for (uint i = 0u; i < SAMPLES; i++) {
+        if (are_close(founder, samples[i]))
+            crowd = unite(crowd, Box(samples[i].xyz, samples[i].xyz));
+    }
+    const float unsampled = 0.5 * coppice_max3(crowd.high - crowd.low);
+    return Box(crowd.low - unsampled, crowd.high + unsampled);
+}
+
+// By a whole workgroup.
+void find_regions()
+{
+    Totals totals = TOTALS;
+    const Box scene = Box(from_ordered(uvec3(totals.centre_bounds[0], totals.centre_bounds[1], totals.centre_bounds[2])),
+                          from_ordered(uvec3(totals.centre_bounds[3], totals.centre_bounds[4], totals.centre_bounds[5])));
+    const uint leaf_count = totals.leaf_count, sample_count = leaf_count >= SAMPLES ? SAMPLES : 0u;
+    for (uint i = THREAD; i < sample_count; i += GROUP_SIZE) {
+        const uint stride = leaf_count / SAMPLES, jitter = (i * 0x9e3779b9u >> 8) % stride;
+        samples[i] = vec4(centre(load_box(i * stride + jitter)), reach_in(scene));
+    }
+    for (uint i = THREAD; i < MAX_REGIONS; i += GROUP_SIZE)
+        founders[i] = NONE;
+
+    uint count = 1u;
+    for (; count < MAX_REGIONS; count++) {
+        barrier();
+        for (uint i = THREAD; i < sample_count; i += GROUP_SIZE) {
+            const vec4 own = samples[i];
+            uint neighbours = 0u;
+            for (uint j = 0u; j < SAMPLES; j++)
+                neighbours += uint(are_close(own, samples[j]));
+            if (neighbours >= CROWD)
+                atomicMin(founders[count], i);
+        }
+        barrier();
+        if (founders[count] == NONE)
+            break;
+
+        const Box region = crowd_around(samples[founders[count]]);
+        barrier();
+        for (uint i = THREAD; i < SAMPLES; i += GROUP_SIZE) {
+            if (contains(region, samples[i].xyz))
+                samples[i].w = reach_in(region);
+        }
+        if (THREAD == 0u)
+            totals.regions[count] = region;
+    }
+    if (THREAD == 0u) {
+        totals.regions[0] = scene;
+        totals.region_count = count;
+    }
+}
+
+#endif

@@ -1,0 +1,30 @@
+// Gives each leaf its key, and counts the digits for the first pass of the sort.
+#version 460
+#extension GL_GOOGLE_include_directive : require
+
+#define PREFERRED_GROUP_SIZE 256
+#include "build/morton.glsl"
+#include "sort/histogram.glsl"
+
+layout(push_constant) uniform Arguments {
+    uvec2 builds;
+    uint passes;
+};
+
+void main()
+{
+    select_build(builds, gl_WorkGroupID.y);
+    if (group_index() >= build.partition_count)
+        return;
+
+    const Span span = own_partition();
+    clear_histogram();
+    for (uint leaf = span.begin + THREAD; leaf < span.end; leaf += GROUP_SIZE) {
+        uvec2 key = morton_key(centre(load_box(leaf)));
+        key.x = key.x & ~leaf_bits_for(passes) | leaf;
+        PASS_KEY(passes, leaf) = key;
+        MEETING(leaf) = NONE;
+        atomicAdd(histogram[digit_of(key, passes)], 1u);
+    }
+    publish_histogram(passes);
+}

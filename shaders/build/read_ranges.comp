@@ -1,0 +1,34 @@
+// Completes the records of an indirect build with its ranges, held to the counts that it was sized for.
+#version 460
+#extension GL_GOOGLE_include_directive : require
+
+#define PREFERRED_GROUP_SIZE 1
+#include "build/input.glsl"
+
+layout(push_constant) uniform Arguments {
+    uvec2 builds;
+};
+
+void main()
+{
+    select_build(builds, gl_WorkGroupID.y);
+    uint total = 0u;
+    for (uint first = 0u; first < build.geometry_count; first += SUBGROUP_SIZE) {
+        const uint i = min(first + LANE, build.geometry_count - 1u);
+        const uvec2 range = coppice_element(build.indirect_ranges, i, build.indirect_stride);
+        GeometryRecord geometry = GEOMETRY(i);
+        const uvec3 offsets = load_words(coppice_add(range, uvec2(4u, 0u)));
+        geometry.primitive_count = min(InputWords(range).words[0], geometry.max_primitive_count);
+        geometry.primitive_offset = offsets.x;
+        geometry.first_vertex = offsets.y;
+        geometry.transform_offset = offsets.z;
+
+        const uint count = i == first + LANE ? geometry.primitive_count : 0u;
+        geometry.first_primitive = total + subgroupExclusiveAdd(count);
+        total += subgroupAdd(count);
+        if (i == first + LANE)
+            GEOMETRY(i) = geometry;
+    }
+    if (LANE == 0u)
+        BuildAt(coppice_element(builds, gl_WorkGroupID.y, BuildRecordSize)).record.primitive_count = total;
+}

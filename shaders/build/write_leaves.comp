@@ -1,0 +1,15 @@
+// See write_leaves.glsl.
+#version 460
+#extension GL_GOOGLE_include_directive : require
+
+#include "build/write_leaves.glsl"
+
+layout(push_constant) uniform Arguments {
+    uvec2 builds;
+};
+
+void main()
+{
+    select_build(builds, gl_WorkGroupID.y);
+    write_leaves(tile_of(item_count()));
+}

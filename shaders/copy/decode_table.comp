@@ -1,0 +1,33 @@
+// Decodes the header, the geometries and any instances. Triangles and boxes start out inactive.
+#version 460
+#extension GL_GOOGLE_include_directive : require
+
+#include "copy/decoded.glsl"
+
+void decode_item(const CoppiceHeader header, const uint i)
+{
+    const bool is_top = header.geometry_type == COPPICE_INSTANCES;
+    if (i < header.geometry_count) {
+        CoppiceGeometryAt(coppice_element(decoded, 1u + i, CoppiceGeometrySize)).geometry =
+            is_top ? CoppiceGeometry(0u, header.primitive_count, 0u, 0u) : stored_geometry(header, i);
+    }
+    if (i >= header.primitive_count)
+        return;
+    if (is_top) {
+        CoppiceInstanceAt(decoded_primitive(header, i)).instance = CoppiceInstanceAt(coppice_instance_address(structure, i)).instance;
+    } else {
+        for (uint word = 0u; word < words_per_primitive(header); word++)
+            DecodedWordsAt(decoded_primitive(header, i)).words[word] = 0x7fc00000u;
+    }
+}
+
+void main()
+{
+    const CoppiceHeader header = CoppiceHeaderAt(structure).header;
+    if (group_index() == 0u && THREAD == 0u)
+        QUAD(decoded, 0u) = uvec4(primitive_offset(header, header.primitive_count), header.geometry_type, header.geometry_count);
+
+    const Span tile = tile_of(fits(header) ? max(header.geometry_count, header.primitive_count) : 0u);
+    for (uint i = tile.begin + THREAD; i < tile.end; i += GROUP_SIZE)
+        decode_item(header, i);
+}

@@ -1,0 +1,73 @@
+// Loads serialized data, giving each instance the address that the application has put in its slot.
+// Bottom levels are not read: they may not exist yet.
+#version 460
+#extension GL_GOOGLE_include_directive : require
+
+#define PREFERRED_GROUP_SIZE 256
+#define TILE_SIZE 512
+#include "copy/serialized.glsl"
+
+layout(push_constant) uniform Arguments {
+    uvec2 data;
+    uvec2 structure;
+    uint capacity_blocks;
+};
+
+// The outer header's sizes must agree with each other before they are trusted to find the inner one, and
+// the inner one must be what a build of its counts writes.
+bool load_header(out CoppiceHeader header)
+{
+    const CoppiceSerializedHeader outer = SerializedAt(data).header;
+    const uint instances = outer.instance_count.x;
+    const bool plausible = outer.format_uuid == uint[](COPPICE_FORMAT_UUID) && outer.instance_count.y == 0u &&
+                           instances < min(capacity_blocks, 1u << 24) && outer.structure_size.y < 16u &&
+                           (outer.structure_size.y != 0u || outer.structure_size.x > CoppiceHeaderSize) &&
+                           outer.serialized_size == instance_slot(outer.structure_size, instances);
+    header = SerializedBodyAt(plausible ? instance_slot(data, instances) : data).header;
+    return plausible && header.geometry_type <= COPPICE_INSTANCES && header.node_count - 1u < max(header.leaf_count, 1u) &&
+           header.leaf_count <= header.primitive_count && header.primitive_count < 1u << 29 && header.geometry_count < 1u << 24 &&
+           header == make_header(header.geometry_type, header.build_flags, header.node_count, header.leaf_count,
+                                 header.geometry_count, header.primitive_count) &&
+           instance_count(header) == instances && structure_size(header) == outer.structure_size &&
+           header.block_count <= capacity_blocks;
+}
+
+void write_empty_structure()
+{
+    const CoppiceHeader header = make_header(COPPICE_TRIANGLES, 0u, 1u, 0u, 0u, 0u);
+    if (header.block_count > capacity_blocks)
+        return;
+    CoppiceHeaderAt(structure).header = header;
+    for (uint i = QUADS_PER_BLOCK; i < header.block_count * QUADS_PER_BLOCK; i++)
+        QUAD(structure, i) = uvec4(0u);
+}
+
+// Both an instance's leaf and its entry in the table keep the address in their last sixteen bytes.
+uvec4 relocate(const CoppiceHeader header, const uint block, const uvec4 quad)
+{
+    const bool is_leaf = block < header.table_block;
+    const uint index = is_leaf ? min(quad.z & 0xffffffu, header.primitive_count - 1u) : block - header.table_block;
+    const uvec2 address = SerializedPairsAt(instance_slot(data, index)).pairs[0];
+    return is_leaf ? uvec4(address, address != uvec2(0u) ? quad.z : index, quad.w) : uvec4(quad.xy, address);
+}
+
+void main()
+{
+    CoppiceHeader header;
+    if (!load_header(header)) {
+        if (group_index() == 0u && THREAD == 0u)
+            write_empty_structure();
+        return;
+    }
+
+    const uvec2 body = instance_slot(data, instance_count(header));
+    const Span tile = tile_of(header.block_count * QUADS_PER_BLOCK);
+    for (uint i = tile.begin + THREAD; i < tile.end; i += GROUP_SIZE) {
+        SerializedPairsAt at = SerializedPairsAt(coppice_element(body, i, 16u));
+        uvec4 quad = uvec4(at.pairs[0], at.pairs[1]);
+        const uint block = i / QUADS_PER_BLOCK;
+        if (header.geometry_type == COPPICE_INSTANCES && block >= header.first_leaf_block && i % QUADS_PER_BLOCK == 3u)
+            quad = relocate(header, block, quad);
+        QUAD(structure, i) = quad;
+    }
+}

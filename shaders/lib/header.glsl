@@ -1,0 +1,33 @@
+// Where the parts of a structure lie, given its counts.
+#ifndef HEADER_GLSL
+#define HEADER_GLSL
+
+#include "lib/kernel.glsl"
+#include "lib/structure.glsl"
+
+// Sixteen bytes anywhere in a structure.
+layout(buffer_reference, buffer_reference_align = 16) buffer QuadAt { uvec4 quad; };
+#define QUAD(structure, index) QuadAt(coppice_element(structure, index, 16u)).quad
+
+const uint QUADS_PER_BLOCK = COPPICE_BLOCK / 16u;
+
+uint quads_before_leaves(const uint node_count)
+{
+    return CoppiceHeaderSize / 16u + node_count * (CoppiceNodeSize / 16u);
+}
+
+uint first_leaf_block(const uint node_count)
+{
+    return ceil_div(quads_before_leaves(node_count), QUADS_PER_BLOCK);
+}
+
+CoppiceHeader make_header(const uint geometry_type, const uint flags, const uint node_count, const uint leaf_count,
+                          const uint geometry_count, const uint primitive_count)
+{
+    const uint leaves = first_leaf_block(node_count), table = leaves + leaf_count;
+    const uint table_size = geometry_type == COPPICE_INSTANCES ? primitive_count : ceil_div(geometry_count, QUADS_PER_BLOCK);
+    return CoppiceHeader(COPPICE_MAGIC, COPPICE_FORMAT_VERSION, geometry_type, flags, node_count, leaf_count,
+                         geometry_count, primitive_count, leaves, table, table + table_size, uint[](0u, 0u, 0u, 0u, 0u));
+}
+
+#endif

@@ -1,0 +1,59 @@
+// What every kernel starts with. The device decides the sizes of workgroup and subgroup, so a workgroup
+// is given a fixed tile of items and loops over it; on a GPU the loop has one trip or two.
+#ifndef KERNEL_GLSL
+#define KERNEL_GLSL
+
+#extension GL_KHR_shader_subgroup_arithmetic : require
+#extension GL_KHR_shader_subgroup_ballot : require
+#extension GL_KHR_shader_subgroup_shuffle : require
+#extension GL_KHR_shader_subgroup_vote : require
+
+#include "lib/address.glsl"
+
+#ifndef PREFERRED_GROUP_SIZE
+#define PREFERRED_GROUP_SIZE 128
+#endif
+#ifndef TILE_SIZE
+#define TILE_SIZE PREFERRED_GROUP_SIZE
+#endif
+
+// A kernel whose invocations read what others wrote in the same dispatch defines this as `coherent`.
+#ifndef COHERENT
+#define COHERENT
+#endif
+
+layout(local_size_x = PREFERRED_GROUP_SIZE, local_size_x_id = 0) in;
+layout(constant_id = 1) const uint SUBGROUP_SIZE = 32u;
+layout(constant_id = 2) const uint TILE = TILE_SIZE;
+
+#define GROUP_SIZE gl_WorkGroupSize.x
+#define SUBGROUP_COUNT (GROUP_SIZE / SUBGROUP_SIZE)
+#define LANE gl_SubgroupInvocationID
+#define THREAD (gl_SubgroupID * SUBGROUP_SIZE + LANE)
+
+const uint NONE = ~0u;
+
+// A dispatch wider than 65,535 groups is folded into z.
+uint group_index()
+{
+    return gl_WorkGroupID.x + gl_WorkGroupID.z * gl_NumWorkGroups.x;
+}
+
+// The items from `begin` up to `end`, which a workgroup shares out among its threads.
+struct Span {
+    uint begin;
+    uint end;
+};
+
+Span tile_of(const uint count)
+{
+    const uint begin = group_index() * TILE;
+    return Span(begin, min(begin + TILE, count));
+}
+
+uint ceil_div(const uint a, const uint b)
+{
+    return (a + b - 1u) / b;
+}
+
+#endif

@@ -1,0 +1,77 @@
+/* What the host tells the kernels about each build, for C and GLSL. */
+#ifndef COPPICE_RECORDS_H
+#define COPPICE_RECORDS_H
+
+#include "coppice/types.h"
+
+/* Builds of up to this many primitives run whole in one workgroup. */
+#define SMALL_BUILD_BITS 10u
+#define SMALL_BUILD (1u << SMALL_BUILD_BITS)
+
+/* The sort splits its keys into partitions, and sums the counts of each band of partitions. */
+#define SORT_DIGITS 256u
+#define SORT_BAND 32u
+#define SORT_MAX_PASSES 5u
+
+/* Room for the block Totals of build/scratch.glsl. */
+#define TOTALS_SIZE 384u
+
+/* As VkBuildAccelerationStructureFlagBitsKHR. */
+#define BUILD_ALLOW_UPDATE 0x01u
+#define BUILD_FAST_TRACE 0x04u
+#define BUILD_FAST_BUILD 0x08u
+#define BUILD_LOW_MEMORY 0x10u
+
+/* A vertex format is its kind, its bits for each component, and whether it has a z. */
+#define VERTEX_FLOAT 0u
+#define VERTEX_SNORM 1u
+#define VERTEX_UNORM 2u
+#define VERTEX_KIND 3u
+#define VERTEX_HAS_Z 4u
+#define VERTEX_BITS_SHIFT 8u
+
+COPPICE_STRUCT(GeometryRecord)
+{
+    CoppiceU64 data;      /* vertices, boxes, instances or pointers to instances */
+    CoppiceU64 indices;
+    CoppiceU64 transform; /* or zero */
+    CoppiceU32 stride;
+    CoppiceU32 vertex_format;
+    /* VkAccelerationStructureBuildRangeInfoKHR */
+    CoppiceU32 primitive_count;
+    CoppiceU32 primitive_offset;
+    CoppiceU32 first_vertex;
+    CoppiceU32 transform_offset;
+    CoppiceU32 first_primitive; /* counted over the whole build */
+    CoppiceU32 max_primitive_count;
+    CoppiceU32 index_size; /* in bytes, or zero */
+    CoppiceU32 flags;      /* VkGeometryFlagsKHR */
+};
+COPPICE_SIZE(GeometryRecord, 64);
+
+/* The arrays are described in build/scratch.glsl, and placed by src/accel/layout.c. */
+COPPICE_STRUCT(BuildRecord)
+{
+    CoppiceU32 geometry_type;
+    CoppiceU32 flags;
+    CoppiceU32 geometry_count;
+    CoppiceU32 primitive_count;
+    CoppiceU64 geometries;
+    CoppiceU64 destination;
+    CoppiceU64 source;
+    CoppiceU64 indirect_ranges;
+    CoppiceU32 indirect_stride;
+    CoppiceU32 partition_count;
+    CoppiceU64 totals;
+    CoppiceU64 leaf_boxes;
+    CoppiceU64 branches;
+    CoppiceU64 keys;
+    CoppiceU64 spare_keys;
+    CoppiceU64 digit_counts;
+    CoppiceU64 meetings;
+    CoppiceU64 plans;
+    CoppiceU64 links;
+};
+COPPICE_SIZE(BuildRecord, 128);
+
+#endif

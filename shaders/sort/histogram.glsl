@@ -1,0 +1,27 @@
+// Counting the digits of a partition. Both functions are for a whole workgroup.
+#ifndef HISTOGRAM_GLSL
+#define HISTOGRAM_GLSL
+
+#include "sort/partition.glsl"
+
+shared uint histogram[SORT_DIGITS];
+
+void clear_histogram()
+{
+    for (uint digit = THREAD; digit < SORT_DIGITS; digit += GROUP_SIZE)
+        histogram[digit] = 0u;
+    barrier();
+}
+
+void publish_histogram(const uint remaining)
+{
+    barrier();
+    for (uint digit = THREAD; digit < SORT_DIGITS; digit += GROUP_SIZE) {
+        const uint count = histogram[digit];
+        DIGIT_COUNT(group_index(), digit) = count;
+        if (count != 0u)
+            atomicAdd(DIGIT_COUNT(band_row(remaining, group_index() / SORT_BAND), digit), count);
+    }
+}
+
+#endif

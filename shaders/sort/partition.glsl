@@ -1,0 +1,44 @@
+// A least-significant-digit radix sort, two dispatches to a pass: each workgroup counts the digits of its
+// partition, and then sums the counts before its own and scatters. No workgroup waits for another.
+#ifndef PARTITION_GLSL
+#define PARTITION_GLSL
+
+#include "build/scratch.glsl"
+
+layout(buffer_reference, buffer_reference_align = 4) buffer DigitCountAt { uint count; };
+
+// A row of counts for each partition, and then for each band of partitions in each pass.
+#define DIGIT_COUNT(row, digit) DigitCountAt(coppice_element(build.digit_counts, (row) * SORT_DIGITS + (digit), 4u)).count
+
+uint band_count()
+{
+    return ceil_div(build.partition_count, SORT_BAND);
+}
+
+uint band_row(const uint remaining, const uint band)
+{
+    return build.partition_count + (remaining - 1u) * band_count() + band;
+}
+
+// Passes are numbered by how many remain, this one included, so that the last always ends in `keys`.
+#define PASS_KEY(remaining, i) KeyAt(coppice_element((remaining) % 2u == 0u ? build.keys : build.spare_keys, i, 8u)).key
+
+uint digit_of(const uvec2 key, const uint remaining)
+{
+    return (remaining > 4u ? key.x : key.y) >> (32u - 8u * remaining & 31u) & 0xffu;
+}
+
+// Part `index` of `count`, in whole subgroups.
+Span part_of(const Span whole, const uint index, const uint count)
+{
+    const uint size = ceil_div(whole.end - whole.begin, count * SUBGROUP_SIZE) * SUBGROUP_SIZE;
+    const uint begin = min(whole.begin + index * size, whole.end);
+    return Span(begin, min(begin + size, whole.end));
+}
+
+Span own_partition()
+{
+    return part_of(Span(0u, TOTALS.leaf_count), group_index(), build.partition_count);
+}
+
+#endif

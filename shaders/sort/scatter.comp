@@ -1,0 +1,89 @@
+// The second half of a pass of the sort. Each subgroup moves a slice of the partition, in order.
+#version 460
+#extension GL_GOOGLE_include_directive : require
+
+#define PREFERRED_GROUP_SIZE 256
+#include "sort/partition.glsl"
+
+layout(push_constant) uniform Arguments {
+    uvec2 builds;
+    uint remaining;
+};
+
+shared uint places[SUBGROUP_COUNT * SORT_DIGITS]; // where each subgroup puts its next key of each digit
+shared uint digit_starts[SORT_DIGITS];
+
+// Turns each subgroup's counts into places within the digit's range, and finds that range's length.
+void sum_counts(const uint digit)
+{
+    const uint own_band = group_index() / SORT_BAND;
+    uint before = 0u, total = 0u;
+    for (uint band = 0u; band < band_count(); band++) {
+        const uint count = DIGIT_COUNT(band_row(remaining, band), digit);
+        before += band < own_band ? count : 0u;
+        total += count;
+    }
+    for (uint row = own_band * SORT_BAND; row < group_index(); row++)
+        before += DIGIT_COUNT(row, digit);
+
+    digit_starts[digit] = total;
+    for (uint i = digit; i < SUBGROUP_COUNT * SORT_DIGITS; i += SORT_DIGITS) {
+        const uint count = places[i];
+        places[i] = before;
+        before += count;
+    }
+}
+
+uvec4 lanes_with(const uint digit, const bool present)
+{
+    uvec4 lanes = subgroupBallot(present);
+    [[unroll]] for (uint bit = 0u; bit < 8u; bit++) {
+        const bool set = (digit >> bit & 1u) != 0u;
+        lanes &= subgroupBallot(set) ^ (set ? 0u : ~0u);
+    }
+    return lanes;
+}
+
+void main()
+{
+    select_build(builds, gl_WorkGroupID.y);
+    if (group_index() >= build.partition_count)
+        return;
+
+    const Span slice = part_of(own_partition(), gl_SubgroupID, SUBGROUP_COUNT);
+    const uint row = gl_SubgroupID * SORT_DIGITS;
+    for (uint digit = LANE; digit < SORT_DIGITS; digit += SUBGROUP_SIZE)
+        places[row + digit] = 0u;
+    subgroupBarrier();
+    for (uint i = slice.begin + LANE; i < slice.end; i += SUBGROUP_SIZE)
+        atomicAdd(places[row + digit_of(PASS_KEY(remaining, i), remaining)], 1u);
+    barrier();
+
+    for (uint digit = THREAD; digit < SORT_DIGITS; digit += GROUP_SIZE)
+        sum_counts(digit);
+    barrier();
+
+    uint start = 0u;
+    for (uint digit = LANE; digit < SORT_DIGITS; digit += SUBGROUP_SIZE) {
+        const uint length = digit_starts[digit], end = start + subgroupInclusiveAdd(length);
+        places[row + digit] += end - length;
+        start = subgroupShuffle(end, SUBGROUP_SIZE - 1u);
+    }
+
+    for (uint first = slice.begin; first < slice.end; first += SUBGROUP_SIZE) {
+        const bool present = first + LANE < slice.end;
+        const uvec2 key = PASS_KEY(remaining, min(first + LANE, slice.end - 1u));
+        const uint digit = digit_of(key, remaining);
+        const uvec4 peers = lanes_with(digit, present);
+        const uint rank = subgroupBallotExclusiveBitCount(peers);
+
+        subgroupBarrier();
+        const uint place = places[row + digit];
+        subgroupBarrier();
+        if (present) {
+            PASS_KEY(remaining - 1u, place + rank) = key;
+            if (rank == 0u)
+                places[row + digit] = place + subgroupBallotBitCount(peers);
+        }
+    }
+}

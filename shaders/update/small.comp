@@ -1,0 +1,19 @@
+// A whole update in one workgroup.
+#version 460
+#extension GL_GOOGLE_include_directive : require
+
+#define COHERENT coherent
+#include "update/refit.glsl"
+
+layout(push_constant) uniform Arguments {
+    uvec2 builds;
+};
+
+void main()
+{
+    select_build(builds, gl_WorkGroupID.y);
+    refit_leaves(Span(0u, item_count()));
+    groupMemoryBarrier();
+    barrier();
+    refit_nodes(Span(0u, CoppiceHeaderAt(build.source).header.node_count));
+}

@@ -1,0 +1,62 @@
+/* Copies, serialization, queries and decoding: each is one call into metakernels/copy.grl. */
+#include <string.h>
+
+#include "accel/device.h"
+#include "accel/recorder.h"
+#include "coppice/format.h"
+
+static_assert(offsetof(CoppiceHeader, leaf_count) == 20 && offsetof(CoppiceHeader, geometry_count) == 24 &&
+                  offsetof(CoppiceHeader, primitive_count) == 28 && offsetof(CoppiceHeader, block_count) == 40 &&
+                  offsetof(CoppiceSerializedHeader, structure_size) == 40,
+              "metakernels/copy.grl loads from these offsets");
+
+VkResult coppice_cmd_copy(CoppiceRecorder *recorder, VkDeviceAddress source, VkDeviceAddress destination)
+{
+    return accel_run(recorder, 1, &(AccelCall){"copy.clone", 2, {source, destination}});
+}
+
+VkResult coppice_cmd_serialize(CoppiceRecorder *recorder, VkDeviceAddress structure, VkDeviceAddress data)
+{
+    AccelCall call = {"copy.serialize", 4, {structure, data}};
+    memcpy(&call.arguments[2], accel_driver_uuid(accel_recorder_device(recorder)), VK_UUID_SIZE);
+    return accel_run(recorder, 1, &call);
+}
+
+VkResult coppice_cmd_deserialize(CoppiceRecorder *recorder, VkDeviceAddress data, VkDeviceAddress structure,
+                                 VkDeviceSize capacity)
+{
+    /* Kernels count a structure's sixteen-byte pieces in 32 bits. The largest structure has fewer. */
+    const uint64_t most = UINT32_MAX / (COPPICE_BLOCK / 16), blocks = capacity / COPPICE_BLOCK;
+    return accel_run(recorder, 1, &(AccelCall){"copy.deserialize", 3, {data, structure, blocks < most ? blocks : most}});
+}
+
+bool coppice_is_compatible(const uint8_t version[2 * VK_UUID_SIZE])
+{
+    static const uint32_t ours[] = {COPPICE_FORMAT_UUID};
+    return memcmp(version + VK_UUID_SIZE, ours, VK_UUID_SIZE) == 0;
+}
+
+VkResult coppice_cmd_write_properties(CoppiceRecorder *recorder, uint32_t count, const VkDeviceAddress *structures,
+                                      CoppiceProperty property, VkDeviceAddress results)
+{
+    if (count == 0)
+        return VK_SUCCESS;
+    void *space;
+    VkDeviceAddress address;
+    const VkResult result = accel_upload(recorder, count * sizeof *structures, &space, &address);
+    if (result != VK_SUCCESS)
+        return result;
+    memcpy(space, structures, count * sizeof *structures);
+    return accel_run(recorder, 1, &(AccelCall){"copy.properties", 4, {address, results, count, property}});
+}
+
+VkResult coppice_cmd_decode(CoppiceRecorder *recorder, VkDeviceAddress structure, VkDeviceAddress output,
+                            VkDeviceSize capacity)
+{
+    if (capacity < sizeof(CoppiceDecodedHeader)) {
+        accel_log(accel_recorder_device(recorder), COPPICE_LOG_ERROR,
+                  "cannot decode: the output has no room for its header");
+        return VK_ERROR_UNKNOWN;
+    }
+    return accel_run(recorder, 1, &(AccelCall){"copy.decode", 3, {structure, output, capacity}});
+}

@@ -1,0 +1,33 @@
+/* How much memory a build needs, and where in it each array lies. */
+#ifndef COPPICE_ACCEL_LAYOUT_H
+#define COPPICE_ACCEL_LAYOUT_H
+
+#include "../../shaders/lib/records.h"
+#include "coppice/coppice.h"
+
+/* All that sizes depend on. */
+typedef struct AccelShape {
+    uint32_t geometry_type;
+    uint32_t flags;
+    uint32_t geometry_count;
+    uint64_t primitive_count;
+} AccelShape;
+
+typedef struct AccelSizes {
+    uint64_t storage;
+    uint64_t scratch;
+} AccelSizes;
+
+const VkAccelerationStructureGeometryKHR *accel_geometry(const VkAccelerationStructureBuildGeometryInfoKHR *info,
+                                                         uint32_t index);
+uint32_t accel_max_primitive_count(const CoppiceBuild *build, uint32_t geometry);
+AccelShape accel_shape(const CoppiceBuild *build);
+
+bool accel_is_small(const AccelShape *shape);
+uint64_t accel_max_nodes(const AccelShape *shape);
+uint32_t accel_sort_partitions(const AccelShape *shape);
+
+/* Fills in the record's arrays, given its destination. */
+AccelSizes accel_lay_out(const AccelShape *shape, bool update, VkDeviceAddress scratch, BuildRecord *record);
+
+#endif
