@@ -1,4 +1,8 @@
 metakernel_sources = [
+  'build.grl',
+  'copy.grl',
+  'sort.grl',
+  'update.grl',
 ]
 
 kernel_arguments = []

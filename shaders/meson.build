@@ -2,6 +2,27 @@ glsl = [glslang, '--quiet', '-I' + meson.current_source_dir(), '-I' + meson.proj
   '--depfile', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@']
 
 kernel_sources = [
+  'build/cluster.comp',
+  'build/collapse.comp',
+  'build/find_leaves.comp',
+  'build/find_regions.comp',
+  'build/make_keys.comp',
+  'build/read_ranges.comp',
+  'build/reset.comp',
+  'build/small.comp',
+  'build/write_leaves.comp',
+  'build/write_nodes.comp',
+  'copy/clone.comp',
+  'copy/decode_leaves.comp',
+  'copy/decode_table.comp',
+  'copy/deserialize.comp',
+  'copy/serialize.comp',
+  'copy/write_properties.comp',
+  'sort/count_digits.comp',
+  'sort/scatter.comp',
+  'update/refit_leaves.comp',
+  'update/refit_nodes.comp',
+  'update/small.comp',
   'metakernel/registers.comp',
 ]
 

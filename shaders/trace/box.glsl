@@ -36,6 +36,43 @@ vec4 coppice_biased_bytes(const uint word)
 }
 #endif
 
+#if HALF == 1
+#extension GL_EXT_shader_explicit_arithmetic_types_float16 : require
+uint coppice_test_node(const CoppiceNode node, const CoppiceRay ray, const float tmin, const float tmax)
+{
+    const vec3 scale = coppice_node_scale(node), offset = node.origin - ray.origin;
+    const vec3 margin = coppice_max3(abs(offset) + 256.0 * scale) * COPPICE_MARGIN * abs(ray.inverse);
+    const vec3 slope = scale * ray.inverse, start = offset * ray.inverse;
+    const vec3 half_span = 127.5 * abs(slope) + margin;
+    const float entry = max(coppice_max3(start + 127.5 * slope - half_span), tmin);
+    const vec3 per_span = exp2(-14.0) / half_span;
+    const float zoom = coppice_max3(per_span);
+    const vec3 zooms = min(per_span * exp2(12.0), zoom);
+    const vec3 pad = margin + half_span * (1.0 / 384.0);
+    const vec3 steps = slope * zooms * exp2(24.0), enter = (start - entry - pad) * zooms, leave = (start - entry + pad) * zooms;
+    const f16vec2 sx = f16vec2(steps.x), sy = f16vec2(steps.y), sz = f16vec2(steps.z);
+    const f16vec2 ex = f16vec2(enter.x), ey = f16vec2(enter.y), ez = f16vec2(enter.z);
+    const f16vec2 lx = f16vec2(leave.x), ly = f16vec2(leave.y), lz = f16vec2(leave.z);
+    const f16vec2 limit = f16vec2((tmax - entry) * zoom + exp2(-23.0));
+    const bvec3 descends = lessThan(ray.inverse, vec3(0.0));
+
+    uint misses = 0u;
+    [[unroll]] for (int side = 0; side < 2; side++) {
+        const uvec3 low = uvec3(node.low_x[side], node.low_y[side], node.low_z[side]);
+        const uvec3 high = uvec3(node.high_x[side], node.high_y[side], node.high_z[side]);
+        const uvec3 near = mix(low, high, descends), far = mix(high, low, descends);
+        [[unroll]] for (int odd = 0; odd < 2; odd++) {
+            const uvec3 n = near >> 8 * odd & 0x00ff00ffu, f = far >> 8 * odd & 0x00ff00ffu;
+            const f16vec2 first = max(max(fma(unpackFloat2x16(n.x), sx, ex), fma(unpackFloat2x16(n.y), sy, ey)),
+                                      max(fma(unpackFloat2x16(n.z), sz, ez), f16vec2(0.0)));
+            const f16vec2 last = min(min(fma(unpackFloat2x16(f.x), sx, lx), fma(unpackFloat2x16(f.y), sy, ly)),
+                                     min(fma(unpackFloat2x16(f.z), sz, lz), limit));
+            misses |= packFloat2x16(last - first) >> 15 - 4 * side - odd & 0x10001u << 4 * side + odd;
+        }
+    }
+    return ~(misses | misses >> 14) & 0xffu;
+}
+#else
 // A bit for each slot whose box the ray meets within [tmin, tmax]. An empty slot may be among them.
 uint coppice_test_node(const CoppiceNode node, const CoppiceRay ray, const float tmin, const float tmax)
 {
@@ -76,6 +113,7 @@ uint coppice_test_node(const CoppiceNode node, const CoppiceRay ray, const float
     }
     return ~misses & 0xffu;
 }
+#endif
 
 bool coppice_test_box(const vec3 low, const vec3 high, const CoppiceRay ray, const float tmin, const float tmax)
 {

@@ -22,3 +22,6 @@
 #ifndef PACK
 #define PACK 1
 #endif
+#ifndef HALF
+#define HALF 0
+#endif

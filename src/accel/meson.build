@@ -1,5 +1,9 @@
 accel_sources = files(
+  'build.c',
+  'copy.c',
   'device.c',
+  'geometry.c',
+  'layout.c',
   'kernels.c',
   'profile.c',
   'recorder.c',
