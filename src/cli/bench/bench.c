@@ -1,0 +1,158 @@
+#include "cli/bench/report.h"
+#include "cli/command.h"
+
+#include <string.h>
+
+static const char help[] =
+    "Usage: coppice bench [OPTION]... [MESH]\n"
+    "Time builds, copies and rays on the layer and on the driver's own ray tracing, and check sampled\n"
+    "hits against brute force. With no mesh, use a few trees of the built-in scene.\n\n"
+    "  --tile N         copy the mesh N by N times\n"
+    "  --rows LIST      some of build,update,trace,instances,batch,copies\n"
+    "  --only WHO       layer or driver\n"
+    "  --runs N         take the best of N runs (100; 3 on a CPU); a slow row stops after 1.5 s\n"
+    "  --size N         trace N by N rays, N a multiple of 8 (2048; 256 on a CPU)\n"
+    "  --batch N        small structures built in one call (4096; 64 on a CPU)\n"
+    "  --instances N    instances of them in the top level (100000)\n"
+    "  --ray-pipeline   let the driver trace by ray pipeline even if it has ray queries\n"
+    "  --json           print JSON in place of the table\n" DEVICE_HELP
+    "  --help           print this text\n";
+
+static const struct option options[] = {
+    {"tile", required_argument, NULL, 't'},
+    {"rows", required_argument, NULL, 'r'},
+    {"only", required_argument, NULL, 'o'},
+    {"runs", required_argument, NULL, 'n'},
+    {"size", required_argument, NULL, 's'},
+    {"batch", required_argument, NULL, 'b'},
+    {"instances", required_argument, NULL, 'i'},
+    {"ray-pipeline", no_argument, NULL, 'p'},
+    {"json", no_argument, NULL, 'j'},
+    {"device", required_argument, NULL, 'd'},
+    {"help", no_argument, NULL, 'h'},
+    {0},
+};
+
+struct request {
+    const char *mesh, *device;
+    const char *only;
+    struct settings settings; /* 0 where the device decides */
+    bool ray_pipeline, json;
+};
+
+static unsigned parse_rows(char *list)
+{
+    /* In the order of their bits. */
+    static const char *const names[] = {"build", "update", "trace", "instances", "batch", "copies"};
+    unsigned rows = 0;
+    for (const char *name = strtok(list, ","); name; name = strtok(NULL, ",")) {
+        size_t i = 0;
+        while (i < LENGTH(names) && strcmp(name, names[i]) != 0)
+            i++;
+        if (i == LENGTH(names))
+            fail_usage("--rows takes build, update, trace, instances, batch and copies, not '%s'", name);
+        rows |= 1u << i;
+    }
+    if (!rows)
+        fail_usage("--rows names no row");
+    return rows;
+}
+
+static struct request parse_request(int argc, char **argv)
+{
+    struct request request = {.settings = {.rows = ROWS_ALL, .tile = 1, .instances = 100000}};
+    struct settings *settings = &request.settings;
+    for (int option; (option = next_option(argc, argv, "h", options, help)) != -1;) {
+        switch (option) {
+        case 't':
+            settings->tile = parse_count("--tile", optarg, 1024);
+            break;
+        case 'r':
+            settings->rows = parse_rows(optarg);
+            break;
+        case 'o':
+            if (strcmp(optarg, "layer") != 0 && strcmp(optarg, "driver") != 0)
+                fail_usage("--only takes layer or driver, not '%s'", optarg);
+            request.only = optarg;
+            break;
+        case 'n':
+            settings->runs = parse_count("--runs", optarg, 100000);
+            break;
+        case 's':
+            settings->side = parse_count("--size", optarg, 8192);
+            if (settings->side % BLOCK_SIDE)
+                fail_usage("--size takes a multiple of %d, not '%s'", BLOCK_SIDE, optarg);
+            break;
+        case 'b':
+            settings->batch = parse_count("--batch", optarg, 1u << 16);
+            break;
+        case 'i':
+            settings->instances = parse_count("--instances", optarg, (1u << 24) - 1);
+            break;
+        case 'p':
+            request.ray_pipeline = true;
+            break;
+        case 'j':
+            request.json = true;
+            break;
+        default:
+            request.device = optarg;
+        }
+    }
+    request.mesh = optional_operand(argc, argv);
+    return request;
+}
+
+static struct settings suit_device(struct settings settings, const struct adapter *adapter)
+{
+    bool cpu = adapter->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+    if (!settings.runs)
+        settings.runs = cpu ? 3 : 100;
+    if (!settings.side)
+        settings.side = cpu ? 256 : 2048;
+    if (!settings.batch)
+        settings.batch = cpu ? 64 : 4096;
+    return settings;
+}
+
+static void measure_provider(const struct request *request, enum provider provider, const struct mesh *mesh,
+                             struct workload **workload, struct report *report)
+{
+    struct instance instance = instance_create(provider);
+    const struct adapter *adapter = instance_choose(&instance, request->device);
+    /* A driver without ray tracing leaves its column empty, unless it was asked for by name. */
+    if (provider == PROVIDER_LAYER || request->only || (adapter->has_structures && !adapter->taken_over)) {
+        bool pipelines = provider == PROVIDER_DRIVER &&
+                         (request->ray_pipeline || (adapter->has_pipelines && !adapter->has_queries));
+        struct gpu gpu = gpu_create(adapter, provider, pipelines);
+        if (!*workload) {
+            report->adapter = *adapter;
+            report->settings = suit_device(request->settings, adapter);
+            *workload = workload_create(mesh, report->settings);
+            report->triangle_count = (*workload)->mesh.triangle_count;
+            report->vertex_count = (*workload)->mesh.vertex_count;
+        }
+        measure(&gpu, *workload, &report->results[provider]);
+        gpu_destroy(&gpu);
+    }
+    instance_destroy(&instance);
+}
+
+int command_bench(int argc, char **argv)
+{
+    struct request request = parse_request(argc, argv);
+    if (!request.mesh)
+        fail_usage("bench needs a mesh");
+    struct mesh mesh = mesh_load(request.mesh);
+    struct report report = {.mesh_name = request.mesh ? request.mesh : "built-in trees"};
+    struct workload *workload = NULL;
+    for (enum provider provider = 0; provider < PROVIDER_COUNT; provider++)
+        if (!request.only || strcmp(request.only, provider_names[provider]) == 0)
+            measure_provider(&request, provider, &mesh, &workload, &report);
+    workload_destroy(workload);
+    mesh_destroy(&mesh);
+
+    (request.json ? report_json : report_table)(&report);
+    bool wrong = report.results[PROVIDER_LAYER].wrong_hits || report.results[PROVIDER_DRIVER].wrong_hits;
+    return wrong ? STATUS_FAILURE : 0;
+}

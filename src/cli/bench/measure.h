@@ -1,0 +1,38 @@
+/* Runs a workload on one device. */
+#ifndef COPPICE_CLI_BENCH_MEASURE_H
+#define COPPICE_CLI_BENCH_MEASURE_H
+
+#include "cli/bench/workload.h"
+#include "cli/client/gpu.h"
+
+/* Where two follow one another, the first is for FAST_BUILD and the second for FAST_TRACE. */
+enum figure {
+    FIGURE_BUILD,
+    FIGURE_UPDATE = FIGURE_BUILD + 2,
+    FIGURE_BATCH,
+    FIGURE_BATCH_RECORDING,
+    FIGURE_TOP_LEVEL,
+    FIGURE_CLONE,
+    FIGURE_COMPACT,
+    FIGURE_SERIALIZE,
+    FIGURE_DESERIALIZE,
+    FIGURE_CAMERA_RAYS,
+    FIGURE_SCATTERED_RAYS = FIGURE_CAMERA_RAYS + 2,
+    FIGURE_INSTANCE_RAYS = FIGURE_SCATTERED_RAYS + 2,
+    FIGURE_COMPACTED_BYTES,
+    FIGURE_BUILD_BYTES = FIGURE_COMPACTED_BYTES + 2,
+    FIGURE_DEVICE_CREATION = FIGURE_BUILD_BYTES + 2,
+    FIGURE_COUNT,
+};
+
+struct results {
+    bool measured, used_pipelines;
+    double figures[FIGURE_COUNT]; /* 0 where a row was not chosen */
+    uint32_t rays_checked, rays_that_hit, wrong_hits;
+    VkPipelineExecutableStatisticKHR statistics[32];
+    uint32_t statistic_count;
+};
+
+void measure(const struct gpu *gpu, const struct workload *workload, struct results *results);
+
+#endif

@@ -1,0 +1,171 @@
+#include "cli/bench/report.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+const char *const provider_names[PROVIDER_COUNT] = {[PROVIDER_LAYER] = "layer", [PROVIDER_DRIVER] = "driver"};
+
+static const struct {
+    const char *key, *label, *unit;
+} figures[FIGURE_COUNT] = {
+    [FIGURE_BUILD] = {"fast_build", "fast build", "ms"},
+    [FIGURE_BUILD + 1] = {"fast_trace_build", "fast trace build", "ms"},
+    [FIGURE_UPDATE] = {"update", "update", "ms"},
+    [FIGURE_BATCH] = {"batch", "batch", "ms"},
+    [FIGURE_BATCH_RECORDING] = {"batch_recording", "batch, recording", "ms"},
+    [FIGURE_TOP_LEVEL] = {"top_level", "top level", "ms"},
+    [FIGURE_CLONE] = {"clone", "clone", "ms"},
+    [FIGURE_COMPACT] = {"compact", "compact", "ms"},
+    [FIGURE_SERIALIZE] = {"serialize", "serialize", "ms"},
+    [FIGURE_DESERIALIZE] = {"deserialize", "deserialize", "ms"},
+    [FIGURE_CAMERA_RAYS] = {"camera_rays_fast_build", "camera rays, fast build", "Mrays/s"},
+    [FIGURE_CAMERA_RAYS + 1] = {"camera_rays_fast_trace", "camera rays, fast trace", "Mrays/s"},
+    [FIGURE_SCATTERED_RAYS] = {"scattered_rays_fast_build", "scattered rays, fast build", "Mrays/s"},
+    [FIGURE_SCATTERED_RAYS + 1] = {"scattered_rays_fast_trace", "scattered rays, fast trace", "Mrays/s"},
+    [FIGURE_INSTANCE_RAYS] = {"instance_rays", "rays through instances", "Mrays/s"},
+    [FIGURE_COMPACTED_BYTES] = {"compacted_fast_build", "compacted, fast build", "B/triangle"},
+    [FIGURE_COMPACTED_BYTES + 1] = {"compacted_fast_trace", "compacted, fast trace", "B/triangle"},
+    [FIGURE_BUILD_BYTES] = {"memory_fast_build", "storage + scratch, fast build", "B/triangle"},
+    [FIGURE_BUILD_BYTES + 1] = {"memory_fast_trace", "storage + scratch, fast trace", "B/triangle"},
+    [FIGURE_DEVICE_CREATION] = {"device_creation", "device creation", "ms"},
+};
+
+/* The layer's, the driver's and their ratio. Each is a normal number or else absent. */
+enum {
+    COLUMN_RATIO = PROVIDER_COUNT,
+    COLUMN_COUNT
+};
+
+static bool read_row(const struct report *report, int figure, double columns[COLUMN_COUNT])
+{
+    for (int i = 0; i < PROVIDER_COUNT; i++)
+        columns[i] = report->results[i].figures[figure];
+    columns[COLUMN_RATIO] = columns[PROVIDER_LAYER] / columns[PROVIDER_DRIVER];
+    return isnormal(columns[PROVIDER_LAYER]) || isnormal(columns[PROVIDER_DRIVER]);
+}
+
+static void print_statistic_value(const VkPipelineExecutableStatisticKHR *statistic)
+{
+    switch (statistic->format) {
+    case VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_BOOL32_KHR:
+        fputs(statistic->value.b32 ? "true" : "false", stdout);
+        break;
+    case VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_INT64_KHR:
+        printf("%" PRId64, statistic->value.i64);
+        break;
+    case VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_UINT64_KHR:
+        printf("%" PRIu64, statistic->value.u64);
+        break;
+    default:
+        printf("%g", statistic->value.f64);
+    }
+}
+
+static const char *method(const struct results *results)
+{
+    return results->used_pipelines ? "ray pipeline" : "ray query";
+}
+
+static void print_footnotes(const char *provider, const struct results *results)
+{
+    printf("%s: traced by %s; %u rays checked, %u hit, %u wrong\n", provider, method(results),
+           results->rays_checked, results->rays_that_hit, results->wrong_hits);
+    for (uint32_t i = 0; i < results->statistic_count; i++) {
+        printf("%s%s ", i ? ", " : "  trace shader: ", results->statistics[i].name);
+        print_statistic_value(&results->statistics[i]);
+    }
+    if (results->statistic_count)
+        putchar('\n');
+}
+
+void report_table(const struct report *report)
+{
+    const struct settings *settings = &report->settings;
+    printf("%s, %s\n", report->adapter.properties.deviceName, report->adapter.driver);
+    printf("%s, %ux%u: %u triangles, %u vertices\n", report->mesh_name, settings->tile, settings->tile,
+           report->triangle_count, report->vertex_count);
+    printf("%ux%u rays, a batch of %u, %u instances, best of up to %u runs\n\n", settings->side,
+           settings->side, settings->batch, settings->instances, settings->runs);
+
+    printf("%-41s%13s%13s%13s\n", "", "layer", "driver", "layer/driver");
+    for (int figure = 0; figure < FIGURE_COUNT; figure++) {
+        double columns[COLUMN_COUNT];
+        if (!read_row(report, figure, columns))
+            continue;
+        printf("%-31s%-10s", figures[figure].label, figures[figure].unit);
+        for (int i = 0; i < COLUMN_COUNT; i++) {
+            if (isnormal(columns[i]))
+                printf("%13.*f", (columns[i] < 1000) + (columns[i] < 10) + (columns[i] < 1), columns[i]);
+            else
+                printf("%13s", "-");
+        }
+        putchar('\n');
+    }
+    putchar('\n');
+    for (int i = 0; i < PROVIDER_COUNT; i++)
+        if (report->results[i].measured)
+            print_footnotes(provider_names[i], &report->results[i]);
+}
+
+static void print_json_string(const char *before, const char *text)
+{
+    printf("%s\"", before);
+    for (; *text; text++) {
+        if ((unsigned char)*text < ' ' || *text == '"' || *text == '\\')
+            printf("\\u%04x", (unsigned)*text);
+        else
+            putchar(*text);
+    }
+    putchar('"');
+}
+
+static void print_json_provider(const struct results *results)
+{
+    printf("{\"traced_by\": \"%s\", \"rays_checked\": %u, \"rays_that_hit\": %u, \"wrong_hits\": %u, "
+           "\"trace_shader\": {",
+           method(results), results->rays_checked, results->rays_that_hit, results->wrong_hits);
+    for (uint32_t i = 0; i < results->statistic_count; i++) {
+        print_json_string(i ? ", " : "", results->statistics[i].name);
+        fputs(": ", stdout);
+        print_statistic_value(&results->statistics[i]);
+    }
+    fputs("}}", stdout);
+}
+
+void report_json(const struct report *report)
+{
+    const struct settings *settings = &report->settings;
+    print_json_string("{\n  \"device\": ", report->adapter.properties.deviceName);
+    print_json_string(",\n  \"driver_version\": ", report->adapter.driver);
+    print_json_string(",\n  \"mesh\": ", report->mesh_name);
+    printf(",\n  \"tile\": %u, \"triangles\": %u, \"vertices\": %u, \"rays\": %u, \"batch\": %u, "
+           "\"instances\": %u, \"runs\": %u",
+           settings->tile, report->triangle_count, report->vertex_count, settings->side * settings->side,
+           settings->batch, settings->instances, settings->runs);
+    for (int i = 0; i < PROVIDER_COUNT; i++) {
+        printf(",\n  \"%s\": ", provider_names[i]);
+        if (report->results[i].measured)
+            print_json_provider(&report->results[i]);
+        else
+            fputs("null", stdout);
+    }
+
+    fputs(",\n  \"rows\": {", stdout);
+    const char *separator = "";
+    for (int figure = 0; figure < FIGURE_COUNT; figure++) {
+        double columns[COLUMN_COUNT];
+        if (!read_row(report, figure, columns))
+            continue;
+        printf("%s\n    \"%s\": {\"unit\": \"%s\"", separator, figures[figure].key, figures[figure].unit);
+        for (int i = 0; i < COLUMN_COUNT; i++) {
+            printf(", \"%s\": ", i == COLUMN_RATIO ? "ratio" : provider_names[i]);
+            if (isnormal(columns[i]))
+                printf("%.6g", columns[i]);
+            else
+                fputs("null", stdout);
+        }
+        putchar('}');
+        separator = ",";
+    }
+    puts("\n  }\n}");
+}

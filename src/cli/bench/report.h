@@ -1,0 +1,20 @@
+/* Prints a benchmark's results, for people or for programs. */
+#ifndef COPPICE_CLI_BENCH_REPORT_H
+#define COPPICE_CLI_BENCH_REPORT_H
+
+#include "cli/bench/measure.h"
+
+struct report {
+    const char *mesh_name;
+    struct adapter adapter;
+    struct settings settings;
+    uint32_t triangle_count, vertex_count;
+    struct results results[PROVIDER_COUNT];
+};
+
+extern const char *const provider_names[PROVIDER_COUNT];
+
+void report_table(const struct report *report);
+void report_json(const struct report *report);
+
+#endif

@@ -1,0 +1,161 @@
+#include "cli/bench/workload.h"
+
+#include "cli/command.h"
+
+#include <float.h>
+#include <stdlib.h>
+
+/* The least limit on a structure's primitives that Vulkan allows. */
+#define MOST_TRIANGLES ((1u << 29) - 1)
+
+static struct mesh tile_mesh(const struct mesh *tile, vec3 size, uint32_t copies)
+{
+    if ((uint64_t)tile->triangle_count * copies * copies > MOST_TRIANGLES)
+        fail("--tile %u makes more than %u triangles", copies, MOST_TRIANGLES);
+    struct mesh mesh = {0};
+    for (uint32_t z = 0; z < copies; z++) {
+        for (uint32_t x = 0; x < copies; x++) {
+            VkTransformMatrixKHR shift = IDENTITY;
+            shift.matrix[0][3] = 1.05f * size.x * (float)x;
+            shift.matrix[2][3] = 1.05f * size.z * (float)z;
+            mesh_append(&mesh, tile, shift);
+        }
+    }
+    return mesh;
+}
+
+/* Consecutive triangles, from the start again where the mesh has too few. */
+static struct mesh unindex(const struct mesh *mesh, uint32_t triangle_count)
+{
+    struct mesh soup = {0};
+    for (uint32_t i = 0; i < triangle_count; i++) {
+        for (int corner = 0; corner < 3; corner++)
+            mesh_add_vertex(&soup, mesh_corner(mesh, i % mesh->triangle_count, corner));
+        mesh_add_triangle(&soup, 3 * i, 3 * i + 1, 3 * i + 2);
+    }
+    return soup;
+}
+
+/* In a cube that gives each instance about as much room as it spans. */
+static struct piece *scatter_instances(const struct mesh *soup, uint32_t count, uint64_t *random)
+{
+    uint32_t structures = soup->triangle_count / SMALL_TRIANGLES;
+    vec3 *centres = allocate(structures, sizeof(*centres));
+    float mean_span = 0;
+    for (uint32_t i = 0; i < structures; i++) {
+        struct box bounds = mesh_bounds(soup, i * SMALL_TRIANGLES, SMALL_TRIANGLES);
+        if (isfinite(length(box_size(bounds)))) {
+            centres[i] = box_centre(bounds);
+            mean_span += length(box_size(bounds)) / (float)structures;
+        }
+    }
+
+    float side = mean_span * cbrtf((float)count);
+    struct piece *pieces = allocate(count, sizeof(*pieces));
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t structure = random_bits(random) % structures;
+        vec3 up = random_direction(random);
+        VkTransformMatrixKHR transform = placement((vec3){0}, up, random_between(random, 0, 2 * PI), 1);
+        vec3 centre = transform_point(&transform, centres[structure]);
+        transform.matrix[0][3] = random_between(random, 0, side) - centre.x;
+        transform.matrix[1][3] = random_between(random, 0, side) - centre.y;
+        transform.matrix[2][3] = random_between(random, 0, side) - centre.z;
+        pieces[i] = (struct piece){structure * SMALL_TRIANGLES, SMALL_TRIANGLES, transform};
+    }
+    free(centres);
+    return pieces;
+}
+
+/* From above one corner towards the centre, over 53 degrees, block by block. */
+static struct ray *camera_rays(struct box bounds, uint32_t side)
+{
+    vec3 eye = along(bounds.high, UP, 0.25f * length(box_size(bounds)));
+    vec3 forward = normalize(subtract(box_centre(bounds), eye));
+    vec3 right = around(forward, 0), level = cross(forward, UP);
+    if (length(level) > 0)
+        right = normalize(level);
+    vec3 down = cross(forward, right);
+
+    struct ray *rays = allocate((size_t)side * side, sizeof(*rays));
+    for (uint32_t i = 0; i < side * side; i++) {
+        uint32_t block = i / (BLOCK_SIDE * BLOCK_SIDE), blocks_across = side / BLOCK_SIDE;
+        uint32_t x = block % blocks_across * BLOCK_SIDE + i % BLOCK_SIDE;
+        uint32_t y = block / blocks_across * BLOCK_SIDE + i / BLOCK_SIDE % BLOCK_SIDE;
+        vec3 direction = along(forward, right, ((float)x + 0.5f) / (float)side - 0.5f);
+        direction = along(direction, down, ((float)y + 0.5f) / (float)side - 0.5f);
+        rays[i] = (struct ray){eye, 0, normalize(direction), FLT_MAX};
+    }
+    return rays;
+}
+
+static struct ray *scattered_rays(const struct mesh *mesh, float t_min, uint32_t count, uint64_t *random)
+{
+    struct ray *rays = allocate(count, sizeof(*rays));
+    /* The cache misses of a large mesh overlap in a loop that does nothing else. */
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t triangle = random_bits(random) % mesh->triangle_count;
+        for (int corner = 0; corner < 3; corner++)
+            rays[i].origin = along(rays[i].origin, mesh_corner(mesh, triangle, corner), 1.0f / 3);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        vec3 origin = isnan(dot(rays[i].origin, UP)) ? (vec3){0} : rays[i].origin;
+        rays[i] = (struct ray){origin, t_min, random_direction(random), FLT_MAX};
+    }
+    return rays;
+}
+
+static void add_ray_set(struct workload *workload, enum ray_kind kind, struct ray *rays,
+                        const struct oracle *oracle, uint64_t *random)
+{
+    struct ray_set *set = &workload->ray_sets[kind];
+    set->rays = rays;
+    set->oracle = oracle;
+    for (uint32_t i = 0; i < SAMPLE_COUNT; i++) {
+        set->samples[i] = random_bits(random) % (workload->settings.side * workload->settings.side);
+        set->limits[i] = oracle_limit(oracle, &rays[set->samples[i]]);
+    }
+}
+
+struct workload *workload_create(const struct mesh *tile, struct settings settings)
+{
+    struct workload *workload = allocate(1, sizeof(*workload));
+    workload->settings = settings;
+    vec3 tile_size = box_size(mesh_bounds(tile, 0, tile->triangle_count));
+    workload->mesh = tile_mesh(tile, tile_size, settings.tile);
+
+    /* Each part has its own seed, so that it is the same whichever rows are chosen. */
+    struct oracle *oracle = &workload->mesh_oracle;
+    if (settings.rows & ROWS_OF_WHOLE_MESH) {
+        workload->whole = (struct piece){0, workload->mesh.triangle_count, IDENTITY};
+        *oracle = oracle_create(&workload->mesh, &workload->whole, 1);
+        add_ray_set(workload, RAYS_CAMERA, camera_rays(oracle->bounds, settings.side), oracle,
+                    &(uint64_t){1});
+    }
+    if (settings.rows & ROWS_TRACE) {
+        uint64_t random = 2;
+        struct ray *rays = scattered_rays(&workload->mesh, 1e-4f * length(tile_size),
+                                          settings.side * settings.side, &random);
+        add_ray_set(workload, RAYS_SCATTERED, rays, oracle, &random);
+    }
+    if (settings.rows & ROWS_OF_SMALL_STRUCTURES) {
+        uint64_t random = 3;
+        workload->soup = unindex(&workload->mesh, settings.batch * SMALL_TRIANGLES);
+        workload->instances = scatter_instances(&workload->soup, settings.instances, &random);
+        oracle = &workload->instance_oracle;
+        *oracle = oracle_create(&workload->soup, workload->instances, settings.instances);
+        add_ray_set(workload, RAYS_INSTANCES, camera_rays(oracle->bounds, settings.side), oracle, &random);
+    }
+    return workload;
+}
+
+void workload_destroy(struct workload *workload)
+{
+    for (int kind = 0; kind < RAY_KINDS; kind++)
+        free(workload->ray_sets[kind].rays);
+    oracle_destroy(&workload->instance_oracle);
+    oracle_destroy(&workload->mesh_oracle);
+    free(workload->instances);
+    mesh_destroy(&workload->soup);
+    mesh_destroy(&workload->mesh);
+    free(workload);
+}

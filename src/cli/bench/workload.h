@@ -1,0 +1,57 @@
+/* The geometry and rays of a benchmark, with the right answers. Made once, for every provider. */
+#ifndef COPPICE_CLI_BENCH_WORKLOAD_H
+#define COPPICE_CLI_BENCH_WORKLOAD_H
+
+#include "cli/bench/oracle.h"
+
+enum {
+    SAMPLE_COUNT = 1024,   /* rays checked in each trace */
+    SMALL_TRIANGLES = 256, /* in each structure of the batch */
+};
+
+enum rows {
+    ROWS_BUILD = 1 << 0,
+    ROWS_UPDATE = 1 << 1,
+    ROWS_TRACE = 1 << 2,
+    ROWS_INSTANCES = 1 << 3,
+    ROWS_BATCH = 1 << 4,
+    ROWS_COPIES = 1 << 5,
+    ROWS_ALL = (1 << 6) - 1,
+    ROWS_OF_SMALL_STRUCTURES = ROWS_INSTANCES | ROWS_BATCH,
+    ROWS_OF_WHOLE_MESH = ROWS_ALL & ~ROWS_OF_SMALL_STRUCTURES,
+};
+
+struct settings {
+    unsigned rows;
+    uint32_t tile, runs, side, batch, instances;
+};
+
+struct ray_set {
+    struct ray *rays; /* null where no row needs them */
+    const struct oracle *oracle;
+    uint32_t samples[SAMPLE_COUNT];
+    double limits[SAMPLE_COUNT];
+};
+
+enum ray_kind {
+    RAYS_CAMERA,
+    RAYS_SCATTERED,
+    RAYS_INSTANCES,
+    RAY_KINDS,
+};
+
+struct workload {
+    struct settings settings;
+    struct mesh mesh; /* tiled */
+    struct piece whole;
+    struct oracle mesh_oracle;
+    struct mesh soup; /* the batch's triangles, with vertices of their own */
+    struct piece *instances;
+    struct oracle instance_oracle;
+    struct ray_set ray_sets[RAY_KINDS];
+};
+
+struct workload *workload_create(const struct mesh *tile, struct settings settings);
+void workload_destroy(struct workload *workload);
+
+#endif

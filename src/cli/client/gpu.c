@@ -1,0 +1,177 @@
+#include "cli/client/gpu.h"
+
+#include "cli/command.h"
+
+#include <stdlib.h>
+
+static void require_support(const struct adapter *adapter, enum provider provider, bool use_pipelines)
+{
+    const char *name = adapter->properties.deviceName;
+    if (adapter->properties.apiVersion < VK_API_VERSION_1_2)
+        fail("%s: this command needs Vulkan 1.2", name);
+    if (provider == PROVIDER_LAYER && !adapter->taken_over)
+        fail("%s: the layer cannot take over; see 'coppice info'", name);
+    if (provider == PROVIDER_DRIVER && adapter->taken_over)
+        fail("%s: the environment puts the layer in front of the driver", name);
+    if (!(use_pipelines ? adapter->has_pipelines : adapter->has_queries))
+        fail("%s: the driver has no ray %s", name, use_pipelines ? "pipelines" : "queries");
+}
+
+static uint32_t choose_queue_family(struct gpu *gpu)
+{
+    uint32_t count;
+    vkGetPhysicalDeviceQueueFamilyProperties(gpu->adapter->handle, &count, NULL);
+    VkQueueFamilyProperties *families = allocate(count, sizeof(*families));
+    vkGetPhysicalDeviceQueueFamilyProperties(gpu->adapter->handle, &count, families);
+    for (uint32_t i = 0; i < count; i++) {
+        if ((families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) && families[i].timestampValidBits) {
+            gpu->timestamp_bits = families[i].timestampValidBits;
+            free(families);
+            return i;
+        }
+    }
+    fail("%s: no compute queue has timestamps", gpu->adapter->properties.deviceName);
+}
+
+static void create_device(struct gpu *gpu, uint32_t family)
+{
+    bool statistics = gpu->adapter->has_statistics;
+    const char *extensions[] = {
+        VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME,
+        VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME,
+        gpu->uses_pipelines ? VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME : VK_KHR_RAY_QUERY_EXTENSION_NAME,
+        VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME,
+    };
+    VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR executables = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR,
+        .pipelineExecutableInfo = VK_TRUE,
+    };
+    VkPhysicalDeviceVulkan12Features core = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+        .pNext = statistics ? &executables : NULL,
+        .bufferDeviceAddress = VK_TRUE,
+    };
+    VkPhysicalDeviceAccelerationStructureFeaturesKHR structures = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR,
+        .pNext = &core,
+        .accelerationStructure = VK_TRUE,
+    };
+    VkPhysicalDeviceRayQueryFeaturesKHR queries = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_QUERY_FEATURES_KHR,
+        .pNext = &structures,
+        .rayQuery = VK_TRUE,
+    };
+    VkPhysicalDeviceRayTracingPipelineFeaturesKHR pipelines = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_FEATURES_KHR,
+        .pNext = &structures,
+        .rayTracingPipeline = VK_TRUE,
+    };
+    VkDeviceQueueCreateInfo queue = {
+        .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+        .queueFamilyIndex = family,
+        .queueCount = 1,
+        .pQueuePriorities = &(float){1},
+    };
+    VkDeviceCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+        .pNext = gpu->uses_pipelines ? (void *)&pipelines : &queries,
+        .queueCreateInfoCount = 1,
+        .pQueueCreateInfos = &queue,
+        .enabledExtensionCount = LENGTH(extensions) - !statistics,
+        .ppEnabledExtensionNames = extensions,
+    };
+    double start = seconds_now();
+    CHECK(vkCreateDevice(gpu->adapter->handle, &info, NULL, &gpu->device));
+    gpu->creation_seconds = seconds_now() - start;
+}
+
+struct gpu gpu_create(const struct adapter *adapter, enum provider provider, bool use_pipelines)
+{
+    require_support(adapter, provider, use_pipelines);
+    struct gpu gpu = {.adapter = adapter, .uses_pipelines = use_pipelines};
+    uint32_t family = choose_queue_family(&gpu);
+    create_device(&gpu, family);
+    vkGetDeviceQueue(gpu.device, family, 0, &gpu.queue);
+#define LOAD(name) gpu.name = (PFN_vk##name)vkGetDeviceProcAddr(gpu.device, "vk" #name);
+    GPU_EXTENSION_FUNCTIONS(LOAD)
+#undef LOAD
+
+    VkCommandPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                                    .queueFamilyIndex = family};
+    CHECK(vkCreateCommandPool(gpu.device, &pool, NULL, &gpu.command_pool));
+    VkCommandBufferAllocateInfo commands = {
+        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+        .commandPool = gpu.command_pool,
+        .commandBufferCount = 1,
+    };
+    CHECK(vkAllocateCommandBuffers(gpu.device, &commands, &gpu.commands));
+    gpu.timestamps = gpu_create_queries(&gpu, VK_QUERY_TYPE_TIMESTAMP, 2);
+    return gpu;
+}
+
+void gpu_destroy(struct gpu *gpu)
+{
+    vkDestroyQueryPool(gpu->device, gpu->timestamps, NULL);
+    vkDestroyCommandPool(gpu->device, gpu->command_pool, NULL);
+    vkDestroyDevice(gpu->device, NULL);
+}
+
+static void make_writes_visible(const struct gpu *gpu, VkPipelineStageFlags stage, VkAccessFlags access)
+{
+    VkMemoryBarrier barrier = {
+        .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+        .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+        .dstAccessMask = access,
+    };
+    vkCmdPipelineBarrier(gpu->commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, stage, 0, 1, &barrier, 0, NULL, 0,
+                         NULL);
+}
+
+void gpu_begin(const struct gpu *gpu)
+{
+    CHECK(vkResetCommandPool(gpu->device, gpu->command_pool, 0));
+    VkCommandBufferBeginInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                     .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+    CHECK(vkBeginCommandBuffer(gpu->commands, &info));
+    vkCmdResetQueryPool(gpu->commands, gpu->timestamps, 0, 2);
+    make_writes_visible(gpu, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                        VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT);
+    vkCmdWriteTimestamp(gpu->commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, gpu->timestamps, 0);
+}
+
+double gpu_finish(const struct gpu *gpu)
+{
+    vkCmdWriteTimestamp(gpu->commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, gpu->timestamps, 1);
+    make_writes_visible(gpu, VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
+    CHECK(vkEndCommandBuffer(gpu->commands));
+    VkSubmitInfo submit = {
+        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+        .commandBufferCount = 1,
+        .pCommandBuffers = &gpu->commands,
+    };
+    CHECK(vkQueueSubmit(gpu->queue, 1, &submit, VK_NULL_HANDLE));
+    CHECK(vkQueueWaitIdle(gpu->queue));
+
+    uint64_t ticks[2];
+    gpu_read_queries(gpu, gpu->timestamps, 2, ticks);
+    uint64_t elapsed = (ticks[1] - ticks[0]) & (UINT64_MAX >> (64 - gpu->timestamp_bits));
+    return (double)elapsed * gpu->adapter->properties.limits.timestampPeriod * 1e-9;
+}
+
+VkQueryPool gpu_create_queries(const struct gpu *gpu, VkQueryType type, uint32_t count)
+{
+    VkQueryPoolCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+        .queryType = type,
+        .queryCount = count,
+    };
+    VkQueryPool pool;
+    CHECK(vkCreateQueryPool(gpu->device, &info, NULL, &pool));
+    return pool;
+}
+
+void gpu_read_queries(const struct gpu *gpu, VkQueryPool pool, uint32_t count, uint64_t *values)
+{
+    CHECK(vkGetQueryPoolResults(gpu->device, pool, 0, count, count * sizeof(*values), values, sizeof(*values),
+                                VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT));
+}

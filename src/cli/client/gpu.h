@@ -1,0 +1,51 @@
+/* A device and one command buffer, as any application of ray queries would make them. */
+#ifndef COPPICE_CLI_CLIENT_GPU_H
+#define COPPICE_CLI_CLIENT_GPU_H
+
+#include "cli/client/instance.h"
+
+/* Null where the device lacks the extension. */
+#define GPU_EXTENSION_FUNCTIONS(X)                                                                           \
+    X(CmdBuildAccelerationStructuresKHR)                                                                     \
+    X(CmdCopyAccelerationStructureKHR)                                                                       \
+    X(CmdCopyAccelerationStructureToMemoryKHR)                                                               \
+    X(CmdCopyMemoryToAccelerationStructureKHR)                                                               \
+    X(CmdTraceRaysKHR)                                                                                       \
+    X(CmdWriteAccelerationStructuresPropertiesKHR)                                                           \
+    X(CreateAccelerationStructureKHR)                                                                        \
+    X(CreateRayTracingPipelinesKHR)                                                                          \
+    X(DestroyAccelerationStructureKHR)                                                                       \
+    X(GetAccelerationStructureBuildSizesKHR)                                                                 \
+    X(GetAccelerationStructureDeviceAddressKHR)                                                              \
+    X(GetPipelineExecutablePropertiesKHR)                                                                    \
+    X(GetPipelineExecutableStatisticsKHR)                                                                    \
+    X(GetRayTracingShaderGroupHandlesKHR)
+
+struct gpu {
+    const struct adapter *adapter;
+    VkDevice device;
+    VkQueue queue;
+    VkCommandPool command_pool;
+    VkCommandBuffer commands;
+    VkQueryPool timestamps;
+    uint32_t timestamp_bits;
+    bool uses_pipelines; /* it has ray pipelines enabled in place of ray queries */
+    double creation_seconds;
+#define DECLARE(name) PFN_vk##name name;
+    GPU_EXTENSION_FUNCTIONS(DECLARE)
+#undef DECLARE
+};
+
+struct gpu gpu_create(const struct adapter *adapter, enum provider provider, bool use_pipelines);
+void gpu_destroy(struct gpu *gpu);
+
+/* Starts recording `commands`, which will see everything that earlier ones wrote. */
+void gpu_begin(const struct gpu *gpu);
+
+/* Submits them and waits. Returns the seconds that they took on the device. */
+double gpu_finish(const struct gpu *gpu);
+
+VkQueryPool gpu_create_queries(const struct gpu *gpu, VkQueryType type, uint32_t count);
+void gpu_read_queries(const struct gpu *gpu, VkQueryPool pool, uint32_t count, uint64_t *values);
+
+#endif

@@ -1,0 +1,42 @@
+/* A Vulkan instance, with or without the layer, and the devices that it shows. */
+#ifndef COPPICE_CLI_CLIENT_INSTANCE_H
+#define COPPICE_CLI_CLIENT_INSTANCE_H
+
+#include <stdbool.h>
+#include <vulkan/vulkan.h>
+
+#define CHECK(call) check_result(call, #call)
+void check_result(VkResult result, const char *call);
+
+/* Whose ray tracing a device has. */
+enum provider {
+    PROVIDER_LAYER,
+    PROVIDER_DRIVER,
+    PROVIDER_COUNT,
+};
+
+/* A physical device, as one instance shows it. */
+struct adapter {
+    VkPhysicalDevice handle;
+    VkPhysicalDeviceProperties properties;
+    char driver[VK_MAX_DRIVER_NAME_SIZE + VK_MAX_DRIVER_INFO_SIZE];
+    bool taken_over;
+    bool has_structures, has_queries, has_pipelines, has_statistics;
+};
+
+struct instance {
+    VkInstance handle;
+    struct adapter *adapters;
+    uint32_t adapter_count;
+};
+
+/* With PROVIDER_LAYER, the layer is forced. */
+struct instance instance_create(enum provider provider);
+void instance_destroy(struct instance *instance);
+
+/* By its number or by part of its name; with null, the likeliest to be fast. */
+const struct adapter *instance_choose(const struct instance *instance, const char *choice);
+
+#define DEVICE_HELP "  --device DEVICE  a number from 'coppice info', or part of a name\n"
+
+#endif

@@ -1,0 +1,183 @@
+#include "cli/client/structure.h"
+
+#include "cli/command.h"
+
+#include <stdlib.h>
+
+static struct structure place(const struct gpu *gpu, VkAccelerationStructureTypeKHR type, VkBuffer buffer,
+                              VkDeviceSize offset, VkDeviceSize size)
+{
+    struct structure structure = {0};
+    VkAccelerationStructureCreateInfoKHR info = {
+        .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_CREATE_INFO_KHR,
+        .buffer = buffer,
+        .offset = offset,
+        .size = size,
+        .type = type,
+    };
+    CHECK(gpu->CreateAccelerationStructureKHR(gpu->device, &info, NULL, &structure.handle));
+    VkAccelerationStructureDeviceAddressInfoKHR address = {
+        .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_DEVICE_ADDRESS_INFO_KHR,
+        .accelerationStructure = structure.handle,
+    };
+    structure.address = gpu->GetAccelerationStructureDeviceAddressKHR(gpu->device, &address);
+    return structure;
+}
+
+struct structure structure_create(const struct gpu *gpu, VkDeviceSize size)
+{
+    struct buffer storage = buffer_create(gpu, size);
+    struct structure structure =
+        place(gpu, VK_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL_KHR, storage.handle, 0, size);
+    structure.storage = storage;
+    return structure;
+}
+
+void structure_destroy(const struct gpu *gpu, const struct structure *structure)
+{
+    gpu->DestroyAccelerationStructureKHR(gpu->device, structure->handle, NULL);
+    buffer_destroy(gpu, &structure->storage);
+}
+
+VkDeviceSize structure_query(const struct gpu *gpu, const struct structure *structure, VkQueryType type)
+{
+    VkQueryPool pool = gpu_create_queries(gpu, type, 1);
+    gpu_begin(gpu);
+    vkCmdResetQueryPool(gpu->commands, pool, 0, 1);
+    gpu->CmdWriteAccelerationStructuresPropertiesKHR(gpu->commands, 1, &structure->handle, type, pool, 0);
+    gpu_finish(gpu);
+    uint64_t size;
+    gpu_read_queries(gpu, pool, 1, &size);
+    vkDestroyQueryPool(gpu->device, pool, NULL);
+    return size;
+}
+
+static struct geometry opaque_geometry(VkGeometryTypeKHR type, uint32_t primitive_count)
+{
+    return (struct geometry){
+        .description.sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_GEOMETRY_KHR,
+        .description.geometryType = type,
+        .description.flags = VK_GEOMETRY_OPAQUE_BIT_KHR,
+        .range.primitiveCount = primitive_count,
+    };
+}
+
+struct geometry triangle_geometry(VkDeviceAddress vertices, uint32_t vertex_count, VkDeviceAddress indices,
+                                  uint32_t triangle_count)
+{
+    struct geometry geometry = opaque_geometry(VK_GEOMETRY_TYPE_TRIANGLES_KHR, triangle_count);
+    geometry.description.geometry.triangles = (VkAccelerationStructureGeometryTrianglesDataKHR){
+        .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_GEOMETRY_TRIANGLES_DATA_KHR,
+        .vertexFormat = VK_FORMAT_R32G32B32_SFLOAT,
+        .vertexData.deviceAddress = vertices,
+        .vertexStride = 3 * sizeof(float),
+        .maxVertex = vertex_count - 1,
+        .indexType = indices ? VK_INDEX_TYPE_UINT32 : VK_INDEX_TYPE_NONE_KHR,
+        .indexData.deviceAddress = indices,
+    };
+    return geometry;
+}
+
+struct geometry instance_geometry(VkDeviceAddress instances, uint32_t count)
+{
+    struct geometry geometry = opaque_geometry(VK_GEOMETRY_TYPE_INSTANCES_KHR, count);
+    geometry.description.geometry.instances = (VkAccelerationStructureGeometryInstancesDataKHR){
+        .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_GEOMETRY_INSTANCES_DATA_KHR,
+        .data.deviceAddress = instances,
+    };
+    return geometry;
+}
+
+VkAccelerationStructureInstanceKHR instance_of(const struct structure *structure,
+                                               VkTransformMatrixKHR transform, uint32_t custom_index)
+{
+    return (VkAccelerationStructureInstanceKHR){
+        .transform = transform,
+        .instanceCustomIndex = custom_index & 0xffffff,
+        .mask = 0xff,
+        .accelerationStructureReference = structure->address,
+    };
+}
+
+/* Fills in one build's description, and returns the sizes that it needs. */
+static VkAccelerationStructureBuildSizesInfoKHR describe(const struct gpu *gpu, struct build *build,
+                                                         uint32_t index,
+                                                         VkBuildAccelerationStructureFlagsKHR flags)
+{
+    const struct geometry *geometry = &build->geometries[index];
+    build->ranges[index] = &geometry->range;
+    build->infos[index] = (VkAccelerationStructureBuildGeometryInfoKHR){
+        .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_BUILD_GEOMETRY_INFO_KHR,
+        .type = geometry->description.geometryType == VK_GEOMETRY_TYPE_INSTANCES_KHR
+                    ? VK_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL_KHR
+                    : VK_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL_KHR,
+        .flags = flags,
+        .geometryCount = 1,
+        .pGeometries = &geometry->description,
+    };
+    VkAccelerationStructureBuildSizesInfoKHR sizes = {
+        .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_BUILD_SIZES_INFO_KHR};
+    gpu->GetAccelerationStructureBuildSizesKHR(gpu->device, VK_ACCELERATION_STRUCTURE_BUILD_TYPE_DEVICE_KHR,
+                                               &build->infos[index], &geometry->range.primitiveCount, &sizes);
+    if ((flags & ALLOW_UPDATE) && sizes.updateScratchSize > sizes.buildScratchSize)
+        sizes.buildScratchSize = sizes.updateScratchSize;
+    return sizes;
+}
+
+struct build build_create(const struct gpu *gpu, const struct geometry *geometries, uint32_t count,
+                          VkBuildAccelerationStructureFlagsKHR flags)
+{
+    struct build build = {
+        .count = count,
+        .structures = allocate(count, sizeof(*build.structures)),
+        .geometries = allocate(count, sizeof(*build.geometries)),
+        .infos = allocate(count, sizeof(*build.infos)),
+        .ranges = allocate(count, sizeof(*build.ranges)),
+    };
+    VkAccelerationStructureBuildSizesInfoKHR *sizes = allocate(count, sizeof(*sizes));
+    VkDeviceSize storage = 0, scratch = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        build.geometries[i] = geometries[i];
+        sizes[i] = describe(gpu, &build, i, flags);
+        storage += align_up(sizes[i].accelerationStructureSize);
+        scratch += align_up(sizes[i].buildScratchSize);
+    }
+    build.storage = buffer_create(gpu, storage);
+    build.scratch = buffer_create(gpu, scratch);
+
+    storage = scratch = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        build.structures[i] = place(gpu, build.infos[i].type, build.storage.handle, storage,
+                                    sizes[i].accelerationStructureSize);
+        build.infos[i].dstAccelerationStructure = build.structures[i].handle;
+        build.infos[i].scratchData.deviceAddress = build.scratch.address + scratch;
+        storage += align_up(sizes[i].accelerationStructureSize);
+        scratch += align_up(sizes[i].buildScratchSize);
+    }
+    free(sizes);
+    return build;
+}
+
+void build_destroy(const struct gpu *gpu, const struct build *build)
+{
+    for (uint32_t i = 0; i < build->count; i++)
+        structure_destroy(gpu, &build->structures[i]);
+    buffer_destroy(gpu, &build->storage);
+    buffer_destroy(gpu, &build->scratch);
+    free(build->structures);
+    free(build->geometries);
+    free(build->infos);
+    free(build->ranges);
+}
+
+void build_record(const struct gpu *gpu, const struct build *build)
+{
+    gpu->CmdBuildAccelerationStructuresKHR(gpu->commands, build->count, build->infos, build->ranges);
+}
+
+double build_run(const struct gpu *gpu, const struct build *build)
+{
+    gpu_begin(gpu);
+    build_record(gpu, build);
+    return gpu_finish(gpu);
+}

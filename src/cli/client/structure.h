@@ -1,0 +1,56 @@
+/* Acceleration structures of one opaque geometry each, and the calls that build them. */
+#ifndef COPPICE_CLI_CLIENT_STRUCTURE_H
+#define COPPICE_CLI_CLIENT_STRUCTURE_H
+
+#include "cli/client/buffer.h"
+
+#define FAST_BUILD VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_BUILD_BIT_KHR
+#define FAST_TRACE VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_TRACE_BIT_KHR
+#define ALLOW_COMPACTION VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_COMPACTION_BIT_KHR
+#define ALLOW_UPDATE VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_UPDATE_BIT_KHR
+
+struct structure {
+    VkAccelerationStructureKHR handle;
+    VkDeviceAddress address;
+    struct buffer storage; /* zeroed where a build owns it */
+};
+
+/* A bottom level with storage of its own, for a copy to fill. */
+struct structure structure_create(const struct gpu *gpu, VkDeviceSize size);
+void structure_destroy(const struct gpu *gpu, const struct structure *structure);
+
+/* Its compacted or its serialized size. */
+VkDeviceSize structure_query(const struct gpu *gpu, const struct structure *structure, VkQueryType type);
+
+struct geometry {
+    VkAccelerationStructureGeometryKHR description;
+    VkAccelerationStructureBuildRangeInfoKHR range;
+};
+
+/* Of packed fp32 vertices and, unless `indices` is 0, 32-bit indices. */
+struct geometry triangle_geometry(VkDeviceAddress vertices, uint32_t vertex_count, VkDeviceAddress indices,
+                                  uint32_t triangle_count);
+struct geometry instance_geometry(VkDeviceAddress instances, uint32_t count);
+
+VkAccelerationStructureInstanceKHR instance_of(const struct structure *structure,
+                                               VkTransformMatrixKHR transform, uint32_t custom_index);
+
+/* One call's worth of builds, with their destinations and scratch. */
+struct build {
+    uint32_t count;
+    struct structure *structures;
+    struct geometry *geometries;
+    VkAccelerationStructureBuildGeometryInfoKHR *infos;
+    const VkAccelerationStructureBuildRangeInfoKHR **ranges;
+    struct buffer storage, scratch;
+};
+
+struct build build_create(const struct gpu *gpu, const struct geometry *geometries, uint32_t count,
+                          VkBuildAccelerationStructureFlagsKHR flags);
+void build_destroy(const struct gpu *gpu, const struct build *build);
+void build_record(const struct gpu *gpu, const struct build *build);
+
+/* Records, submits and waits. Returns the seconds taken on the device. */
+double build_run(const struct gpu *gpu, const struct build *build);
+
+#endif

@@ -1,0 +1,38 @@
+/* What the subcommands share. The command owns its process, so a failure ends it with one line. */
+#ifndef COPPICE_CLI_COMMAND_H
+#define COPPICE_CLI_COMMAND_H
+
+#include <getopt.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+
+enum {
+    STATUS_FAILURE = 1,
+    STATUS_USAGE = 2,
+};
+
+/* Each takes the arguments from its own name on, and returns the exit status. */
+int command_bench(int argc, char **argv);
+int command_run(int argc, char **argv);
+
+_Noreturn void fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+_Noreturn void fail_usage(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Zeroed, and never null. */
+void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
+
+/* On a monotonic clock. */
+double seconds_now(void);
+
+/* getopt_long, except that it prints `help` for option 'h' and ends the process there or at a mistake. */
+int next_option(int argc, char **argv, const char *letters, const struct option *options, const char *help);
+
+/* The one operand left after the options, or null. */
+const char *optional_operand(int argc, char **argv);
+
+/* The value of an option that takes a whole number from 1 to `most`. */
+uint32_t parse_count(const char *option, const char *text, uint32_t most);
+
+#endif
