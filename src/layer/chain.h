@@ -1,0 +1,21 @@
+/* Changes pNext chains without writing to the application's memory.
+ *
+ * `head` is the caller's own copy of the struct that starts the chain. The links before a change are
+ * copied into the arena and those after it are shared. A struct that our headers don't know cannot be
+ * copied and is left out: it belongs to an extension that we hide. */
+#ifndef COPPICE_LAYER_CHAIN_H
+#define COPPICE_LAYER_CHAIN_H
+
+#include "layer/host_memory.h"
+
+const void *chain_find(const void *chain, VkStructureType type);
+
+/* A writable copy of the struct of this type, in its place. NULL if there is none, or no memory. */
+void *chain_edit(Arena *arena, void *head, VkStructureType type);
+
+/* Likewise, but where there is none it adds a zeroed one. */
+void *chain_edit_or_add(Arena *arena, void *head, VkStructureType type);
+
+void chain_remove(Arena *arena, void *head, VkStructureType type);
+
+#endif

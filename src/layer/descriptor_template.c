@@ -1,0 +1,175 @@
+/* Update templates. A buffer's description is larger than a structure's handle, so a template that writes
+ * structures gets a packed layout of our own, and each update's data is repacked to it. */
+#include "layer/acceleration_structure.h"
+#include "layer/command_buffer.h"
+
+/* We keep no record of templates that write no structure. */
+typedef struct Template {
+    HandleEntry entry;
+    size_t packed_size;
+    uint32_t count;
+    VkDescriptorUpdateTemplateEntry entries[]; /* the application's */
+} Template;
+
+static size_t element_size(VkDescriptorType type)
+{
+    switch (type) {
+    case VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK:
+        return 1;
+    case VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER:
+    case VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER:
+        return sizeof(VkBufferView);
+    default:
+        _Static_assert(sizeof(VkDescriptorImageInfo) <= sizeof(VkDescriptorBufferInfo),
+                       "one size serves both");
+        return sizeof(VkDescriptorBufferInfo);
+    }
+}
+
+static size_t packed_size(const VkDescriptorUpdateTemplateEntry *entry)
+{
+    return (entry->descriptorCount * element_size(entry->descriptorType) + 7) / 8 * 8;
+}
+
+static bool is_structure(const VkDescriptorUpdateTemplateEntry *entry)
+{
+    return entry->descriptorType == VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR;
+}
+
+static VkResult create_packed(Device *device, VkDescriptorUpdateTemplateCreateInfo info,
+                              const VkAllocationCallbacks *allocator, Template *template,
+                              VkDescriptorUpdateTemplate *handle)
+{
+    Arena arena;
+    arena_begin(&arena, &device->allocator);
+    VkDescriptorUpdateTemplateEntry *entries = ARENA_COPY(&arena, template->entries, template->count);
+    for (uint32_t i = 0; entries && i < template->count; i++) {
+        if (is_structure(&entries[i]))
+            entries[i].descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+        entries[i].offset = template->packed_size;
+        entries[i].stride = element_size(entries[i].descriptorType);
+        template->packed_size += packed_size(&entries[i]);
+    }
+    info.pDescriptorUpdateEntries = entries;
+    VkResult result =
+        entries ? device->next.CreateDescriptorUpdateTemplate(device->handle, &info, allocator, handle)
+                : VK_ERROR_OUT_OF_HOST_MEMORY;
+    arena_end(&arena);
+    return result;
+}
+
+static VkResult create_template(VkDevice device_handle, const VkDescriptorUpdateTemplateCreateInfo *info,
+                                const VkAllocationCallbacks *allocator, VkDescriptorUpdateTemplate *handle)
+{
+    Device *device = device_of(device_handle);
+    bool writes_structures = false;
+    for (uint32_t i = 0; i < info->descriptorUpdateEntryCount; i++)
+        writes_structures |= is_structure(&info->pDescriptorUpdateEntries[i]);
+    if (!writes_structures)
+        return device->next.CreateDescriptorUpdateTemplate(device_handle, info, allocator, handle);
+
+    size_t size = info->descriptorUpdateEntryCount * sizeof *info->pDescriptorUpdateEntries;
+    Template *template = device_new_object(device, allocator, sizeof *template + size);
+    if (!template)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    template->count = info->descriptorUpdateEntryCount;
+    memcpy(template->entries, info->pDescriptorUpdateEntries, size);
+    VkResult result = create_packed(device, *info, allocator, template, handle);
+    if (result == VK_SUCCESS) {
+        result = handle_table_add(&device->templates, (uint64_t)*handle, &template->entry);
+        if (result != VK_SUCCESS)
+            device->next.DestroyDescriptorUpdateTemplate(device_handle, *handle, allocator);
+    }
+    if (result != VK_SUCCESS)
+        device_free_object(device, allocator, template);
+    return result;
+}
+
+static void destroy_template(VkDevice device_handle, VkDescriptorUpdateTemplate handle,
+                             const VkAllocationCallbacks *allocator)
+{
+    Device *device = device_of(device_handle);
+    device_free_object(device, allocator, handle_table_take(&device->templates, (uint64_t)handle));
+    device->next.DestroyDescriptorUpdateTemplate(device_handle, handle, allocator);
+}
+
+static void pack_entry(const Device *device, const VkDescriptorUpdateTemplateEntry *entry, uintptr_t data,
+                       char *packed)
+{
+    size_t size = element_size(entry->descriptorType);
+    size_t stride = entry->descriptorType == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK ? 1 : entry->stride;
+    for (uint32_t i = 0; i < entry->descriptorCount; i++, packed += size) {
+        const void *element = (const void *)(data + entry->offset + i * stride);
+        VkDescriptorBufferInfo buffer;
+        if (is_structure(entry)) {
+            VkAccelerationStructureKHR structure;
+            memcpy(&structure, element, sizeof structure);
+            buffer = structure_descriptor(device, structure);
+            element = &buffer;
+        }
+        memcpy(packed, element, size);
+    }
+}
+
+/* Begins the arena, and returns the data as the driver's template lays it out. */
+static const void *translate_data(Arena *arena, Device *device, VkDescriptorUpdateTemplate handle,
+                                  const void *data)
+{
+    arena_begin(arena, &device->allocator);
+    const Template *template = handle_table_find(&device->templates, (uint64_t)handle);
+    if (!template)
+        return data;
+    char *packed = arena_allocate(arena, template->packed_size);
+    for (size_t i = 0, at = 0; packed && i < template->count; at += packed_size(&template->entries[i++]))
+        pack_entry(device, &template->entries[i], (uintptr_t)data, packed + at);
+    return packed;
+}
+
+static void update_set(VkDevice handle, VkDescriptorSet set, VkDescriptorUpdateTemplate template,
+                       const void *data)
+{
+    Device *device = device_of(handle);
+    Arena arena;
+    data = translate_data(&arena, device, template, data);
+    if (arena.failed)
+        instance_log(device->instance, COPPICE_LOG_ERROR,
+                     "vkUpdateDescriptorSetWithTemplate: out of host memory");
+    else
+        device->next.UpdateDescriptorSetWithTemplate(handle, set, template, data);
+    arena_end(&arena);
+}
+
+static void push_set(VkCommandBuffer handle, VkDescriptorUpdateTemplate template, VkPipelineLayout layout,
+                     uint32_t set, const void *data)
+{
+    Device *device = device_of(handle);
+    Arena arena;
+    data = translate_data(&arena, device, template, data);
+    if (!arena.failed)
+        device->next.CmdPushDescriptorSetWithTemplate(handle, template, layout, set, data);
+    command_buffer_end_arena(handle, &arena);
+}
+
+#ifdef VK_KHR_maintenance6
+static void push_set2(VkCommandBuffer handle, const VkPushDescriptorSetWithTemplateInfoKHR *asked)
+{
+    Device *device = device_of(handle);
+    Arena arena;
+    VkPushDescriptorSetWithTemplateInfoKHR info = *asked;
+    info.pData = translate_data(&arena, device, info.descriptorUpdateTemplate, info.pData);
+    if (!arena.failed)
+        device->next.CmdPushDescriptorSetWithTemplate2(handle, &info);
+    command_buffer_end_arena(handle, &arena);
+}
+#endif
+
+const Hook descriptor_template_hooks[] = {
+    HOOK(vkCreateDescriptorUpdateTemplate, create_template),
+    HOOK(vkDestroyDescriptorUpdateTemplate, destroy_template),
+    HOOK(vkUpdateDescriptorSetWithTemplate, update_set),
+    HOOK(vkCmdPushDescriptorSetWithTemplateKHR, push_set),
+#ifdef VK_KHR_maintenance6
+    HOOK(vkCmdPushDescriptorSetWithTemplate2KHR, push_set2),
+#endif
+    {0},
+};

@@ -1,0 +1,190 @@
+#include "layer/device.h"
+
+#include "layer/command_buffer.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <vulkan/vk_layer.h>
+
+void *device_new_object(const Device *device, const VkAllocationCallbacks *given, size_t size)
+{
+    return host_allocate(given ? given : &device->allocator, size, VK_SYSTEM_ALLOCATION_SCOPE_OBJECT);
+}
+
+void device_free_object(const Device *device, const VkAllocationCallbacks *given, void *object)
+{
+    host_free(given ? given : &device->allocator, object);
+}
+
+bool device_owns(Device *device, VkObjectType type, uint64_t object)
+{
+    switch (type) {
+    case VK_OBJECT_TYPE_ACCELERATION_STRUCTURE_KHR:
+        return device->library;
+    case VK_OBJECT_TYPE_DEFERRED_OPERATION_KHR:
+        return device->enabled.our_deferred_operations;
+    case VK_OBJECT_TYPE_QUERY_POOL:
+        return device->library && handle_table_find(&device->query_pools, object);
+    default:
+        return false;
+    }
+}
+
+static void log_for_library(void *instance, CoppiceLogLevel level, const char *line)
+{
+    instance_log(instance, level, "%s", line);
+}
+
+static void note_queue_families(Device *device, const VkDeviceCreateInfo *info)
+{
+    uint32_t count = 0;
+    device->instance->next.GetPhysicalDeviceQueueFamilyProperties(device->physical->handle, &count, NULL);
+    count = count < MAX_QUEUE_FAMILIES ? count : MAX_QUEUE_FAMILIES;
+    device->instance->next.GetPhysicalDeviceQueueFamilyProperties(device->physical->handle, &count,
+                                                                  device->family_properties);
+    for (uint32_t family = 0; family < count; family++) {
+        bool used = false;
+        for (uint32_t i = 0; i < info->queueCreateInfoCount; i++)
+            used |= info->pQueueCreateInfos[i].queueFamilyIndex == family;
+        if (used)
+            device->queue_families[device->queue_family_count++] = family;
+    }
+}
+
+static VkResult start_ray_tracing(Device *device, const VkAllocationCallbacks *given)
+{
+    HandleTable *tables[] = {&device->buffers, &device->command_pools, &device->command_buffers,
+                             &device->query_pools, &device->templates};
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        handle_table_init(tables[i], &device->allocator);
+
+    const Instance *instance = device->instance;
+    const CoppiceDeviceInfo info = {
+        .size = sizeof info,
+        .instance = instance->handle,
+        .physical_device = device->physical->handle,
+        .device = device->handle,
+        .get_instance_proc_addr = instance_next_function,
+        .get_device_proc_addr = device->next.GetDeviceProcAddr,
+        .allocator = host_callbacks(&device->allocator),
+        .log = log_for_library,
+        .log_user = (void *)instance,
+        .flags = (instance->debug_utils ? COPPICE_DEVICE_LABELS : 0u) |
+                 (instance->settings.profile ? COPPICE_DEVICE_PROFILE : 0u),
+    };
+    VkDeviceAddress empty = 0;
+    VkResult result = coppice_device_create(&info, &device->library);
+    if (result == VK_SUCCESS)
+        result = coppice_get_empty_structure(device->library, &empty);
+    if (result == VK_SUCCESS)
+        result = cell_allocate(device, sizeof empty, &device->empty_structure);
+    if (result != VK_SUCCESS)
+        return result;
+    memcpy(device->empty_structure->mapped, &empty, sizeof empty);
+    const VkFenceCreateInfo fence = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
+    return device->next.CreateFence(device->handle, &fence, given, &device->idle_fence);
+}
+
+static void print_profile_row(void *user, const char *step, uint64_t runs, double milliseconds)
+{
+    (void)user;
+    fprintf(stderr, "coppice: %12.3f %10" PRIu64 "  %s\n", milliseconds, runs, step);
+}
+
+static void stop_ray_tracing(Device *device, const VkAllocationCallbacks *given)
+{
+    command_pools_finish(device);
+    if (device->instance->settings.profile) {
+        fprintf(stderr, "coppice: %12s %10s  %s\n", "device ms", "runs", "step");
+        coppice_device_profile(device->library, print_profile_row, NULL);
+    }
+    device->next.DestroyFence(device->handle, device->idle_fence, given);
+    cells_finish(device);
+    coppice_device_destroy(device->library);
+}
+
+static void destroy(Device *device, const VkAllocationCallbacks *given)
+{
+    if (device->library)
+        stop_ray_tracing(device, given);
+    private_data_finish(device);
+    dispatch_unregister(device);
+    if (device->handle)
+        device->next.DestroyDevice(device->handle, given);
+    const VkAllocationCallbacks allocator = device->allocator;
+    host_free(&allocator, device);
+}
+
+/* The loader's link to the next layer. Each layer moves it on by one. */
+static VkLayerDeviceCreateInfo *find_link(const void *chain)
+{
+    const VkLayerDeviceCreateInfo *link;
+    while ((link = chain_find(chain, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO)) &&
+           link->function != VK_LAYER_LINK_INFO)
+        chain = link->pNext;
+    return (VkLayerDeviceCreateInfo *)link;
+}
+
+static VkResult create_beneath(Device *device, const VkDeviceCreateInfo *asked,
+                               const VkAllocationCallbacks *given, VkDevice *handle)
+{
+    VkLayerDeviceCreateInfo *link = find_link(asked->pNext);
+    if (!link)
+        return VK_ERROR_INITIALIZATION_FAILED;
+    const VkLayerDeviceLink *next = link->u.pLayerInfo;
+    link->u.pLayerInfo = next->pNext;
+    PFN_vkCreateDevice create =
+        (PFN_vkCreateDevice)next->pfnNextGetInstanceProcAddr(device->instance->handle, "vkCreateDevice");
+
+    Arena arena;
+    arena_begin(&arena, &device->allocator);
+    VkDeviceCreateInfo info = *asked;
+    VkResult result = device_info_translate(&arena, device->physical, &info, &device->enabled);
+    if (result == VK_SUCCESS)
+        result = create(device->physical->handle, &info, given, handle);
+    arena_end(&arena);
+    if (result == VK_SUCCESS) {
+        device->handle = *handle;
+        device_dispatch_load(&device->next, next->pfnNextGetDeviceProcAddr, *handle);
+    }
+    return result;
+}
+
+static VkResult create_device(VkPhysicalDevice physical_handle, const VkDeviceCreateInfo *info,
+                              const VkAllocationCallbacks *given, VkDevice *handle)
+{
+    const PhysicalDevice *physical = physical_device_of(physical_handle);
+    if (!physical)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    const VkAllocationCallbacks allocator = host_allocator(given, &physical->instance->allocator);
+    Device *device = host_allocate(&allocator, sizeof *device, VK_SYSTEM_ALLOCATION_SCOPE_DEVICE);
+    if (!device)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    device->instance = physical->instance;
+    device->physical = physical;
+    device->allocator = allocator;
+    device->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+
+    VkResult result = create_beneath(device, info, given, handle);
+    if (result == VK_SUCCESS)
+        result = dispatch_register(*handle, device);
+    if (result == VK_SUCCESS && device->enabled.ray_tracing) {
+        note_queue_families(device, info);
+        result = start_ray_tracing(device, given);
+    }
+    if (result != VK_SUCCESS)
+        destroy(device, given);
+    return result;
+}
+
+static void destroy_device(VkDevice handle, const VkAllocationCallbacks *given)
+{
+    if (handle)
+        destroy(device_of(handle), given);
+}
+
+const Hook device_hooks[] = {
+    HOOK(vkCreateDevice, create_device),
+    HOOK(vkDestroyDevice, destroy_device),
+    {0},
+};

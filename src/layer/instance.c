@@ -1,0 +1,119 @@
+#include "layer/instance.h"
+
+#include "layer/chain.h"
+#include "layer/physical_device.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <vulkan/vk_layer.h>
+
+void instance_log(const Instance *instance, CoppiceLogLevel level, const char *format, ...)
+{
+    static const struct {
+        const char *prefix;
+        VkDebugUtilsMessageSeverityFlagBitsEXT severity;
+    } levels[] = {
+        [COPPICE_LOG_ERROR] = {"error: ", VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT},
+        [COPPICE_LOG_WARNING] = {"warning: ", VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT},
+        [COPPICE_LOG_INFO] = {"", VK_DEBUG_UTILS_MESSAGE_SEVERITY_INFO_BIT_EXT},
+    };
+    char line[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+
+    if (level <= instance->settings.log_level)
+        fprintf(stderr, "coppice: %s%s\n", levels[level].prefix, line);
+    if (instance->debug_utils) {
+        const VkDebugUtilsMessengerCallbackDataEXT message = {
+            .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CALLBACK_DATA_EXT,
+            .pMessageIdName = "Coppice",
+            .pMessage = line,
+        };
+        instance->next.SubmitDebugUtilsMessageEXT(instance->handle, levels[level].severity,
+                                                  VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT, &message);
+    }
+}
+
+PFN_vkVoidFunction instance_next_function(VkInstance handle, const char *name)
+{
+    return instance_dispatch_find(&instance_of(handle)->next, handle, name);
+}
+
+bool names_include(const char *const *names, uint32_t count, const char *name)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (strcmp(names[i], name) == 0)
+            return true;
+    return false;
+}
+
+static void complain_of_setting(void *instance, const char *line)
+{
+    instance_log(instance, COPPICE_LOG_ERROR, "%s", line);
+}
+
+/* The loader's link to the next layer. Each layer moves it on by one. */
+static VkLayerInstanceCreateInfo *find_link(const void *chain)
+{
+    const VkLayerInstanceCreateInfo *link;
+    while ((link = chain_find(chain, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO)) &&
+           link->function != VK_LAYER_LINK_INFO)
+        chain = link->pNext;
+    return (VkLayerInstanceCreateInfo *)link;
+}
+
+static void destroy(Instance *instance, const VkAllocationCallbacks *given)
+{
+    dispatch_unregister(instance);
+    if (instance->handle)
+        instance->next.DestroyInstance(instance->handle, given);
+    physical_devices_free(instance);
+    const VkAllocationCallbacks allocator = instance->allocator;
+    host_free(&allocator, instance);
+}
+
+static VkResult create_instance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *given,
+                                VkInstance *handle)
+{
+    VkLayerInstanceCreateInfo *link = find_link(info->pNext);
+    if (!link)
+        return VK_ERROR_INITIALIZATION_FAILED;
+    PFN_vkGetInstanceProcAddr get = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
+    link->u.pLayerInfo = link->u.pLayerInfo->pNext;
+
+    const VkAllocationCallbacks allocator = host_allocator(given, NULL);
+    Instance *instance = host_allocate(&allocator, sizeof *instance, VK_SYSTEM_ALLOCATION_SCOPE_INSTANCE);
+    if (!instance)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    instance->allocator = allocator;
+    instance->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    instance->api_version = info->pApplicationInfo ? info->pApplicationInfo->apiVersion : VK_API_VERSION_1_0;
+    instance->debug_utils = names_include(info->ppEnabledExtensionNames, info->enabledExtensionCount,
+                                          VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
+
+    VkResult result = ((PFN_vkCreateInstance)get(NULL, "vkCreateInstance"))(info, given, handle);
+    if (result == VK_SUCCESS) {
+        instance->handle = *handle;
+        instance_dispatch_load(&instance->next, get, *handle, instance->api_version);
+        settings_read(&instance->settings, info->pNext, complain_of_setting, instance);
+        result = dispatch_register(*handle, instance);
+    }
+    if (result != VK_SUCCESS)
+        destroy(instance, given);
+    return result;
+}
+
+static void destroy_instance(VkInstance handle, const VkAllocationCallbacks *given)
+{
+    if (handle)
+        destroy(instance_of(handle), given);
+}
+
+const Hook instance_hooks[] = {
+    HOOK(vkCreateInstance, create_instance),
+    HOOK(vkDestroyInstance, destroy_instance),
+    {0},
+};

@@ -1,0 +1,43 @@
+/* Whether the layer takes a device over, and which extensions the device has then. */
+#ifndef COPPICE_LAYER_PHYSICAL_DEVICE_H
+#define COPPICE_LAYER_PHYSICAL_DEVICE_H
+
+#include "layer/instance.h"
+
+typedef struct PhysicalDevice {
+    struct PhysicalDevice *next;
+    VkPhysicalDevice handle;
+    Instance *instance;
+    bool taken_over;
+
+    /* The rest is what the driver itself reports; the features only if we take over. */
+    VkPhysicalDeviceProperties properties;
+    VkPhysicalDeviceFeatures features;
+    VkPhysicalDeviceDescriptorIndexingFeatures indexing_features;
+    VkPhysicalDeviceDescriptorIndexingProperties indexing_properties;
+    VkPhysicalDeviceBufferDeviceAddressFeatures address_features;
+    uint32_t api_version; /* the lower of the driver's and the application's */
+    uint32_t extension_count;
+    VkExtensionProperties extensions[];
+} PhysicalDevice;
+
+/* Judges the device when it is first seen. NULL if memory runs out. */
+const PhysicalDevice *physical_device_of(VkPhysicalDevice handle);
+/* NULL unless the layer takes this device over. */
+const PhysicalDevice *physical_device_taken_over(VkPhysicalDevice handle);
+void physical_devices_free(Instance *instance);
+
+typedef enum ExtensionSource {
+    EXTENSION_FROM_BELOW,  /* the driver's or another layer's business */
+    EXTENSION_RAY_TRACING, /* ours, whether or not the driver has it too */
+    EXTENSION_STAND_IN,    /* ours, because the driver lacks it */
+    EXTENSION_ABSENT,      /* hidden, or one of ours on a device that we leave alone and that lacks it */
+} ExtensionSource;
+
+ExtensionSource extension_source(const PhysicalDevice *physical, const char *name);
+bool driver_has_extension(const PhysicalDevice *physical, const char *name);
+
+/* The ray tracing features that we offer on a device that we take over. */
+VkPhysicalDeviceAccelerationStructureFeaturesKHR structure_features(const PhysicalDevice *physical);
+
+#endif

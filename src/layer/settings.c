@@ -1,0 +1,186 @@
+#include "layer/settings.h"
+
+#include "layer/chain.h"
+#include "layer/dispatch.h"
+#include "layer/layer_settings_extension.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+#define FILE_NAME "vk_layer_settings.txt"
+#define FILE_PREFIX "coppice_ray_tracing."
+#define ENVIRONMENT_PREFIX "VK_COPPICE_RAY_TRACING_"
+
+typedef struct Reader {
+    Settings *settings;
+    void (*complain)(void *user, const char *line);
+    void *user;
+} Reader;
+
+/* Each parser returns NULL, or else what the value should have been. */
+static const char *parse_switch(bool *setting, const char *value)
+{
+    if (strcasecmp(value, "true") == 0 || strcmp(value, "1") == 0)
+        *setting = true;
+    else if (strcasecmp(value, "false") == 0 || strcmp(value, "0") == 0)
+        *setting = false;
+    else
+        return "true, false, 1 or 0";
+    return NULL;
+}
+
+static const char *parse_force(Settings *settings, const char *value)
+{
+    return parse_switch(&settings->force, value);
+}
+
+static const char *parse_profile(Settings *settings, const char *value)
+{
+    return parse_switch(&settings->profile, value);
+}
+
+static const char *parse_log_level(Settings *settings, const char *value)
+{
+    static const char *const names[] = {
+        [COPPICE_LOG_ERROR] = "error", [COPPICE_LOG_WARNING] = "warning", [COPPICE_LOG_INFO] = "info"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (strcasecmp(value, names[i]) == 0) {
+            settings->log_level = (CoppiceLogLevel)i;
+            return NULL;
+        }
+    }
+    return "error, warning or info";
+}
+
+static const char *parse_shader_dump(Settings *settings, const char *value)
+{
+    if (strlen(value) >= sizeof settings->shader_dump)
+        return "a shorter path";
+    memcpy(settings->shader_dump, value, strlen(value) + 1);
+    return NULL;
+}
+
+static const struct {
+    const char *key;
+    const char *variable;
+    const char *(*parse)(Settings *settings, const char *value);
+} known[] = {
+    {"force", ENVIRONMENT_PREFIX "FORCE", parse_force},
+    {"log_level", ENVIRONMENT_PREFIX "LOG_LEVEL", parse_log_level},
+    {"shader_dump", ENVIRONMENT_PREFIX "SHADER_DUMP", parse_shader_dump},
+    {"profile", ENVIRONMENT_PREFIX "PROFILE", parse_profile},
+};
+
+/* `value` is NULL where it is of a type that no setting has. */
+static void apply(const Reader *reader, const char *origin, const char *key, const char *value)
+{
+    char line[512];
+    for (size_t i = 0; i < COUNT_OF(known); i++) {
+        if (strcmp(key, known[i].key) != 0)
+            continue;
+        const char *expected = value ? known[i].parse(reader->settings, value) : "one string or boolean";
+        if (expected) {
+            snprintf(line, sizeof line, "%.200s: %s cannot be \"%.100s\": use %s", origin, key,
+                     value ? value : "of this type", expected);
+            reader->complain(reader->user, line);
+        }
+        return;
+    }
+    int length = snprintf(line, sizeof line, "%.200s: there is no setting \"%.100s\": use", origin, key);
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        length += snprintf(line + length, sizeof line - (size_t)length, "%s %s", i ? "," : "", known[i].key);
+    reader->complain(reader->user, line);
+}
+
+static const char *text_of(const VkLayerSettingEXT *setting)
+{
+    if (setting->valueCount != 1)
+        return NULL;
+    switch (setting->type) {
+    case VK_LAYER_SETTING_TYPE_STRING_EXT:
+        return *(const char *const *)setting->pValues;
+    case VK_LAYER_SETTING_TYPE_BOOL32_EXT:
+    case VK_LAYER_SETTING_TYPE_INT32_EXT:
+    case VK_LAYER_SETTING_TYPE_UINT32_EXT:
+        return *(const uint32_t *)setting->pValues ? "true" : "false";
+    default:
+        return NULL;
+    }
+}
+
+static void read_chain(const Reader *reader, const void *chain)
+{
+    const VkLayerSettingsCreateInfoEXT *info;
+    for (; (info = chain_find(chain, VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT));
+         chain = info->pNext) {
+        for (uint32_t i = 0; i < info->settingCount; i++) {
+            const VkLayerSettingEXT *setting = &info->pSettings[i];
+            if (strcmp(setting->pLayerName, LAYER_NAME) == 0)
+                apply(reader, "VK_EXT_layer_settings", setting->pSettingName, text_of(setting));
+        }
+    }
+}
+
+static char *trim(char *text)
+{
+    size_t length = strlen(text);
+    while (length && isspace((unsigned char)text[length - 1]))
+        text[--length] = '\0';
+    return text + strspn(text, " \t");
+}
+
+static FILE *open_in(char path[PATH_MAX], const char *folder, const char *rest)
+{
+    return folder && *folder && snprintf(path, PATH_MAX, "%s%s", folder, rest) < PATH_MAX ? fopen(path, "re")
+                                                                                          : NULL;
+}
+
+/* The places where Khronos's layers look, in their order. The first is the Vulkan Configurator's. */
+static FILE *open_file(char path[PATH_MAX])
+{
+    const char *data = getenv("XDG_DATA_HOME");
+    FILE *file = data && *data ? open_in(path, data, "/vulkan/settings.d/" FILE_NAME)
+                               : open_in(path, getenv("HOME"), "/.local/share/vulkan/settings.d/" FILE_NAME);
+    const char *named = getenv("VK_LAYER_SETTINGS_PATH");
+    struct stat status;
+    if (!file && named && stat(named, &status) == 0)
+        file = open_in(path, named, S_ISDIR(status.st_mode) ? "/" FILE_NAME : "");
+    return file ? file : open_in(path, ".", "/" FILE_NAME);
+}
+
+static void read_file(const Reader *reader)
+{
+    char path[PATH_MAX];
+    FILE *file = open_file(path);
+    if (!file)
+        return;
+    char line[PATH_MAX + 64];
+    while (fgets(line, sizeof line, file)) {
+        line[strcspn(line, "#")] = '\0';
+        char *value = line + strcspn(line, "=");
+        if (*value)
+            *value++ = '\0';
+        const char *key = trim(line);
+        if (strncmp(key, FILE_PREFIX, strlen(FILE_PREFIX)) == 0)
+            apply(reader, path, key + strlen(FILE_PREFIX), trim(value));
+    }
+    fclose(file);
+}
+
+void settings_read(Settings *settings, const void *chain, void (*complain)(void *user, const char *line),
+                   void *user)
+{
+    *settings = (Settings){.log_level = COPPICE_LOG_WARNING};
+    const Reader reader = {settings, complain, user};
+    read_chain(&reader, chain);
+    read_file(&reader);
+    for (size_t i = 0; i < COUNT_OF(known); i++) {
+        const char *value = getenv(known[i].variable);
+        if (value && *value)
+            apply(&reader, known[i].variable, known[i].key, value);
+    }
+}
