@@ -24,7 +24,7 @@ bool becomes_node(uvec2 link)
 }
 
 // Opens branches until each has a budget of one, and returns the width. A subtree waits in its first slot.
-uint gather_children(const uint name, out uint children[COPPICE_WIDTH])
+uint gather_children(const uint name, inout uint children[COPPICE_WIDTH])
 {
     const uint width = PLAN(name).w >> 28;
     children[0] = name;
