@@ -58,7 +58,7 @@ static VkResult start_ray_tracing(Device *device, const VkAllocationCallbacks *g
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         handle_table_init(tables[i], &device->allocator);
 
-    const Instance *instance = device->instance;
+    Instance *instance = device->instance;
     const CoppiceDeviceInfo info = {
         .size = sizeof info,
         .instance = instance->handle,
@@ -68,7 +68,7 @@ static VkResult start_ray_tracing(Device *device, const VkAllocationCallbacks *g
         .get_device_proc_addr = device->next.GetDeviceProcAddr,
         .allocator = host_callbacks(&device->allocator),
         .log = log_for_library,
-        .log_user = (void *)instance,
+        .log_user = instance,
         .flags = (instance->debug_utils ? COPPICE_DEVICE_LABELS : 0u) |
                  (instance->settings.profile ? COPPICE_DEVICE_PROFILE : 0u),
     };

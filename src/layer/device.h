@@ -12,7 +12,7 @@ enum {
 typedef struct Device {
     VkDevice handle;
     DeviceDispatch next;
-    const Instance *instance;
+    Instance *instance;
     const PhysicalDevice *physical;
     VkAllocationCallbacks allocator;
     Enabled enabled;

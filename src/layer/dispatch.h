@@ -24,7 +24,8 @@
     X(GetPhysicalDeviceToolPropertiesEXT, )                                                                  \
     X(SetDebugUtilsObjectNameEXT, )                                                                          \
     X(SetDebugUtilsObjectTagEXT, )                                                                           \
-    X(SubmitDebugUtilsMessageEXT, )
+    X(CreateDebugUtilsMessengerEXT, )                                                                        \
+    X(DestroyDebugUtilsMessengerEXT, )
 
 #ifdef VK_KHR_maintenance6
 #define MAINTENANCE6_FUNCTIONS(X)                                                                            \
@@ -153,7 +154,7 @@ PFN_vkVoidFunction hook_find(const Hook *hooks, const char *name);
 
 extern const Hook acceleration_structure_hooks[], barrier_hooks[], bound_state_hooks[], buffer_hooks[],
     command_buffer_hooks[], debug_marker_hooks[], debug_utils_hooks[], deferred_operation_hooks[],
-    descriptor_set_hooks[], descriptor_template_hooks[], device_hooks[], instance_hooks[],
+    descriptor_set_hooks[], descriptor_template_hooks[], device_hooks[], instance_hooks[], messenger_hooks[],
     physical_device_hooks[], private_data_hooks[], properties_hooks[], query_pool_hooks[], queue_hooks[],
     render_pass_hooks[], shader_hooks[], structure_command_hooks[];
 

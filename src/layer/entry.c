@@ -5,7 +5,8 @@
 
 /* Functions that stand in front of the next layer's, and so exist only where those do. */
 static const Hook *const instance_wrappers[] = {
-    instance_hooks, physical_device_hooks, properties_hooks, device_hooks, debug_utils_hooks, NULL,
+    instance_hooks, messenger_hooks, physical_device_hooks, properties_hooks, device_hooks, debug_utils_hooks,
+    NULL,
 };
 static const Hook *const device_wrappers[] = {
     barrier_hooks,        bound_state_hooks,

@@ -3,39 +3,8 @@
 #include "layer/chain.h"
 #include "layer/physical_device.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 #include <vulkan/vk_layer.h>
-
-void instance_log(const Instance *instance, CoppiceLogLevel level, const char *format, ...)
-{
-    static const struct {
-        const char *prefix;
-        VkDebugUtilsMessageSeverityFlagBitsEXT severity;
-    } levels[] = {
-        [COPPICE_LOG_ERROR] = {"error: ", VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT},
-        [COPPICE_LOG_WARNING] = {"warning: ", VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT},
-        [COPPICE_LOG_INFO] = {"", VK_DEBUG_UTILS_MESSAGE_SEVERITY_INFO_BIT_EXT},
-    };
-    char line[1024];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
-
-    if (level <= instance->settings.log_level)
-        fprintf(stderr, "coppice: %s%s\n", levels[level].prefix, line);
-    if (instance->debug_utils) {
-        const VkDebugUtilsMessengerCallbackDataEXT message = {
-            .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CALLBACK_DATA_EXT,
-            .pMessageIdName = "Coppice",
-            .pMessage = line,
-        };
-        instance->next.SubmitDebugUtilsMessageEXT(instance->handle, levels[level].severity,
-                                                  VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT, &message);
-    }
-}
 
 PFN_vkVoidFunction instance_next_function(VkInstance handle, const char *name)
 {
@@ -50,9 +19,20 @@ bool names_include(const char *const *names, uint32_t count, const char *name)
     return false;
 }
 
-static void complain_of_setting(void *instance, const char *line)
+typedef struct Creation {
+    Instance *instance;
+    const void *chain;
+} Creation;
+
+/* The only messengers so far are those in the chain of vkCreateInstance. */
+static void complain_of_setting(void *user, const char *line)
 {
-    instance_log(instance, COPPICE_LOG_ERROR, "%s", line);
+    const Creation *creation = user;
+    instance_log(creation->instance, COPPICE_LOG_ERROR, "%s", line);
+    const VkStructureType type = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT;
+    for (const VkDebugUtilsMessengerCreateInfoEXT *messenger = chain_find(creation->chain, type); messenger;
+         messenger = chain_find(messenger->pNext, type))
+        messenger_tell(messenger, COPPICE_LOG_ERROR, line);
 }
 
 /* The loader's link to the next layer. Each layer moves it on by one. */
@@ -89,7 +69,8 @@ static VkResult create_instance(const VkInstanceCreateInfo *info, const VkAlloca
     if (!instance)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     instance->allocator = allocator;
-    instance->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    instance->physical_devices_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    instance->messengers_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     instance->api_version = info->pApplicationInfo ? info->pApplicationInfo->apiVersion : VK_API_VERSION_1_0;
     instance->debug_utils = names_include(info->ppEnabledExtensionNames, info->enabledExtensionCount,
                                           VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
@@ -98,7 +79,8 @@ static VkResult create_instance(const VkInstanceCreateInfo *info, const VkAlloca
     if (result == VK_SUCCESS) {
         instance->handle = *handle;
         instance_dispatch_load(&instance->next, get, *handle, instance->api_version);
-        settings_read(&instance->settings, info->pNext, complain_of_setting, instance);
+        settings_read(&instance->settings, info->pNext, complain_of_setting,
+                      &(Creation){instance, info->pNext});
         result = dispatch_register(*handle, instance);
     }
     if (result != VK_SUCCESS)

@@ -14,7 +14,8 @@ typedef struct Instance {
     bool debug_utils;
     Settings settings;
 
-    pthread_mutex_t lock; /* of the list below */
+    pthread_mutex_t physical_devices_lock, messengers_lock;
+    struct Messenger *messengers;
     struct PhysicalDevice *physical_devices;
 } Instance;
 
@@ -25,8 +26,11 @@ static inline Instance *instance_of(const void *dispatchable)
 }
 
 /* One line, to the application's debug messengers and, if the log level admits it, to stderr. */
-__attribute__((format(printf, 3, 4))) void instance_log(const Instance *instance, CoppiceLogLevel level,
+__attribute__((format(printf, 3, 4))) void instance_log(Instance *instance, CoppiceLogLevel level,
                                                         const char *format, ...);
+
+void messenger_tell(const VkDebugUtilsMessengerCreateInfoEXT *messenger, CoppiceLogLevel level,
+                    const char *line);
 
 /* The vkGetInstanceProcAddr that the library is given: it leads past us. */
 PFN_vkVoidFunction instance_next_function(VkInstance handle, const char *name);

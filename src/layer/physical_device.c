@@ -76,7 +76,7 @@ static void read_features(PhysicalDevice *physical)
 
 static void judge(PhysicalDevice *physical)
 {
-    const Instance *instance = physical->instance;
+    Instance *instance = physical->instance;
     const char *name = physical->properties.deviceName;
     bool native = driver_has_extension(physical, VK_KHR_RAY_QUERY_EXTENSION_NAME);
     if (native && !instance->settings.force) {
@@ -133,14 +133,14 @@ static PhysicalDevice *examine(Instance *instance, VkPhysicalDevice handle)
 const PhysicalDevice *physical_device_of(VkPhysicalDevice handle)
 {
     Instance *instance = instance_of(handle);
-    pthread_mutex_lock(&instance->lock);
+    pthread_mutex_lock(&instance->physical_devices_lock);
     PhysicalDevice **place = &instance->physical_devices;
     while (*place && (*place)->handle != handle)
         place = &(*place)->next;
     if (!*place)
         *place = examine(instance, handle);
     const PhysicalDevice *physical = *place;
-    pthread_mutex_unlock(&instance->lock);
+    pthread_mutex_unlock(&instance->physical_devices_lock);
     return physical;
 }
 

@@ -16,7 +16,7 @@ static uint64_t fingerprint(SpirvWords code)
     return hash;
 }
 
-static void dump(const Instance *instance, SpirvWords original, const char *ending, SpirvWords code)
+static void dump(Instance *instance, SpirvWords original, const char *ending, SpirvWords code)
 {
     const char *folder = instance->settings.shader_dump;
     if (!*folder)
