@@ -19,6 +19,8 @@ typedef struct GrlChunk {
 
 void *grl_allocate(GrlContext *context, size_t size)
 {
+    if (context->out_of_memory)
+        return NULL;
     size_t cells = size / sizeof(max_align_t) + 1;
     GrlChunk *chunk = context->chunks;
     if (!chunk || chunk->free_cells < cells) {
