@@ -2,15 +2,12 @@
 #include "accel/runtime.h"
 
 #include <stdio.h>
-#include <string.h>
 
-/* One accel_run. The application may bind and push between two of them, so each starts knowing nothing. */
+/* One accel_run. The application may bind between two of them, so each starts knowing nothing. */
 typedef struct Recording {
     CoppiceRecorder *recorder;
     VkResult result;
     const GrlKernel *bound;
-    uint32_t push_size;
-    uint8_t push[GRL_MAX_PUSH_SIZE];
 } Recording;
 
 static VkResult bind_kernel(Recording *recording, const GrlDispatch *dispatch)
@@ -25,14 +22,9 @@ static VkResult bind_kernel(Recording *recording, const GrlDispatch *dispatch)
         device->vk.CmdBindPipeline(command_buffer, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
         recording->bound = dispatch->kernel;
     }
-    /* All kernels share one layout, so push constants outlast a bind. */
-    uint32_t size = dispatch->kernel->push_size;
-    if (size > recording->push_size || memcmp(recording->push, dispatch->push, size) != 0) {
-        device->vk.CmdPushConstants(command_buffer, device->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, size,
-                                    dispatch->push);
-        memcpy(recording->push, dispatch->push, size);
-        recording->push_size = size;
-    }
+    if (dispatch->kernel->push_size)
+        device->vk.CmdPushConstants(command_buffer, device->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                                    dispatch->kernel->push_size, dispatch->push);
     return VK_SUCCESS;
 }
 

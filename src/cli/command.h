@@ -15,6 +15,7 @@ enum {
 
 /* Each takes the arguments from its own name on, and returns the exit status. */
 int command_bench(int argc, char **argv);
+int command_metakernel(int argc, char **argv);
 int command_run(int argc, char **argv);
 
 _Noreturn void fail(const char *format, ...) __attribute__((format(printf, 1, 2)));

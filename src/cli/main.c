@@ -11,6 +11,7 @@ static const struct {
 } commands[] = {
     {"run", command_run, "run a Vulkan program with the layer beneath it"},
     {"bench", command_bench, "time the layer beside the driver's own ray tracing"},
+    {"metakernel", command_metakernel, "check a metakernel file, or print the steps of a build"},
 };
 
 static void print_help(FILE *stream)

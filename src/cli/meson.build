@@ -44,12 +44,13 @@ cli_sources = files(
   'environment.c',
   'main.c',
   'mesh.c',
+  'metakernel.c',
   'run.c',
 )
 
 coppice = executable('coppice', cli_sources, cli_shaders,
   c_args: strict + ['-DINSTALLED_MANIFEST_FOLDER="@0@"'.format('/'.join(steps_up + steps_down))],
   include_directories: includes,
-  dependencies: [vulkan, assimp, libpng, libm],
+  dependencies: [accel_dep, vulkan, assimp, libpng, libm],
   install: true,
 )

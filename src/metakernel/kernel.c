@@ -34,7 +34,7 @@ static uint32_t length(Instruction instruction)
 /* 0, which is no id, past the end. */
 static uint32_t word(Instruction instruction, uint32_t index)
 {
-    return index < length(instruction) ? instruction[index] : 0;
+    return instruction && index < length(instruction) ? instruction[index] : 0;
 }
 
 static SpvOp opcode(Instruction instruction)

@@ -134,8 +134,8 @@ static uint32_t find_parameter(const GrlSignature *signature, const char *name)
     return index;
 }
 
-static bool bind(const Resolver *resolver, GrlStatement *statement, const GrlArgument *argument,
-                 uint32_t index)
+static bool bind_argument(const Resolver *resolver, GrlStatement *statement, const GrlArgument *argument,
+                          uint32_t index)
 {
     GrlContext *context = resolver->context;
     GrlPosition position = argument->position;
@@ -179,11 +179,11 @@ static uint32_t bind_positional(const Resolver *resolver, GrlStatement *statemen
                                 .position = argument->position,
                                 .name = resolver->signature->parameters[i].name};
         if (strncmp(member.name, argument->value->name, length) == 0 && member.name[length] == '.')
-            bind(resolver, statement, &(GrlArgument){.position = argument->position, .value = &member},
-                 next++);
+            bind_argument(resolver, statement,
+                          &(GrlArgument){.position = argument->position, .value = &member}, next++);
     }
     if (next == index)
-        bind(resolver, statement, argument, next++);
+        bind_argument(resolver, statement, argument, next++);
     return next;
 }
 
@@ -204,7 +204,7 @@ static bool resolve_target(const Resolver *resolver, GrlStatement *statement)
     for (const GrlArgument *argument = statement->arguments; argument; argument = argument->next) {
         if (argument->name) {
             index = find_parameter(signature, argument->name);
-            bind(resolver, statement, argument, index++);
+            bind_argument(resolver, statement, argument, index++);
         } else {
             index = bind_positional(resolver, statement, argument, index);
         }
