@@ -14,6 +14,7 @@ void accel_log(const CoppiceDevice *device, CoppiceLogLevel level, const char *f
     char line[1024];
     va_list arguments;
     va_start(arguments, format);
+    /* NOLINTNEXTLINE(clang-analyzer-valist.*): it misses va_start in a file that is compiled twice. */
     vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
     device->info.log(device->info.log_user, level, line);

@@ -45,6 +45,7 @@ char *grl_format(GrlContext *context, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
+    /* NOLINTNEXTLINE(clang-analyzer-valist.*): it misses va_start in a file that is compiled twice. */
     size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
     va_end(arguments);
     char *text = grl_allocate(context, size);
@@ -83,6 +84,7 @@ bool grl_fail(GrlContext *context, GrlPosition position, const char *format, ...
 
     va_list arguments;
     va_start(arguments, format);
+    /* NOLINTNEXTLINE(clang-analyzer-valist.*): it misses va_start in a file that is compiled twice. */
     vsnprintf(context->error + length, sizeof context->error - (size_t)length, format, arguments);
     va_end(arguments);
     return false;
