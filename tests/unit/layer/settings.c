@@ -1,0 +1,109 @@
+#include "unit.h"
+
+#include "layer/dispatch.h"
+#include "layer/layer_settings_extension.h"
+#include "layer/settings.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char *const variables[] = {"VK_COPPICE_RAY_TRACING_FORCE", "VK_COPPICE_RAY_TRACING_LOG_LEVEL",
+                                        "VK_COPPICE_RAY_TRACING_PROFILE",
+                                        "VK_COPPICE_RAY_TRACING_SHADER_DUMP", NULL};
+static char folder[] = "/tmp/coppice-settings-XXXXXX";
+static char file_path[64];
+static char complaints[1024];
+
+static void note(void *user, const char *line)
+{
+    (void)user;
+    snprintf(complaints + strlen(complaints), sizeof complaints - strlen(complaints), "%s\n", line);
+}
+
+static Settings read_with(const char *file_text, const VkLayerSettingEXT *given, uint32_t count)
+{
+    FILE *file = fopen(file_path, "w");
+    assert_non_null(file);
+    fputs(file_text, file);
+    fclose(file);
+    const VkLayerSettingsCreateInfoEXT info = {VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT, NULL, count,
+                                               given};
+    Settings settings;
+    complaints[0] = '\0';
+    settings_read(&settings, &info, note, NULL);
+    for (const char *const *name = variables; *name; name++)
+        unsetenv(*name);
+    return settings;
+}
+
+static void the_defaults_are_quiet(void **state)
+{
+    (void)state;
+    const Settings settings = read_with("khronos_validation.force = true\n", NULL, 0);
+    assert_false(settings.force || settings.profile || *settings.shader_dump);
+    assert_int_equal(settings.log_level, COPPICE_LOG_WARNING);
+    assert_string_equal(complaints, "");
+}
+
+static void the_environment_beats_the_file_and_that_the_application(void **state)
+{
+    (void)state;
+    const VkLayerSettingEXT given[] = {
+        {LAYER_NAME, "profile", VK_LAYER_SETTING_TYPE_BOOL32_EXT, 1, &(VkBool32){VK_TRUE}},
+        {LAYER_NAME, "shader_dump", VK_LAYER_SETTING_TYPE_STRING_EXT, 1, &(const char *){"application"}},
+        {"VK_LAYER_other", "force", VK_LAYER_SETTING_TYPE_BOOL32_EXT, 1, &(VkBool32){VK_TRUE}},
+    };
+    setenv("VK_COPPICE_RAY_TRACING_LOG_LEVEL", "INFO", 1);
+    const Settings settings = read_with("# coppice_ray_tracing.force = 1\r\n"
+                                        "  coppice_ray_tracing.shader_dump = my shaders # why\r\n"
+                                        "coppice_ray_tracing.log_level=error",
+                                        given, 3);
+    assert_true(settings.profile);
+    assert_false(settings.force);
+    assert_string_equal(settings.shader_dump, "my shaders");
+    assert_int_equal(settings.log_level, COPPICE_LOG_INFO);
+    assert_string_equal(complaints, "");
+}
+
+static void a_fault_is_named_with_what_would_do(void **state)
+{
+    (void)state;
+    setenv("VK_COPPICE_RAY_TRACING_FORCE", "yes", 1);
+    const Settings settings = read_with("coppice_ray_tracing.force = true\ncoppice_ray_tracing.forse = true\n"
+                                        "coppice_ray_tracing.log_level = loud\n",
+                                        NULL, 0);
+    assert_true(settings.force);
+    assert_non_null(
+        strstr(complaints, "VK_COPPICE_RAY_TRACING_FORCE: force cannot be \"yes\": use true, false, 1 or 0"));
+    assert_non_null(strstr(complaints, "there is no setting \"forse\": use force, log_level"));
+    assert_non_null(strstr(complaints, "log_level cannot be \"loud\": use error, warning or info"));
+}
+
+static int enter_folder(void **state)
+{
+    (void)state;
+    for (const char *const *name = variables; *name; name++)
+        unsetenv(*name);
+    if (!mkdtemp(folder))
+        return -1;
+    snprintf(file_path, sizeof file_path, "%s/vk_layer_settings.txt", folder);
+    return setenv("XDG_DATA_HOME", folder, 1) || setenv("VK_LAYER_SETTINGS_PATH", folder, 1);
+}
+
+static int remove_folder(void **state)
+{
+    (void)state;
+    return unlink(file_path) || rmdir(folder);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_defaults_are_quiet),
+        cmocka_unit_test(the_environment_beats_the_file_and_that_the_application),
+        cmocka_unit_test(a_fault_is_named_with_what_would_do),
+    };
+    return cmocka_run_group_tests(tests, enter_folder, remove_folder);
+}
