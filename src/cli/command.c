@@ -39,6 +39,19 @@ void *allocate(size_t count, size_t size)
     return memory;
 }
 
+void *grow(void *array, uint32_t count, uint32_t *room, size_t element_size)
+{
+    if (count < *room)
+        return array;
+    if (count > UINT32_MAX / 2)
+        fail("the scene is too large");
+    *room = count ? 2 * count : 256;
+    void *grown = realloc(array, *room * element_size);
+    if (!grown)
+        fail("out of memory");
+    return grown;
+}
+
 double seconds_now(void)
 {
     struct timespec now;

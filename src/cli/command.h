@@ -15,7 +15,9 @@ enum {
 
 /* Each takes the arguments from its own name on, and returns the exit status. */
 int command_bench(int argc, char **argv);
+int command_info(int argc, char **argv);
 int command_metakernel(int argc, char **argv);
+int command_render(int argc, char **argv);
 int command_run(int argc, char **argv);
 
 _Noreturn void fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
@@ -23,6 +25,9 @@ _Noreturn void fail_usage(const char *format, ...) __attribute__((format(printf,
 
 /* Zeroed, and never null. */
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
+
+/* Returns the array, with room for one more element after `count`. */
+void *grow(void *array, uint32_t count, uint32_t *room, size_t element_size) __attribute__((returns_nonnull));
 
 /* On a monotonic clock. */
 double seconds_now(void);

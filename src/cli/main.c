@@ -10,7 +10,9 @@ static const struct {
     const char *summary;
 } commands[] = {
     {"run", command_run, "run a Vulkan program with the layer beneath it"},
+    {"render", command_render, "path-trace a mesh, or the built-in scene, to a PNG file"},
     {"bench", command_bench, "time the layer beside the driver's own ray tracing"},
+    {"info", command_info, "list the devices, and what the layer does with each"},
     {"metakernel", command_metakernel, "check a metakernel file, or print the steps of a build"},
 };
 

@@ -12,20 +12,6 @@
 #include <string.h>
 #include <strings.h>
 
-/* Makes room for one more element after `count`. */
-static void *grow(void *array, uint32_t count, uint32_t *room, size_t element_size)
-{
-    if (count < *room)
-        return array;
-    if (count > UINT32_MAX / 2)
-        fail("the mesh is too large");
-    *room = count ? 2 * count : 256;
-    void *grown = realloc(array, *room * element_size);
-    if (!grown)
-        fail("out of memory");
-    return grown;
-}
-
 uint32_t mesh_add_vertex(struct mesh *mesh, vec3 position)
 {
     mesh->vertices = grow(mesh->vertices, mesh->vertex_count, &mesh->vertex_room, sizeof(vec3));
@@ -38,6 +24,12 @@ void mesh_add_triangle(struct mesh *mesh, uint32_t a, uint32_t b, uint32_t c)
     mesh->triangles =
         grow(mesh->triangles, mesh->triangle_count, &mesh->triangle_room, sizeof(struct triangle));
     mesh->triangles[mesh->triangle_count++] = (struct triangle){{a, b, c}};
+}
+
+void mesh_add_quad(struct mesh *mesh, uint32_t a, uint32_t b, uint32_t c, uint32_t d)
+{
+    mesh_add_triangle(mesh, a, b, c);
+    mesh_add_triangle(mesh, a, c, d);
 }
 
 void mesh_append(struct mesh *mesh, const struct mesh *other, VkTransformMatrixKHR transform)

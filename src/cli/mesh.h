@@ -22,6 +22,7 @@ void mesh_destroy(struct mesh *mesh);
 /* Returns the new vertex's index. */
 uint32_t mesh_add_vertex(struct mesh *mesh, vec3 position);
 void mesh_add_triangle(struct mesh *mesh, uint32_t a, uint32_t b, uint32_t c);
+void mesh_add_quad(struct mesh *mesh, uint32_t a, uint32_t b, uint32_t c, uint32_t d);
 void mesh_append(struct mesh *mesh, const struct mesh *other, VkTransformMatrixKHR transform);
 
 /* Of `count` triangles from `first` on. */

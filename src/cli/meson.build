@@ -8,6 +8,7 @@ foreach source : [
   'bench/trace.rchit',
   'bench/trace.rgen',
   'bench/trace.rmiss',
+  'render/path.comp',
 ]
   name = source.underscorify()
   cli_shaders += custom_target(name, input: source, output: name + '.h', depfile: name + '.d',
@@ -15,18 +16,9 @@ foreach source : [
 endforeach
 
 # The way from the installed command to the installed manifest, so that a prefix can be moved.
-command_steps = (get_option('prefix') / get_option('bindir')).split('/')
-manifest_steps = (get_option('prefix') / get_option('datadir') / 'vulkan/explicit_layer.d').split('/')
-steps_up = []
-steps_down = []
-foreach depth : range(command_steps.length() + manifest_steps.length())
-  from = command_steps.get(depth, '')
-  to = manifest_steps.get(depth, '')
-  if from != to or steps_down != []
-    steps_up += from == '' ? [] : ['..']
-    steps_down += to == '' ? [] : [to]
-  endif
-endforeach
+to_manifest = run_command(find_program('python3'), '-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]))',
+  get_option('prefix') / get_option('datadir') / 'vulkan/explicit_layer.d',
+  get_option('prefix') / get_option('bindir'), check: true).stdout().strip()
 
 cli_sources = files(
   'bench/bench.c',
@@ -42,14 +34,22 @@ cli_sources = files(
   'client/structure.c',
   'command.c',
   'environment.c',
+  'info.c',
   'main.c',
   'mesh.c',
   'metakernel.c',
+  'render/picture.c',
+  'render/plants.c',
+  'render/render.c',
+  'render/scene.c',
+  'render/stage.c',
+  'render/studio.c',
+  'render/wood.c',
   'run.c',
 )
 
 coppice = executable('coppice', cli_sources, cli_shaders,
-  c_args: strict + ['-DINSTALLED_MANIFEST_FOLDER="@0@"'.format('/'.join(steps_up + steps_down))],
+  c_args: strict + ['-DINSTALLED_MANIFEST_FOLDER="@0@"'.format(to_manifest)],
   include_directories: includes,
   dependencies: [accel_dep, vulkan, assimp, libpng, libm],
   install: true,

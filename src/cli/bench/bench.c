@@ -1,5 +1,6 @@
 #include "cli/bench/report.h"
 #include "cli/command.h"
+#include "cli/render/plants.h"
 
 #include <string.h>
 
@@ -103,6 +104,23 @@ static struct request parse_request(int argc, char **argv)
     return request;
 }
 
+static struct mesh plant_trees(void)
+{
+    struct mesh mesh = {0};
+    uint64_t random = 1;
+    for (int x = 0; x < 3; x++) {
+        for (int z = 0; z < 3; z++) {
+            struct plant tree = (x + z) % 2 ? plant_hazel(&random) : plant_birch(&random);
+            VkTransformMatrixKHR place = placement((vec3){5 * (float)x, 0, 5 * (float)z}, UP, 0, 1);
+            mesh_append(&mesh, &tree.stems, place);
+            mesh_append(&mesh, &tree.leaves, place);
+            mesh_destroy(&tree.stems);
+            mesh_destroy(&tree.leaves);
+        }
+    }
+    return mesh;
+}
+
 static struct settings suit_device(struct settings settings, const struct adapter *adapter)
 {
     bool cpu = adapter->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
@@ -141,9 +159,7 @@ static void measure_provider(const struct request *request, enum provider provid
 int command_bench(int argc, char **argv)
 {
     struct request request = parse_request(argc, argv);
-    if (!request.mesh)
-        fail_usage("bench needs a mesh");
-    struct mesh mesh = mesh_load(request.mesh);
+    struct mesh mesh = request.mesh ? mesh_load(request.mesh) : plant_trees();
     struct report report = {.mesh_name = request.mesh ? request.mesh : "built-in trees"};
     struct workload *workload = NULL;
     for (enum provider provider = 0; provider < PROVIDER_COUNT; provider++)

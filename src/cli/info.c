@@ -1,0 +1,60 @@
+#include "cli/client/instance.h"
+#include "cli/command.h"
+
+#include <stdio.h>
+
+static const char help[] =
+    "Usage: coppice info [OPTION]...\n"
+    "List the devices, and whether the layer steps aside, takes over or cannot.\n\n" DEVICE_HELP
+    "  --help           print this text\n";
+
+static const struct option options[] = {
+    {"device", required_argument, NULL, 'd'},
+    {"help", no_argument, NULL, 'h'},
+    {0},
+};
+
+static const char *own_ray_tracing(const struct adapter *plain)
+{
+    if (plain->has_queries)
+        return plain->has_pipelines ? "ray queries and ray pipelines" : "ray queries";
+    return plain->has_pipelines ? "ray pipelines, but no ray queries" : "no ray tracing";
+}
+
+static const char *verdict(const struct adapter *plain, const struct adapter *forced)
+{
+    if (!forced->taken_over)
+        return "cannot take over: the device lacks what the layer's own message names";
+    if (plain->has_queries)
+        return "steps aside, as the driver has ray queries; --force makes it take over";
+    if (plain->has_pipelines)
+        return "takes over, as the driver has no ray queries, and hides the driver's ray pipelines";
+    return "takes over, as the driver has no ray queries";
+}
+
+int command_info(int argc, char **argv)
+{
+    const char *choice = NULL;
+    while (next_option(argc, argv, "h", options, help) != -1)
+        choice = optarg;
+    if (optind < argc)
+        fail_usage("unexpected argument '%s'", argv[optind]);
+
+    struct instance plain = instance_create(PROVIDER_DRIVER);
+    const struct adapter *chosen = choice ? instance_choose(&plain, choice) : NULL;
+    struct instance forced = instance_create(PROVIDER_LAYER);
+    for (uint32_t i = 0; i < plain.adapter_count && i < forced.adapter_count; i++) {
+        const struct adapter *adapter = &plain.adapters[i];
+        if (chosen && adapter != chosen)
+            continue;
+        uint32_t version = adapter->properties.apiVersion;
+        printf("%u: %s\n", i, adapter->properties.deviceName);
+        printf("   driver  %s, Vulkan %u.%u.%u\n", adapter->driver, VK_API_VERSION_MAJOR(version),
+               VK_API_VERSION_MINOR(version), VK_API_VERSION_PATCH(version));
+        printf("   has     %s\n", own_ray_tracing(adapter));
+        printf("   layer   %s\n", verdict(adapter, &forced.adapters[i]));
+    }
+    instance_destroy(&forced);
+    instance_destroy(&plain);
+    return 0;
+}

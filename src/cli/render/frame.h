@@ -1,0 +1,60 @@
+/* What the path tracer is told. C and GLSL both include this. Lengths are in metres, and y is up. */
+#ifndef COPPICE_CLI_RENDER_FRAME_H
+#define COPPICE_CLI_RENDER_FRAME_H
+
+/* A workgroup covers a square of pixels of this side. */
+#define GROUP_SIDE 8
+
+#define FINISH_MATT 0
+#define FINISH_LEAF 1 /* lets light through */
+#define FINISH_BARK 2
+#define FINISH_WATER 3
+
+#ifdef VULKAN
+#define uint32_t uint
+#define ADDRESS(type) type
+#define STRUCT(type) type
+#else
+#include "cli/vector.h"
+#define ADDRESS(type) VkDeviceAddress
+#define STRUCT(type) struct type
+#endif
+
+/* One for each instance. */
+struct surface {
+    ADDRESS(Vertices) vertices;
+    ADDRESS(Indices) indices;
+    vec3 colour;
+    uint32_t finish;
+};
+
+struct view {
+    vec3 eye;
+    float haze; /* the share of light that a metre of air scatters */
+    vec3 forward;
+    float focal_length; /* in heights of the picture */
+    vec3 sun_direction;
+    float exposure;
+    vec3 sun_colour;
+    float sky_brightness;
+};
+
+/* The push constants. A dispatch adds one sample to each pixel of a band of rows. */
+struct frame {
+    STRUCT(view) view;
+    ADDRESS(Surfaces) surfaces;
+    ADDRESS(Pixels) pixels;
+    uint32_t width, height, first_row, sample_index, bounces;
+};
+
+struct pixel {
+    vec3 light; /* summed over the samples */
+    uint32_t rays;
+};
+
+#ifndef VULKAN
+_Static_assert(sizeof(struct surface) == 32 && sizeof(struct view) == 64 && sizeof(struct pixel) == 16,
+               "as std430 lays them out");
+#endif
+
+#endif

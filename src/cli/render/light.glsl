@@ -1,0 +1,87 @@
+// The path tracer's random numbers, sky, air and textures.
+
+const float PI = 3.14159265, SUN_RADIUS = 0.012;
+const float HAZE_DEPTH = 14; // of the layer of air, from the ground up
+
+uint scramble(uint bits)
+{
+    for (int round = 0; round < 3; round++)
+        bits = (bits ^ bits >> 15) * 0x9e3779b1u + 1;
+    return bits ^ bits >> 16;
+}
+
+float to_unit(uint bits)
+{
+    return float(bits >> 8) / float(1 << 24);
+}
+
+uint chance_state;
+
+void seed_chance(uvec2 position)
+{
+    chance_state = position.y << 16 | position.x;
+}
+
+// Three numbers in [0, 1). Over a pixel's samples they step by the powers of an irrational number (Roberts
+// 2018, "The unreasonable effectiveness of quasirandom sequences"), and so spread evenly.
+vec3 next_chance()
+{
+    uvec3 start;
+    start.x = scramble(chance_state);
+    start.y = scramble(start.x);
+    start.z = chance_state = scramble(start.y);
+    uvec3 bits = start + the.sample_index * uvec3(3518319155u, 2882110345u, 2360945575u);
+    return vec3(to_unit(bits.x), to_unit(bits.y), to_unit(bits.z));
+}
+
+vec3 on_sphere(vec2 chance)
+{
+    float y = 2 * chance.x - 1, angle = 2 * PI * chance.y;
+    return vec3(0, y, 0) + sqrt(1 - y * y) * vec3(cos(angle), 0, sin(angle));
+}
+
+vec3 sky(vec3 direction)
+{
+    vec3 base = mix(vec3(0.16, 0.42, 1.1), vec3(0.95, 0.82, 0.66), pow(1 - clamp(direction.y, 0, 0.99), 4));
+    float glow = pow(max(dot(direction, the.view.sun_direction), 1e-3), 12);
+    return the.view.sky_brightness * (base + glow * vec3(1, 0.62, 0.25));
+}
+
+vec3 sun_disc(vec3 direction)
+{
+    float offset = distance(direction, the.view.sun_direction) / SUN_RADIUS;
+    return the.view.sun_colour * 6 / (1 + offset * offset);
+}
+
+float opacity(float depth)
+{
+    return 1 - exp(-the.view.haze * depth);
+}
+
+// The phase function of Henyey and Greenstein (1941), times pi because the sun's colour is divided by it.
+float scattering(vec3 direction)
+{
+    const float G = 0.62;
+    return (1 - G * G) / (4 * pow(1 + G * G - 2 * G * dot(direction, the.view.sun_direction), 1.5));
+}
+
+vec3 mottle(uint finish, vec3 place, uint triangle)
+{
+    if (finish == FINISH_LEAF) {
+        float age = to_unit(scramble(triangle / 2));
+        return mix(vec3(0.7, 0.8, 0.85), vec3(1.25, 1.1, 1), age);
+    }
+    if (finish == FINISH_BARK) {
+        uvec3 cell = uvec3(ivec3(floor(place * vec3(6, 22, 6) + 0.6 * sin(9 * place.yzx))));
+        float scar = to_unit(scramble(cell.x + scramble(cell.y + scramble(cell.z))));
+        return vec3(scar < 0.17 ? 0.2 : mix(0.8, 1, scar));
+    }
+    return vec3(1);
+}
+
+vec3 ripple(vec3 place)
+{
+    vec2 slope = sin(place.xz * vec2(3.1, 7.3) + 1.7 * sin(place.zx * vec2(2.3, 1.9)));
+    slope += 0.6 * sin(place.xz * vec2(8.7, 17.9) + 2.3 * sin(place.zx * vec2(4.1, 3.7)));
+    return normalize(vec3(0.004 * slope.x, 1, 0.007 * slope.y));
+}

@@ -1,0 +1,190 @@
+#include "cli/client/program.h"
+#include "cli/command.h"
+#include "cli/render/picture.h"
+#include "cli/render/stage.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "render_path_comp.h"
+
+#define LONGEST_SIDE 8192
+
+/* Few enough that no submission meets a driver's watchdog, and that progress moves on a CPU. */
+#define GPU_PIXELS_AT_ONCE (1u << 21)
+#define CPU_PIXELS_AT_ONCE (1u << 16)
+
+static const char help[] =
+    "Usage: coppice render [OPTION]... [MESH]\n"
+    "Path-trace a mesh (OBJ, PLY, glTF and others) or, with none, the built-in scene.\n\n"
+    "  -o, --output PNG where to save the picture (coppice.png)\n"
+    "  --size WxH       in pixels (1920x1080; 640x360 on a CPU)\n"
+    "  --samples N      paths for each pixel (256; 3 on a CPU)\n"
+    "  --bounces N      diffuse bounces on each path (4; 1 on a CPU)\n"
+    "  --driver         use the driver's own ray queries in place of the layer's\n" DEVICE_HELP
+    "  --help           print this text\n";
+
+static const struct option options[] = {
+    {"output", required_argument, NULL, 'o'},  {"size", required_argument, NULL, 's'},
+    {"samples", required_argument, NULL, 'n'}, {"bounces", required_argument, NULL, 'b'},
+    {"driver", no_argument, NULL, 'r'},        {"device", required_argument, NULL, 'd'},
+    {"help", no_argument, NULL, 'h'},          {0},
+};
+
+struct request {
+    const char *mesh, *output, *device;
+    enum provider provider;
+    uint32_t width, height, samples, bounces; /* 0 where the device decides */
+    uint32_t pixels_at_once;
+};
+
+static void parse_size(struct request *request, char *text)
+{
+    char *times = strchr(text, 'x');
+    if (!times)
+        fail_usage("--size takes a width and a height, such as 800x450, not '%s'", text);
+    *times = '\0';
+    request->width = parse_count("--size", text, LONGEST_SIDE);
+    request->height = parse_count("--size", times + 1, LONGEST_SIDE);
+}
+
+static struct request parse_request(int argc, char **argv)
+{
+    struct request request = {.output = "coppice.png", .provider = PROVIDER_LAYER};
+    for (int option; (option = next_option(argc, argv, "ho:", options, help)) != -1;) {
+        if (option == 'o')
+            request.output = optarg;
+        else if (option == 's')
+            parse_size(&request, optarg);
+        else if (option == 'n')
+            request.samples = parse_count("--samples", optarg, 1u << 16);
+        else if (option == 'b')
+            request.bounces = parse_count("--bounces", optarg, 16);
+        else if (option == 'r')
+            request.provider = PROVIDER_DRIVER;
+        else
+            request.device = optarg;
+    }
+    request.mesh = optional_operand(argc, argv);
+    return request;
+}
+
+static void suit_device(struct request *request, const struct adapter *adapter)
+{
+    bool cpu = adapter->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+    if (!request->width) {
+        request->width = cpu ? 640 : 1920;
+        request->height = cpu ? 360 : 1080;
+    }
+    if (!request->samples)
+        request->samples = cpu ? 3 : 256;
+    if (!request->bounces)
+        request->bounces = cpu ? 1 : 4;
+    request->pixels_at_once = cpu ? CPU_PIXELS_AT_ONCE : GPU_PIXELS_AT_ONCE;
+}
+
+/* A terminal sees one line count up; a log gets a line for each quarter. */
+static void show_progress(uint64_t before, uint64_t after, uint64_t total)
+{
+    if (isatty(STDERR_FILENO))
+        fprintf(stderr, after < total ? "\rtracing %" PRIu64 "%%" : "\r\033[K", 100 * after / total);
+    else if (4 * before / total != 4 * after / total)
+        fprintf(stderr, "tracing %" PRIu64 "%%\n", 100 * after / total);
+}
+
+static uint32_t groups_for(uint32_t pixels)
+{
+    return (pixels + GROUP_SIDE - 1) / GROUP_SIDE;
+}
+
+/* Fills the picture's pixels. Returns the seconds taken on the device. */
+static double trace(const struct gpu *gpu, const struct request *request, struct view view,
+                    const struct stage *stage, struct picture *picture)
+{
+    struct shader shader = {VK_SHADER_STAGE_COMPUTE_BIT, render_path_comp, sizeof(render_path_comp)};
+    struct program program = program_create(gpu, &shader, sizeof(struct frame));
+    program_set_scene(gpu, &program, stage->top.structures);
+    uint32_t pixel_count = picture->width * picture->height;
+    struct buffer pixels = buffer_create(gpu, pixel_count * sizeof(struct pixel));
+    buffer_fill(gpu, &pixels, 0);
+
+    struct frame frame = {.view = view,
+                          .surfaces = stage->surfaces.address,
+                          .pixels = pixels.address,
+                          .width = picture->width,
+                          .height = picture->height,
+                          .bounces = request->bounces};
+    uint32_t band = GROUP_SIDE * groups_for(request->pixels_at_once / frame.width);
+    uint64_t rows_done = 0;
+    double seconds = 0;
+    for (; frame.sample_index < picture->samples; frame.sample_index++) {
+        for (frame.first_row = 0; frame.first_row < frame.height; frame.first_row += band) {
+            uint32_t rows = frame.height - frame.first_row < band ? frame.height - frame.first_row : band;
+            gpu_begin(gpu);
+            program_bind(gpu, &program, &frame);
+            vkCmdDispatch(gpu->commands, groups_for(frame.width), groups_for(rows), 1);
+            seconds += gpu_finish(gpu);
+            show_progress(rows_done, rows_done + rows, (uint64_t)frame.height * picture->samples);
+            rows_done += rows;
+        }
+    }
+    picture->pixels = allocate(pixel_count, sizeof(struct pixel));
+    buffer_download(gpu, &pixels, NULL, pixel_count, sizeof(struct pixel), picture->pixels);
+    buffer_destroy(gpu, &pixels);
+    program_destroy(gpu, &program);
+    return seconds;
+}
+
+static void print_summary(const struct scene *scene, const struct stage *stage, const struct picture *picture,
+                          double trace_seconds)
+{
+    uint64_t stored = 0, placed = 0, rays = 0;
+    for (uint32_t i = 0; i < scene->model_count; i++)
+        stored += scene->models[i].mesh.triangle_count;
+    for (uint32_t i = 0; i < scene->object_count; i++)
+        placed += scene->models[scene->objects[i].model].mesh.triangle_count;
+    for (uint32_t i = 0; i < picture->width * picture->height; i++)
+        rays += picture->pixels[i].rays;
+
+    printf("scene    %" PRIu64 " triangles; %u instances make them %" PRIu64 "\n", stored,
+           scene->object_count, placed);
+    printf("build    %.1f ms, %.1f MB\n", 1e3 * stage->build_seconds,
+           1e-6 * (double)(stage->bottom.storage.size + stage->top.storage.size));
+    printf("trace    %" PRIu64 " rays in %.2f s, %.2f Mrays/s\n", rays, trace_seconds,
+           1e-6 * (double)rays / trace_seconds);
+}
+
+int command_render(int argc, char **argv)
+{
+    struct request request = parse_request(argc, argv);
+    struct mesh mesh = request.mesh ? mesh_load(request.mesh) : (struct mesh){0};
+    picture_require_writable(request.output);
+
+    struct instance instance = instance_create(request.provider);
+    const struct adapter *adapter = instance_choose(&instance, request.device);
+    struct gpu gpu = gpu_create(adapter, request.provider, false);
+    suit_device(&request, adapter);
+
+    struct scene scene =
+        request.mesh ? scene_studio(mesh, (float)request.width / (float)request.height) : scene_wood();
+    struct stage stage = stage_create(&gpu, &scene);
+    struct picture picture = {request.width, request.height, request.samples, NULL};
+    double seconds = trace(&gpu, &request, scene.view, &stage, &picture);
+    picture_save(&picture, request.output);
+
+    printf("device   %s, with the %s's ray queries\n", adapter->properties.deviceName,
+           adapter->taken_over ? "layer" : "driver");
+    print_summary(&scene, &stage, &picture, seconds);
+    printf("picture  %s, %ux%u, %u samples\n", request.output, picture.width, picture.height,
+           picture.samples);
+
+    free(picture.pixels);
+    stage_destroy(&gpu, &stage);
+    scene_destroy(&scene);
+    gpu_destroy(&gpu);
+    instance_destroy(&instance);
+    return 0;
+}

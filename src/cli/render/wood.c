@@ -1,0 +1,155 @@
+/* The built-in scene. The camera stands near the origin and looks up the stream, towards -z and the sun. */
+#include "cli/render/plants.h"
+#include "cli/render/scene.h"
+
+#include <stdbool.h>
+
+enum {
+    VARIANTS = 3
+};
+
+/* Each number is the model of a plant's stems; that of its leaves follows it. */
+struct nursery {
+    uint32_t hazels[VARIANTS], birches[VARIANTS], bluebells, grass;
+};
+
+static float from_stream(float x, float z)
+{
+    return fabsf(x - 1.9f * sinf(0.17f * z + 0.5f) - 0.6f * sinf(0.41f * z) + 0.06f * z);
+}
+
+/* The water lies at height 0. */
+static vec3 ground(float x, float z)
+{
+    float shore = from_stream(x, z);
+    float bank = 0.45f * tanhf(0.8f * (shore - 1.7f)) + 1.6f * tanhf(0.03f * shore);
+    return (vec3){x, bank + 0.1f * sinf(0.7f * x + 0.3f * z) * sinf(0.5f * z), z};
+}
+
+/* From 0 to 1, in drifts a few metres wide. */
+static float drift(vec3 place)
+{
+    return 0.5f + 0.5f * sinf(0.55f * place.x + 1.6f * sinf(0.31f * place.z)) * sinf(0.42f * place.z + 1);
+}
+
+static void add_terrain(struct scene *scene)
+{
+    /* A grid whose cells widen away from the camera. */
+    enum {
+        SIDE = 121
+    };
+    struct mesh mesh = {0};
+    for (uint32_t row = 0; row < SIDE; row++) {
+        for (uint32_t column = 0; column < SIDE; column++) {
+            float x = 3 * sinhf(10 * ((float)column / (SIDE - 1) - 0.5f));
+            float z = 6 * sinhf(9 * ((float)row / (SIDE - 1) - 0.5f)) - 10;
+            uint32_t corner = mesh_add_vertex(&mesh, ground(x, z));
+            if (row && column)
+                mesh_add_quad(&mesh, corner, corner - 1, corner - SIDE - 1, corner - SIDE);
+        }
+    }
+    scene_place(scene, scene_add_model(scene, mesh, FINISH_MATT), IDENTITY, (vec3){0.07f, 0.08f, 0.025f});
+    scene_add_plane(scene, 200, FINISH_WATER, (vec3){0.008f, 0.014f, 0.012f});
+}
+
+static uint32_t add_plant(struct scene *scene, struct plant plant, uint32_t stem_finish)
+{
+    uint32_t stems = scene_add_model(scene, plant.stems, stem_finish);
+    scene_add_model(scene, plant.leaves, FINISH_LEAF);
+    return stems;
+}
+
+static vec3 blend(vec3 from, vec3 to, float share)
+{
+    return along(from, subtract(to, from), share);
+}
+
+static VkTransformMatrixKHR stand(vec3 place, float size, uint64_t *random)
+{
+    vec3 up = normalize(along(UP, random_direction(random), 0.07f));
+    return placement(place, up, random_between(random, 0, 2 * PI), size);
+}
+
+static void place_tree(struct scene *scene, const struct nursery *nursery, vec3 place, bool birch,
+                       uint64_t *random)
+{
+    uint32_t model = (birch ? nursery->birches : nursery->hazels)[random_bits(random) % VARIANTS];
+    VkTransformMatrixKHR transform = stand(place, random_between(random, 0.85f, 1.2f), random);
+    scene_place(scene, model, transform, birch ? (vec3){0.78f, 0.74f, 0.66f} : (vec3){0.2f, 0.13f, 0.08f});
+    scene_place(
+        scene, model + 1, transform,
+        blend((vec3){0.13f, 0.3f, 0.025f}, (vec3){0.36f, 0.4f, 0.035f}, random_between(random, 0, 1)));
+}
+
+static void plant_trees(struct scene *scene, const struct nursery *nursery, uint64_t *random)
+{
+    const float spacing = 4.6f;
+    for (int row = 0; row < 24; row++) {
+        for (int column = -4 - row; column <= 4 + row; column++) {
+            float x = spacing * ((float)column + random_between(random, -0.4f, 0.4f));
+            float z = -spacing * ((float)row + random_between(random, -0.4f, 0.4f)) - 12;
+            /* A glade opens towards the sun, and lets its light reach the foreground. */
+            vec3 sun = scene->view.sun_direction;
+            bool in_glade = z > -48 && fabsf(x - z * sun.x / sun.z) < 4.5f;
+            float chance = random_between(random, 0, 1);
+            if (from_stream(x, z) > 2.6f && chance < (in_glade ? 0.3f : 0.9f))
+                place_tree(scene, nursery, ground(x, z), random_bits(random) % 5 < 2, random);
+        }
+    }
+    /* These frame the picture. */
+    place_tree(scene, nursery, ground(-4.6f, -8.5f), false, random);
+    place_tree(scene, nursery, ground(-6.4f, -6.5f), true, random);
+    place_tree(scene, nursery, ground(3.4f, -10.5f), false, random);
+    place_tree(scene, nursery, ground(5.4f, -6), true, random);
+}
+
+static void plant_undergrowth(struct scene *scene, const struct nursery *nursery, uint64_t *random)
+{
+    /* Patches grow with their distance, so that each covers a like part of the picture. */
+    for (float z = 0; z > -70;) {
+        float size = fmaxf(1, -z / 22), spacing = 0.72f * size;
+        int columns = (int)((5 - 0.85f * z) / spacing);
+        for (int column = -columns; column <= columns; column++) {
+            float x = spacing * ((float)column + random_between(random, -0.4f, 0.4f));
+            vec3 place = ground(x, z + spacing * random_between(random, -0.4f, 0.4f));
+            if (place.y < 0.03f)
+                continue;
+            VkTransformMatrixKHR transform = stand(place, size * random_between(random, 0.8f, 1.15f), random);
+            float shade = random_between(random, 0, 1);
+            vec3 green = blend((vec3){0.06f, 0.17f, 0.025f}, (vec3){0.17f, 0.26f, 0.035f}, shade);
+            bool flowers = place.y > 0.2f && drift(place) + 0.3f * shade > 0.5f;
+            scene_place(scene, flowers ? nursery->bluebells : nursery->grass, transform, green);
+            if (flowers)
+                scene_place(scene, nursery->bluebells + 1, transform,
+                            blend((vec3){0.075f, 0.09f, 0.62f}, (vec3){0.14f, 0.1f, 0.62f}, shade));
+        }
+        z -= spacing;
+    }
+}
+
+struct scene scene_wood(void)
+{
+    struct scene scene = {.view = {
+                              .eye = {0.2f, 1.9f, 2},
+                              .forward = normalize((vec3){0, 0.04f, -1}),
+                              .focal_length = 1.2f,
+                              .sun_direction = normalize((vec3){0.3f, 0.27f, -1}),
+                              .sun_colour = {6.2f, 3.8f, 1.6f},
+                              .sky_brightness = 0.6f,
+                              .haze = 0.0028f,
+                              .exposure = 0.72f,
+                          }};
+    uint64_t random = 7;
+    struct nursery nursery;
+    for (int i = 0; i < VARIANTS; i++) {
+        nursery.hazels[i] = add_plant(&scene, plant_hazel(&random), FINISH_MATT);
+        nursery.birches[i] = add_plant(&scene, plant_birch(&random), FINISH_BARK);
+    }
+    nursery.bluebells = add_plant(&scene, plant_bluebells(&random), FINISH_LEAF);
+    nursery.grass = scene_add_model(&scene, plant_grass(&random), FINISH_LEAF);
+
+    add_terrain(&scene);
+    plant_trees(&scene, &nursery, &random);
+    plant_undergrowth(&scene, &nursery, &random);
+    return scene;
+}
