@@ -6,7 +6,7 @@
 #include "build/leaf.glsl"
 #include "build/scratch.glsl"
 #include "build/write_table.glsl"
-#include "trace/variant.glsl"
+#include "build/variant.glsl"
 
 // How many of a node's child nodes are done.
 layout(buffer_reference, buffer_reference_align = 4) COHERENT buffer ArrivalsAt { uint arrivals; };
