@@ -67,16 +67,14 @@ COPPICE_SIZE(CoppiceNode, 80);
 /* Two bits for each triangle: which of the application's corners is stored first. */
 #define COPPICE_LEAF_TURN_SHIFT 5u
 
-/* The triangle (v0, v1, v2) and perhaps (v3, v2, v1), or the box from v0 to v1. */
+/* Four vertices: the triangle (0, 1, 2) and perhaps (3, 2, 1), or the box from 0 to 1. They are stored by
+ * axis, so that a ray can load the axes in the order that it wants. */
 COPPICE_STRUCT(CoppiceLeaf)
 {
-    CoppiceVec3 v0;
+    CoppiceVec4 axes[3];
     CoppiceU32 flags;
-    CoppiceVec3 v1;
     CoppiceU32 geometry;
-    CoppiceVec3 v2;
     CoppiceU32 first_primitive;
-    CoppiceVec3 v3;
     CoppiceU32 second_primitive;
 };
 COPPICE_SIZE(CoppiceLeaf, 64);

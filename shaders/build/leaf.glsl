@@ -123,9 +123,9 @@ Box store_leaf(const uint block, const Source source)
         box = unite(triangle_box(first), triangle_box(second));
     }
 
-    const uvec4 words = uvec4(flags, source.geometry, source.primitive, second_primitive);
-    [[unroll]] for (uint i = 0u; i < 4u; i++)
-        at.words[i] = uvec4(floatBitsToUint(vertices[i]), words[i]);
+    [[unroll]] for (uint axis = 0u; axis < 3u; axis++)
+        at.words[axis] = floatBitsToUint(transpose(vertices)[axis]);
+    at.words[3] = uvec4(flags, source.geometry, source.primitive, second_primitive);
     return box;
 }
 

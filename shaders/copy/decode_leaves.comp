@@ -25,8 +25,8 @@ void main()
         const uint first = stored_geometry(header, leaf.geometry).first_primitive;
         DecodedWordsAt at = DecodedWordsAt(decoded_primitive(header, first + leaf.first_primitive));
         if ((leaf.flags & COPPICE_LEAF_BOX) != 0u) {
-            store_vertex(at, 0u, leaf.v0);
-            store_vertex(at, 1u, leaf.v1);
+            store_vertex(at, 0u, coppice_vertex(leaf, 0u));
+            store_vertex(at, 1u, coppice_vertex(leaf, 1u));
         } else {
             store_triangle(at, leaf, false);
         }

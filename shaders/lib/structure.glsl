@@ -39,21 +39,31 @@ CoppiceNode coppice_load_node(const uvec2 structure, const uint node)
                        x.xy, x.zw, y.xy, y.zw, z.xy, z.zw);
 }
 
+// `rows` says from which byte of the leaf to load each axis.
+CoppiceLeaf coppice_load_leaf(const uvec2 structure, const uint block, const uvec3 rows)
+{
+    const uvec2 address = coppice_block(structure, block);
+    const uvec4 x = CoppiceLeafAt(address | uvec2(rows.x, 0u)).words[0];
+    const uvec4 y = CoppiceLeafAt(address | uvec2(rows.y, 0u)).words[0];
+    const uvec4 z = CoppiceLeafAt(address | uvec2(rows.z, 0u)).words[0];
+    const uvec4 rest = CoppiceLeafAt(address).words[3];
+    return CoppiceLeaf(vec4[](uintBitsToFloat(x), uintBitsToFloat(y), uintBitsToFloat(z)), rest.x, rest.y, rest.z, rest.w);
+}
+
 CoppiceLeaf coppice_load_leaf(const uvec2 structure, const uint block)
 {
-    CoppiceLeafAt at = CoppiceLeafAt(coppice_block(structure, block));
-    const uvec4 a = at.words[0], b = at.words[1], c = at.words[2], d = at.words[3];
-    return CoppiceLeaf(uintBitsToFloat(a.xyz), a.w, uintBitsToFloat(b.xyz), b.w,
-                       uintBitsToFloat(c.xyz), c.w, uintBitsToFloat(d.xyz), d.w);
+    return coppice_load_leaf(structure, block, uvec3(0u, 16u, 32u));
 }
 
 // The same 64 bytes, as a top level means them.
 CoppiceInstanceLeaf coppice_as_instance(const CoppiceLeaf leaf)
 {
-    return CoppiceInstanceLeaf(vec4[](vec4(leaf.v0, uintBitsToFloat(leaf.flags)),
-                                      vec4(leaf.v1, uintBitsToFloat(leaf.geometry)),
-                                      vec4(leaf.v2, uintBitsToFloat(leaf.first_primitive))),
-                               floatBitsToUint(leaf.v3.xy), floatBitsToUint(leaf.v3.z), leaf.second_primitive);
+    return CoppiceInstanceLeaf(leaf.axes, uvec2(leaf.flags, leaf.geometry), leaf.first_primitive, leaf.second_primitive);
+}
+
+vec3 coppice_vertex(const CoppiceLeaf leaf, const uint index)
+{
+    return vec3(leaf.axes[0][index], leaf.axes[1][index], leaf.axes[2][index]);
 }
 
 vec3 coppice_node_scale(const CoppiceNode node)
@@ -76,9 +86,7 @@ uint coppice_turn(const uint leaf_flags, const bool second)
 vec3 coppice_corner(const CoppiceLeaf leaf, const bool second, const uint corner)
 {
     const uint stored = (corner + 3u - coppice_turn(leaf.flags, second)) % 3u;
-    if (stored == 0u)
-        return second ? leaf.v3 : leaf.v0;
-    return (stored == 1u) == second ? leaf.v2 : leaf.v1;
+    return coppice_vertex(leaf, second ? 3u - stored : stored);
 }
 
 #endif

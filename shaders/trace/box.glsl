@@ -38,7 +38,7 @@ vec4 coppice_biased_bytes(const uint word)
 
 #if HALF == 1
 #extension GL_EXT_shader_explicit_arithmetic_types_float16 : require
-uint coppice_test_node(const CoppiceNode node, const CoppiceRay ray, const float tmin, const float tmax)
+uint coppice_test_node(const CoppiceNode node, const CoppiceRay ray, const float tmin, const float tmax, out uint distances[8])
 {
     const vec3 scale = coppice_node_scale(node), offset = node.origin - ray.origin;
     const vec3 margin = coppice_max3(abs(offset) + 256.0 * scale) * COPPICE_MARGIN * abs(ray.inverse);
@@ -67,6 +67,8 @@ uint coppice_test_node(const CoppiceNode node, const CoppiceRay ray, const float
                                       max(fma(unpackFloat2x16(n.z), sz, ez), f16vec2(0.0)));
             const f16vec2 last = min(min(fma(unpackFloat2x16(f.x), sx, lx), fma(unpackFloat2x16(f.y), sy, ly)),
                                      min(fma(unpackFloat2x16(f.z), sz, lz), limit));
+            distances[4 * side + odd] = packFloat2x16(first) << 16;
+            distances[4 * side + odd + 2] = packFloat2x16(first);
             misses |= packFloat2x16(last - first) >> 15 - 4 * side - odd & 0x10001u << 4 * side + odd;
         }
     }
@@ -74,7 +76,7 @@ uint coppice_test_node(const CoppiceNode node, const CoppiceRay ray, const float
 }
 #else
 // A bit for each slot whose box the ray meets within [tmin, tmax]. An empty slot may be among them.
-uint coppice_test_node(const CoppiceNode node, const CoppiceRay ray, const float tmin, const float tmax)
+uint coppice_test_node(const CoppiceNode node, const CoppiceRay ray, const float tmin, const float tmax, out uint distances[8])
 {
     const vec3 scale = coppice_node_scale(node), offset = node.origin - ray.origin;
     const vec3 margin = coppice_max3(abs(offset) + 256.0 * scale) * COPPICE_MARGIN +
@@ -110,16 +112,24 @@ uint coppice_test_node(const CoppiceNode node, const CoppiceRay ray, const float
         [[unroll]] for (int i = 3; i >= 0; i--)
             misses = misses << 1 | signs[i] >> 31;
 #endif
+        [[unroll]] for (int i = 0; i < 4; i++)
+#if COMPARE == 1
+            distances[4 * side + i] = uint(first[i]);
+#else
+            distances[4 * side + i] = floatBitsToUint(first[i]);
+#endif
     }
     return ~misses & 0xffu;
 }
 #endif
 
-bool coppice_test_box(const vec3 low, const vec3 high, const CoppiceRay ray, const float tmin, const float tmax)
+// The leaf's axes are in the ray's order.
+bool coppice_test_box(const CoppiceLeaf leaf, const CoppiceRay ray, const float tmin, const float tmax)
 {
-    const vec3 a = low - ray.origin, b = high - ray.origin;
+    const vec3 origin = coppice_permute(ray, ray.origin), inverse = coppice_permute(ray, ray.inverse);
+    const vec3 a = coppice_vertex(leaf, 0u) - origin, b = coppice_vertex(leaf, 1u) - origin;
     const float margin = coppice_max3(max(abs(a), abs(b))) * COPPICE_MARGIN;
-    const vec3 ta = (a - margin) * ray.inverse, tb = (b + margin) * ray.inverse;
+    const vec3 ta = (a - margin) * inverse, tb = (b + margin) * inverse;
     return max(coppice_max3(min(ta, tb)), tmin) <= min(coppice_min3(max(ta, tb)), tmax);
 }
 

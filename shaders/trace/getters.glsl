@@ -8,16 +8,7 @@
 
 float coppice_query_tmin(const uint q) { return QUERY.tmin; }
 uint coppice_query_flags(const uint q) { return QUERY.flags; }
-vec3 coppice_query_world_origin(const uint q) { return QUERY.origin; }
-vec3 coppice_query_world_direction(const uint q) { return QUERY.direction; }
 bool coppice_query_candidate_box_opaque(const uint q) { return (QUERY.candidate.bits & COPPICE_HIT_OPAQUE) != 0u; }
-
-CoppiceHit coppice_hit(const uint q, const bool committed)
-{
-    if (committed)
-        return QUERY.committed;
-    return QUERY.candidate;
-}
 
 float coppice_query_t(const uint q, const bool committed) { return coppice_hit(q, committed).t; }
 uint coppice_query_geometry(const uint q, const bool committed) { return coppice_hit(q, committed).geometry; }
@@ -44,7 +35,7 @@ vec2 coppice_query_barycentrics(const uint q, const bool committed)
 
 CoppiceInstanceLeaf coppice_hit_instance_leaf(const uint q, const bool committed)
 {
-    return coppice_as_instance(coppice_load_leaf(QUERY.top, coppice_hit(q, committed).instance_block));
+    return coppice_as_instance(coppice_load_leaf(coppice_top(q), coppice_hit(q, committed).instance_block));
 }
 
 uint coppice_query_instance(const uint q, const bool committed)
@@ -54,8 +45,8 @@ uint coppice_query_instance(const uint q, const bool committed)
 
 CoppiceInstance coppice_hit_instance(const uint q, const bool committed)
 {
-    const uvec2 address = coppice_instance_address(QUERY.top, coppice_query_instance(q, committed));
-    return CoppiceInstanceAt(coppice_hit(q, committed).instance_block != 0u ? address : QUERY.top).instance;
+    const uvec2 address = coppice_instance_address(coppice_top(q), coppice_query_instance(q, committed));
+    return CoppiceInstanceAt(coppice_hit(q, committed).instance_block != 0u ? address : coppice_top(q)).instance;
 }
 
 uint coppice_query_custom_index(const uint q, const bool committed)
@@ -85,18 +76,18 @@ mat4x3 coppice_query_world_to_object(const uint q, const bool committed)
 
 vec3 coppice_query_object_origin(const uint q, const bool committed)
 {
-    return coppice_query_world_to_object(q, committed) * vec4(QUERY.origin, 1.0);
+    return coppice_query_world_to_object(q, committed) * vec4(coppice_query_world_origin(q), 1.0);
 }
 
 vec3 coppice_query_object_direction(const uint q, const bool committed)
 {
-    return coppice_query_world_to_object(q, committed) * vec4(QUERY.direction, 0.0);
+    return coppice_query_world_to_object(q, committed) * vec4(coppice_query_world_direction(q), 0.0);
 }
 
 vec3 coppice_query_vertex(const uint q, const bool committed, const uint corner)
 {
     const CoppiceHit hit = coppice_hit(q, committed);
-    const uvec2 bottom = hit.instance_block != 0u ? coppice_hit_instance_leaf(q, committed).structure : QUERY.top;
+    const uvec2 bottom = hit.instance_block != 0u ? coppice_hit_instance_leaf(q, committed).structure : coppice_top(q);
     return coppice_corner(coppice_load_leaf(bottom, hit.leaf_block), (hit.bits & COPPICE_HIT_SECOND) != 0u, corner);
 }
 

@@ -17,14 +17,14 @@
 void coppice_query_initialize(const uint q, const uvec2 structure, const uint flags, const uint mask,
                               const vec3 origin, const float tmin, const vec3 direction, const float tmax)
 {
-    QUERY.top = QUERY.structure = structure;
+    coppice_set_world(q, structure, origin, direction);
+    QUERY.structure = structure;
     QUERY.flags = flags;
     QUERY.mask = mask;
-    QUERY.origin = origin;
-    QUERY.direction = direction;
     QUERY.tmin = tmin;
     QUERY.passed = 0u;
-    QUERY.candidate = QUERY.committed = CoppiceHit(tmax, vec2(0.0), 0u, 0u, 0u, 0u, 0u);
+    QUERY.candidate = CoppiceHit(tmax, vec2(0.0), 0u, 0u, 0u, 0u, 0u);
+    coppice_set_committed(q, QUERY.candidate);
     coppice_aim(QUERY.ray, origin, direction);
     coppice_finish(q);
 
@@ -40,7 +40,7 @@ void coppice_query_terminate(const uint q)
 
 void coppice_commit(const uint q, const CoppiceHit hit)
 {
-    QUERY.committed = hit;
+    coppice_set_committed(q, hit);
     if ((QUERY.flags & COPPICE_RAY_FIRST_HIT) != 0u)
         coppice_finish(q);
 }
@@ -54,7 +54,7 @@ void coppice_query_generate(const uint q, const float t)
 {
     CoppiceHit hit = QUERY.candidate;
     hit.t = t;
-    if (t >= QUERY.tmin && t <= QUERY.committed.t)
+    if (t >= QUERY.tmin && t <= QUERY.tmax)
         coppice_commit(q, hit);
 }
 
@@ -78,7 +78,7 @@ bool coppice_test_leaf(const uint q, const uint block, const uint bit, const Cop
 
     if ((leaf.flags & COPPICE_LEAF_BOX) != 0u) {
         if ((QUERY.flags & COPPICE_RAY_SKIP_BOXES) != 0u ||
-            !coppice_test_box(leaf.v0, leaf.v1, QUERY.ray, QUERY.tmin, QUERY.committed.t))
+            !coppice_test_box(leaf, QUERY.ray, QUERY.tmin, QUERY.tmax))
             return false;
         hit.bits |= COPPICE_HIT_BOX;
         QUERY.candidate = hit;
@@ -88,12 +88,11 @@ bool coppice_test_leaf(const uint q, const uint block, const uint bit, const Cop
         return false;
 
     uint wanted = leaf.flags & ~QUERY.passed;
-    CoppiceCrossing crossing;
-    const bool crosses = coppice_test_pair(leaf, QUERY.ray, wanted, crossing);
+    const CoppiceCrossing crossing = coppice_test_pair(leaf, QUERY.ray, wanted);
     // Seldom does a ray cross both triangles: then the leaf rejoins its group.
     QUERY.passed = wanted != 0u ? COPPICE_LEAF_FIRST : 0u;
     QUERY.leaves.y |= wanted != 0u ? bit : 0u;
-    if (!crosses || !(crossing.t > QUERY.tmin && crossing.t < QUERY.committed.t))
+    if (!(crossing.t > QUERY.tmin && crossing.t < QUERY.tmax))
         return false;
 
     const bool front = crossing.front != ((QUERY.instance_flags & COPPICE_INSTANCE_FLIP_FACING) != 0u);
@@ -117,7 +116,7 @@ bool coppice_visit_leaf(const uint q)
 {
     const uint slot = findMSB(QUERY.leaves.y & 0xffu);
     const uint block = QUERY.leaves.x + coppice_rank(QUERY.leaves.y, slot);
-    const CoppiceLeaf leaf = coppice_load_leaf(QUERY.structure, block);
+    const CoppiceLeaf leaf = coppice_load_leaf(QUERY.structure, block, coppice_leaf_rows(QUERY.ray));
     QUERY.leaves.y ^= 1u << slot;
     if (QUERY.instance_block != 0u)
         return coppice_test_leaf(q, block, 1u << slot, leaf);
@@ -129,6 +128,27 @@ bool coppice_visit_leaf(const uint q)
 bool coppice_query_proceed(const uint q)
 {
     bool found = false;
+#if LOOP == 2
+    while (!found) {
+        if (coppice_is_empty(QUERY.leaves)) {
+            QUERY.leaves = QUERY.backlog;
+            QUERY.backlog.y = 0u;
+        }
+        const bool idle = coppice_is_empty(QUERY.leaves), inside = QUERY.instance_block != 0u;
+        if (idle && coppice_is_empty(QUERY.nodes) && QUERY.depth == 0u) {
+            if (!inside)
+                break;
+            coppice_leave_instance(q);
+        }
+        if (coppice_is_empty(QUERY.nodes) && QUERY.depth != 0u)
+            coppice_ascend(q);
+        if (!coppice_is_empty(QUERY.nodes) && coppice_is_empty(QUERY.instance_block != 0u ? QUERY.backlog : QUERY.leaves))
+            coppice_descend(q);
+        if (!coppice_is_empty(QUERY.leaves))
+            found = coppice_visit_leaf(q);
+    }
+    return found;
+#endif
     while (!found) {
         if (coppice_is_empty(QUERY.leaves | QUERY.nodes)) {
             if (QUERY.depth == 0u && QUERY.instance_block != 0u)
@@ -151,6 +171,10 @@ bool coppice_query_proceed(const uint q)
             COPPICE_ON_STEP(true);
             found = coppice_visit_leaf(q);
         }
+#if LOOP == 3
+        if (!found && !coppice_is_empty(QUERY.leaves))
+            found = coppice_visit_leaf(q);
+#endif
     }
     return found;
 }

@@ -7,14 +7,30 @@
 struct CoppiceRay {
     vec3 origin;
     vec3 inverse; // of the direction; always finite
-    uint octant;  // a bit for each axis along which the ray ascends
-    // Rows of the map into the space where the ray is the z axis and z is t (Woop, Benthin and Wald 2013).
-    // As rows they need no selection of components in the loop; their zeros and ones round nothing.
-    vec3 shear_x;
-    vec3 shear_y;
-    vec3 shear_z;
+    // Bits 0 to 2 are the axes along which the ray ascends. Bits 4 and 5 are the axis that becomes z in the
+    // space where the ray is the z axis (Woop, Benthin and Wald 2013); x and y are the two after it.
+    uint octant_and_axis;
+    vec2 shear;
 };
 
+uint coppice_octant(const CoppiceRay ray)
+{
+    return ray.octant_and_axis & 7u;
+}
+
+vec3 coppice_permute(const CoppiceRay ray, const vec3 v)
+{
+    return ray.octant_and_axis >= 0x20u ? v : ray.octant_and_axis >= 0x10u ? v.zxy : v.yzx;
+}
+
+// Where a leaf keeps the axes that become x, y and z.
+uvec3 coppice_leaf_rows(const CoppiceRay ray)
+{
+    const uint z = ray.octant_and_axis & 0x30u;
+    return uvec3(uvec2(0x2010u, 0x100020u) >> z / 2u & 0x30u, z);
+}
+
+// Leaves the axes in their order, as a top level needs.
 void coppice_aim(inout CoppiceRay ray, const vec3 origin, const vec3 direction)
 {
     // A component this small bends the ray by less than the box test's margin.
@@ -22,19 +38,15 @@ void coppice_aim(inout CoppiceRay ray, const vec3 origin, const vec3 direction)
     const bvec3 descends = lessThan(direction, vec3(0.0));
     ray.origin = origin;
     ray.inverse = 1.0 / mix(size, -size, descends);
-    ray.octant = (descends.x ? 0u : 1u) | (descends.y ? 0u : 2u) | (descends.z ? 0u : 4u);
+    ray.octant_and_axis = (descends.x ? 0u : 1u) | (descends.y ? 0u : 2u) | (descends.z ? 0u : 4u) | 0x20u;
 }
 
-// After coppice_aim. The x row is mirrored so that a front face has a positive area.
+// After coppice_aim.
 void coppice_shear(inout CoppiceRay ray, const vec3 direction)
 {
     const vec3 size = abs(direction);
-    const bool x = size.x >= size.y && size.x >= size.z, y = !x && size.y >= size.z;
-    const vec3 axis = vec3(x, y, !x && !y);
-    const float inverse = dot(axis, ray.inverse);
-    ray.shear_z = axis * inverse;
-    ray.shear_x = (axis.zxy - axis * (dot(axis.zxy, direction) * inverse)) * (inverse < 0.0 ? 1.0 : -1.0);
-    ray.shear_y = axis.yzx - axis * (dot(axis.yzx, direction) * inverse);
+    ray.octant_and_axis -= size.x >= max(size.y, size.z) ? 0x20u : size.y >= size.z ? 0x10u : 0u;
+    ray.shear = -coppice_permute(ray, direction).xy * coppice_permute(ray, ray.inverse).z;
 }
 
 #endif

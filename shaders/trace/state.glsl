@@ -4,6 +4,7 @@
 
 #include "../lib/structure.glsl"
 #include "../trace/ray.glsl"
+#include "../trace/variant.glsl"
 
 #ifndef COPPICE_QUERY_COUNT
 #define COPPICE_QUERY_COUNT 1
@@ -49,12 +50,10 @@ struct CoppiceHit {
 // a bit for each below the node's ranks. Leaves have their bit at their slot; nodes at their slot xor the
 // ray's octant, which makes the highest bit the nearest.
 struct CoppiceQuery {
-    uvec2 top;
     uint flags;
     uint mask;
-    vec3 origin;
-    vec3 direction;
     float tmin;
+    float tmax; // falls with each hit
 
     uvec2 structure;     // the one being walked
     uint instance_block; // zero while that is the top level
@@ -62,19 +61,84 @@ struct CoppiceQuery {
     CoppiceRay ray;
     uvec2 nodes;
     uvec2 leaves;
+    uvec2 backlog;
+    uint next;
     uint depth;
     uint passed; // COPPICE_LEAF_FIRST if the next leaf's first triangle has had its turn
 
     CoppiceHit candidate;
+#if COLD == 0
     CoppiceHit committed;
+#endif
 };
 
-// Each level of structure has COPPICE_STACK_DEPTH groups and a cursor; then come three entries that keep
-// the top level's place while the ray is inside an instance.
+// The stack is in memory, and so it also takes what the loop seldom needs, to spare registers. Each level of
+// structure has COPPICE_STACK_DEPTH groups and a cursor. The bookmark keeps the top level's place while the ray
+// is inside an instance.
 const uint COPPICE_STACK_DEPTH = 12u;
-const uint COPPICE_BOOKMARK = 2u * (COPPICE_STACK_DEPTH + 1u);
+const uint COPPICE_WORLD_RAY = 2u * (COPPICE_STACK_DEPTH + 1u);
+const uint COPPICE_TOP = COPPICE_WORLD_RAY + 3u;
+const uint COPPICE_COMMITTED = COPPICE_TOP + 1u;
+const uint COPPICE_BOOKMARK = COPPICE_COMMITTED + 4u;
 
 CoppiceQuery coppice_queries[COPPICE_QUERY_COUNT];
-uvec2 coppice_stacks[COPPICE_QUERY_COUNT][COPPICE_BOOKMARK + 3u];
+uvec2 coppice_stacks[COPPICE_QUERY_COUNT][COPPICE_BOOKMARK + 4u];
+
+#define QUERY coppice_queries[q]
+#define STACK coppice_stacks[q]
+
+void coppice_set_world(const uint q, const uvec2 top, const vec3 origin, const vec3 direction)
+{
+    STACK[COPPICE_WORLD_RAY] = floatBitsToUint(origin.xy);
+    STACK[COPPICE_WORLD_RAY + 1u] = floatBitsToUint(vec2(origin.z, direction.x));
+    STACK[COPPICE_WORLD_RAY + 2u] = floatBitsToUint(direction.yz);
+    STACK[COPPICE_TOP] = top;
+}
+
+vec3 coppice_query_world_origin(const uint q)
+{
+    return uintBitsToFloat(uvec3(STACK[COPPICE_WORLD_RAY], STACK[COPPICE_WORLD_RAY + 1u].x));
+}
+
+vec3 coppice_query_world_direction(const uint q)
+{
+    return uintBitsToFloat(uvec3(STACK[COPPICE_WORLD_RAY + 1u].y, STACK[COPPICE_WORLD_RAY + 2u]));
+}
+
+uvec2 coppice_top(const uint q)
+{
+    return STACK[COPPICE_TOP];
+}
+
+void coppice_set_committed(const uint q, const CoppiceHit hit)
+{
+    QUERY.tmax = hit.t;
+#if COLD == 0
+    QUERY.committed = hit;
+#else
+    STACK[COPPICE_COMMITTED] = floatBitsToUint(hit.weights);
+    STACK[COPPICE_COMMITTED + 1u] = uvec2(hit.primitive, hit.geometry);
+    STACK[COPPICE_COMMITTED + 2u] = uvec2(hit.leaf_block, hit.instance_block);
+    STACK[COPPICE_COMMITTED + 3u].x = hit.bits;
+#endif
+}
+
+CoppiceHit coppice_hit(const uint q, const bool committed)
+{
+    if (!committed)
+        return QUERY.candidate;
+#if COLD == 0
+    CoppiceHit hit = QUERY.committed;
+    hit.t = QUERY.tmax;
+    return hit;
+#else
+    const uvec2 names = STACK[COPPICE_COMMITTED + 1u], blocks = STACK[COPPICE_COMMITTED + 2u];
+    return CoppiceHit(QUERY.tmax, uintBitsToFloat(STACK[COPPICE_COMMITTED]), STACK[COPPICE_COMMITTED + 3u].x,
+                      names.x, names.y, blocks.x, blocks.y);
+#endif
+}
+
+#undef QUERY
+#undef STACK
 
 #endif

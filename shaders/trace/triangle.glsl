@@ -6,15 +6,6 @@
 #include "../lib/structure.glsl"
 #include "../trace/ray.glsl"
 
-// A vertex must project to the same bits in every leaf and in every place of a leaf.
-vec2 coppice_project(const CoppiceRay ray, const vec3 vertex)
-{
-    precise vec3 v = vertex - ray.origin;
-    precise vec2 point = vec2(fma(v.z, ray.shear_x.z, fma(v.y, ray.shear_x.y, v.x * ray.shear_x.x)),
-                              fma(v.z, ray.shear_y.z, fma(v.y, ray.shear_y.y, v.x * ray.shear_y.x)));
-    return point;
-}
-
 vec3 coppice_weights(const vec2 a, const vec2 b, const vec2 c)
 {
     return vec3(coppice_cross(b, c), coppice_cross(c, a), coppice_cross(a, b));
@@ -53,17 +44,23 @@ struct CoppiceCrossing {
 };
 
 // Tests the first triangle of `wanted` (COPPICE_LEAF_FIRST and _SECOND) that the ray may cross, and leaves
-// in `wanted` the other if it may cross that too.
-bool coppice_test_pair(const CoppiceLeaf leaf, const CoppiceRay ray, inout uint wanted, out CoppiceCrossing crossing)
+// in `wanted` the other if it may cross that too. The leaf's axes are in the ray's order. A miss has a
+// negative t.
+CoppiceCrossing coppice_test_pair(const CoppiceLeaf leaf, const CoppiceRay ray, inout uint wanted)
 {
-    const vec2 p0 = coppice_project(ray, leaf.v0), p1 = coppice_project(ray, leaf.v1);
-    const vec2 p2 = coppice_project(ray, leaf.v2), p3 = coppice_project(ray, leaf.v3);
+    const CoppiceCrossing MISS = CoppiceCrossing(-3e38, vec2(0.0), false, false);
+
+    // A vertex must project to the same bits in every leaf and in every place of a leaf.
+    const vec3 origin = coppice_permute(ray, ray.origin);
+    precise vec4 z = leaf.axes[2] - origin.z;
+    precise vec4 x = fma(z, ray.shear.xxxx, leaf.axes[0] - origin.x), y = fma(z, ray.shear.yyyy, leaf.axes[1] - origin.y);
+    const vec2 p0 = vec2(x[0], y[0]), p1 = vec2(x[1], y[1]), p2 = vec2(x[2], y[2]), p3 = vec2(x[3], y[3]);
     const vec3 first = coppice_weights(p0, p1, p2);
     const vec3 other = vec3(-first.x, coppice_cross(p1, p3), coppice_cross(p3, p2));
     wanted &= (coppice_may_contain(first) ? COPPICE_LEAF_FIRST : 0u) |
               (coppice_may_contain(other) ? COPPICE_LEAF_SECOND : 0u);
     if (wanted == 0u)
-        return false;
+        return MISS;
 
     const bool second = wanted == COPPICE_LEAF_SECOND;
     wanted &= wanted - 1u;
@@ -71,17 +68,15 @@ bool coppice_test_pair(const CoppiceLeaf leaf, const CoppiceRay ray, inout uint 
     float area = weights.x + weights.y + weights.z;
     [[dont_flatten]] if (!(coppice_min3(abs(weights)) > exp2(-100.0) && abs(area) < exp2(100.0))) {
         if (!coppice_contains_exactly(second ? p3 : p0, second ? p2 : p1, second ? p1 : p2, weights))
-            return false;
+            return MISS;
         area = weights.x + weights.y + weights.z;
     }
 
     weights *= 1.0 / area;
-    const float z0 = dot((second ? leaf.v3 : leaf.v0) - ray.origin, ray.shear_z);
-    const float z1 = dot(leaf.v1 - ray.origin, ray.shear_z), z2 = dot(leaf.v2 - ray.origin, ray.shear_z);
     // From differences, so that a triangle at one depth gives exactly that depth.
-    const float t = z0 + dot(second ? weights.zy : weights.yz, vec2(z1, z2) - z0);
-    crossing = CoppiceCrossing(t, weights.yz, second, area > 0.0);
-    return true;
+    const float base = second ? z[3] : z[0], inverse = coppice_permute(ray, ray.inverse).z;
+    const float t = (base + dot(second ? weights.zy : weights.yz, z.yz - base)) * inverse;
+    return CoppiceCrossing(t, weights.yz, second, (area > 0.0) != (inverse > 0.0));
 }
 
 #endif

@@ -1,5 +1,5 @@
 #ifndef BYTES
-#define BYTES 1
+#define BYTES 0
 #endif
 #ifndef COMPARE
 #define COMPARE 0
@@ -9,4 +9,10 @@
 #endif
 #ifndef HALF
 #define HALF 0
+#endif
+#ifndef COLD
+#define COLD 1
+#endif
+#ifndef NEAR
+#define NEAR 0
 #endif

@@ -87,7 +87,7 @@ static BuildRecord make_record(const CoppiceBuild *build, const AccelShape *shap
 static AccelCall make_call(uint32_t index, const BuildClass *class, VkDeviceAddress records, uint32_t count)
 {
     AccelCall call = {
-        .arguments = {records, count, (index & CLASS_INDIRECT) != 0, class->items, class->nodes, class->partitions, 4},
+        .arguments = {records, count, (index & CLASS_INDIRECT) != 0, class->items, class->nodes, class->partitions, 5},
     };
     const bool small = index % SIZE_CLASSES == 0;
     if (index & CLASS_UPDATE) {
