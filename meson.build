@@ -33,4 +33,5 @@ cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()
   subdir('tests/unit')
   subdir('tests/conformance')
+  subdir('tests/cli')
 endif

@@ -7,6 +7,7 @@
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
 #include <errno.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -80,6 +81,39 @@ static void add_node(struct mesh *mesh, const struct aiScene *scene, const struc
         add_node(mesh, scene, node->mChildren[i], to_world);
 }
 
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* Assimp never returns from a PLY header that is cut short, and repeats the last line of a text body. */
+static bool is_cut_ply(FILE *file)
+{
+    char magic[4] = {0};
+    if (fread(magic, 1, 3, file) != 3 || strncasecmp(magic, "ply", 3) != 0)
+        return false;
+
+    char *line = NULL;
+    size_t room = 0;
+    bool in_header = true, is_text = false;
+    unsigned long long lines_due = 0;
+    while ((in_header || (is_text && lines_due)) && getline(&line, &room, file) != -1) {
+        if (!in_header) {
+            lines_due--;
+            continue;
+        }
+        const char *words = line + strspn(line, " \t");
+        if (starts_with(words, "element ")) {
+            const char *name = words + strlen("element ");
+            lines_due += strtoull(name + strcspn(name, " \t"), NULL, 10);
+        }
+        is_text |= starts_with(words, "format ascii");
+        in_header = !starts_with(words, "end_header");
+    }
+    free(line);
+    return in_header || (is_text && lines_due);
+}
+
 /* Assimp's own messages don't tell these causes apart. */
 static void require_readable(const char *path)
 {
@@ -88,6 +122,9 @@ static void require_readable(const char *path)
         fail("%s: %s", path, strerror(errno));
     if (fgetc(file) == EOF)
         fail("%s: %s", path, ferror(file) ? strerror(errno) : "the file is empty");
+    rewind(file);
+    if (is_cut_ply(file))
+        fail("%s: the file is cut short", path);
     fclose(file);
 }
 

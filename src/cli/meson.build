@@ -54,3 +54,4 @@ coppice = executable('coppice', cli_sources, cli_shaders,
   dependencies: [accel_dep, vulkan, assimp, libpng, libm],
   install: true,
 )
+install_man('coppice.1')

@@ -1,0 +1,299 @@
+"""The command, as people use it. $COPPICE is its path."""
+import base64
+import json
+import os
+import pathlib
+import re
+import resource
+import signal
+import struct
+import subprocess
+import tempfile
+import unittest
+import zlib
+
+COPPICE = os.environ['COPPICE']
+LAYER = 'VK_LAYER_COPPICE_ray_tracing'
+
+# A box, 3 by 2 by 1.
+CORNERS = [(x, y, z) for z in (0, 1) for y in (0, 2) for x in (0, 3)]
+QUADS = [(0, 2, 3, 1), (4, 5, 7, 6), (0, 1, 5, 4), (2, 6, 7, 3), (0, 4, 6, 2), (1, 3, 7, 5)]
+TRIANGLES = [triangle for a, b, c, d in QUADS for triangle in ((a, b, c), (a, c, d))]
+
+
+def rows(prefix, items):
+    return ''.join(prefix + ' '.join(map(str, item)) + '\n' for item in items)
+
+
+def obj(faces=TRIANGLES, first_index=1, corners=CORNERS):
+    return rows('v ', corners) + rows('f ', ([i + first_index for i in face] for face in faces))
+
+
+def ply(binary=False, faces=TRIANGLES):
+    header = (f'ply\nformat {"binary_little_endian" if binary else "ascii"} 1.0\nelement vertex 8\n'
+              'property float x\nproperty float y\nproperty float z\n'
+              f'element face {len(faces)}\nproperty list uchar uint vertex_indices\nend_header\n')
+    if binary:
+        return (header.encode() + b''.join(struct.pack('<3f', *corner) for corner in CORNERS) +
+                b''.join(struct.pack('<B3I', 3, *face) for face in faces))
+    return header + rows('', CORNERS) + rows('3 ', faces)
+
+
+def gltf():
+    """A unit cube, which nested nodes stretch into the box."""
+    data = (b''.join(struct.pack('<3f', x / 3, y / 2, z) for x, y, z in CORNERS) +
+            b''.join(struct.pack('<3I', *face) for face in TRIANGLES))
+    return json.dumps({
+        'asset': {'version': '2.0'}, 'scene': 0, 'scenes': [{'nodes': [0]}],
+        'nodes': [{'scale': [3, 1, 1], 'children': [1]}, {'scale': [1, 2, 1], 'mesh': 0}],
+        'meshes': [{'primitives': [{'attributes': {'POSITION': 0}, 'indices': 1}]}],
+        'buffers': [{'byteLength': len(data),
+                     'uri': 'data:application/octet-stream;base64,' + base64.b64encode(data).decode()}],
+        'bufferViews': [{'buffer': 0, 'byteLength': 96}, {'buffer': 0, 'byteOffset': 96, 'byteLength': 144}],
+        'accessors': [{'bufferView': 0, 'componentType': 5126, 'count': 8, 'type': 'VEC3',
+                       'min': [0, 0, 0], 'max': [1, 1, 1]},
+                      {'bufferView': 1, 'componentType': 5125, 'count': 36, 'type': 'SCALAR'}],
+    })
+
+
+def read_png(data):
+    """The rows of an 8-bit RGB picture."""
+    width, height = struct.unpack('>II', data[16:24])
+    packed, position = b'', 8
+    while position < len(data):
+        size, kind = struct.unpack_from('>I4s', data, position)
+        packed += data[position + 8:position + 8 + size] if kind == b'IDAT' else b''
+        position += size + 12
+    stream = iter(zlib.decompress(packed))
+    lines = [[0] * (3 * width + 3)]
+    for _ in range(height):
+        method, above, line = next(stream), lines[-1], [0, 0, 0]
+        for i in range(3 * width):
+            left, up, diagonal = line[i], above[i + 3], above[i]
+            paeth = min(left, up, diagonal, key=lambda value: abs(left + up - diagonal - value))
+            line.append((next(stream) + (0, left, up, (left + up) // 2, paeth)[method]) % 256)
+        lines.append(line)
+    return [list(zip(line[3::3], line[4::3], line[5::3])) for line in lines[1:]]
+
+
+class Case(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = pathlib.Path(folder.name)
+
+    def write(self, name, contents):
+        (self.folder / name).write_bytes(contents if isinstance(contents, bytes) else contents.encode())
+        return name
+
+    def coppice(self, *arguments, status=0, environment=None, **options):
+        result = subprocess.run([COPPICE, *arguments], cwd=self.folder, capture_output=True, encoding='utf-8',
+                                errors='replace', env={**os.environ, **(environment or {})}, timeout=300,
+                                **options)
+        self.assertEqual(result.returncode, status, result.stdout + result.stderr)
+        return result
+
+    def assert_refused(self, cause, *arguments, status=1, **options):
+        before = set(self.folder.iterdir())
+        result = self.coppice(*arguments, status=status, **options)
+        self.assertRegex(result.stderr, r'\A.*' + cause + r'.*\n\Z')
+        self.assertEqual(result.stdout, '')
+        self.assertEqual(set(self.folder.iterdir()), before)
+
+
+class Usage(Case):
+    def test_every_option_is_in_the_manual_and_the_docs(self):
+        root = pathlib.Path(__file__).resolve().parents[2]
+        manual = (root / 'src/cli/coppice.1').read_text().replace('\\-', '-')
+        docs = (root / 'docs/command.md').read_text()
+        commands = re.findall(r'^  (\w+) ', self.coppice('--help').stdout, re.MULTILINE)
+        self.assertLessEqual({'run', 'render', 'bench', 'info'}, set(commands))
+        for command in commands:
+            text = self.coppice(command, '--help').stdout
+            self.assertIn(f'Usage: coppice {command}', text)
+            for word in [command] + re.findall(r'--[a-z-]+', text):
+                self.assertTrue(word in manual and word in docs, f'{word} of {command} is not documented')
+
+    def test_mistakes_are_named(self):
+        for cause, *arguments in [
+            ('paint', 'paint'),
+            ('--colour', 'render', '--colour'),
+            ('--size', 'render', '--size', '640'),
+            ('--size', 'render', '--size', '0x4'),
+            ('--samples', 'render', '--samples', '-1'),
+            ('b.obj', 'render', 'a.obj', 'b.obj'),
+            ('--tile', 'bench', '--tile', '2x'),
+            ('multiple of 8', 'bench', '--size', '12'),
+            ('refit', 'bench', '--rows', 'build,refit'),
+            ('layer or driver', 'bench', '--only', 'both'),
+            ('needs a program', 'run', '--force'),
+        ]:
+            with self.subTest(arguments):
+                self.assert_refused(cause, *arguments, status=2)
+
+
+class Run(Case):
+    def environment_under(self, *options, **environment):
+        output = self.coppice('run', *options, 'env', '-0', environment=environment).stdout
+        return dict(entry.split('=', 1) for entry in output.split('\0') if entry)
+
+    def test_status_and_arguments_pass_through(self):
+        result = self.coppice('run', 'sh', '-c', 'echo "$@"; exit 7', 'sh', '--force', '--help', status=7)
+        self.assertEqual(result.stdout, '--force --help\n')
+
+    def test_a_program_that_cannot_start(self):
+        self.assert_refused('No such file', 'run', '--', './absent', status=127)
+        self.assert_refused('Permission denied', 'run', './' + self.write('text', 'words'), status=126)
+
+    def test_options_become_settings(self):
+        self.assertNotIn('VK_COPPICE_RAY_TRACING_PROFILE', self.environment_under())
+        seen = self.environment_under('--force', '--profile', '--verbose')
+        self.assertEqual([seen['VK_COPPICE_RAY_TRACING_' + name] for name in ('FORCE', 'PROFILE', 'LOG_LEVEL')],
+                         ['1', '1', 'info'])
+
+    def test_the_users_own_layers_and_folders_come_first(self):
+        for variable in 'VK_ADD_LAYER_PATH', 'VK_LAYER_PATH':
+            seen = self.environment_under(VK_INSTANCE_LAYERS='VK_LAYER_mine', **{variable: str(self.folder)})
+            self.assertEqual(seen['VK_INSTANCE_LAYERS'], 'VK_LAYER_mine:' + LAYER)
+            self.assertEqual(seen[variable].split(':')[0], str(self.folder))
+
+    def test_the_layer_loads_beneath_a_program_that_does_not_name_it(self):
+        result = self.coppice('run', '--verbose', COPPICE, 'render', '--driver', '--device', 'absent', status=1)
+        self.assertRegex(result.stderr, 'taking over|stepping aside')
+
+
+class Info(Case):
+    def test_the_verdict_follows_from_what_the_driver_has(self):
+        text = self.coppice('info', '--device', '0').stdout
+        self.assertRegex(text, r'\A0: ')
+        self.assertIn('steps aside' if re.search('has +ray queries', text) else 'takes over', text)
+
+    def test_devices_are_chosen_by_name(self):
+        first = self.coppice('info', '--device', '0').stdout.splitlines()[0]
+        self.assertIn(first, self.coppice('info', '--device', first[3:].upper()).stdout)
+        self.assert_refused('no device matches', 'info', '--device', '99')
+
+    def test_no_driver(self):
+        result = self.coppice('info', status=1, environment={'VK_DRIVER_FILES': str(self.folder / 'none.json')})
+        self.assertIn('no Vulkan driver', result.stderr)
+
+
+class BadFiles(Case):
+    def test_meshes(self):
+        (self.folder / 'folder.obj').mkdir()
+        for name, cause in [
+            ('absent.obj', 'No such file'),
+            ('folder.obj', 'Is a directory'),
+            (self.write('empty.ply', ''), 'empty'),
+            (self.write('prose.txt', 'Hazel is cut every seven years.\n'), 'format'),
+            (self.write('lines.obj', rows('v ', CORNERS) + 'l 1 2\n'), 'no triangles'),
+            (self.write('point.obj', obj(corners=[(1, 1, 1)] * 8)), 'no extent'),
+            (self.write('index.obj', obj([(0, 1, 99)])), 'out of range'),
+            (self.write('index.ply', ply(faces=[(0, 1, 99)])), 'out of range'),
+            (self.write('cut.gltf', gltf()[:200]), ''),
+            (self.write('cut-header.ply', ply()[:60]), 'cut short'),
+            (self.write('cut-text.ply', ply()[:-30]), 'cut short'),
+            (self.write('cut-binary.ply', ply(binary=True)[:-30]), ''),
+        ]:
+            for command in 'render', 'bench':
+                with self.subTest(name=name, command=command):
+                    self.assert_refused(f'{name}: .*{cause}', command, name)
+
+    def test_outputs(self):
+        self.assert_refused('No such file', 'render', '-o', 'absent/picture.png')
+        self.assert_refused('Is a directory', 'render', '-o', '.')
+
+    def test_a_picture_that_does_not_fit_is_removed(self):
+        def limit_files():
+            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+            resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
+
+        result = self.coppice('render', self.write('box.obj', obj()), '--size', '96x96', '--samples', '1',
+                              status=1, preexec_fn=limit_files)
+        self.assertIn('coppice.png: File too large', result.stderr)
+        self.assertFalse((self.folder / 'coppice.png').exists())
+
+
+class Render(Case):
+    def render(self, *arguments, **options):
+        result = self.coppice('render', '--size', '45x30', '--samples', '2', '-o', 'out.png', *arguments,
+                              **options)
+        self.assertRegex(result.stdout, r"\Adevice .*layer's.*\nscene .*\nbuild .* ms, .* MB\ntrace .*Mrays/s\n")
+        self.assertRegex(result.stderr, r'\A(tracing \d+%\n)+\Z')
+        return read_png((self.folder / 'out.png').read_bytes())
+
+    def test_a_mesh_stands_pale_in_the_middle_of_a_dark_floor(self):
+        picture = self.render(self.write('box.obj', obj()),
+                              environment={'VK_INSTANCE_LAYERS': 'VK_LAYER_KHRONOS_validation'})
+        self.assertEqual((len(picture[0]), len(picture)), (45, 30))
+        self.assertGreater(picture[15][18][0], 150)
+        for row in picture:
+            self.assertLess(max(row[0][0], row[-1][0]), 140)
+
+    def test_meshes_as_people_save_them_give_the_same_picture(self):
+        clean = sum(self.render(self.write('box.obj', obj())), [])
+        for name, contents in {
+            'crlf.obj': obj().replace('\n', '\r\n'),
+            'quads.obj': obj(QUADS),
+            'negative.obj': obj(first_index=-8),
+            'material.obj': 'mtllib absent.mtl\nusemtl oak\n' + obj(),
+            'UPPER.OBJ': obj(),
+            'forêt à Åre.obj': obj(),
+            'marked.obj': '\ufeff' + obj(),
+            'distant.obj': obj(corners=[(1000 * x + 1e6, 1000 * y, 1000 * z) for x, y, z in CORNERS]),
+            'crlf.ply': ply().replace('\n', '\r\n'),
+            'BINARY.PLY': ply(binary=True),
+            'nodes.gltf': gltf(),
+        }.items():
+            with self.subTest(name):
+                pixels = sum(self.render(self.write(name, contents)), [])
+                # Another diagonal or scale rounds differently, and may send the odd path elsewhere.
+                differing = sum(abs(sum(a) - sum(b)) > 3 for a, b in zip(clean, pixels))
+                self.assertLessEqual(differing, 3)
+
+    def test_the_built_in_scene_has_leaves_above_and_bluebells_below(self):
+        picture = self.render()
+        self.assertGreater(sum(g > r and g > b + 20 for row in picture[:15] for r, g, b in row), 50)
+        self.assertGreater(sum(b > g + 15 for row in picture[18:] for r, g, b in row), 30)
+
+
+class Bench(Case):
+    SMALL = ['--runs', '1', '--size', '32', '--batch', '3', '--instances', '50']
+
+    def bench(self, *arguments, **options):
+        name = self.write('a "box".obj', obj())
+        report = json.loads(self.coppice('bench', name, '--json', *self.SMALL, *arguments, **options).stdout)
+        self.assertEqual(report['mesh'], name)
+        for provider in filter(None, (report['layer'], report['driver'])):
+            self.assertEqual(provider['wrong_hits'], 0)
+            self.assertGreater(provider['rays_that_hit'], 100)
+        return report
+
+    def test_every_row_is_measured(self):
+        report = self.bench('--tile', '12', environment={'VK_INSTANCE_LAYERS': 'VK_LAYER_KHRONOS_validation'})
+        self.assertEqual((report['triangles'], report['vertices']), (144 * 12, 144 * 8))
+        self.assertEqual(len(report['rows']), 20)
+        for row in report['rows'].values():
+            self.assertGreater(row['layer'], 0)
+            if report['driver']:
+                self.assertAlmostEqual(row['ratio'] * row['driver'] / row['layer'], 1, places=3)
+
+    def test_rows_and_provider_can_be_chosen(self):
+        report = self.bench('--rows', 'update,batch', '--only', 'layer')
+        self.assertEqual(set(report['rows']), {'update', 'batch', 'batch_recording', 'device_creation'})
+        self.assertIsNone(report['driver'])
+
+    def test_the_table_of_the_built_in_trees(self):
+        table = self.coppice('bench', '--rows', 'instances', '--only', 'layer', *self.SMALL).stdout
+        self.assertRegex(table, r'\ntop level +ms +[\d.]+ +- +-\n')
+        self.assertIn(' 0 wrong', table)
+
+    def test_the_driver_can_trace_by_ray_pipeline(self):
+        if not re.search('has .*ray pipelines', self.coppice('info', '--device', '0').stdout):
+            self.skipTest('the driver has no ray pipelines')
+        report = self.bench('--device', '0', '--only', 'driver', '--ray-pipeline', '--rows', 'trace')
+        self.assertEqual(report['driver']['traced_by'], 'ray pipeline')
+
+
+if __name__ == '__main__':
+    unittest.main()

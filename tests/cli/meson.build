@@ -1,0 +1,13 @@
+test('bench-oracle', executable('bench_oracle', 'oracle.c',
+  objects: coppice.extract_objects('bench/oracle.c', 'command.c', 'mesh.c'),
+  include_directories: includes,
+  dependencies: [cmocka, vulkan_headers, assimp, libm],
+), suite: 'cli')
+
+foreach group : ['Usage', 'Run', 'Info', 'BadFiles', 'Render', 'Bench']
+  test('command-' + group.to_lower(), find_program('python3'), suite: 'cli', timeout: 600,
+    args: [files('command.py'), '-v', group],
+    env: {'COPPICE': coppice.full_path()},
+    depends: [coppice, layer],
+  )
+endforeach
