@@ -1,0 +1,47 @@
+# The modules of each file of cases become rows of a table, in NAME.inc.
+spirv_cases = {}
+foreach name : ['shapes', 'refusals']
+  spirv_cases += {name: custom_target('spirv_' + name,
+    input: ['assembly/frame.spvasm', 'assembly' / name + '.spvasm'], output: name + '.inc',
+    command: [find_program('assemble.py'), find_program('spirv-as'), '@INPUT@', '@OUTPUT@', '@PRIVATE_DIR@'])}
+endforeach
+
+# From a module's name to its source and glslang's options.
+spirv_glsl = {
+  'parameters': ['parameters.comp', '--target-env', 'vulkan1.2'],
+  'parameters_lines': ['parameters.comp', '--target-env', 'vulkan1.0', '-g'],
+  'memory_model': ['everything.glsl', '--target-env', 'vulkan1.2', '-S', 'comp', '-DMEMORY_MODEL'],
+  'debug_information': ['everything.glsl', '--target-env', 'vulkan1.2', '-S', 'comp', '-gVS'],
+}
+foreach stage, vulkan_version : {'vert': '1.0', 'tesc': '1.1', 'tese': '1.2', 'geom': '1.3', 'frag': '1.0',
+                                 'comp': '1.3', 'task': '1.2', 'mesh': '1.3'}
+  spirv_glsl += {stage: ['everything.glsl', '--target-env', 'vulkan' + vulkan_version, '-S', stage,
+    '-DSTAGE_' + stage]}
+endforeach
+foreach name : ['nothing', 'structure', 'one_getter']
+  spirv_glsl += {name: ['sparing.comp', '--target-env', 'vulkan1.2', '-D' + name.to_upper()]}
+endforeach
+
+spirv_modules = []
+foreach name, words : spirv_glsl
+  options = []
+  foreach word : words
+    options += word == words[0] ? [] : word
+  endforeach
+  spirv_modules += custom_target('spirv_' + name, input: 'glsl' / words[0], output: name + '.spv',
+    depfile: name + '.d', command: glsl + options)
+endforeach
+
+# SPIRV-Tools is C++ behind its C interface.
+spirv_tools = [dependency('SPIRV-Tools'), cc.find_library('stdc++'), libm]
+foreach name : ['glsl', 'assembly', 'malformed']
+  test('spirv_' + name,
+    executable('test_' + name, name + '.c', 'support.c', spirv_cases['shapes'], spirv_cases['refusals'],
+      dependencies: [cmocka, spirv_dep, spirv_headers, spirv_tools]),
+    depends: spirv_modules, workdir: meson.current_build_dir(), suite: 'unit', timeout: 120)
+endforeach
+
+# The fuzzer needs clang: see docs/lowering.md.
+executable('fuzz_spirv', '../../fuzz/spirv.c', spirv_sources, spirv_generated, build_by_default: false,
+  c_args: cc.get_supported_arguments('-fsanitize=fuzzer-no-link'), link_args: '-fsanitize=fuzzer',
+  include_directories: includes, dependencies: [vulkan_headers, spirv_headers])

@@ -1,0 +1,23 @@
+/* libFuzzer's entry to the lowering. See docs/lowering.md. */
+#include "spirv/lower.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    size_t count = size / sizeof(uint32_t);
+    uint32_t *words = count ? malloc(count * sizeof *words) : NULL;
+    if (!words)
+        return 0;
+    memcpy(words, data, count * sizeof *words);
+
+    SpirvResult result;
+    SpirvStatus status = spirv_lower((SpirvWords){words, count}, spirv_trace_library(), NULL, &result);
+    if ((status == SPIRV_REFUSED) != (result.error[0] != 0) ||
+        (status == SPIRV_LOWERED) != (result.count != 0))
+        abort();
+    spirv_result_free(&result, NULL);
+    free(words);
+    return 0;
+}

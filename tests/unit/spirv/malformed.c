@@ -1,0 +1,129 @@
+/* Broken words, and memory that runs out. */
+#include "support.h"
+
+#include <spirv/unified1/spirv.h>
+
+static uint32_t *first_instruction(SpirvWords module, uint32_t opcode)
+{
+    uint32_t *words = (uint32_t *)module.words + 5;
+    while ((*words & SpvOpCodeMask) != opcode)
+        words += *words >> SpvWordCountShift;
+    return words;
+}
+
+static void a_broken_header_is_refused(void **state)
+{
+    (void)state;
+    const struct {
+        uint32_t word, value;
+        const char *cause;
+    } faults[] = {
+        {0, 0x03022307, "magic number"},  {1, 0x10700, "1.0 to 1.6"},
+        {3, 0, "id bound is 0"},          {3, UINT32_MAX, "id bound is 4294967295"},
+        {3, 8, "outside the bound of 8"}, {3, 4194303, "needs more than 4194303 ids"},
+    };
+    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {
+        SpirvWords module = compiled("comp");
+        ((uint32_t *)module.words)[faults[i].word] = faults[i].value;
+        assert_refused(module, faults[i].cause);
+    }
+    assert_refused((SpirvWords){0}, "too few");
+}
+
+static void a_broken_instruction_is_refused(void **state)
+{
+    (void)state;
+    const struct {
+        uint32_t opcode, word, value;
+        const char *cause;
+    } faults[] = {
+        {SpvOpCapability, 0, SpvOpCapability, "length of 0"},
+        {SpvOpLoad, 0, 0xffff0000 | SpvOpLoad, "length of 65535"},
+        {SpvOpTypeVoid, 0, 0x20000 | SpvOpTypePointer, "too short for opcode 32"},
+        {SpvOpLoad, 2, 1, "%1 is defined twice"},
+        {SpvOpLoad, 3, 0, "has id 0"},
+        {SpvOpReturn, 0, 0x10000 | SpvOpFunctionEnd, "do not pair up"},
+        {SpvOpMemoryModel, 0, 0x30000 | SpvOpSource, "no OpMemoryModel"},
+    };
+    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {
+        SpirvWords module = compiled("comp");
+        first_instruction(module, faults[i].opcode)[faults[i].word] = faults[i].value;
+        assert_refused(module, faults[i].cause);
+    }
+}
+
+static void a_module_cut_short_is_refused(void **state)
+{
+    (void)state;
+    SpirvWords module = compiled("parameters");
+    size_t shortest = (size_t)(first_instruction(module, SpvOpEntryPoint) - module.words) + 1;
+    while (--module.count >= shortest)
+        assert_refused(module, " ");
+}
+
+static void an_unknown_instruction_passes_through(void **state)
+{
+    (void)state;
+    SpirvWords module = compiled("comp");
+    uint32_t *flags = first_instruction(module, SpvOpBitwiseOr); /* whose result the query takes */
+    *flags = 0x50000 | 65000;
+    SpirvResult result;
+    assert_int_equal(spirv_lower(module, spirv_trace_library(), NULL, &result), SPIRV_LOWERED);
+    assert_memory_equal(first_instruction((SpirvWords){result.words, result.count}, 65000), flags,
+                        5 * sizeof *flags);
+    spirv_result_free(&result, NULL);
+}
+
+static void a_wrong_library_is_refused(void **state)
+{
+    (void)state;
+    SpirvWords module = compiled("comp");
+    SpirvResult result;
+    assert_int_equal(spirv_lower(module, module, NULL, &result), SPIRV_REFUSED);
+    assert_has(result.error, "library has no coppice_query_initialize");
+}
+
+/* cmocka fails a test that leaks these allocations or writes past one. */
+static void *reallocate_while_allowed(void *allowance, void *memory, size_t size, size_t alignment,
+                                      VkSystemAllocationScope scope)
+{
+    (void)alignment, (void)scope;
+    return (*(int *)allowance)-- == 0 ? NULL : test_realloc(memory, size);
+}
+
+static void release(void *allowance, void *memory)
+{
+    (void)allowance;
+    test_free(memory);
+}
+
+static void any_allocation_may_fail(void **state)
+{
+    (void)state;
+    SpirvWords module = compiled("parameters");
+    int allowance = 0;
+    const VkAllocationCallbacks allocator = {
+        .pUserData = &allowance, .pfnReallocation = reallocate_while_allowed, .pfnFree = release};
+    int allowed = 0;
+    for (; allowance <= 0; allowed++) {
+        allowance = allowed;
+        SpirvResult result;
+        SpirvStatus status = spirv_lower(module, spirv_trace_library(), &allocator, &result);
+        assert_int_equal(status, allowance < 0 ? SPIRV_OUT_OF_MEMORY : SPIRV_LOWERED);
+        spirv_result_free(&result, &allocator);
+    }
+    assert_true(allowed > 10);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_broken_header_is_refused),
+        cmocka_unit_test(a_broken_instruction_is_refused),
+        cmocka_unit_test(a_module_cut_short_is_refused),
+        cmocka_unit_test(an_unknown_instruction_passes_through),
+        cmocka_unit_test(a_wrong_library_is_refused),
+        cmocka_unit_test(any_allocation_may_fail),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

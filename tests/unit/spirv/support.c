@@ -1,0 +1,74 @@
+#include "support.h"
+
+#include <spirv-tools/libspirv.h>
+#include <stdio.h>
+#include <string.h>
+
+SpirvWords compiled(const char *name)
+{
+    static uint32_t words[1 << 15];
+    char path[64];
+    snprintf(path, sizeof path, "%s.spv", name);
+    FILE *file = fopen(path, "rb");
+    assert_non_null(file);
+    size_t count = fread(words, sizeof *words, sizeof words / sizeof *words, file);
+    assert_true(feof(file));
+    fclose(file);
+    return (SpirvWords){words, count};
+}
+
+void assert_has(const char *text, const char *part)
+{
+    if (!strstr(text, part))
+        fail_msg("\"%s\" is missing from: %.256s", part, text);
+}
+
+void assert_lacks(const char *text, const char *part)
+{
+    const char *found = strstr(text, part);
+    if (found)
+        fail_msg("\"%s\" is left over in: %.80s", part, found);
+}
+
+/* The oldest Vulkan that takes this version of SPIR-V. */
+static spv_target_env environment_of(uint32_t version)
+{
+    static const spv_target_env by_minor[] = {
+        SPV_ENV_VULKAN_1_0,           SPV_ENV_VULKAN_1_1, SPV_ENV_VULKAN_1_1, SPV_ENV_VULKAN_1_1,
+        SPV_ENV_VULKAN_1_1_SPIRV_1_4, SPV_ENV_VULKAN_1_2, SPV_ENV_VULKAN_1_3};
+    return by_minor[version >> 8 & 0xff];
+}
+
+const char *lowered_text(SpirvWords module)
+{
+    SpirvResult result;
+    SpirvStatus status = spirv_lower(module, spirv_trace_library(), NULL, &result);
+    assert_string_equal(result.error, "");
+    assert_int_equal(status, SPIRV_LOWERED);
+    assert_int_equal(result.words[1], module.words[1]);
+
+    spv_context context = spvContextCreate(environment_of(result.words[1]));
+    spv_diagnostic diagnostic = NULL;
+    if (spvValidateBinary(context, result.words, result.count, &diagnostic) != SPV_SUCCESS)
+        fail_msg("%s", diagnostic->error);
+    static spv_text text;
+    spvTextDestroy(text);
+    assert_int_equal(spvBinaryToText(context, result.words, result.count,
+                                     SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES, &text, NULL),
+                     SPV_SUCCESS);
+    spvContextDestroy(context);
+    spirv_result_free(&result, NULL);
+
+    /* Without these, a valid module can hold none of their types or instructions. */
+    assert_lacks(text->str, "OpCapability Ray");
+    assert_lacks(text->str, "OpExtension \"SPV_KHR_ray");
+    return text->str;
+}
+
+void assert_refused(SpirvWords module, const char *cause)
+{
+    SpirvResult result;
+    assert_int_equal(spirv_lower(module, spirv_trace_library(), NULL, &result), SPIRV_REFUSED);
+    assert_null(result.words);
+    assert_has(result.error, cause);
+}
