@@ -8,8 +8,8 @@ endforeach
 
 # From a module's name to its source and glslang's options.
 spirv_glsl = {
-  'parameters': ['parameters.comp', '--target-env', 'vulkan1.2'],
-  'parameters_lines': ['parameters.comp', '--target-env', 'vulkan1.0', '-g'],
+  'parameters': ['parameters.comp', '-w', '--target-env', 'vulkan1.2'],
+  'parameters_lines': ['parameters.comp', '-w', '--target-env', 'vulkan1.0', '-g'],
   'memory_model': ['everything.glsl', '--target-env', 'vulkan1.2', '-S', 'comp', '-DMEMORY_MODEL'],
   'debug_information': ['everything.glsl', '--target-env', 'vulkan1.2', '-S', 'comp', '-gVS'],
 }
