@@ -2,6 +2,7 @@
 #ifndef TESTS_SPIRV_CASES_H
 #define TESTS_SPIRV_CASES_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -16,7 +17,8 @@ typedef struct Case {
     const char *has;
     const char *lacks;
     const char *refusal;
-    const char *needs; /* a feature that a device must have to run it */
+    bool optional;  /* it takes a feature that a device may lack */
+    bool irregular; /* validators reject it, yet we lower it */
 } Case;
 
 #endif
