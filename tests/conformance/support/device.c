@@ -1,0 +1,311 @@
+#include "device.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "buffer.h"
+
+#define OUR_LAYER "VK_LAYER_COPPICE_ray_tracing"
+#define VALIDATION_LAYER "VK_LAYER_KHRONOS_validation"
+
+typedef struct Names {
+    const char *names[32];
+    uint32_t count;
+} Names;
+
+Device device;
+
+static atomic_uint faults;
+static Device outer_devices[4];
+static uint32_t outer_count;
+
+void device_add_fault(void)
+{
+    faults++;
+}
+
+uint32_t device_take_faults(void)
+{
+    return atomic_exchange(&faults, 0);
+}
+
+static void add_name(Names *names, const char *name)
+{
+    REQUIRE(names->count < COUNT(names->names), "too many names");
+    names->names[names->count++] = name;
+}
+
+static VKAPI_ATTR VkBool32 VKAPI_CALL on_message(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
+                                                 VkDebugUtilsMessageTypeFlagsEXT type,
+                                                 const VkDebugUtilsMessengerCallbackDataEXT *data, void *user)
+{
+    (void)severity, (void)type, (void)user;
+    if (faults++ < 4)
+        print_error("%s\n", data->pMessage);
+    return VK_FALSE;
+}
+
+/* Layers named by the application keep their order, the first being nearest to it. */
+static Names choose_layers(void)
+{
+    const char *validation = getenv("COPPICE_TEST_VALIDATION");
+    const bool above = validation && !strcmp(validation, "above");
+    const bool beneath = validation && !strcmp(validation, "beneath");
+    REQUIRE(!validation || above || beneath, "COPPICE_TEST_VALIDATION is neither 'above' nor 'beneath'");
+
+    Names layers = {0};
+    if (above)
+        add_name(&layers, VALIDATION_LAYER);
+    if (device.layered)
+        add_name(&layers, OUR_LAYER);
+    if (beneath)
+        add_name(&layers, VALIDATION_LAYER);
+    return layers;
+}
+
+static void create_instance(void)
+{
+    setenv("VK_COPPICE_RAY_TRACING_FORCE", "1", 0);
+    const Names layers = choose_layers();
+    const VkApplicationInfo application = {
+        .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
+        .apiVersion = device.options.api_version ? device.options.api_version : VK_API_VERSION_1_3,
+    };
+    const VkInstanceCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+        .pNext = device.options.instance_chain,
+        .pApplicationInfo = &application,
+        .enabledLayerCount = layers.count,
+        .ppEnabledLayerNames = layers.names,
+        .enabledExtensionCount = 1,
+        .ppEnabledExtensionNames = &(const char *){VK_EXT_DEBUG_UTILS_EXTENSION_NAME},
+    };
+    const VkResult result = vkCreateInstance(&info, NULL, &device.instance);
+    REQUIRE(result != VK_ERROR_LAYER_NOT_PRESENT, "a layer is missing: see VK_ADD_LAYER_PATH");
+    CHECK(result);
+
+    const VkDebugUtilsMessengerCreateInfoEXT messenger = {
+        .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
+        .messageSeverity =
+            VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT | VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
+        .messageType =
+            VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT | VK_DEBUG_UTILS_MESSAGE_TYPE_PERFORMANCE_BIT_EXT,
+        .pfnUserCallback = on_message,
+    };
+    const PFN_vkCreateDebugUtilsMessengerEXT create =
+        (PFN_vkCreateDebugUtilsMessengerEXT)vkGetInstanceProcAddr(device.instance,
+                                                                  "vkCreateDebugUtilsMessengerEXT");
+    CHECK(create(device.instance, &messenger, NULL, &device.messenger));
+}
+
+/* The first GPU, or else whatever there is. */
+static void choose_physical_device(void)
+{
+    VkPhysicalDevice all[16];
+    uint32_t count = COUNT(all);
+    REQUIRE(vkEnumeratePhysicalDevices(device.instance, &count, all) >= 0 && count,
+            "there is no Vulkan device");
+    device.physical = all[0];
+    while (count--) {
+        vkGetPhysicalDeviceProperties(all[count], &device.properties);
+        if (device.properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU)
+            device.physical = all[count];
+    }
+
+    device.limits.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_PROPERTIES_KHR;
+    VkPhysicalDeviceSubgroupProperties subgroup = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES,
+        .pNext = device.options.plain ? NULL : &device.limits,
+    };
+    VkPhysicalDeviceProperties2 properties = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                              .pNext = &subgroup};
+    vkGetPhysicalDeviceProperties2(device.physical, &properties);
+    device.properties = properties.properties;
+    device.subgroup_size = subgroup.subgroupSize;
+}
+
+static void choose_queue_family(void)
+{
+    VkQueueFamilyProperties families[16];
+    uint32_t count = COUNT(families);
+    vkGetPhysicalDeviceQueueFamilyProperties(device.physical, &count, families);
+    const VkQueueFlags both = VK_QUEUE_COMPUTE_BIT | VK_QUEUE_GRAPHICS_BIT;
+    const VkQueueFlags wanted = device.options.compute_only ? VK_QUEUE_COMPUTE_BIT : both;
+    while (device.queue_family < count && (families[device.queue_family].queueFlags & both) != wanted)
+        device.queue_family++;
+    skip_unless(device.queue_family < count, "the device has no such queue");
+}
+
+bool device_has_extension(const char *name)
+{
+    uint32_t count = 0;
+    CHECK(vkEnumerateDeviceExtensionProperties(device.physical, NULL, &count, NULL));
+    VkExtensionProperties *extensions = allocate(count, sizeof *extensions);
+    CHECK(vkEnumerateDeviceExtensionProperties(device.physical, NULL, &count, extensions));
+    while (count--)
+        if (!strcmp(extensions[count].extensionName, name))
+            return true;
+    return false;
+}
+
+void device_get_features(void *features)
+{
+    VkPhysicalDeviceFeatures2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
+                                     .pNext = features};
+    vkGetPhysicalDeviceFeatures2(device.physical, &all);
+}
+
+/* Puts at the head of the chain all that the device has of one feature structure. */
+static void *add_features(void **chain, VkStructureType type, size_t size)
+{
+    VkBaseOutStructure *features = allocate(1, size);
+    features->sType = type;
+    device_get_features(features);
+    features->pNext = *chain;
+    return *chain = features;
+}
+
+static void add_ray_tracing(Names *extensions, void **chain)
+{
+    static const char *const needed[] = {
+        VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME,
+        VK_KHR_RAY_QUERY_EXTENSION_NAME,
+        VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME,
+        VK_EXT_DESCRIPTOR_INDEXING_EXTENSION_NAME,
+        VK_KHR_SPIRV_1_4_EXTENSION_NAME,
+        VK_KHR_SHADER_FLOAT_CONTROLS_EXTENSION_NAME,
+    };
+    for (uint32_t i = 0; i < COUNT(needed); i++) {
+        REQUIRE(device_has_extension(needed[i]), "%s lacks %s", device.properties.deviceName, needed[i]);
+        add_name(extensions, needed[i]);
+    }
+    add_features(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_QUERY_FEATURES_KHR,
+                 sizeof(VkPhysicalDeviceRayQueryFeaturesKHR));
+    device.structure_features = *(VkPhysicalDeviceAccelerationStructureFeaturesKHR *)add_features(
+        chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR,
+        sizeof device.structure_features);
+
+    device.has_maintenance1 = device_has_extension(VK_KHR_RAY_TRACING_MAINTENANCE_1_EXTENSION_NAME);
+    if (device.has_maintenance1) {
+        add_name(extensions, VK_KHR_RAY_TRACING_MAINTENANCE_1_EXTENSION_NAME);
+        add_features(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_MAINTENANCE_1_FEATURES_KHR,
+                     sizeof(VkPhysicalDeviceRayTracingMaintenance1FeaturesKHR));
+    }
+#ifdef VK_KHR_ray_tracing_position_fetch
+    device.has_position_fetch = device_has_extension(VK_KHR_RAY_TRACING_POSITION_FETCH_EXTENSION_NAME);
+    if (device.has_position_fetch) {
+        add_name(extensions, VK_KHR_RAY_TRACING_POSITION_FETCH_EXTENSION_NAME);
+        add_features(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_POSITION_FETCH_FEATURES_KHR,
+                     sizeof(VkPhysicalDeviceRayTracingPositionFetchFeaturesKHR));
+    }
+#endif
+}
+
+static void create_device(void)
+{
+    Names extensions = {0};
+    void *chain = device.options.features;
+    for (const char *const *name = device.options.extensions; name && *name; name++) {
+        skip_unless(device_has_extension(*name), *name);
+        add_name(&extensions, *name);
+    }
+    add_name(&extensions, VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME);
+    add_features(&chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES,
+                 sizeof(VkPhysicalDeviceBufferDeviceAddressFeatures));
+    if (!device.options.api_version) {
+        add_features(&chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_HOST_QUERY_RESET_FEATURES,
+                     sizeof(VkPhysicalDeviceHostQueryResetFeatures));
+        add_features(&chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SYNCHRONIZATION_2_FEATURES,
+                     sizeof(VkPhysicalDeviceSynchronization2Features));
+    }
+    if (!device.options.plain)
+        add_ray_tracing(&extensions, &chain);
+
+    /* Only what our own shaders need, so that the layer can't lean on a feature by accident. */
+    VkPhysicalDeviceFeatures has;
+    vkGetPhysicalDeviceFeatures(device.physical, &has);
+    device.features = (VkPhysicalDeviceFeatures){
+        .geometryShader = has.geometryShader,
+        .tessellationShader = has.tessellationShader,
+        .vertexPipelineStoresAndAtomics = has.vertexPipelineStoresAndAtomics,
+        .fragmentStoresAndAtomics = has.fragmentStoresAndAtomics,
+        .shaderStorageBufferArrayDynamicIndexing = has.shaderStorageBufferArrayDynamicIndexing,
+    };
+    const VkDeviceQueueCreateInfo queue = {
+        .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+        .queueFamilyIndex = device.queue_family,
+        .queueCount = 1,
+        .pQueuePriorities = &(float){1},
+    };
+    const VkDeviceCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+        .pNext = chain,
+        .queueCreateInfoCount = 1,
+        .pQueueCreateInfos = &queue,
+        .enabledExtensionCount = extensions.count,
+        .ppEnabledExtensionNames = extensions.names,
+        .pEnabledFeatures = &device.features,
+    };
+    CHECK(vkCreateDevice(device.physical, &info, device.options.allocator, &device.handle));
+    vkGetDeviceQueue(device.handle, device.queue_family, 0, &device.queue);
+
+#define LOAD(name) device.name = (PFN_vk##name)vkGetDeviceProcAddr(device.handle, "vk" #name);
+    DEVICE_FUNCTIONS(LOAD)
+#undef LOAD
+}
+
+void device_open(const DeviceOptions *options)
+{
+    device = (Device){.options = *options, .layered = !options->plain && !getenv("COPPICE_TEST_NATIVE")};
+    create_instance();
+    choose_physical_device();
+    choose_queue_family();
+    create_device();
+}
+
+void device_close(void)
+{
+    if (device.handle) {
+        device_abandon_commands();
+        buffers_destroy();
+        for (uint32_t i = 0; i < MAX_KEPT_PIPELINES; i++)
+            vkDestroyPipeline(device.handle, device.pipelines[i].pipeline, NULL);
+        vkDestroyPipelineLayout(device.handle, device.pipeline_layout, NULL);
+        for (uint32_t i = 0; i < COUNT(device.set_layouts); i++)
+            vkDestroyDescriptorSetLayout(device.handle, device.set_layouts[i], NULL);
+        vkDestroyCommandPool(device.handle, device.pool, device.options.allocator);
+        vkDestroyDevice(device.handle, device.options.allocator);
+    }
+    if (device.messenger)
+        ((PFN_vkDestroyDebugUtilsMessengerEXT)vkGetInstanceProcAddr(
+            device.instance, "vkDestroyDebugUtilsMessengerEXT"))(device.instance, device.messenger, NULL);
+    vkDestroyInstance(device.instance, NULL);
+}
+
+static void return_to_outer_device(void *unused)
+{
+    (void)unused;
+    device_close();
+    device = outer_devices[--outer_count];
+}
+
+void device_enter(const DeviceOptions *options)
+{
+    REQUIRE(outer_count < COUNT(outer_devices), "too many devices");
+    submit();
+    outer_devices[outer_count++] = device;
+    defer(return_to_outer_device, NULL);
+    device_open(options);
+}
+
+void device_leave(void)
+{
+    device_abandon_commands();
+    release_through(return_to_outer_device);
+}
+
+void skip_unless_layered(void)
+{
+    skip_unless(device.layered, "Coppice promises this, but the specification does not");
+}

@@ -1,0 +1,119 @@
+/* The Vulkan device that the vocabulary acts on, and its command buffers. */
+#ifndef CONFORMANCE_DEVICE_H
+#define CONFORMANCE_DEVICE_H
+
+#include "test.h"
+
+#define DEVICE_FUNCTIONS(X)                                                                                  \
+    X(CmdBuildAccelerationStructuresIndirectKHR)                                                             \
+    X(CmdBuildAccelerationStructuresKHR)                                                                     \
+    X(CmdCopyAccelerationStructureKHR)                                                                       \
+    X(CmdCopyAccelerationStructureToMemoryKHR)                                                               \
+    X(CmdCopyMemoryToAccelerationStructureKHR)                                                               \
+    X(CmdWriteAccelerationStructuresPropertiesKHR)                                                           \
+    X(CreateAccelerationStructureKHR)                                                                        \
+    X(DestroyAccelerationStructureKHR)                                                                       \
+    X(GetAccelerationStructureBuildSizesKHR)                                                                 \
+    X(GetAccelerationStructureDeviceAddressKHR)                                                              \
+    X(GetBufferDeviceAddressKHR)                                                                             \
+    X(GetDeviceAccelerationStructureCompatibilityKHR)
+
+/* An extension's function that is not in the list above: DEVICE_FUNCTION(vkCmdPushDescriptorSetKHR)(...). */
+#define DEVICE_FUNCTION(name) ((PFN_##name)vkGetDeviceProcAddr(device.handle, #name))
+
+typedef struct DeviceOptions {
+    /* Vulkan 1.3 if zero. */
+    uint32_t api_version;
+    /* Beyond those of ray queries; ends with NULL. The test is skipped if one is missing. */
+    const char *const *extensions;
+    /* A chain of feature structures to enable too. The VkPhysicalDeviceVulkan1xFeatures can't be in it. */
+    void *features;
+    /* The pNext of VkInstanceCreateInfo. */
+    const void *instance_chain;
+    const VkAllocationCallbacks *allocator;
+    /* No layer of ours and no ray tracing: buffer addresses alone. */
+    bool plain;
+    /* A queue without graphics. The test is skipped if there is none. */
+    bool compute_only;
+} DeviceOptions;
+
+enum {
+    MAX_KEPT_PIPELINES = 16
+};
+
+typedef struct Device {
+    DeviceOptions options;
+    VkInstance instance;
+    VkDebugUtilsMessengerEXT messenger;
+    VkPhysicalDevice physical;
+    VkDevice handle;
+    uint32_t queue_family;
+    VkQueue queue;
+
+    /* False if the driver's own implementation is under test. */
+    bool layered;
+    bool has_maintenance1, has_position_fetch;
+    uint32_t subgroup_size;
+    VkPhysicalDeviceProperties properties;
+    VkPhysicalDeviceAccelerationStructurePropertiesKHR limits;
+    /* All that the device has of these are enabled. */
+    VkPhysicalDeviceFeatures features;
+    VkPhysicalDeviceAccelerationStructureFeaturesKHR structure_features;
+
+#define DECLARE(name) PFN_vk##name name;
+    DEVICE_FUNCTIONS(DECLARE)
+#undef DECLARE
+
+    VkCommandPool pool;
+    VkCommandBuffer transfers, commands;
+
+    /* Of buffer.c. */
+    struct Block *blocks;
+    struct Guarded *guarded;
+
+    /* Of trace.c. */
+    VkDescriptorSetLayout set_layouts[2];
+    VkPipelineLayout pipeline_layout;
+    struct {
+        const uint32_t *code;
+        VkPipeline pipeline;
+    } pipelines[MAX_KEPT_PIPELINES];
+} Device;
+
+extern Device device;
+
+void device_open(const DeviceOptions *options);
+void device_close(void);
+
+/* Replaces the shared device with a new one until the test ends, or until device_leave, which
+ * releases all that was made in between. */
+void device_enter(const DeviceOptions *options);
+void device_leave(void);
+
+bool device_has_extension(const char *name);
+/* Fills in one feature structure. */
+void device_get_features(void *features);
+void skip_unless_layered(void);
+
+/* The command buffer being recorded, and one that runs before it. */
+VkCommandBuffer commands(void);
+VkCommandBuffer transfers(void);
+/* Runs both, and waits. */
+void submit(void);
+/* Drops the first. The second is kept, since it lays the guards. */
+void device_abandon_commands(void);
+
+/* A command buffer in the recording state, from a pool of its own, for a test to end and run. */
+VkCommandBuffer begin_commands(VkCommandBufferLevel level);
+void submit_commands(VkCommandBuffer ended);
+
+void barrier(VkCommandBuffer command_buffer, VkPipelineStageFlags from_stage, VkAccessFlags from_access,
+             VkPipelineStageFlags to_stage, VkAccessFlags to_access);
+/* Between one command on structures and the next, with no more than the specification asks for. */
+void structure_barrier(VkCommandBuffer command_buffer);
+
+/* A fault fails the test when it ends. */
+void device_add_fault(void);
+uint32_t device_take_faults(void);
+
+#endif
