@@ -37,6 +37,7 @@ cli_sources = files(
   'info.c',
   'main.c',
   'mesh.c',
+  'mesh_file.c',
   'metakernel.c',
   'render/picture.c',
   'render/plants.c',

@@ -113,6 +113,11 @@ static inline uint32_t random_bits(uint64_t *state)
     return (uint32_t)(*state >> 32);
 }
 
+static inline uint32_t random_below(uint64_t *state, uint32_t limit)
+{
+    return (uint32_t)((uint64_t)random_bits(state) * limit >> 32);
+}
+
 static inline float random_between(uint64_t *state, float low, float high)
 {
     return low + (high - low) * (float)(random_bits(state) >> 8) * 0x1p-24f;

@@ -1,7 +1,7 @@
 test('bench-oracle', executable('bench_oracle', 'oracle.c',
   objects: coppice.extract_objects('bench/oracle.c', 'command.c', 'mesh.c'),
   include_directories: includes,
-  dependencies: [cmocka, vulkan_headers, assimp, libm],
+  dependencies: [cmocka, vulkan_headers, libm],
 ), suite: 'cli')
 
 foreach group : ['Usage', 'Run', 'Info', 'BadFiles', 'Render', 'Bench']

@@ -28,10 +28,12 @@ static struct mesh tile_mesh(const struct mesh *tile, vec3 size, uint32_t copies
 static struct mesh unindex(const struct mesh *mesh, uint32_t triangle_count)
 {
     struct mesh soup = {0};
-    for (uint32_t i = 0; i < triangle_count; i++) {
+    for (uint32_t i = 0, source = 0; i < triangle_count; i++) {
         for (int corner = 0; corner < 3; corner++)
-            mesh_add_vertex(&soup, mesh_corner(mesh, i % mesh->triangle_count, corner));
+            mesh_add_vertex(&soup, mesh_corner(mesh, source, corner));
         mesh_add_triangle(&soup, 3 * i, 3 * i + 1, 3 * i + 2);
+        if (++source == mesh->triangle_count)
+            source = 0;
     }
     return soup;
 }
@@ -53,7 +55,7 @@ static struct piece *scatter_instances(const struct mesh *soup, uint32_t count, 
     float side = mean_span * cbrtf((float)count);
     struct piece *pieces = allocate(count, sizeof(*pieces));
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t structure = random_bits(random) % structures;
+        uint32_t structure = random_below(random, structures);
         vec3 up = random_direction(random);
         VkTransformMatrixKHR transform = placement((vec3){0}, up, random_between(random, 0, 2 * PI), 1);
         vec3 centre = transform_point(&transform, centres[structure]);
@@ -77,13 +79,16 @@ static struct ray *camera_rays(struct box bounds, uint32_t side)
     vec3 down = cross(forward, right);
 
     struct ray *rays = allocate((size_t)side * side, sizeof(*rays));
-    for (uint32_t i = 0; i < side * side; i++) {
-        uint32_t block = i / (BLOCK_SIDE * BLOCK_SIDE), blocks_across = side / BLOCK_SIDE;
-        uint32_t x = block % blocks_across * BLOCK_SIDE + i % BLOCK_SIDE;
-        uint32_t y = block / blocks_across * BLOCK_SIDE + i / BLOCK_SIDE % BLOCK_SIDE;
-        vec3 direction = along(forward, right, ((float)x + 0.5f) / (float)side - 0.5f);
-        direction = along(direction, down, ((float)y + 0.5f) / (float)side - 0.5f);
-        rays[i] = (struct ray){eye, 0, normalize(direction), FLT_MAX};
+    struct ray *next = rays;
+    for (uint32_t top = 0; top < side; top += BLOCK_SIDE) {
+        for (uint32_t left = 0; left < side; left += BLOCK_SIDE) {
+            for (uint32_t i = 0; i < BLOCK_SIDE * BLOCK_SIDE; i++) {
+                uint32_t x = left + i % BLOCK_SIDE, y = top + i / BLOCK_SIDE;
+                vec3 direction = along(forward, right, ((float)x + 0.5f) / (float)side - 0.5f);
+                direction = along(direction, down, ((float)y + 0.5f) / (float)side - 0.5f);
+                *next++ = (struct ray){eye, 0, normalize(direction), FLT_MAX};
+            }
+        }
     }
     return rays;
 }
@@ -93,7 +98,7 @@ static struct ray *scattered_rays(const struct mesh *mesh, float t_min, uint32_t
     struct ray *rays = allocate(count, sizeof(*rays));
     /* The cache misses of a large mesh overlap in a loop that does nothing else. */
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t triangle = random_bits(random) % mesh->triangle_count;
+        uint32_t triangle = random_below(random, mesh->triangle_count);
         for (int corner = 0; corner < 3; corner++)
             rays[i].origin = along(rays[i].origin, mesh_corner(mesh, triangle, corner), 1.0f / 3);
     }
@@ -111,7 +116,7 @@ static void add_ray_set(struct workload *workload, enum ray_kind kind, struct ra
     set->rays = rays;
     set->oracle = oracle;
     for (uint32_t i = 0; i < SAMPLE_COUNT; i++) {
-        set->samples[i] = random_bits(random) % (workload->settings.side * workload->settings.side);
+        set->samples[i] = random_below(random, workload->settings.side * workload->settings.side);
         set->limits[i] = oracle_limit(oracle, &rays[set->samples[i]]);
     }
 }

@@ -15,22 +15,25 @@ float to_unit(uint bits)
     return float(bits >> 8) / float(1 << 24);
 }
 
-uint chance_state;
+uint chance_state, dither;
 
 void seed_chance(uvec2 position)
 {
     chance_state = position.y << 16 | position.x;
+    dither = position.x * 3242174889u + position.y * 2447445414u;
 }
 
-// Three numbers in [0, 1). Over a pixel's samples they step by the powers of an irrational number (Roberts
-// 2018, "The unreasonable effectiveness of quasirandom sequences"), and so spread evenly.
+// Three numbers in [0, 1). Over a pixel's samples they step by irrational amounts (Roberts
+// 2018, "The unreasonable effectiveness of quasirandom sequences"), and so spread evenly. The last
+// does so over neighbouring pixels too, which makes the sunbeams' grain fine.
 vec3 next_chance()
 {
     uvec3 start;
     start.x = scramble(chance_state);
     start.y = scramble(start.x);
-    start.z = chance_state = scramble(start.y);
-    uvec3 bits = start + the.sample_index * uvec3(3518319155u, 2882110345u, 2360945575u);
+    chance_state = scramble(start.y);
+    start.z = dither += 0x5bd1e995u;
+    uvec3 bits = start + the.sample_index * uvec3(3242174889u, 2447445414u, 2654435769u);
     return vec3(to_unit(bits.x), to_unit(bits.y), to_unit(bits.z));
 }
 

@@ -22,7 +22,7 @@ static const char help[] =
     "Path-trace a mesh (OBJ, PLY, glTF and others) or, with none, the built-in scene.\n\n"
     "  -o, --output PNG where to save the picture (coppice.png)\n"
     "  --size WxH       in pixels (1920x1080; 640x360 on a CPU)\n"
-    "  --samples N      paths for each pixel (256; 3 on a CPU)\n"
+    "  --samples N      paths for each pixel (256; on a CPU 3, or 12 for a mesh)\n"
     "  --bounces N      diffuse bounces on each path (4; 1 on a CPU)\n"
     "  --driver         use the driver's own ray queries in place of the layer's\n" DEVICE_HELP
     "  --help           print this text\n";
@@ -80,7 +80,7 @@ static void suit_device(struct request *request, const struct adapter *adapter)
         request->height = cpu ? 360 : 1080;
     }
     if (!request->samples)
-        request->samples = cpu ? 3 : 256;
+        request->samples = !cpu ? 256 : request->mesh ? 12 : 3;
     if (!request->bounces)
         request->bounces = cpu ? 1 : 4;
     request->pixels_at_once = cpu ? CPU_PIXELS_AT_ONCE : GPU_PIXELS_AT_ONCE;

@@ -41,10 +41,13 @@ struct scene scene_studio(struct mesh mesh, float aspect)
 
     /* What is low and wide, such as a floor plan, is best seen from higher up. */
     float flatness = fmaxf(0, 1 - 2 * size.y / fminf(size.x, size.z));
+    /* The camera faces the longer side, and the sun comes over its left shoulder. */
+    vec3 ahead = size.z > 1.5f * size.x ? (vec3){-0.8f, 0, -0.6f} : (vec3){-0.6f, 0, -0.8f};
+    vec3 sunward = along(cross(UP, ahead), ahead, -0.15f);
     struct scene scene = {.view = {
-                              .forward = normalize((vec3){-0.55f, -0.4f - 1.1f * flatness, -0.85f}),
+                              .forward = normalize(along(ahead, UP, -0.35f - 0.9f * flatness)),
                               .focal_length = 2,
-                              .sun_direction = normalize((vec3){-0.55f, 0.9f, 0.5f}),
+                              .sun_direction = normalize(along(sunward, UP, 1.15f)),
                               .sun_colour = {1.5f, 1.3f, 1.05f},
                               .sky_brightness = 0.5f,
                               .exposure = 0.75f,

@@ -90,16 +90,16 @@ static void plant_trees(struct scene *scene, const struct nursery *nursery, uint
             float z = -spacing * ((float)row + random_between(random, -0.4f, 0.4f)) - 12;
             /* A glade opens towards the sun, and lets its light reach the foreground. */
             vec3 sun = scene->view.sun_direction;
-            bool in_glade = z > -48 && fabsf(x - z * sun.x / sun.z) < 4.5f;
+            bool in_glade = z > -55 && fabsf(x - z * sun.x / sun.z + 1) < 6.5f;
             float chance = random_between(random, 0, 1);
-            if (from_stream(x, z) > 2.6f && chance < (in_glade ? 0.3f : 0.9f))
+            if (from_stream(x, z) > 2.6f && chance < (in_glade ? 0.1f : 0.85f))
                 place_tree(scene, nursery, ground(x, z), random_bits(random) % 5 < 2, random);
         }
     }
     /* These frame the picture. */
     place_tree(scene, nursery, ground(-4.6f, -8.5f), false, random);
     place_tree(scene, nursery, ground(-6.4f, -6.5f), true, random);
-    place_tree(scene, nursery, ground(3.4f, -10.5f), false, random);
+    place_tree(scene, nursery, ground(5.2f, -12), false, random);
     place_tree(scene, nursery, ground(5.4f, -6), true, random);
 }
 
@@ -121,7 +121,7 @@ static void plant_undergrowth(struct scene *scene, const struct nursery *nursery
             scene_place(scene, flowers ? nursery->bluebells : nursery->grass, transform, green);
             if (flowers)
                 scene_place(scene, nursery->bluebells + 1, transform,
-                            blend((vec3){0.075f, 0.09f, 0.62f}, (vec3){0.14f, 0.1f, 0.62f}, shade));
+                            blend((vec3){0.09f, 0.12f, 0.62f}, (vec3){0.16f, 0.14f, 0.62f}, shade));
         }
         z -= spacing;
     }
@@ -133,11 +133,11 @@ struct scene scene_wood(void)
                               .eye = {0.2f, 1.9f, 2},
                               .forward = normalize((vec3){0, 0.04f, -1}),
                               .focal_length = 1.2f,
-                              .sun_direction = normalize((vec3){0.3f, 0.27f, -1}),
+                              .sun_direction = normalize((vec3){0.3f, 0.29f, -1}),
                               .sun_colour = {6.2f, 3.8f, 1.6f},
                               .sky_brightness = 0.6f,
-                              .haze = 0.0028f,
-                              .exposure = 0.72f,
+                              .haze = 0.003f,
+                              .exposure = 0.8f,
                           }};
     uint64_t random = 7;
     struct nursery nursery;
