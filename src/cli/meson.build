@@ -52,7 +52,7 @@ cli_sources = files(
 coppice = executable('coppice', cli_sources, cli_shaders,
   c_args: strict + ['-DINSTALLED_MANIFEST_FOLDER="@0@"'.format(to_manifest)],
   include_directories: includes,
-  dependencies: [accel_dep, vulkan, assimp, libpng, libm],
+  dependencies: [accel_dep, vulkan, assimp, libpng, libm, threads],
   install: true,
 )
 install_man('coppice.1')

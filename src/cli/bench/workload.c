@@ -3,7 +3,10 @@
 #include "cli/command.h"
 
 #include <float.h>
+#include <pthread.h>
 #include <stdlib.h>
+
+#define ORACLE_THREADS 16
 
 /* The least limit on a structure's primitives that Vulkan allows. */
 #define MOST_TRIANGLES ((1u << 29) - 1)
@@ -109,16 +112,38 @@ static struct ray *scattered_rays(const struct mesh *mesh, float t_min, uint32_t
     return rays;
 }
 
+struct share {
+    pthread_t thread;
+    struct ray_set *set;
+    uint32_t first;
+};
+
+static void *find_limits(void *argument)
+{
+    const struct share *share = argument;
+    struct ray_set *set = share->set;
+    for (uint32_t i = share->first; i < SAMPLE_COUNT; i += ORACLE_THREADS)
+        set->limits[i] = oracle_limit(set->oracle, &set->rays[set->samples[i]]);
+    return NULL;
+}
+
 static void add_ray_set(struct workload *workload, enum ray_kind kind, struct ray *rays,
                         const struct oracle *oracle, uint64_t *random)
 {
     struct ray_set *set = &workload->ray_sets[kind];
     set->rays = rays;
     set->oracle = oracle;
-    for (uint32_t i = 0; i < SAMPLE_COUNT; i++) {
+    for (uint32_t i = 0; i < SAMPLE_COUNT; i++)
         set->samples[i] = random_below(random, workload->settings.side * workload->settings.side);
-        set->limits[i] = oracle_limit(oracle, &rays[set->samples[i]]);
+
+    struct share shares[ORACLE_THREADS];
+    for (uint32_t i = 0; i < ORACLE_THREADS; i++) {
+        shares[i] = (struct share){.set = set, .first = i};
+        if (pthread_create(&shares[i].thread, NULL, find_limits, &shares[i]) != 0)
+            fail("cannot start a thread");
     }
+    for (uint32_t i = 0; i < ORACLE_THREADS; i++)
+        pthread_join(shares[i].thread, NULL);
 }
 
 struct workload *workload_create(const struct mesh *tile, struct settings settings)
