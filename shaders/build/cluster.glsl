@@ -8,7 +8,7 @@
 #include "build/scratch.glsl"
 
 #define KEPT_CLUSTERS (SUBGROUP_SIZE / 2u)
-#define SEARCH_RADIUS (SUBGROUP_SIZE > RADIUS ? RADIUS : SUBGROUP_SIZE - 1u)
+#define SEARCH_RADIUS (SUBGROUP_SIZE > 8u ? 8u : SUBGROUP_SIZE - 1u)
 
 // Each leaf brings its sorted position as a token, and each merge spends one as the new branch's index.
 // So nothing is allocated, and branches lie in Morton order.
@@ -18,8 +18,6 @@ struct Cluster {
     Box box;
     Plan plan;
 };
-
-shared uint survivors[GROUP_SIZE];
 
 // The bits of a key's x that hold its leaf.
 uint leaf_bits;
@@ -50,7 +48,7 @@ uint nearest_neighbour(const Box box, const uint count)
 Cluster merge(const Cluster first, const Cluster second)
 {
     Cluster both = Cluster(BRANCH | second.token, first.token, unite(first.box, second.box), LEAF_PLAN);
-    if (GREEDY == 1 || (build.flags & BUILD_LOW_MEMORY) != 0u)
+    if ((build.flags & BUILD_LOW_MEMORY) != 0u)
         both.plan = plan_by_count(first.plan, second.plan);
     else
         both.plan = plan_by_area(first.plan, second.plan, area(both.box));
@@ -59,7 +57,7 @@ Cluster merge(const Cluster first, const Cluster second)
     PLAN(both.name) = uvec4(both.plan.savings, both.plan.splits);
     // A plan by count has one split, meant for one budget.
     const uint width = width_of(both.plan);
-    const uint together = GREEDY == 1 || (build.flags & BUILD_LOW_MEMORY) != 0u ? 0x1111111u * width : shared_slots(width);
+    const uint together = (build.flags & BUILD_LOW_MEMORY) != 0u ? 0x1111111u * width : shared_slots(width);
     if (first.name >= BRANCH)
         LINK(first.name) = uvec2(both.name, both.plan.splits);
     if (second.name >= BRANCH)
@@ -72,19 +70,11 @@ uint pack_lanes(const uint word, const bool marked, out uint count)
 {
     const uvec4 lanes = subgroupBallot(marked);
     count = subgroupBallotBitCount(lanes);
-#if PACK == 1
     const uint through = subgroupBallotInclusiveBitCount(lanes), wanted = min(LANE, count - 1u);
     uint lane = 0u;
     [[unroll]] for (uint step = SUBGROUP_SIZE / 2u; step > 0u; step /= 2u)
         lane += subgroupShuffle(through, lane + step - 1u) <= wanted ? step : 0u;
     return subgroupShuffle(word, lane);
-#else
-    subgroupBarrier();
-    if (marked)
-        survivors[THREAD - LANE + subgroupBallotExclusiveBitCount(lanes)] = word;
-    subgroupBarrier();
-    return survivors[THREAD - LANE + min(LANE, count - 1u)];
-#endif
 }
 
 // Half of the lanes take the clusters of each side. A short side has never been merged: it is its leaves.
@@ -164,9 +154,7 @@ void climb(const uint position, const uint leaf_count)
         if (!subgroupAny(waiting))
             continue;
 
-#if FENCE == 0
         memoryBarrierBuffer();
-#endif
         do {
             const uint lane = subgroupBallotFindLSB(subgroupBallot(waiting));
             const uvec3 task = subgroupShuffle(uvec3(range.begin, split, range.end), lane);

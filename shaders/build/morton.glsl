@@ -3,7 +3,6 @@
 #define MORTON_GLSL
 
 #include "build/scratch.glsl"
-#include "build/variant.glsl"
 
 // Takes the next eight bits, and moves into the cell that they name.
 uint next_digit(inout vec3 point, inout vec3 size)

@@ -8,7 +8,6 @@
 
 #include "coppice/format.h"
 #include "lib/kernel.glsl"
-#include "build/variant.glsl"
 
 struct Plan {
     // For budgets 2 to 7, how much less node area the subtree needs than with a budget of one. Only

@@ -59,9 +59,7 @@ void write_node(const uint index, const uint leaf_block)
         offsets[child] = centre(load_box(child < width ? child_name(places, child) : name)) - middle;
         order[child] = child;
     }
-#if ORDER == 1
     sort_into_octants(offsets, order);
-#endif
 
     Box boxes[COPPICE_WIDTH];
     uvec2 sources[COPPICE_WIDTH];

@@ -10,6 +10,13 @@ float coppice_query_tmin(const uint q) { return QUERY.tmin; }
 uint coppice_query_flags(const uint q) { return QUERY.flags; }
 bool coppice_query_candidate_box_opaque(const uint q) { return (QUERY.candidate.bits & COPPICE_HIT_OPAQUE) != 0u; }
 
+CoppiceHit coppice_hit(const uint q, const bool committed)
+{
+    if (committed)
+        return QUERY.committed;
+    return QUERY.candidate;
+}
+
 float coppice_query_t(const uint q, const bool committed) { return coppice_hit(q, committed).t; }
 uint coppice_query_geometry(const uint q, const bool committed) { return coppice_hit(q, committed).geometry; }
 uint coppice_query_primitive(const uint q, const bool committed) { return coppice_hit(q, committed).primitive; }

@@ -23,8 +23,7 @@ void coppice_query_initialize(const uint q, const uvec2 structure, const uint fl
     QUERY.mask = mask;
     QUERY.tmin = tmin;
     QUERY.passed = 0u;
-    QUERY.candidate = CoppiceHit(tmax, vec2(0.0), 0u, 0u, 0u, 0u, 0u);
-    coppice_set_committed(q, QUERY.candidate);
+    QUERY.candidate = QUERY.committed = CoppiceHit(tmax, vec2(0.0), 0u, 0u, 0u, 0u, 0u);
     coppice_aim(QUERY.ray, origin, direction);
     coppice_finish(q);
 
@@ -40,7 +39,7 @@ void coppice_query_terminate(const uint q)
 
 void coppice_commit(const uint q, const CoppiceHit hit)
 {
-    coppice_set_committed(q, hit);
+    QUERY.committed = hit;
     if ((QUERY.flags & COPPICE_RAY_FIRST_HIT) != 0u)
         coppice_finish(q);
 }
@@ -54,7 +53,7 @@ void coppice_query_generate(const uint q, const float t)
 {
     CoppiceHit hit = QUERY.candidate;
     hit.t = t;
-    if (t >= QUERY.tmin && t <= QUERY.tmax)
+    if (t >= QUERY.tmin && t <= QUERY.committed.t)
         coppice_commit(q, hit);
 }
 
@@ -78,7 +77,7 @@ bool coppice_test_leaf(const uint q, const uint block, const uint bit, const Cop
 
     if ((leaf.flags & COPPICE_LEAF_BOX) != 0u) {
         if ((QUERY.flags & COPPICE_RAY_SKIP_BOXES) != 0u ||
-            !coppice_test_box(leaf, QUERY.ray, QUERY.tmin, QUERY.tmax))
+            !coppice_test_box(leaf, QUERY.ray, QUERY.tmin, QUERY.committed.t))
             return false;
         hit.bits |= COPPICE_HIT_BOX;
         QUERY.candidate = hit;
@@ -92,7 +91,7 @@ bool coppice_test_leaf(const uint q, const uint block, const uint bit, const Cop
     // Seldom does a ray cross both triangles: then the leaf rejoins its group.
     QUERY.passed = wanted != 0u ? COPPICE_LEAF_FIRST : 0u;
     QUERY.leaves.y |= wanted != 0u ? bit : 0u;
-    if (!(crossing.t > QUERY.tmin && crossing.t < QUERY.tmax))
+    if (!(crossing.t > QUERY.tmin && crossing.t < QUERY.committed.t))
         return false;
 
     const bool front = crossing.front != ((QUERY.instance_flags & COPPICE_INSTANCE_FLIP_FACING) != 0u);
@@ -112,6 +111,14 @@ bool coppice_test_leaf(const uint q, const uint block, const uint bit, const Cop
     return !opaque;
 }
 
+void coppice_advance_leaves(const uint q)
+{
+    if (coppice_is_empty(QUERY.leaves)) {
+        QUERY.leaves = QUERY.backlog;
+        QUERY.backlog.y = 0u;
+    }
+}
+
 bool coppice_visit_leaf(const uint q)
 {
     const uint slot = findMSB(QUERY.leaves.y & 0xffu);
@@ -124,57 +131,30 @@ bool coppice_visit_leaf(const uint q)
     return false;
 }
 
-// One flat loop: a trip tests at most a node and a leaf, so lanes that diverge meet again soon.
+// One flat loop, in which a trip tests at most one node and one leaf. Inside an instance a ray goes on through
+// the nodes while its leaves queue up, so that most lanes have work in both halves of a trip.
 bool coppice_query_proceed(const uint q)
 {
     bool found = false;
-#if LOOP == 2
     while (!found) {
-        if (coppice_is_empty(QUERY.leaves)) {
-            QUERY.leaves = QUERY.backlog;
-            QUERY.backlog.y = 0u;
-        }
-        const bool idle = coppice_is_empty(QUERY.leaves), inside = QUERY.instance_block != 0u;
-        if (idle && coppice_is_empty(QUERY.nodes) && QUERY.depth == 0u) {
-            if (!inside)
+        if (coppice_is_empty(QUERY.leaves | QUERY.backlog | QUERY.nodes) && QUERY.depth == 0u) {
+            if (QUERY.instance_block == 0u)
                 break;
             coppice_leave_instance(q);
         }
         if (coppice_is_empty(QUERY.nodes) && QUERY.depth != 0u)
             coppice_ascend(q);
-        if (!coppice_is_empty(QUERY.nodes) && coppice_is_empty(QUERY.instance_block != 0u ? QUERY.backlog : QUERY.leaves))
-            coppice_descend(q);
-        if (!coppice_is_empty(QUERY.leaves))
-            found = coppice_visit_leaf(q);
-    }
-    return found;
-#endif
-    while (!found) {
-        if (coppice_is_empty(QUERY.leaves | QUERY.nodes)) {
-            if (QUERY.depth == 0u && QUERY.instance_block != 0u)
-                coppice_leave_instance(q);
-            if (coppice_is_empty(QUERY.leaves | QUERY.nodes)) {
-                if (QUERY.depth == 0u)
-                    break;
-                coppice_ascend(q);
-            }
-        }
-        if (coppice_is_empty(QUERY.leaves) && !coppice_is_empty(QUERY.nodes)) {
+
+        if (!coppice_is_empty(QUERY.nodes) && coppice_is_empty(QUERY.instance_block != 0u ? QUERY.backlog : QUERY.leaves)) {
             COPPICE_ON_STEP(false);
             coppice_descend(q);
         }
-#if LOOP == 1
-        while (!found && !coppice_is_empty(QUERY.leaves)) {
-#else
+        coppice_advance_leaves(q);
         if (!coppice_is_empty(QUERY.leaves)) {
-#endif
             COPPICE_ON_STEP(true);
             found = coppice_visit_leaf(q);
+            coppice_advance_leaves(q);
         }
-#if LOOP == 3
-        if (!found && !coppice_is_empty(QUERY.leaves))
-            found = coppice_visit_leaf(q);
-#endif
     }
     return found;
 }

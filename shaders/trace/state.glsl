@@ -4,7 +4,6 @@
 
 #include "../lib/structure.glsl"
 #include "../trace/ray.glsl"
-#include "../trace/variant.glsl"
 
 #ifndef COPPICE_QUERY_COUNT
 #define COPPICE_QUERY_COUNT 1
@@ -53,7 +52,6 @@ struct CoppiceQuery {
     uint flags;
     uint mask;
     float tmin;
-    float tmax; // falls with each hit
 
     uvec2 structure;     // the one being walked
     uint instance_block; // zero while that is the top level
@@ -61,15 +59,12 @@ struct CoppiceQuery {
     CoppiceRay ray;
     uvec2 nodes;
     uvec2 leaves;
-    uvec2 backlog;
-    uint next;
+    uvec2 backlog; // the next group of leaves
     uint depth;
     uint passed; // COPPICE_LEAF_FIRST if the next leaf's first triangle has had its turn
 
     CoppiceHit candidate;
-#if COLD == 0
-    CoppiceHit committed;
-#endif
+    CoppiceHit committed; // its t is the far end of the ray
 };
 
 // The stack is in memory, and so it also takes what the loop seldom needs, to spare registers. Each level of
@@ -78,11 +73,10 @@ struct CoppiceQuery {
 const uint COPPICE_STACK_DEPTH = 12u;
 const uint COPPICE_WORLD_RAY = 2u * (COPPICE_STACK_DEPTH + 1u);
 const uint COPPICE_TOP = COPPICE_WORLD_RAY + 3u;
-const uint COPPICE_COMMITTED = COPPICE_TOP + 1u;
-const uint COPPICE_BOOKMARK = COPPICE_COMMITTED + 4u;
+const uint COPPICE_BOOKMARK = COPPICE_TOP + 1u;
 
 CoppiceQuery coppice_queries[COPPICE_QUERY_COUNT];
-uvec2 coppice_stacks[COPPICE_QUERY_COUNT][COPPICE_BOOKMARK + 4u];
+uvec2 coppice_stacks[COPPICE_QUERY_COUNT][COPPICE_BOOKMARK + 3u];
 
 #define QUERY coppice_queries[q]
 #define STACK coppice_stacks[q]
@@ -108,34 +102,6 @@ vec3 coppice_query_world_direction(const uint q)
 uvec2 coppice_top(const uint q)
 {
     return STACK[COPPICE_TOP];
-}
-
-void coppice_set_committed(const uint q, const CoppiceHit hit)
-{
-    QUERY.tmax = hit.t;
-#if COLD == 0
-    QUERY.committed = hit;
-#else
-    STACK[COPPICE_COMMITTED] = floatBitsToUint(hit.weights);
-    STACK[COPPICE_COMMITTED + 1u] = uvec2(hit.primitive, hit.geometry);
-    STACK[COPPICE_COMMITTED + 2u] = uvec2(hit.leaf_block, hit.instance_block);
-    STACK[COPPICE_COMMITTED + 3u].x = hit.bits;
-#endif
-}
-
-CoppiceHit coppice_hit(const uint q, const bool committed)
-{
-    if (!committed)
-        return QUERY.candidate;
-#if COLD == 0
-    CoppiceHit hit = QUERY.committed;
-    hit.t = QUERY.tmax;
-    return hit;
-#else
-    const uvec2 names = STACK[COPPICE_COMMITTED + 1u], blocks = STACK[COPPICE_COMMITTED + 2u];
-    return CoppiceHit(QUERY.tmax, uintBitsToFloat(STACK[COPPICE_COMMITTED]), STACK[COPPICE_COMMITTED + 3u].x,
-                      names.x, names.y, blocks.x, blocks.y);
-#endif
 }
 
 #undef QUERY

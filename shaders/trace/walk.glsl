@@ -28,17 +28,13 @@ uint coppice_stack_entry(const uint q, const uint depth)
 
 void coppice_finish(const uint q)
 {
-    QUERY.backlog.y = QUERY.next = QUERY.nodes.y = QUERY.leaves.y = QUERY.depth = QUERY.instance_block = 0u;
+    QUERY.backlog.y = QUERY.nodes.y = QUERY.leaves.y = QUERY.depth = QUERY.instance_block = 0u;
 }
 
-// Tests the nearest node of the group, whose children become the groups.
+// Tests the nearest node of the group, whose children become the group of nodes and the backlog.
 void coppice_descend(const uint q)
 {
-#if NEAR == 1
-    const uint nearest = QUERY.next;
-#else
     const uint nearest = findMSB(QUERY.nodes.y & 0xffu);
-#endif
     const uint index = QUERY.nodes.x + coppice_rank(QUERY.nodes.y, nearest ^ coppice_octant(QUERY.ray));
     const CoppiceNode node = coppice_load_node(QUERY.structure, index);
 
@@ -50,24 +46,10 @@ void coppice_descend(const uint q)
         QUERY.depth++;
     }
 
-    uint distances[8];
-    const uint hits = coppice_test_node(node, QUERY.ray, QUERY.tmin, QUERY.tmax, distances);
+    const uint hits = coppice_test_node(node, QUERY.ray, QUERY.tmin, QUERY.committed.t);
     const uint ranks = node.node_slots_and_ranks & ~0xffu;
     QUERY.nodes = uvec2(node.first_node, ranks | coppice_by_distance(hits & node.node_slots_and_ranks, coppice_octant(QUERY.ray)));
-#if LOOP == 2
-    if (!coppice_is_empty(QUERY.leaves))
-        QUERY.backlog = uvec2(node.first_leaf_block, ranks | hits & node.leaf_slots_and_scales);
-    else
-#endif
-    QUERY.leaves = uvec2(node.first_leaf_block, ranks | hits & node.leaf_slots_and_scales);
-#if NEAR == 1
-    uint best = ~0u;
-    [[unroll]] for (uint slot = 0u; slot < 8u; slot++) {
-        if ((hits & node.node_slots_and_ranks & 1u << slot) != 0u)
-            best = min(best, distances[slot] & ~7u | slot);
-    }
-    QUERY.next = QUERY.depth >= COPPICE_STACK_DEPTH ? findMSB(QUERY.nodes.y & 0xffu) : (best ^ QUERY.ray.octant_and_axis) & 7u;
-#endif
+    QUERY.backlog = uvec2(node.first_leaf_block, ranks | hits & node.leaf_slots_and_scales);
 }
 
 // Takes up the group that was last put aside. One that was only counted is found again from the cursor's
@@ -84,7 +66,6 @@ void coppice_ascend(const uint q)
         QUERY.nodes = uvec2(node.first_node, node.node_slots_and_ranks & ~0xffu | siblings & farther);
         STACK[entry].x = parent >> 3;
     }
-    QUERY.next = findMSB(QUERY.nodes.y & 0xffu);
 }
 
 vec3 coppice_transform(const vec4 rows[3], const vec4 v)
@@ -98,7 +79,7 @@ void coppice_enter_instance(const uint q, const uint block, const CoppiceInstanc
         return;
     STACK[COPPICE_BOOKMARK] = QUERY.nodes;
     STACK[COPPICE_BOOKMARK + 1u] = QUERY.leaves;
-    STACK[COPPICE_BOOKMARK + 2u] = uvec2(QUERY.depth, QUERY.next);
+    STACK[COPPICE_BOOKMARK + 2u].x = QUERY.depth;
 
     const vec3 direction = coppice_transform(leaf.world_to_object, vec4(coppice_query_world_direction(q), 0.0));
     coppice_aim(QUERY.ray, coppice_transform(leaf.world_to_object, vec4(coppice_query_world_origin(q), 1.0)), direction);
@@ -107,7 +88,7 @@ void coppice_enter_instance(const uint q, const uint block, const CoppiceInstanc
     QUERY.instance_block = block;
     QUERY.instance_flags = leaf.flags_and_root;
     QUERY.nodes = uvec2(leaf.flags_and_root >> 4, 1u);
-    QUERY.leaves.y = QUERY.depth = QUERY.next = 0u;
+    QUERY.leaves.y = QUERY.depth = 0u;
 }
 
 void coppice_leave_instance(const uint q)
@@ -118,7 +99,6 @@ void coppice_leave_instance(const uint q)
     QUERY.nodes = STACK[COPPICE_BOOKMARK];
     QUERY.leaves = STACK[COPPICE_BOOKMARK + 1u];
     QUERY.depth = STACK[COPPICE_BOOKMARK + 2u].x;
-    QUERY.next = STACK[COPPICE_BOOKMARK + 2u].y;
 }
 
 #undef QUERY

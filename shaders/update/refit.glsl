@@ -6,7 +6,6 @@
 #include "build/leaf.glsl"
 #include "build/scratch.glsl"
 #include "build/write_table.glsl"
-#include "build/variant.glsl"
 
 // How many of a node's child nodes are done.
 layout(buffer_reference, buffer_reference_align = 4) COHERENT buffer ArrivalsAt { uint arrivals; };
@@ -75,9 +74,7 @@ void refit_nodes(const Span span)
             memoryBarrierBuffer();
             if (climbing)
                 climbing = atomicAdd(ARRIVALS(index), 1u) + 1u == child_node_count(node);
-#if FENCE == 0
             memoryBarrierBuffer();
-#endif
         }
     }
 }
