@@ -11,7 +11,9 @@ ENVIRONMENTS = ['vulkan1.0', 'vulkan1.1', 'vulkan1.1', 'vulkan1.1', 'vulkan1.1sp
 
 def modules(folder):
     for path in folder.rglob('*.spv'):
-        yield path, path.read_bytes()
+        # The lowering's tests assemble modules that are wrong on purpose, and validate their own results.
+        if not path.is_relative_to(folder / 'tests/unit/spirv'):
+            yield path, path.read_bytes()
     for path in folder.rglob('*.h'):
         for array in re.findall(r'\{\s*(0x07230203[^}]*)\}', path.read_text()):
             words = [int(word, 16) for word in re.findall(r'0x[0-9a-f]+', array)]
