@@ -97,10 +97,32 @@ static VkResult refuse_host_command(VkDevice device)
     return VK_ERROR_FEATURE_NOT_PRESENT;
 }
 
-#define HOST_COMMAND(name)                                                                                   \
+static VkResult build_on_host(VkDevice device, VkDeferredOperationKHR operation, uint32_t count,
+                              const VkAccelerationStructureBuildGeometryInfoKHR *infos,
+                              const VkAccelerationStructureBuildRangeInfoKHR *const *ranges)
+{
+    (void)operation, (void)count, (void)infos, (void)ranges;
+    return refuse_host_command(device);
+}
+
+static VkResult write_properties_on_host(VkDevice device, uint32_t count,
+                                         const VkAccelerationStructureKHR *structures, VkQueryType type,
+                                         size_t size, void *data, size_t stride)
+{
+    (void)count, (void)structures, (void)type, (void)size, (void)data, (void)stride;
+    return refuse_host_command(device);
+}
+
+#define HOST_COPY(name, Info)                                                                                \
+    static VkResult name(VkDevice device, VkDeferredOperationKHR operation, const Info *info)                \
     {                                                                                                        \
-#name, (PFN_vkVoidFunction)refuse_host_command                                                       \
+        (void)operation, (void)info;                                                                         \
+        return refuse_host_command(device);                                                                  \
     }
+
+HOST_COPY(copy_on_host, VkCopyAccelerationStructureInfoKHR)
+HOST_COPY(serialize_on_host, VkCopyAccelerationStructureToMemoryInfoKHR)
+HOST_COPY(deserialize_on_host, VkCopyMemoryToAccelerationStructureInfoKHR)
 
 const Hook acceleration_structure_hooks[] = {
     HOOK(vkCreateAccelerationStructureKHR, create_structure),
@@ -108,10 +130,10 @@ const Hook acceleration_structure_hooks[] = {
     HOOK(vkGetAccelerationStructureDeviceAddressKHR, get_address),
     HOOK(vkGetAccelerationStructureBuildSizesKHR, get_build_sizes),
     HOOK(vkGetDeviceAccelerationStructureCompatibilityKHR, get_compatibility),
-    HOST_COMMAND(vkBuildAccelerationStructuresKHR),
-    HOST_COMMAND(vkCopyAccelerationStructureKHR),
-    HOST_COMMAND(vkCopyAccelerationStructureToMemoryKHR),
-    HOST_COMMAND(vkCopyMemoryToAccelerationStructureKHR),
-    HOST_COMMAND(vkWriteAccelerationStructuresPropertiesKHR),
+    HOOK(vkBuildAccelerationStructuresKHR, build_on_host),
+    HOOK(vkCopyAccelerationStructureKHR, copy_on_host),
+    HOOK(vkCopyAccelerationStructureToMemoryKHR, serialize_on_host),
+    HOOK(vkCopyMemoryToAccelerationStructureKHR, deserialize_on_host),
+    HOOK(vkWriteAccelerationStructuresPropertiesKHR, write_properties_on_host),
     {0},
 };

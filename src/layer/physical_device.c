@@ -57,11 +57,34 @@ static bool has_since_1_2(const PhysicalDevice *physical, const char *extension)
     return physical->api_version >= VK_API_VERSION_1_2 || driver_has_extension(physical, extension);
 }
 
+/* Validation holds even ordinary layouts to these limits once the extension is listed. */
+static VkPhysicalDeviceDescriptorIndexingProperties stand_in_limits(const VkPhysicalDeviceLimits *limits)
+{
+    return (VkPhysicalDeviceDescriptorIndexingProperties){
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_INDEXING_PROPERTIES,
+        .maxPerStageDescriptorUpdateAfterBindSamplers = limits->maxPerStageDescriptorSamplers,
+        .maxPerStageDescriptorUpdateAfterBindUniformBuffers = limits->maxPerStageDescriptorUniformBuffers,
+        .maxPerStageDescriptorUpdateAfterBindStorageBuffers = limits->maxPerStageDescriptorStorageBuffers,
+        .maxPerStageDescriptorUpdateAfterBindSampledImages = limits->maxPerStageDescriptorSampledImages,
+        .maxPerStageDescriptorUpdateAfterBindStorageImages = limits->maxPerStageDescriptorStorageImages,
+        .maxPerStageDescriptorUpdateAfterBindInputAttachments = limits->maxPerStageDescriptorInputAttachments,
+        .maxPerStageUpdateAfterBindResources = limits->maxPerStageResources,
+        .maxDescriptorSetUpdateAfterBindSamplers = limits->maxDescriptorSetSamplers,
+        .maxDescriptorSetUpdateAfterBindUniformBuffers = limits->maxDescriptorSetUniformBuffers,
+        .maxDescriptorSetUpdateAfterBindUniformBuffersDynamic = limits->maxDescriptorSetUniformBuffersDynamic,
+        .maxDescriptorSetUpdateAfterBindStorageBuffers = limits->maxDescriptorSetStorageBuffers,
+        .maxDescriptorSetUpdateAfterBindStorageBuffersDynamic = limits->maxDescriptorSetStorageBuffersDynamic,
+        .maxDescriptorSetUpdateAfterBindSampledImages = limits->maxDescriptorSetSampledImages,
+        .maxDescriptorSetUpdateAfterBindStorageImages = limits->maxDescriptorSetStorageImages,
+        .maxDescriptorSetUpdateAfterBindInputAttachments = limits->maxDescriptorSetInputAttachments,
+    };
+}
+
 static void read_features(PhysicalDevice *physical)
 {
     physical->address_features.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES;
     physical->indexing_features.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_INDEXING_FEATURES;
-    physical->indexing_properties.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_INDEXING_PROPERTIES;
+    physical->indexing_properties = stand_in_limits(&physical->properties.limits);
     VkPhysicalDeviceFeatures2 features = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
                                           .pNext = &physical->address_features};
     VkPhysicalDeviceProperties2 properties = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2};

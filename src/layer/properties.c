@@ -95,9 +95,7 @@ static void adjust_core_properties(VkPhysicalDeviceProperties *properties)
 static VkPhysicalDeviceAccelerationStructurePropertiesKHR structure_properties(const PhysicalDevice *physical)
 {
     const VkPhysicalDeviceLimits *limits = &physical->properties.limits;
-    /* The update-after-bind limits count all descriptors, so they are never the lower ones. */
-    uint32_t per_stage = physical->indexing_properties.maxPerStageDescriptorUpdateAfterBindStorageBuffers;
-    uint32_t per_set = physical->indexing_properties.maxDescriptorSetUpdateAfterBindStorageBuffers;
+    const VkPhysicalDeviceDescriptorIndexingProperties *indexing = &physical->indexing_properties;
     return (VkPhysicalDeviceAccelerationStructurePropertiesKHR){
         .maxGeometryCount = COPPICE_MAX_GEOMETRIES,
         .maxInstanceCount = COPPICE_MAX_INSTANCES,
@@ -106,9 +104,9 @@ static VkPhysicalDeviceAccelerationStructurePropertiesKHR structure_properties(c
             structures_share(limits->maxPerStageDescriptorStorageBuffers),
         .maxDescriptorSetAccelerationStructures = structures_share(limits->maxDescriptorSetStorageBuffers),
         .maxPerStageDescriptorUpdateAfterBindAccelerationStructures =
-            structures_share(per_stage ? per_stage : limits->maxPerStageDescriptorStorageBuffers),
+            structures_share(indexing->maxPerStageDescriptorUpdateAfterBindStorageBuffers),
         .maxDescriptorSetUpdateAfterBindAccelerationStructures =
-            structures_share(per_set ? per_set : limits->maxDescriptorSetStorageBuffers),
+            structures_share(indexing->maxDescriptorSetUpdateAfterBindStorageBuffers),
         .minAccelerationStructureScratchOffsetAlignment = COPPICE_SCRATCH_ALIGNMENT,
     };
 }

@@ -1,6 +1,11 @@
 # One group of tests a file.
 conformance_groups = files(
   'build.c',
+  'layer_binding.c',
+  'layer_devices.c',
+  'layer_objects.c',
+  'layer_shaders.c',
+  'layer_state.c',
 )
 
 conformance_support = files(
@@ -13,11 +18,16 @@ conformance_support = files(
   'support/oracle.c',
   'support/structure.c',
   'support/test.c',
+  'support/towers.c',
   'support/trace.c',
 )
 
 # shaders/query.comp becomes the array query_comp, in query_comp.h.
 conformance_shaders = [
+  'layer_address.comp',
+  'layer_array.comp',
+  'layer_array.vert',
+  'layer_bindless.comp',
   'query.comp',
 ]
 

@@ -1,0 +1,216 @@
+/* When the layer acts, what it hides, and its settings. */
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for dladdr */
+#include "support/towers.h"
+
+#include "../../src/layer/layer_settings_extension.h"
+
+#include <dlfcn.h>
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define OUR_LAYER "VK_LAYER_COPPICE_ray_tracing"
+#define FORCE "VK_COPPICE_RAY_TRACING_FORCE"
+
+static bool we_are_a_tool(VkPhysicalDevice physical)
+{
+    VkPhysicalDeviceToolProperties tools[8];
+    for (uint32_t i = 0; i < COUNT(tools); i++)
+        tools[i] =
+            (VkPhysicalDeviceToolProperties){.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TOOL_PROPERTIES};
+    uint32_t count = COUNT(tools);
+    CHECK(vkGetPhysicalDeviceToolProperties(physical, &count, tools));
+    while (count--)
+        if (!strcmp(tools[count].name, "Coppice"))
+            return true;
+    return false;
+}
+
+TEST(what_cannot_be_translated_is_hidden)
+{
+    skip_unless_layered();
+    static const char *const hidden[] = {"VK_KHR_ray_tracing_pipeline", "VK_NV_ray_tracing",
+                                         "VK_EXT_opacity_micromap", "VK_EXT_descriptor_buffer",
+                                         "VK_EXT_descriptor_heap"};
+    for (uint32_t i = 0; i < COUNT(hidden); i++)
+        REQUIRE(!device_has_extension(hidden[i]), "%s is listed", hidden[i]);
+    VkPhysicalDeviceRayTracingPipelineFeaturesKHR pipelines = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_FEATURES_KHR,
+        .rayTracingPipeline = VK_TRUE};
+    device_get_features(&pipelines);
+    assert_false(pipelines.rayTracingPipeline);
+    assert_true(VK_API_VERSION_MINOR(device.properties.apiVersion) <=
+                VK_API_VERSION_MINOR(VK_HEADER_VERSION_COMPLETE));
+}
+
+TEST(each_extension_is_listed_once_and_a_short_list_is_incomplete)
+{
+    uint32_t count = 0;
+    CHECK(vkEnumerateDeviceExtensionProperties(device.physical, NULL, &count, NULL));
+    VkExtensionProperties *all = allocate(count, sizeof *all);
+    uint32_t fewer = count - 1;
+    assert_int_equal(vkEnumerateDeviceExtensionProperties(device.physical, NULL, &fewer, all), VK_INCOMPLETE);
+    assert_string_equal(all[count - 1].extensionName, "");
+    CHECK(vkEnumerateDeviceExtensionProperties(device.physical, NULL, &count, all));
+    for (uint32_t i = 0; i < count; i++)
+        for (uint32_t j = 0; j < i; j++)
+            assert_string_not_equal(all[i].extensionName, all[j].extensionName);
+}
+
+TEST(structures_and_storage_buffers_together_fit_the_drivers_limits)
+{
+    skip_unless_layered();
+    const Device ours = device;
+    device_enter(&(DeviceOptions){.plain = true});
+    const VkPhysicalDeviceLimits *left = &ours.properties.limits, *drivers = &device.properties.limits;
+    assert_in_range((uint64_t)left->maxPerStageDescriptorStorageBuffers +
+                        ours.limits.maxPerStageDescriptorAccelerationStructures,
+                    4 + 16, drivers->maxPerStageDescriptorStorageBuffers);
+    assert_in_range((uint64_t)left->maxDescriptorSetStorageBuffers +
+                        ours.limits.maxDescriptorSetAccelerationStructures,
+                    24 + 16, drivers->maxDescriptorSetStorageBuffers);
+}
+
+static void restore_force(void *value)
+{
+    setenv(FORCE, value, 1);
+}
+
+TEST(unforced_it_steps_aside_for_the_drivers_own_queries)
+{
+    skip_unless_layered();
+    device_enter(&(DeviceOptions){.plain = true});
+    const bool native = device_has_extension(VK_KHR_RAY_QUERY_EXTENSION_NAME);
+    const bool pipelines = device_has_extension(VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME);
+    device_leave();
+
+    const char *forced = getenv(FORCE);
+    REQUIRE(forced, "the suite sets " FORCE);
+    defer(restore_force, duplicate(forced, strlen(forced) + 1));
+    setenv(FORCE, "false", 1);
+    VkPhysicalDevice first = device.physical;
+    device_enter(&(DeviceOptions){0});
+    assert_int_equal(we_are_a_tool(device.physical), !native);
+    assert_int_equal(device_has_extension(VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME), native && pipelines);
+    /* The instance that was made before keeps its own settings. */
+    assert_true(we_are_a_tool(first));
+}
+
+static bool is_in_the_layer(VkDevice handle, const char *name)
+{
+    const PFN_vkVoidFunction function = vkGetDeviceProcAddr(handle, name);
+    Dl_info place;
+    return function && dladdr((void *)function, &place) && strstr(place.dli_fname, "VkLayer_coppice");
+}
+
+TEST(a_second_device_without_ray_tracing_calls_past_the_layer)
+{
+    skip_unless_layered();
+    skip_unless(is_in_the_layer(device.handle, "vkCmdPipelineBarrier"), "another layer is above ours");
+    const VkDeviceQueueCreateInfo queue = {
+        VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, NULL, 0, device.queue_family, 1, &(float){1}};
+    const VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                     .queueCreateInfoCount = 1,
+                                     .pQueueCreateInfos = &queue};
+    VkDevice second;
+    CHECK(vkCreateDevice(device.physical, &info, NULL, &second));
+    static const char *const names[] = {"vkCmdPipelineBarrier", "vkCmdPushConstants", "vkCreateShaderModule",
+                                        "vkUpdateDescriptorSets", "vkCreateAccelerationStructureKHR"};
+    for (uint32_t i = 0; i < COUNT(names); i++)
+        REQUIRE(!is_in_the_layer(second, names[i]), "%s is intercepted", names[i]);
+    vkDestroyDevice(second, NULL);
+    expect_scene(built(scattered_triangles(20), 0));
+}
+
+TEST(an_application_of_each_version_works_beside_another_instance)
+{
+    const Structure *outer = built(scattered_triangles(20), 0);
+    static const uint32_t versions[] = {VK_API_VERSION_1_1, VK_API_VERSION_1_2};
+    for (uint32_t i = 0; i < COUNT(versions); i++) {
+        context("Vulkan 1.%u", VK_API_VERSION_MINOR(versions[i]));
+        device_enter(&(DeviceOptions){.api_version = versions[i]});
+        expect_scene(built(scattered_triangles(20), 0));
+        device_leave();
+    }
+    expect_scene(outer);
+}
+
+static void enter_with_setting(const char *key, const char *value, const void *chain)
+{
+    const VkLayerSettingEXT setting = {OUR_LAYER, key, VK_LAYER_SETTING_TYPE_STRING_EXT, 1, &value};
+    const VkLayerSettingsCreateInfoEXT info = {VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT, chain, 1,
+                                               &setting};
+    device_enter(&(DeviceOptions){.instance_chain = &info});
+#ifndef VK_EXT_layer_settings
+    /* A validation layer as old as these headers objects to the structure. */
+    device_take_faults();
+#endif
+}
+
+static VkBool32 keep_message(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
+                             VkDebugUtilsMessageTypeFlagsEXT type,
+                             const VkDebugUtilsMessengerCallbackDataEXT *data, void *kept)
+{
+    (void)severity, (void)type;
+    if (data->pMessageIdName && !strcmp(data->pMessageIdName, "Coppice"))
+        snprintf(kept, 256, "%s", data->pMessage);
+    return VK_FALSE;
+}
+
+static VkDebugUtilsMessengerCreateInfoEXT error_keeper(void)
+{
+    return (VkDebugUtilsMessengerCreateInfoEXT){
+        .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
+        .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
+        .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT,
+        .pfnUserCallback = keep_message,
+        .pUserData = allocate(1, 256),
+    };
+}
+
+TEST(an_unknown_value_reaches_the_messenger_with_the_valid_ones)
+{
+    skip_unless_layered();
+    const VkDebugUtilsMessengerCreateInfoEXT keeper = error_keeper();
+    enter_with_setting("log_level", "loud", &keeper);
+    assert_non_null(strstr(keeper.pUserData, "\"loud\": use error, warning or info"));
+}
+
+#define INSTANCE_FUNCTION(name) ((PFN_##name)vkGetInstanceProcAddr(device.instance, #name))
+
+TEST(a_host_command_is_refused_to_the_messenger)
+{
+    skip_unless_layered();
+    skip_unless(!validation_is_above(), "validation would object first");
+    const VkDebugUtilsMessengerCreateInfoEXT keeper = error_keeper();
+    VkDebugUtilsMessengerEXT messenger;
+    CHECK(INSTANCE_FUNCTION(vkCreateDebugUtilsMessengerEXT)(device.instance, &keeper, NULL, &messenger));
+    const VkCopyAccelerationStructureInfoKHR copy = {
+        .sType = VK_STRUCTURE_TYPE_COPY_ACCELERATION_STRUCTURE_INFO_KHR};
+    const VkResult result =
+        DEVICE_FUNCTION(vkCopyAccelerationStructureKHR)(device.handle, VK_NULL_HANDLE, &copy);
+    INSTANCE_FUNCTION(vkDestroyDebugUtilsMessengerEXT)(device.instance, messenger, NULL);
+    assert_int_equal(result, VK_ERROR_FEATURE_NOT_PRESENT);
+    assert_non_null(strstr(keeper.pUserData, "accelerationStructureHostCommands"));
+}
+
+TEST(a_shader_is_dumped_before_and_after)
+{
+    skip_unless_layered();
+    char folder[] = "/tmp/coppice-dump-XXXXXX", pattern[64];
+    assert_non_null(mkdtemp(folder));
+    enter_with_setting("shader_dump", folder, NULL);
+    shader_module(array_shader());
+
+    snprintf(pattern, sizeof pattern, "%s/*.spv", folder);
+    glob_t files;
+    assert_int_equal(glob(pattern, 0, NULL, &files), 0);
+    const bool both = files.gl_pathc == 2 && strstr(files.gl_pathv[0], ".lowered.spv");
+    for (size_t i = 0; i < files.gl_pathc; i++)
+        unlink(files.gl_pathv[i]);
+    globfree(&files);
+    rmdir(folder);
+    assert_true(both);
+}

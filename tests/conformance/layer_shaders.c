@@ -1,0 +1,196 @@
+/* Every way to hand over a shader. */
+#include "support/towers.h"
+
+#include "layer_array_vert.h"
+
+static VkShaderModuleCreateInfo code_of(Shader shader)
+{
+    return (VkShaderModuleCreateInfo){VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, NULL, 0, shader.size,
+                                      shader.code};
+}
+
+static void enter_with_libraries(void)
+{
+    enter_with(
+        EXTENSIONS(VK_KHR_PIPELINE_LIBRARY_EXTENSION_NAME, VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME),
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT);
+}
+
+static void expect_computed(const Towers *scene, Binding bound, VkPipeline pipeline)
+{
+    buffer_spoil(scene->trace.reports);
+    vkCmdBindPipeline(commands(), VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+    bind_sets(VK_PIPELINE_BIND_POINT_COMPUTE, scene, bound);
+    dispatch_towers();
+    EXPECT_TOWERS(scene, 0, 1, 2);
+}
+
+TEST(code_inline_in_a_compute_pipeline)
+{
+    enter_with_libraries();
+    const Towers *scene = towers();
+    const Binding bound = written_binding(scene);
+    const VkShaderModuleCreateInfo code = code_of(array_shader());
+    expect_computed(scene, bound,
+                    pipeline_of(stage_of(VK_SHADER_STAGE_COMPUTE_BIT, VK_NULL_HANDLE, &code), bound.layout,
+                                VK_NULL_HANDLE));
+    assert_ptr_equal(code.pCode, array_shader().code);
+}
+
+TEST(a_pipeline_cache_saved_and_loaded)
+{
+    const Towers *scene = towers();
+    const Binding bound = written_binding(scene);
+    VkPipelineCacheCreateInfo info = {.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO};
+    for (int round = 0; round < 2; round++) {
+        VkPipelineCache cache;
+        CHECK(vkCreatePipelineCache(device.handle, &info, NULL, &cache));
+        OWN(vkDestroyPipelineCache, cache);
+        VkShaderModule module = shader_module(array_shader());
+        expect_computed(
+            scene, bound,
+            pipeline_of(stage_of(VK_SHADER_STAGE_COMPUTE_BIT, module, NULL), bound.layout, cache));
+
+        CHECK(vkGetPipelineCacheData(device.handle, cache, &info.initialDataSize, NULL));
+        void *data = allocate(1, info.initialDataSize);
+        CHECK(vkGetPipelineCacheData(device.handle, cache, &info.initialDataSize, data));
+        info.pInitialData = data;
+    }
+}
+
+/* With no attachments, and after builds. */
+static VkRenderPass empty_pass(void)
+{
+    const VkRenderPassCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO,
+        .subpassCount = 1,
+        .pSubpasses = &(VkSubpassDescription){0},
+        .dependencyCount = 1,
+        .pDependencies = &(VkSubpassDependency){VK_SUBPASS_EXTERNAL, 0,
+                                                VK_PIPELINE_STAGE_ACCELERATION_STRUCTURE_BUILD_BIT_KHR,
+                                                VK_PIPELINE_STAGE_VERTEX_SHADER_BIT,
+                                                VK_ACCESS_ACCELERATION_STRUCTURE_WRITE_BIT_KHR,
+                                                VK_ACCESS_SHADER_READ_BIT, 0},
+    };
+    VkRenderPass pass;
+    CHECK(vkCreateRenderPass(device.handle, &info, NULL, &pass));
+    OWN(vkDestroyRenderPass, pass);
+    return pass;
+}
+
+/* Points that go no further than the vertex shader. */
+static VkPipeline point_pipeline(VkGraphicsPipelineCreateInfo info)
+{
+    info.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO;
+    info.pVertexInputState = &(VkPipelineVertexInputStateCreateInfo){
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO};
+    info.pInputAssemblyState = &(VkPipelineInputAssemblyStateCreateInfo){
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO};
+    info.pRasterizationState = &(VkPipelineRasterizationStateCreateInfo){
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
+        .rasterizerDiscardEnable = VK_TRUE,
+        .lineWidth = 1};
+    info.pMultisampleState = &(VkPipelineMultisampleStateCreateInfo){
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
+        .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT};
+    VkPipeline pipeline;
+    CHECK(vkCreateGraphicsPipelines(device.handle, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
+    OWN(vkDestroyPipeline, pipeline);
+    return pipeline;
+}
+
+static void expect_drawn(const Towers *scene, Binding bound, VkRenderPass pass, VkPipeline pipeline)
+{
+    const VkFramebufferCreateInfo frame = {.sType = VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO,
+                                           .renderPass = pass,
+                                           .width = 1,
+                                           .height = 1,
+                                           .layers = 1};
+    VkRenderPassBeginInfo begin = {
+        .sType = VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO, .renderPass = pass, .renderArea.extent = {1, 1}};
+    CHECK(vkCreateFramebuffer(device.handle, &frame, NULL, &begin.framebuffer));
+    OWN(vkDestroyFramebuffer, begin.framebuffer);
+    vkCmdBeginRenderPass(commands(), &begin, VK_SUBPASS_CONTENTS_INLINE);
+    vkCmdBindPipeline(commands(), VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
+    bind_sets(VK_PIPELINE_BIND_POINT_GRAPHICS, scene, bound);
+    for (uint32_t i = 0; i < TOWERS; i++)
+        vkCmdDraw(commands(), 1, 1, 0, i);
+    vkCmdEndRenderPass(commands());
+    EXPECT_TOWERS(scene, 0, 1, 2);
+}
+
+TEST(code_inline_in_a_pipeline_library)
+{
+    enter_with_libraries();
+    const Towers *scene = towers();
+    const Binding bound = written_binding(scene);
+    const VkShaderModuleCreateInfo code = code_of(SHADER(layer_array_vert));
+    const VkPipelineShaderStageCreateInfo stage = stage_of(VK_SHADER_STAGE_VERTEX_BIT, VK_NULL_HANDLE, &code);
+    const VkGraphicsPipelineLibraryCreateInfoEXT parts = {
+        .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT,
+        .flags = VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT |
+                 VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT |
+                 VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_OUTPUT_INTERFACE_BIT_EXT,
+    };
+    VkRenderPass pass = empty_pass();
+    VkPipeline library =
+        point_pipeline((VkGraphicsPipelineCreateInfo){.pNext = &parts,
+                                                      .flags = VK_PIPELINE_CREATE_LIBRARY_BIT_KHR,
+                                                      .stageCount = 1,
+                                                      .pStages = &stage,
+                                                      .layout = bound.layout,
+                                                      .renderPass = pass});
+    const VkGraphicsPipelineLibraryCreateInfoEXT input = {
+        parts.sType, NULL, VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT};
+    const VkPipeline libraries[] = {
+        library, point_pipeline((VkGraphicsPipelineCreateInfo){.pNext = &input,
+                                                               .flags = VK_PIPELINE_CREATE_LIBRARY_BIT_KHR})};
+    const VkPipelineLibraryCreateInfoKHR link = {VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR, NULL,
+                                                 COUNT(libraries), libraries};
+    expect_drawn(scene, bound, pass,
+                 point_pipeline((VkGraphicsPipelineCreateInfo){
+                     .pNext = &link, .layout = bound.layout, .renderPass = pass}));
+}
+
+#ifdef VK_EXT_shader_object
+TEST(a_shader_object_and_its_binary)
+{
+    enter_with_shader_objects();
+    const Towers *scene = towers();
+    const Binding bound = written_binding(scene);
+    VkShaderCreateInfoEXT info = shader_object_info(array_shader(), bound);
+    for (int round = 0; round < 2; round++) {
+        VkShaderEXT shader;
+        buffer_spoil(scene->trace.reports);
+        bind_shader_object(&info, &shader);
+        bind_sets(VK_PIPELINE_BIND_POINT_COMPUTE, scene, bound);
+        dispatch_towers();
+        EXPECT_TOWERS(scene, 0, 1, 2);
+
+        CHECK(DEVICE_FUNCTION(vkGetShaderBinaryDataEXT)(device.handle, shader, &info.codeSize, NULL));
+        void *binary = allocate(1, info.codeSize);
+        CHECK(DEVICE_FUNCTION(vkGetShaderBinaryDataEXT)(device.handle, shader, &info.codeSize, binary));
+        info.codeType = VK_SHADER_CODE_TYPE_BINARY_EXT;
+        info.pCode = binary;
+    }
+
+    /* What is left without the layer's tag is a binary that the driver would take. */
+    skip_unless_layered();
+    info.pCode = (const char *)info.pCode + 16;
+    info.codeSize -= 16;
+    VkShaderEXT shader;
+    assert_int_equal(DEVICE_FUNCTION(vkCreateShadersEXT)(device.handle, 1, &info, NULL, &shader),
+                     VK_INCOMPATIBLE_SHADER_BINARY_EXT);
+    assert_null(shader);
+}
+#endif
+
+TEST(a_truncated_module_is_refused)
+{
+    skip_unless_layered();
+    skip_unless(!validation_is_above(), "validation would object first");
+    VkShaderModuleCreateInfo code = code_of(array_shader());
+    code.codeSize -= 2 * sizeof(uint32_t);
+    VkShaderModule module;
+    assert_true(vkCreateShaderModule(device.handle, &code, NULL, &module) < 0);
+}

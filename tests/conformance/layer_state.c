@@ -1,0 +1,160 @@
+/* Commands on structures leave the application's state as it was, and ignore conditional rendering. */
+#include "support/towers.h"
+
+#include "layer_address_comp.h"
+
+static void push(Binding bound, uint32_t slot, uint32_t count, const VkDeviceAddress *addresses)
+{
+    vkCmdPushConstants(commands(), bound.layout, VK_SHADER_STAGE_COMPUTE_BIT, slot * sizeof *addresses,
+                       count * sizeof *addresses, addresses);
+}
+
+/* Leaves towers 2, 0 and 1 in the slots that layer_address.comp reads, by pushes that overlap. */
+static void push_addresses(const Towers *scene, Binding bound)
+{
+    VkDeviceAddress all[PUSH_SIZE / sizeof(VkDeviceAddress)];
+    for (uint32_t i = 0; i < COUNT(all); i++)
+        all[i] = scene->tops[0]->address;
+    push(bound, 0, COUNT(all), all);
+    push(bound, 15, 1, &scene->tops[2]->address);
+    push(bound, 0, 1, &scene->tops[2]->address);
+    push(bound, 15, 1, &scene->tops[1]->address);
+}
+
+/* One of each command that the layer turns into dispatches. */
+static void record_every_command(const Towers *scene)
+{
+    const Build job = plan_build(describe(0, 1, (Geometry[]){scattered_triangles(5)}));
+    record_builds(commands(), 1, &job);
+    const Structure *top = scene->tops[0];
+    record_copy(commands(), top, twin_of(top, top->storage.size),
+                VK_COPY_ACCELERATION_STRUCTURE_MODE_CLONE_KHR);
+    record_serialize(commands(), top, buffer_dirty("serialized", top->storage.size + 4096, 0));
+
+    const VkQueryType type = VK_QUERY_TYPE_ACCELERATION_STRUCTURE_SERIALIZATION_SIZE_KHR;
+    VkQueryPool pool = query_pool(type, 1);
+    vkCmdResetQueryPool(commands(), pool, 0, 1);
+    device.CmdWriteAccelerationStructuresPropertiesKHR(commands(), 1, &top->handle, type, pool, 0);
+}
+
+TEST(the_pipeline_and_the_push_constants_survive)
+{
+    const Towers *scene = towers();
+    const Binding bound = written_binding(scene);
+    bind_shader(SHADER(layer_address_comp), scene, bound);
+    push_addresses(scene, bound);
+    record_every_command(scene);
+    dispatch_towers();
+    EXPECT_TOWERS(scene, 2, 0, 1);
+}
+
+TEST(descriptor_sets_survive)
+{
+    const Towers *scene = towers();
+    bind_shader(array_shader(), scene, written_binding(scene));
+    record_every_command(scene);
+    dispatch_towers();
+    EXPECT_TOWERS(scene, 0, 1, 2);
+}
+
+#ifdef VK_EXT_shader_object
+TEST(a_shader_object_survives)
+{
+    enter_with_shader_objects();
+    const Towers *scene = towers();
+    const Binding bound = written_binding(scene);
+    bind_shader(array_shader(), scene, bound);
+    const VkShaderCreateInfoEXT info = shader_object_info(SHADER(layer_address_comp), bound);
+    bind_shader_object(&info, &(VkShaderEXT){0});
+    push_addresses(scene, bound);
+    record_every_command(scene);
+    dispatch_towers();
+    EXPECT_TOWERS(scene, 2, 0, 1);
+}
+#endif
+
+#ifdef VK_KHR_maintenance6
+TEST(push_constants_of_maintenance6_survive)
+{
+    enter_with(EXTENSIONS(VK_KHR_MAINTENANCE_6_EXTENSION_NAME),
+               VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_6_FEATURES_KHR);
+    const Towers *scene = towers();
+    const Binding bound = written_binding(scene);
+    bind_shader(SHADER(layer_address_comp), scene, bound);
+    push_addresses(scene, bound);
+    const VkPushConstantsInfoKHR info = {VK_STRUCTURE_TYPE_PUSH_CONSTANTS_INFO_KHR,
+                                         NULL,
+                                         bound.layout,
+                                         VK_SHADER_STAGE_COMPUTE_BIT,
+                                         0,
+                                         sizeof(VkDeviceAddress),
+                                         &scene->tops[1]->address};
+    DEVICE_FUNCTION(vkCmdPushConstants2KHR)(commands(), &info);
+    record_every_command(scene);
+    dispatch_towers();
+    EXPECT_TOWERS(scene, 1, 0, 1);
+}
+#endif
+
+static void enter_with_conditions(void)
+{
+    enter_with(EXTENSIONS(VK_EXT_CONDITIONAL_RENDERING_EXTENSION_NAME),
+               VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CONDITIONAL_RENDERING_FEATURES_EXT);
+}
+
+static void begin_false_condition(void)
+{
+    const VkConditionalRenderingBeginInfoEXT info = {
+        .sType = VK_STRUCTURE_TYPE_CONDITIONAL_RENDERING_BEGIN_INFO_EXT,
+        .buffer = buffer_unbound(
+            4, VK_BUFFER_USAGE_CONDITIONAL_RENDERING_BIT_EXT | VK_BUFFER_USAGE_TRANSFER_DST_BIT, 0, NULL),
+    };
+    buffer_bind(info.buffer, 0, NULL);
+    vkCmdFillBuffer(transfers(), info.buffer, 0, 4, 0);
+    DEVICE_FUNCTION(vkCmdBeginConditionalRenderingEXT)(commands(), &info);
+}
+
+TEST(a_build_ignores_a_condition_that_still_holds_after_it)
+{
+    enter_with_conditions();
+    const Towers *scene = towers();
+    const Binding bound = written_binding(scene);
+    Structure *bottom = describe(0, 1, (Geometry[]){scattered_triangles(20)});
+    const Build job = plan_build(bottom);
+    buffer_write(scene->trace.reports, allocate(1, scene->trace.reports.size));
+
+    bind_shader(array_shader(), scene, bound);
+    begin_false_condition();
+    record_builds(commands(), 1, &job);
+    dispatch_towers();
+    DEVICE_FUNCTION(vkCmdEndConditionalRenderingEXT)(commands());
+    EXPECT_TOWERS(scene, NO_TOWER, NO_TOWER, NO_TOWER);
+    expect_scene(bottom);
+}
+
+TEST(a_build_ignores_an_inherited_condition)
+{
+    enter_with_conditions();
+    VkPhysicalDeviceConditionalRenderingFeaturesEXT *features = device.options.features;
+    skip_unless(features->inheritedConditionalRendering, "the device cannot inherit a condition");
+    Structure *bottom = describe(0, 1, (Geometry[]){scattered_triangles(20)});
+    const Build job = plan_build(bottom);
+
+    const VkCommandBufferInheritanceConditionalRenderingInfoEXT conditional = {
+        VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_CONDITIONAL_RENDERING_INFO_EXT, NULL, VK_TRUE};
+    const VkCommandBufferInheritanceInfo inheritance = {
+        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO, .pNext = &conditional};
+    VkCommandBuffer secondary = begin_commands(VK_COMMAND_BUFFER_LEVEL_SECONDARY);
+    CHECK(vkResetCommandBuffer(secondary, 0));
+    CHECK(vkBeginCommandBuffer(
+        secondary, &(VkCommandBufferBeginInfo){.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                               .pInheritanceInfo = &inheritance}));
+    record_builds(secondary, 1, &job);
+    CHECK(vkEndCommandBuffer(secondary));
+
+    begin_false_condition();
+    vkCmdExecuteCommands(commands(), 1, &secondary);
+    DEVICE_FUNCTION(vkCmdEndConditionalRenderingEXT)(commands());
+    submit();
+    expect_scene(bottom);
+}

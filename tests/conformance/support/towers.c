@@ -1,0 +1,222 @@
+#include "towers.h"
+
+#include "layer_array_comp.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const VkPushConstantRange push_range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, PUSH_SIZE};
+
+typedef struct Owned {
+    void (*destroy)(VkDevice device, void *object, const VkAllocationCallbacks *allocator);
+    void *object;
+} Owned;
+
+static void release_owned(void *record)
+{
+    const Owned *owned = record;
+    owned->destroy(device.handle, owned->object, NULL);
+}
+
+void own(PFN_vkVoidFunction destroy, void *object)
+{
+    Owned *owned = allocate(1, sizeof *owned);
+    *owned = (Owned){(void (*)(VkDevice, void *, const VkAllocationCallbacks *))destroy, object};
+    defer(release_owned, owned);
+}
+
+void enter_with(const char *const *extensions, VkStructureType features)
+{
+    for (const char *const *name = extensions; name && *name; name++)
+        skip_unless(device_has_extension(*name), *name);
+    /* Room for any feature structure. */
+    VkBaseOutStructure *all = allocate(1, 1024);
+    all->sType = features;
+    device_get_features(all);
+    skip_unless(*(VkBool32 *)(all + 1), "the device lacks the feature");
+    device_enter(&(DeviceOptions){.extensions = extensions, .features = all});
+}
+
+bool validation_is_above(void)
+{
+    const char *place = getenv("COPPICE_TEST_VALIDATION");
+    return place && !strcmp(place, "above");
+}
+
+/* Tower i is i + 1 triangles high, so a ray from above hits its triangle i. */
+Towers *towers(void)
+{
+    Towers *scene = allocate(1, sizeof *scene);
+    Ray rays[TOWERS];
+    for (uint32_t i = 0; i < TOWERS; i++) {
+        scene->tops[i] = top_of(built(stacked_triangles(i + 1), 0));
+        scene->handles[i] = scene->tops[i]->handle;
+        rays[i] = ray(vec(0, 0, 10), vec(0, 0, -1));
+    }
+    scene->trace = trace_prepare(TOWERS, rays);
+    return scene;
+}
+
+void expect_towers(const Towers *scene, const int wanted[TOWERS])
+{
+    const Result *results = trace_collect(&scene->trace);
+    for (uint32_t i = 0; i < TOWERS; i++) {
+        const Hit hit = results[i].committed;
+        const int found = hit.kind == HIT_TRIANGLE ? (int)hit.primitive : NO_TOWER;
+        REQUIRE(found == wanted[i], "ray %u found tower %d, not %d", i, found, wanted[i]);
+    }
+}
+
+static VkDescriptorSet allocate_set(VkDescriptorSetLayout layout, VkDescriptorType type,
+                                    BindingOptions options)
+{
+    const bool after_bind = options.flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_UPDATE_AFTER_BIND_POOL_BIT;
+    const VkDescriptorPoolCreateInfo pool = {
+        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+        .pNext = options.is_mutable ? options.chain : NULL,
+        .flags = after_bind ? VK_DESCRIPTOR_POOL_CREATE_UPDATE_AFTER_BIND_BIT : 0,
+        .maxSets = 1,
+        .poolSizeCount = 2,
+        .pPoolSizes = (VkDescriptorPoolSize[]){{type, TOWERS - options.shortfall},
+                                               {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 1}},
+    };
+    VkDescriptorSetAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
+                                        .descriptorSetCount = 1,
+                                        .pSetLayouts = &layout};
+    CHECK(vkCreateDescriptorPool(device.handle, &pool, NULL, &info.descriptorPool));
+    OWN(vkDestroyDescriptorPool, info.descriptorPool);
+    VkDescriptorSet set;
+    CHECK(vkAllocateDescriptorSets(device.handle, &info, &set));
+    return set;
+}
+
+Binding binding(BindingOptions options)
+{
+    const VkDescriptorType type =
+        options.is_mutable ? VK_DESCRIPTOR_TYPE_MUTABLE_EXT : VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR;
+    const VkDescriptorSetLayoutCreateInfo set_info = {
+        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+        .pNext = options.chain,
+        .flags = options.flags,
+        .bindingCount = 2,
+        .pBindings = (VkDescriptorSetLayoutBinding[]){{0, type, TOWERS, VK_SHADER_STAGE_ALL, NULL},
+                                                      {1, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 1,
+                                                       VK_SHADER_STAGE_ALL, NULL}},
+    };
+    VkDescriptorSetLayoutSupport support = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_SUPPORT};
+    vkGetDescriptorSetLayoutSupport(device.handle, &set_info, &support);
+    skip_unless(support.supported, "the device does not support this layout");
+
+    Binding bound = {0};
+    CHECK(vkCreateDescriptorSetLayout(device.handle, &set_info, NULL, &bound.set_layout));
+    OWN(vkDestroyDescriptorSetLayout, bound.set_layout);
+    const VkPipelineLayoutCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+        .setLayoutCount = 2,
+        .pSetLayouts = (VkDescriptorSetLayout[]){trace_set_layout(0), bound.set_layout},
+        .pushConstantRangeCount = 1,
+        .pPushConstantRanges = &push_range,
+    };
+    CHECK(vkCreatePipelineLayout(device.handle, &info, NULL, &bound.layout));
+    OWN(vkDestroyPipelineLayout, bound.layout);
+    if (!(options.flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR))
+        bound.set = allocate_set(bound.set_layout, type, options);
+    return bound;
+}
+
+VkWriteDescriptorSet structure_write(VkDescriptorSet set, uint32_t first, uint32_t count,
+                                     const VkAccelerationStructureKHR *structures)
+{
+    const VkWriteDescriptorSetAccelerationStructureKHR handles = {
+        VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_ACCELERATION_STRUCTURE_KHR, NULL, count, structures};
+    return (VkWriteDescriptorSet){
+        .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+        .pNext = duplicate(&handles, sizeof handles),
+        .dstSet = set,
+        .dstArrayElement = first,
+        .descriptorCount = count,
+        .descriptorType = VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR,
+    };
+}
+
+Binding written_binding(const Towers *scene)
+{
+    const Binding bound = binding((BindingOptions){0});
+    const VkWriteDescriptorSet write = structure_write(bound.set, 0, TOWERS, scene->handles);
+    vkUpdateDescriptorSets(device.handle, 1, &write, 0, NULL);
+    return bound;
+}
+
+void bind_sets(VkPipelineBindPoint point, const Towers *scene, Binding bound)
+{
+    const VkDescriptorSet sets[] = {scene->trace.set, bound.set};
+    vkCmdBindDescriptorSets(commands(), point, bound.layout, 0, bound.set ? 2 : 1, sets, 0, NULL);
+}
+
+Shader array_shader(void)
+{
+    return SHADER(layer_array_comp);
+}
+
+VkPipelineShaderStageCreateInfo stage_of(VkShaderStageFlagBits stage, VkShaderModule module,
+                                         const void *chain)
+{
+    return (VkPipelineShaderStageCreateInfo){
+        VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, chain, 0, stage, module, "main", NULL};
+}
+
+VkPipeline pipeline_of(VkPipelineShaderStageCreateInfo stage, VkPipelineLayout layout, VkPipelineCache cache)
+{
+    const VkComputePipelineCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, .stage = stage, .layout = layout};
+    VkPipeline pipeline;
+    CHECK(vkCreateComputePipelines(device.handle, cache, 1, &info, NULL, &pipeline));
+    OWN(vkDestroyPipeline, pipeline);
+    return pipeline;
+}
+
+void bind_shader(Shader shader, const Towers *scene, Binding bound)
+{
+    const VkPipelineShaderStageCreateInfo stage =
+        stage_of(VK_SHADER_STAGE_COMPUTE_BIT, shader_module(shader), NULL);
+    vkCmdBindPipeline(commands(), VK_PIPELINE_BIND_POINT_COMPUTE,
+                      pipeline_of(stage, bound.layout, VK_NULL_HANDLE));
+    bind_sets(VK_PIPELINE_BIND_POINT_COMPUTE, scene, bound);
+}
+
+void dispatch_towers(void)
+{
+    vkCmdDispatch(commands(), TOWERS, 1, 1);
+}
+
+#ifdef VK_EXT_shader_object
+void enter_with_shader_objects(void)
+{
+    enter_with(EXTENSIONS(VK_EXT_SHADER_OBJECT_EXTENSION_NAME),
+               VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_OBJECT_FEATURES_EXT);
+}
+
+VkShaderCreateInfoEXT shader_object_info(Shader shader, Binding bound)
+{
+    const VkDescriptorSetLayout layouts[] = {trace_set_layout(0), bound.set_layout};
+    return (VkShaderCreateInfoEXT){
+        .sType = VK_STRUCTURE_TYPE_SHADER_CREATE_INFO_EXT,
+        .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+        .codeType = VK_SHADER_CODE_TYPE_SPIRV_EXT,
+        .codeSize = shader.size,
+        .pCode = shader.code,
+        .pName = "main",
+        .setLayoutCount = COUNT(layouts),
+        .pSetLayouts = duplicate(layouts, sizeof layouts),
+        .pushConstantRangeCount = 1,
+        .pPushConstantRanges = &push_range,
+    };
+}
+
+void bind_shader_object(const VkShaderCreateInfoEXT *info, VkShaderEXT *shader)
+{
+    CHECK(DEVICE_FUNCTION(vkCreateShadersEXT)(device.handle, 1, info, NULL, shader));
+    OWN(DEVICE_FUNCTION(vkDestroyShaderEXT), *shader);
+    DEVICE_FUNCTION(vkCmdBindShadersEXT)(commands(), 1, &info->stage, shader);
+}
+#endif
