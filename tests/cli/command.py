@@ -208,8 +208,11 @@ class BadFiles(Case):
             signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
             resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
 
-        result = self.coppice('render', self.write('box.obj', obj()), '--size', '96x96', '--samples', '1',
-                              status=1, preexec_fn=limit_files)
+        render = ['render', self.write('box.obj', obj()), '--size', '96x96', '--samples', '1']
+        if subprocess.run([COPPICE, *render, '-o', os.devnull], cwd=self.folder, capture_output=True,
+                          preexec_fn=limit_files).returncode:
+            self.skipTest('the driver keeps its memory in files, and cannot run under a limit on their size')
+        result = self.coppice(*render, status=1, preexec_fn=limit_files)
         self.assertIn('coppice.png: File too large', result.stderr)
         self.assertFalse((self.folder / 'coppice.png').exists())
 

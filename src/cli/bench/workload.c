@@ -2,6 +2,7 @@
 
 #include "cli/command.h"
 
+#include <assert.h>
 #include <float.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -152,6 +153,7 @@ struct workload *workload_create(const struct mesh *tile, struct settings settin
     workload->settings = settings;
     vec3 tile_size = box_size(mesh_bounds(tile, 0, tile->triangle_count));
     workload->mesh = tile_mesh(tile, tile_size, settings.tile);
+    assert(workload->mesh.triangles);
 
     /* Each part has its own seed, so that it is the same whichever rows are chosen. */
     struct oracle *oracle = &workload->mesh_oracle;
