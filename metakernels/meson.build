@@ -2,6 +2,7 @@ metakernel_sources = [
   'build.grl',
   'copy.grl',
   'sort.grl',
+  'split.grl',
   'update.grl',
 ]
 

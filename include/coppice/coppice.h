@@ -44,6 +44,14 @@ typedef enum CoppiceDeviceFlagBits {
     COPPICE_DEVICE_PROFILE = 2,
 } CoppiceDeviceFlagBits;
 
+/* What makes the tree. All give the same hits; docs/architecture.md compares them. */
+typedef enum CoppiceBuilder {
+    COPPICE_BUILDER_AUTOMATIC,
+    COPPICE_BUILDER_HPLOC,
+    COPPICE_BUILDER_LINEAR,
+    COPPICE_BUILDER_IMPLICIT,
+} CoppiceBuilder;
+
 typedef struct CoppiceDeviceInfo {
     /* sizeof(CoppiceDeviceInfo). Later versions add fields at the end, and take absent ones as zero. */
     size_t size;
@@ -58,6 +66,7 @@ typedef struct CoppiceDeviceInfo {
     void (*log)(void *user, CoppiceLogLevel level, const char *line);
     void *log_user;
     uint32_t flags;
+    CoppiceBuilder builder;
 } CoppiceDeviceInfo;
 
 /* NULL if Coppice can run on the device, or else the name of the first thing that it lacks. */

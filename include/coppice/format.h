@@ -32,7 +32,10 @@ COPPICE_STRUCT(CoppiceHeader)
     CoppiceU32 first_leaf_block;
     CoppiceU32 table_block;
     CoppiceU32 block_count; /* the size of the whole */
-    CoppiceU32 reserved[5];
+    /* Zero, or where a top level with opened instances keeps a whole structure without them. The two share
+     * that structure's table. */
+    CoppiceU32 plain_block;
+    CoppiceU32 reserved[4];
 };
 COPPICE_SIZE(CoppiceHeader, 64);
 
@@ -79,13 +82,17 @@ COPPICE_STRUCT(CoppiceLeaf)
 };
 COPPICE_SIZE(CoppiceLeaf, 64);
 
+/* An entry is the node at which rays enter a bottom level, or this bit and the block of one leaf. It is 0, the
+ * root, unless the instance has been opened. */
+#define COPPICE_ENTRY_LEAF 0x08000000u
+
 /* A leaf of a top level. */
 COPPICE_STRUCT(CoppiceInstanceLeaf)
 {
     CoppiceVec4 world_to_object[3];
     CoppiceU64 structure;
     CoppiceU32 index_and_mask; /* 24 and 8 bits */
-    CoppiceU32 flags_and_root; /* 4 bits of VkGeometryInstanceFlagsKHR, then the node at which rays enter */
+    CoppiceU32 flags_and_entry; /* 4 bits of VkGeometryInstanceFlagsKHR, and 28 */
 };
 COPPICE_SIZE(CoppiceInstanceLeaf, 64);
 

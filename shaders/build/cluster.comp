@@ -2,7 +2,6 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
 
-#define PREFERRED_GROUP_SIZE 128
 #define COHERENT coherent
 #include "build/cluster.glsl"
 
@@ -15,5 +14,6 @@ void main()
 {
     select_build(builds, gl_WorkGroupID.y);
     const uint leaf_count = TOTALS.leaf_count;
-    cluster_leaves(tile_of(leaf_count), leaf_count, leaf_bits_for(passes));
+    leaf_bits = leaf_bits_for(passes);
+    cluster_leaves(tile_of(leaf_count), leaf_count);
 }

@@ -1,26 +1,14 @@
-// H-PLOC (Benthin, Meister, Barczak, Mehalwal, Tsakok and Kensler 2024). Threads climb the radix tree over the
-// sorted keys, the last to reach a split going on (Apetrei 2014). Whenever a range outgrows half a
-// subgroup, the subgroup merges its clusters, nearest neighbours first, until they fit again.
+// H-PLOC (Benthin, Meister, Barczak, Mehalwal, Tsakok and Kensler 2024). Threads climb the radix tree.
+// Whenever a range outgrows half a subgroup, the subgroup merges its clusters, nearest neighbours first, until
+// they fit again.
 #ifndef CLUSTER_GLSL
 #define CLUSTER_GLSL
 
-#include "build/plan.glsl"
-#include "build/scratch.glsl"
+#include "build/branch.glsl"
+#include "build/radix_tree.glsl"
 
 #define KEPT_CLUSTERS (SUBGROUP_SIZE / 2u)
 #define SEARCH_RADIUS (SUBGROUP_SIZE > 8u ? 8u : SUBGROUP_SIZE - 1u)
-
-// Each leaf brings its sorted position as a token, and each merge spends one as the new branch's index.
-// So nothing is allocated, and branches lie in Morton order.
-struct Cluster {
-    uint name;
-    uint token;
-    Box box;
-    Plan plan;
-};
-
-// The bits of a key's x that hold its leaf.
-uint leaf_bits;
 
 Cluster shuffle(const Cluster cluster, const uint lane)
 {
@@ -45,26 +33,6 @@ uint nearest_neighbour(const Box box, const uint count)
     return ((best & 1u) != 0u ? LANE + gap : LANE - gap) & SUBGROUP_SIZE - 1u;
 }
 
-Cluster merge(const Cluster first, const Cluster second)
-{
-    Cluster both = Cluster(BRANCH | second.token, first.token, unite(first.box, second.box), LEAF_PLAN);
-    if ((build.flags & BUILD_LOW_MEMORY) != 0u)
-        both.plan = plan_by_count(first.plan, second.plan);
-    else
-        both.plan = plan_by_area(first.plan, second.plan, area(both.box));
-
-    store_box(both.name, both.box, uvec2(first.name, second.name));
-    PLAN(both.name) = uvec4(both.plan.savings, both.plan.splits);
-    // A plan by count has one split, meant for one budget.
-    const uint width = width_of(both.plan);
-    const uint together = (build.flags & BUILD_LOW_MEMORY) != 0u ? 0x1111111u * width : shared_slots(width);
-    if (first.name >= BRANCH)
-        LINK(first.name) = uvec2(both.name, both.plan.splits);
-    if (second.name >= BRANCH)
-        LINK(second.name) = uvec2(both.name, together - both.plan.splits);
-    return both;
-}
-
 // Moves the marked lanes' words down to the first lanes.
 uint pack_lanes(const uint word, const bool marked, out uint count)
 {
@@ -86,15 +54,9 @@ Cluster load_clusters(const uint begin, const uint split, const uint end, out ui
     if (side.end - side.begin > KEPT_CLUSTERS)
         entry = CLUSTER(position);
     else if (position < side.end)
-        entry = uvec2(KEY(position).x & leaf_bits, position);
+        entry = leaf_entry(position);
     entry = subgroupShuffle(entry, pack_lanes(LANE, entry.x != NONE, count));
-
-    Cluster cluster = Cluster(entry.x, entry.y, load_box(entry.x), LEAF_PLAN);
-    if (cluster.name >= BRANCH) {
-        const uvec4 words = PLAN(cluster.name);
-        cluster.plan = Plan(words.xyz, words.w);
-    }
-    return cluster;
+    return load_cluster(entry);
 }
 
 // By a whole subgroup.
@@ -113,24 +75,9 @@ void merge_range(const uint begin, const uint split, const uint end, const bool 
     }
 
     if (is_root && LANE == 0u)
-        LINK(cluster.name) = uvec2(NONE, 0u);
+        mark_root(cluster);
     else if (!is_root && LANE < KEPT_CLUSTERS)
         CLUSTER(begin + LANE) = uvec2(LANE < count ? cluster.name : NONE, cluster.token);
-}
-
-// How far apart the keys before and at `position` are. Equal keys are told apart by their positions.
-uvec2 key_distance(const uint position)
-{
-    const uvec2 difference = KEY(position - 1u) ^ KEY(position);
-    return uvec2(difference.x & ~leaf_bits | position - 1u ^ position, difference.y);
-}
-
-bool joins_upwards(const Span range, const uint leaf_count)
-{
-    if (range.begin == 0u || range.end == leaf_count)
-        return range.begin == 0u;
-    const uvec2 below = key_distance(range.begin), above = key_distance(range.end);
-    return above.y != below.y ? above.y < below.y : above.x < below.x;
 }
 
 // By a whole subgroup, each lane starting from a sorted position.
@@ -140,13 +87,8 @@ void climb(const uint position, const uint leaf_count)
     bool climbing = position < leaf_count && leaf_count > 1u;
     while (subgroupAny(climbing)) {
         uint split = 0u;
-        if (climbing) {
-            const bool upwards = joins_upwards(range, leaf_count);
-            split = upwards ? range.end : range.begin;
-            const uint far_end = atomicExchange(MEETING(split), upwards ? range.begin : range.end);
-            range = upwards ? Span(range.begin, far_end) : Span(far_end, range.end);
-            climbing = far_end != NONE;
-        }
+        if (climbing)
+            climbing = meet_sibling(range, split, leaf_count, true);
 
         const uint size = range.end - range.begin;
         bool waiting = climbing && (size > KEPT_CLUSTERS || size == leaf_count);
@@ -166,9 +108,8 @@ void climb(const uint position, const uint leaf_count)
     }
 }
 
-void cluster_leaves(const Span span, const uint leaf_count, const uint key_leaf_bits)
+void cluster_leaves(const Span span, const uint leaf_count)
 {
-    leaf_bits = key_leaf_bits;
     for (uint first = span.begin + THREAD - LANE; first < span.end; first += GROUP_SIZE)
         climb(first + LANE, leaf_count);
 }

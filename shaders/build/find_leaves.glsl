@@ -1,4 +1,4 @@
-// Lists the leaves of a tile of primitives with their boxes, and bounds their centres. Inactive primitives
+// Lists the leaves of a tile of primitives with their boxes, and bounds them. Inactive primitives
 // are dropped, and consecutive triangles with an edge in common become one leaf.
 #ifndef FIND_LEAVES_GLSL
 #define FIND_LEAVES_GLSL
@@ -45,7 +45,7 @@ Found examine(const uint primitive, const bool may_pair)
     if (build.geometry_type == COPPICE_INSTANCES) {
         const CoppiceInstance instance = load_instance(geometry, found.source.primitive);
         found.is_leaf = instance.structure != uvec2(0u);
-        found.box = instance_box(instance);
+        found.box = instanced_node_box(instance, 0u);
     } else if (build.geometry_type == COPPICE_BOXES) {
         const Box box = load_input_box(geometry, found.source.primitive);
         found.is_leaf = !coppice_is_nan(box.low.x);
@@ -86,7 +86,7 @@ void find_leaves(const Span tile)
     barrier();
 
     const uint share = TILE / SUBGROUP_COUNT, begin = tile.begin + gl_SubgroupID * share, end = min(begin + share, tile.end);
-    Box centres = EMPTY_BOX;
+    Box whole = EMPTY_BOX;
     bool carried = false;
     for (uint first = begin; first < end; first += SUBGROUP_SIZE) {
         const uint primitive = first + LANE;
@@ -103,10 +103,10 @@ void find_leaves(const Span tile)
             const uvec2 source = pack_source(found.source);
             found_lows[place] = uvec4(floatBitsToUint(found.box.low), source.x);
             found_highs[place] = uvec4(floatBitsToUint(found.box.high), source.y);
-            centres = unite(centres, Box(centre(found.box), centre(found.box)));
+            whole = unite(whole, found.box);
         }
     }
-    const uvec3 low = subgroupMin(to_ordered(centres.low)), high = subgroupMax(to_ordered(centres.high));
+    const uvec3 low = subgroupMin(to_ordered(whole.low)), high = subgroupMax(to_ordered(whole.high));
     if (LANE < 3u) {
         atomicMin(found_bounds[LANE], low[LANE]);
         atomicMax(found_bounds[LANE + 3u], high[LANE]);
@@ -116,8 +116,8 @@ void find_leaves(const Span tile)
     if (THREAD == 0u)
         found_first = atomicAdd(TOTALS.leaf_count, found_count);
     if (THREAD < 3u) {
-        atomicMin(TOTALS.centre_bounds[THREAD], found_bounds[THREAD]);
-        atomicMax(TOTALS.centre_bounds[THREAD + 3u], found_bounds[THREAD + 3u]);
+        atomicMin(TOTALS.bounds[THREAD], found_bounds[THREAD]);
+        atomicMax(TOTALS.bounds[THREAD + 3u], found_bounds[THREAD + 3u]);
     }
     barrier();
 

@@ -1,4 +1,4 @@
-// Chooses the grids that Morton keys are made on. The first spans all centres. Wherever a sample of the
+// Chooses the grids that Morton keys are made on. The first spans the scene. Wherever a sample of the
 // leaves shows a crowd in a tiny part of a grid, as when one far triangle stretches the scene, the crowd
 // gets a grid of its own.
 #ifndef FIND_REGIONS_GLSL
@@ -38,13 +38,10 @@ Box crowd_around(const vec4 founder)
 void find_regions()
 {
     Totals totals = TOTALS;
-    const Box scene = Box(from_ordered(uvec3(totals.centre_bounds[0], totals.centre_bounds[1], totals.centre_bounds[2])),
-                          from_ordered(uvec3(totals.centre_bounds[3], totals.centre_bounds[4], totals.centre_bounds[5])));
+    const Box scene = scene_box();
     const uint leaf_count = totals.leaf_count, sample_count = leaf_count >= SAMPLES ? SAMPLES : 0u;
-    for (uint i = THREAD; i < sample_count; i += GROUP_SIZE) {
-        const uint stride = leaf_count / SAMPLES, jitter = (i * 0x9e3779b9u >> 8) % stride;
-        samples[i] = vec4(centre(load_box(i * stride + jitter)), reach_in(scene));
-    }
+    for (uint i = THREAD; i < sample_count; i += GROUP_SIZE)
+        samples[i] = vec4(centre(load_box(sampled_leaf(i, SAMPLES, leaf_count))), reach_in(scene));
     for (uint i = THREAD; i < MAX_REGIONS; i += GROUP_SIZE)
         founders[i] = NONE;
 

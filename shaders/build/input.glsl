@@ -87,7 +87,7 @@ Triangle load_triangle(const GeometryRecord geometry, const uint primitive)
 
     if (geometry.transform != uvec2(0u)) {
         InputRows at = InputRows(coppice_add(geometry.transform, uvec2(geometry.transform_offset, 0u)));
-        const mat4x3 matrix = transpose(mat3x4(at.rows[0], at.rows[1], at.rows[2]));
+        const mat4x3 matrix = coppice_matrix(vec4[](at.rows[0], at.rows[1], at.rows[2]));
         // A shared vertex must come out the same for every triangle.
         [[unroll]] for (uint i = 0u; i < 3u; i++) {
             const vec3 v = triangle.corners[i];

@@ -8,7 +8,8 @@
 const uint GEOMETRY_OPAQUE = 1u;
 const uint PAIRING_FLAGS = COPPICE_LEAF_PAIR | 0xfu << COPPICE_LEAF_TURN_SHIFT;
 
-// Where a leaf comes from. A pair's second triangle is the next primitive.
+// Where a leaf comes from. A pair's second triangle is the next primitive. An instance has no geometry: the
+// second word of its packed source is its entry.
 struct Source {
     uint geometry;
     uint primitive;
@@ -57,27 +58,35 @@ mat3 turned(const mat3 m, const uint turn)
     return turn == 0u ? m : turn == 1u ? mat3(m[1], m[2], m[0]) : mat3(m[2], m[0], m[1]);
 }
 
-// The root's children, moved one by one, fit a turned instance far closer than its whole box would.
-Box instance_box(const CoppiceInstance instance)
+// A child of a bottom level's node, in the world.
+Box instanced_child_box(const CoppiceInstance instance, const CoppiceNode node, const uint slot)
 {
-    const mat4x3 matrix = transpose(mat3x4(instance.object_to_world[0], instance.object_to_world[1], instance.object_to_world[2]));
+    const mat4x3 matrix = coppice_matrix(instance.object_to_world);
     const mat3 spread = mat3(abs(matrix[0]), abs(matrix[1]), abs(matrix[2]));
-    const CoppiceNode root = coppice_load_node(instance.structure != uvec2(0u) ? instance.structure : build.destination, 0u);
-    const uint slots = instance.structure != uvec2(0u) ? occupied_slots(root) : 0u;
+    const Box box = child_box(node, slot);
+    const vec3 middle = matrix * vec4(centre(box), 1.0), half_size = 0.5 * (box.high - box.low);
+    const vec3 rounding = (spread * (abs(centre(box)) + half_size + abs(node.origin)) + abs(matrix[3])) * exp2(-21.0);
+    const vec3 reach = spread * half_size + rounding;
+    return Box(middle - reach, middle + reach);
+}
 
-    Box whole = slots != 0u ? EMPTY_BOX : Box(matrix[3], matrix[3]);
+// A node's children, moved one by one, fit a turned instance far closer than the node's own box would.
+Box instanced_node_box(const CoppiceInstance instance, const uint index)
+{
+    const bool is_active = instance.structure != uvec2(0u);
+    const CoppiceNode node = coppice_load_node(is_active ? instance.structure : build.destination, index);
+    const uint slots = is_active ? occupied_slots(node) : 0u;
+    const vec3 position = coppice_matrix(instance.object_to_world)[3];
+
+    Box whole = slots != 0u ? EMPTY_BOX : Box(position, position);
     [[unroll]] for (uint slot = 0u; slot < COPPICE_WIDTH; slot++) {
-        const Box box = child_box(root, slot);
-        const vec3 middle = matrix * vec4(centre(box), 1.0), half_size = 0.5 * (box.high - box.low);
-        const vec3 rounding = (spread * (abs(centre(box)) + half_size + abs(root.origin)) + abs(matrix[3])) * exp2(-21.0);
-        const vec3 reach = spread * half_size + rounding;
         if ((slots >> slot & 1u) != 0u)
-            whole = unite(whole, Box(middle - reach, middle + reach));
+            whole = unite(whole, instanced_child_box(instance, node, slot));
     }
     return tame(whole);
 }
 
-void store_instance_leaf(CoppiceLeafAt at, const CoppiceInstance instance, const uint index)
+void store_instance_leaf(CoppiceLeafAt at, const CoppiceInstance instance, const uint index, const uint entry)
 {
     // Scaled to about 1 first, lest the determinant overflow or vanish.
     mat3 rows = mat3(instance.object_to_world[0].xyz, instance.object_to_world[1].xyz, instance.object_to_world[2].xyz);
@@ -89,18 +98,26 @@ void store_instance_leaf(CoppiceLeafAt at, const CoppiceInstance instance, const
 
     const bool visible = instance.structure != uvec2(0u) && is_finite(rows) && coppice_is_finite(shift);
     const uint mask = visible ? instance.custom_index_and_mask & 0xff000000u : 0u;
-    at.words[3] = uvec4(instance.structure, index | mask, instance.binding_offset_and_flags >> 24 & 0xfu);
+    at.words[3] = uvec4(instance.structure, index | mask, instance.binding_offset_and_flags >> 24 & 0xfu | entry << 4);
 }
 
-// Stores a leaf in the destination, and returns its box.
+// The leaf's triangles, their corners in stored order. Without a second, it is the first again.
+void load_pair(const GeometryRecord geometry, const Source source, out mat3 first, out mat3 second)
+{
+    const uint next = source.primitive + uint((source.pairing & COPPICE_LEAF_PAIR) != 0u);
+    first = turned(load_triangle(geometry, source.primitive).corners, coppice_turn(source.pairing, false));
+    second = turned(load_triangle(geometry, next).corners, coppice_turn(source.pairing, true));
+}
+
+// Stores a leaf in the destination, and returns the box of all that it holds.
 Box store_leaf(const uint block, const Source source)
 {
-    const GeometryRecord geometry = GEOMETRY(source.geometry);
+    const GeometryRecord geometry = GEOMETRY(build.geometry_type == COPPICE_INSTANCES ? 0u : source.geometry);
     CoppiceLeafAt at = CoppiceLeafAt(coppice_block(build.destination, block));
     if (build.geometry_type == COPPICE_INSTANCES) {
         const CoppiceInstance instance = load_instance(geometry, source.primitive);
-        store_instance_leaf(at, instance, source.primitive);
-        return instance_box(instance);
+        store_instance_leaf(at, instance, source.primitive, pack_source(source).y);
+        return instanced_node_box(instance, 0u);
     }
 
     uint flags = source.pairing | ((geometry.flags & GEOMETRY_OPAQUE) != 0u ? COPPICE_LEAF_OPAQUE : 0u);
@@ -116,8 +133,8 @@ Box store_leaf(const uint block, const Source source)
     } else {
         const bool paired = (flags & COPPICE_LEAF_PAIR) != 0u;
         second_primitive = source.primitive + uint(paired);
-        const mat3 first = turned(load_triangle(geometry, source.primitive).corners, coppice_turn(flags, false));
-        const mat3 second = turned(load_triangle(geometry, second_primitive).corners, coppice_turn(flags, true));
+        mat3 first, second;
+        load_pair(geometry, source, first, second);
         vertices = mat4x3(first[0], first[1], first[2], second[0]);
         flags |= (can_be_hit(first) ? COPPICE_LEAF_FIRST : 0u) | (paired && can_be_hit(second) ? COPPICE_LEAF_SECOND : 0u);
         box = unite(triangle_box(first), triangle_box(second));

@@ -1,9 +1,10 @@
-// Clears what the later steps add to.
+// Clears what the later steps add to: a workgroup for each pass of the sort.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 
 #define PREFERRED_GROUP_SIZE 256
 #include "sort/partition.glsl"
+#include "split/tally.glsl"
 
 layout(push_constant) uniform Arguments {
     uvec2 builds;
@@ -14,6 +15,8 @@ void main()
     select_build(builds, gl_WorkGroupID.y);
     if (group_index() == 0u && THREAD == 0u)
         reset_totals();
+    if (group_index() < REBRAID_ROUNDS && build.spare_leaves != 0u)
+        reset_tally(group_index());
     const uint remaining = group_index() + 1u;
     for (uint i = THREAD; i < band_count() * SORT_DIGITS; i += GROUP_SIZE)
         DIGIT_COUNT(band_row(remaining, 0u), i) = 0u;

@@ -1,4 +1,4 @@
-// A build's working memory. Each array has an element for each primitive.
+// A build's working memory. Each array has an element for each leaf that there can be.
 //
 // In the binary tree a leaf is named by its index in leaf_boxes, and a branch by BRANCH plus its index.
 #ifndef SCRATCH_GLSL
@@ -15,7 +15,7 @@ layout(buffer_reference, buffer_reference_align = 16) COHERENT buffer Totals {
     uint node_count;
     uint placed_leaves;
     uint region_count;
-    uint centre_bounds[6]; // ordered; low, then high
+    uint bounds[6]; // ordered; low, then high
     Box regions[MAX_REGIONS];
 };
 
@@ -74,6 +74,20 @@ void store_box(const uint name, const Box box, const uvec2 words)
     at.high = uvec4(floatBitsToUint(box.high), words.y);
 }
 
+Box scene_box()
+{
+    Totals totals = TOTALS;
+    return Box(from_ordered(uvec3(totals.bounds[0], totals.bounds[1], totals.bounds[2])),
+               from_ordered(uvec3(totals.bounds[3], totals.bounds[4], totals.bounds[5])));
+}
+
+// Sample `i` of `count`: one leaf from each stretch, but not the same one, lest a pattern in the scene fool us.
+uint sampled_leaf(const uint i, const uint count, const uint leaf_count)
+{
+    const uint stretch = leaf_count / count;
+    return i * stretch + (i * 0x9e3779b9u >> 8) % stretch;
+}
+
 // By one thread.
 void reset_totals()
 {
@@ -81,7 +95,7 @@ void reset_totals()
     TOTALS.node_count = 1u;
     TOTALS.placed_leaves = 0u;
     [[unroll]] for (uint i = 0u; i < 6u; i++)
-        TOTALS.centre_bounds[i] = i < 3u ? ~0u : 0u;
+        TOTALS.bounds[i] = i < 3u ? ~0u : 0u;
 }
 
 #endif

@@ -8,6 +8,7 @@
 #include "build/collapse.glsl"
 #include "build/find_leaves.glsl"
 #include "build/find_regions.glsl"
+#include "build/join.glsl"
 #include "build/morton.glsl"
 #include "build/write_leaves.glsl"
 #include "build/write_nodes.glsl"
@@ -52,11 +53,16 @@ void main()
     finish_step();
     sort_leaves(leaf_count);
     finish_step();
-    cluster_leaves(Span(0u, leaf_count), leaf_count, SMALL_LEAF_BITS);
+    leaf_bits = SMALL_LEAF_BITS;
+    if (build.builder == BUILDER_HPLOC)
+        cluster_leaves(Span(0u, leaf_count), leaf_count);
+    else
+        join_leaves(Span(0u, leaf_count), leaf_count, build.builder == BUILDER_LINEAR);
     finish_step();
     collapse_branches(Span(0u, max(leaf_count, 1u)), leaf_count);
     finish_step();
-    write_nodes(Span(0u, TOTALS.node_count), TOTALS.node_count);
+    const CoppiceHeader header = header_from(TOTALS);
+    write_nodes(Span(0u, header.node_count), header);
     finish_step();
-    write_leaves(Span(0u, item_count()));
+    write_leaves(Span(0u, item_count()), header);
 }

@@ -11,5 +11,7 @@ layout(push_constant) uniform Arguments {
 void main()
 {
     select_build(builds, gl_WorkGroupID.y);
-    write_leaves(tile_of(item_count()));
+    bool dropped;
+    const CoppiceHeader header = place_tree(dropped);
+    write_leaves(tile_of(dropped ? 0u : item_count()), header);
 }

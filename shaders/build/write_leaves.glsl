@@ -3,13 +3,11 @@
 #define WRITE_LEAVES_GLSL
 
 #include "build/leaf.glsl"
-#include "build/scratch.glsl"
+#include "build/place.glsl"
 #include "build/write_table.glsl"
 
-void write_leaves(const Span span)
+void write_leaves(const Span span, const CoppiceHeader header)
 {
-    const CoppiceHeader header = make_header(build.geometry_type, build.flags, TOTALS.node_count, TOTALS.leaf_count,
-                                             build.geometry_count, build.primitive_count);
     for (uint i = span.begin + THREAD; i < span.end; i += GROUP_SIZE) {
         if (i < header.leaf_count)
             store_leaf(header.first_leaf_block + i, unpack_source(SOURCE(i)));

@@ -12,6 +12,7 @@ layout(push_constant) uniform Arguments {
 void main()
 {
     select_build(builds, gl_WorkGroupID.y);
-    const uint node_count = TOTALS.node_count;
-    write_nodes(tile_of(node_count), node_count);
+    bool dropped;
+    const CoppiceHeader header = place_tree(dropped);
+    write_nodes(tile_of(dropped ? 0u : header.node_count), header);
 }

@@ -2,8 +2,7 @@
 #ifndef WRITE_NODES_GLSL
 #define WRITE_NODES_GLSL
 
-#include "build/scratch.glsl"
-#include "lib/header.glsl"
+#include "build/place.glsl"
 #include "lib/node.glsl"
 
 // A node writes its children's parent words, so its own links are stored around that word.
@@ -90,10 +89,10 @@ void write_node(const uint index, const uint leaf_block)
         NodeLinksAt(address).parent = NONE;
 }
 
-void write_nodes(const Span span, const uint node_count)
+void write_nodes(const Span span, const CoppiceHeader header)
 {
     for (uint i = span.begin + THREAD; i < span.end; i += GROUP_SIZE)
-        write_node(i, first_leaf_block(node_count));
+        write_node(i, header.first_leaf_block);
 }
 
 #endif

@@ -8,7 +8,7 @@
 // How many items a step must cover to write the leaves and the table.
 uint item_count()
 {
-    return max(max(build.primitive_count, build.geometry_count + QUADS_PER_BLOCK), QUADS_PER_BLOCK);
+    return max(build.primitive_count + build.spare_leaves, build.geometry_count + QUADS_PER_BLOCK);
 }
 
 void write_table_item(const CoppiceHeader header, const uint i)
@@ -19,7 +19,7 @@ void write_table_item(const CoppiceHeader header, const uint i)
 
     const uvec2 table = coppice_block(build.destination, header.table_block);
     if (header.geometry_type == COPPICE_INSTANCES) {
-        if (i < header.primitive_count)
+        if (i < header.primitive_count && header.plain_block == 0u)
             CoppiceInstanceAt(coppice_block(table, i)).instance = load_instance(GEOMETRY(0u), i);
     } else if (i < (header.block_count - header.table_block) * QUADS_PER_BLOCK) {
         CoppiceGeometry entry = CoppiceGeometry(0u, 0u, 0u, 0u);

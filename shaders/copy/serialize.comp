@@ -15,16 +15,17 @@ layout(push_constant) uniform Arguments {
 
 void main()
 {
-    const CoppiceHeader header = CoppiceHeaderAt(structure).header;
+    const uvec2 part = serialized_part(structure);
+    const CoppiceHeader header = CoppiceHeaderAt(part).header;
     const uint instances = instance_count(header);
     const uvec2 body = instance_slot(data, instances);
 
     const Span tile = tile_of(header.block_count * QUADS_PER_BLOCK);
     for (uint i = tile.begin + THREAD; i < tile.end; i += GROUP_SIZE) {
-        const uvec4 quad = QUAD(structure, i);
+        const uvec4 quad = QUAD(part, i);
         SerializedPairsAt(coppice_element(body, i, 16u)).pairs = uvec2[](quad.xy, quad.zw);
         if (i < instances)
-            SerializedPairsAt(instance_slot(data, i)).pairs[0] = CoppiceInstanceAt(coppice_instance_address(structure, i)).instance.structure;
+            SerializedPairsAt(instance_slot(data, i)).pairs[0] = CoppiceInstanceAt(coppice_instance_address(part, i)).instance.structure;
     }
     if (tile.begin + THREAD == 0u) {
         SerializedAt(data).header = CoppiceSerializedHeader(

@@ -8,6 +8,12 @@ layout(buffer_reference, buffer_reference_align = 8) buffer SerializedAt { Coppi
 layout(buffer_reference, buffer_reference_align = 8) buffer SerializedBodyAt { CoppiceHeader header; };
 layout(buffer_reference, buffer_reference_align = 8) buffer SerializedPairsAt { uvec2 pairs[2]; };
 
+// Bottom levels may be rebuilt before the data is loaded, so only their roots may be named in it.
+uvec2 serialized_part(const uvec2 structure)
+{
+    return coppice_block(structure, CoppiceHeaderAt(structure).header.plain_block);
+}
+
 uint instance_count(const CoppiceHeader header)
 {
     return header.geometry_type == COPPICE_INSTANCES ? header.primitive_count : 0u;

@@ -21,9 +21,10 @@ void main()
     const Span tile = tile_of(count);
     for (uint first = tile.begin; first < tile.end; first += GROUP_SIZE) {
         const uint i = min(first + THREAD, tile.end - 1u);
-        const CoppiceHeader header = CoppiceHeaderAt(AddressAt(coppice_element(structures, i, 8u)).address).header;
+        const uvec2 structure = AddressAt(coppice_element(structures, i, 8u)).address;
+        const CoppiceHeader header = CoppiceHeaderAt(structure).header;
         ResultAt result = ResultAt(coppice_element(results, i, 16u));
-        result.value = property == SERIALIZED_SIZE ? serialized_size(header)
+        result.value = property == SERIALIZED_SIZE ? serialized_size(CoppiceHeaderAt(serialized_part(structure)).header)
                      : property == BOTTOM_LEVEL_POINTERS ? uvec2(instance_count(header), 0u) : structure_size(header);
         memoryBarrierBuffer();
         result.available = uvec2(1u, 0u);

@@ -10,6 +10,7 @@ layout(buffer_reference, buffer_reference_align = 16) buffer QuadAt { uvec4 quad
 #define QUAD(structure, index) QuadAt(coppice_element(structure, index, 16u)).quad
 
 const uint QUADS_PER_BLOCK = COPPICE_BLOCK / 16u;
+const uint ALIGNED_BLOCKS = 256u / COPPICE_BLOCK;
 
 uint quads_before_leaves(const uint node_count)
 {
@@ -27,7 +28,7 @@ CoppiceHeader make_header(const uint geometry_type, const uint flags, const uint
     const uint leaves = first_leaf_block(node_count), table = leaves + leaf_count;
     const uint table_size = geometry_type == COPPICE_INSTANCES ? primitive_count : ceil_div(geometry_count, QUADS_PER_BLOCK);
     return CoppiceHeader(COPPICE_MAGIC, COPPICE_FORMAT_VERSION, geometry_type, flags, node_count, leaf_count,
-                         geometry_count, primitive_count, leaves, table, table + table_size, uint[](0u, 0u, 0u, 0u, 0u));
+                         geometry_count, primitive_count, leaves, table, table + table_size, 0u, uint[](0u, 0u, 0u, 0u));
 }
 
 #endif

@@ -22,6 +22,22 @@
 #define BUILD_FAST_BUILD 0x08u
 #define BUILD_LOW_MEMORY 0x10u
 
+/* What makes the binary tree. */
+#define BUILDER_HPLOC 1u
+#define BUILDER_LINEAR 2u
+#define BUILDER_IMPLICIT 3u
+
+/* A build that may have more leaves than primitives. A rebraided top level is two builds: the opened tree,
+ * and after it the plain one, which is what gets serialized. */
+#define ROLE_SPLIT 1u
+#define ROLE_OPENED 2u
+#define ROLE_PLAIN 3u
+
+/* Splitting and each round of rebraiding have a Tally (split/tally.glsl). */
+#define TALLY_BINS 128u
+#define TALLY_SIZE (16u + 4u * TALLY_BINS)
+#define REBRAID_ROUNDS 3u
+
 /* A vertex format is its kind, its bits for each component, and whether it has a z. */
 #define VERTEX_FLOAT 0u
 #define VERTEX_SNORM 1u
@@ -62,6 +78,12 @@ COPPICE_STRUCT(BuildRecord)
     CoppiceU64 indirect_ranges;
     CoppiceU32 indirect_stride;
     CoppiceU32 partition_count;
+    CoppiceU32 builder;
+    CoppiceU32 role;
+    CoppiceU32 spare_leaves;
+    CoppiceU32 reserved;
+    CoppiceU64 tallies;
+    CoppiceU64 twin_totals; /* those of a rebraided top level's other build */
     CoppiceU64 totals;
     CoppiceU64 leaf_boxes;
     CoppiceU64 branches;
@@ -72,6 +94,6 @@ COPPICE_STRUCT(BuildRecord)
     CoppiceU64 plans;
     CoppiceU64 links;
 };
-COPPICE_SIZE(BuildRecord, 128);
+COPPICE_SIZE(BuildRecord, 160);
 
 #endif

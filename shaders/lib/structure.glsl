@@ -66,6 +66,11 @@ vec3 coppice_vertex(const CoppiceLeaf leaf, const uint index)
     return vec3(leaf.axes[0][index], leaf.axes[1][index], leaf.axes[2][index]);
 }
 
+mat4x3 coppice_matrix(const vec4 rows[3])
+{
+    return transpose(mat3x4(rows[0], rows[1], rows[2]));
+}
+
 vec3 coppice_node_scale(const CoppiceNode node)
 {
     const uint word = node.leaf_slots_and_scales;

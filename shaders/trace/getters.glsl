@@ -66,11 +66,6 @@ uint coppice_query_binding_offset(const uint q, const bool committed)
     return coppice_hit_instance(q, committed).binding_offset_and_flags & 0xffffffu;
 }
 
-mat4x3 coppice_matrix(const vec4 rows[3])
-{
-    return transpose(mat3x4(rows[0], rows[1], rows[2]));
-}
-
 mat4x3 coppice_query_object_to_world(const uint q, const bool committed)
 {
     return coppice_matrix(coppice_hit_instance(q, committed).object_to_world);

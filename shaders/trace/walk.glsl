@@ -86,9 +86,12 @@ void coppice_enter_instance(const uint q, const uint block, const CoppiceInstanc
     coppice_shear(QUERY.ray, direction);
     QUERY.structure = leaf.structure;
     QUERY.instance_block = block;
-    QUERY.instance_flags = leaf.flags_and_root;
-    QUERY.nodes = uvec2(leaf.flags_and_root >> 4, 1u);
-    QUERY.leaves.y = QUERY.depth = 0u;
+    QUERY.instance_flags = leaf.flags_and_entry;
+
+    const uint entry = leaf.flags_and_entry >> 4, is_leaf = entry / COPPICE_ENTRY_LEAF;
+    QUERY.nodes = uvec2(entry, 1u - is_leaf);
+    QUERY.leaves = uvec2(entry - COPPICE_ENTRY_LEAF, is_leaf);
+    QUERY.depth = 0u;
 }
 
 void coppice_leave_instance(const uint q)

@@ -1,5 +1,8 @@
 /* Builds and updates. Those of one call are sorted into classes by mode and size, and each class is one
  * metakernel call, so the number of dispatches does not grow with the number of builds. */
+#include <string.h>
+
+#include "accel/builder.h"
 #include "accel/device.h"
 #include "accel/geometry.h"
 #include "accel/recorder.h"
@@ -7,32 +10,38 @@
 
 enum {
     /* Small, and then by powers of four: a class's dispatches are sized for its largest. */
-    SIZE_CLASSES = 16,
-    CLASS_INDIRECT = SIZE_CLASSES,
-    CLASS_UPDATE = 2 * SIZE_CLASSES,
-    CLASS_COUNT = 4 * SIZE_CLASSES,
+    SIZE_CLASSES = 12,
+    /* Built with no role, split, opened, or updated. */
+    KINDS = 4,
+    KIND_UPDATE = KINDS - 1,
+    /* All builds of a call are direct or all indirect through Vulkan, but the library allows a mix. */
+    CLASS_COUNT = SIZE_CLASSES * KINDS * 2 * 2,
     /* The y of a dispatch picks the build. */
     MAX_BUILDS_PER_CALL = 65535,
 };
 
 typedef struct BuildClass {
-    uint32_t count;
+    uint32_t count; /* of records */
     uint32_t placed;
-    uint32_t first; /* among the records */
-    uint64_t items;
-    uint64_t nodes;
-    uint64_t partitions;
+    uint32_t first;
+    uint32_t items;
+    uint32_t nodes;
+    uint32_t partitions;
+    uint32_t kind;
+    uint32_t builder;
+    bool small;
+    bool indirect;
 } BuildClass;
 
-static uint64_t larger(uint64_t a, uint64_t b)
+static uint32_t larger(uint32_t a, uint64_t b)
 {
-    return a > b ? a : b;
+    return a > b ? a : (uint32_t)b;
 }
 
 /* As item_count in shaders/build/write_table.glsl. */
-static uint64_t item_count(const AccelShape *shape)
+static uint32_t item_count(const AccelShape *shape)
 {
-    return larger(shape->primitive_count, shape->geometry_count + COPPICE_BLOCK / sizeof(CoppiceGeometry));
+    return larger(shape->geometry_count + COPPICE_BLOCK / (uint32_t)sizeof(CoppiceGeometry), accel_max_leaves(shape));
 }
 
 static bool is_update(const CoppiceBuild *build)
@@ -40,14 +49,22 @@ static bool is_update(const CoppiceBuild *build)
     return build->info->mode == VK_BUILD_ACCELERATION_STRUCTURE_MODE_UPDATE_KHR;
 }
 
-static uint32_t class_of(const CoppiceBuild *build, const AccelShape *shape)
+static BuildClass *class_of(BuildClass *classes, const CoppiceBuild *build, const AccelShape *shape, uint32_t builder)
 {
+    const bool small = accel_is_small(shape), indirect = !build->ranges;
+    const uint32_t kind = is_update(build) ? KIND_UPDATE : shape->role;
     uint32_t size_class = 0;
-    if (!accel_is_small(shape)) {
-        for (uint64_t rest = item_count(shape) / SMALL_BUILD; rest > 0; rest /= 4)
-            size_class++;
-    }
-    return size_class | (build->ranges ? 0u : CLASS_INDIRECT) | (is_update(build) ? CLASS_UPDATE : 0u);
+    for (uint32_t rest = small ? 0 : item_count(shape) / SMALL_BUILD; rest > 0; rest /= 4)
+        size_class++;
+
+    /* A small build reads its builder from its record, and the builders other than H-PLOC share a kernel. */
+    const bool joins = !small && kind != KIND_UPDATE && builder != BUILDER_HPLOC;
+    BuildClass *class = &classes[((size_class * KINDS + kind) * 2 + indirect) * 2 + joins];
+    class->kind = kind;
+    class->builder = builder;
+    class->small = small;
+    class->indirect = indirect;
+    return class;
 }
 
 static const char *broken_limit(const AccelShape *shape)
@@ -67,9 +84,10 @@ static VkResult refuse(CoppiceRecorder *recorder, uint32_t index, const char *fa
     return VK_ERROR_UNKNOWN;
 }
 
-static BuildRecord make_record(const CoppiceBuild *build, const AccelShape *shape, VkDeviceAddress geometries)
+static void write_records(BuildRecord *records, const CoppiceBuild *build, const AccelShape *shape, uint32_t builder,
+                          VkDeviceAddress geometries)
 {
-    BuildRecord record = {
+    BuildRecord made[2] = {{
         .geometry_type = shape->geometry_type,
         .flags = shape->flags,
         .geometry_count = shape->geometry_count,
@@ -79,23 +97,23 @@ static BuildRecord make_record(const CoppiceBuild *build, const AccelShape *shap
         .source = build->source,
         .indirect_ranges = build->indirect_ranges,
         .indirect_stride = build->indirect_stride,
-    };
-    accel_lay_out(shape, is_update(build), build->info->scratchData.deviceAddress, &record);
-    return record;
+        .builder = builder,
+    }};
+    made[1] = made[0];
+    accel_lay_out(shape, is_update(build), build->info->scratchData.deviceAddress, made);
+    memcpy(records, made, accel_record_count(shape) * sizeof *made);
 }
 
-static AccelCall make_call(uint32_t index, const BuildClass *class, VkDeviceAddress records, uint32_t count)
+static AccelCall make_call(const BuildClass *class, VkDeviceAddress records, uint32_t count)
 {
-    AccelCall call = {
-        .arguments = {records, count, (index & CLASS_INDIRECT) != 0, class->items, class->nodes, class->partitions, 5},
-    };
-    const bool small = index % SIZE_CLASSES == 0;
-    if (index & CLASS_UPDATE) {
-        call.metakernel = small ? "update.small" : "update.large";
-        call.argument_count = small ? 3 : 5;
+    AccelCall call = {.arguments = {records, count, class->indirect, class->items, class->nodes, class->partitions,
+                                    class->kind, class->builder}};
+    if (class->kind == KIND_UPDATE) {
+        call.metakernel = class->small ? "update.small" : "update.large";
+        call.argument_count = class->small ? 3 : 5;
     } else {
-        call.metakernel = small ? "build.small" : "build.large";
-        call.argument_count = small ? 3 : 7;
+        call.metakernel = class->small ? "build.small" : "build.large";
+        call.argument_count = class->small ? 3 : 8;
     }
     return call;
 }
@@ -110,7 +128,7 @@ static VkResult run_classes(CoppiceRecorder *recorder, const BuildClass *classes
             if (classes[i].count <= done)
                 continue;
             const uint64_t rest = classes[i].count - done;
-            calls[call_count++] = make_call(i, &classes[i], records + (classes[i].first + done) * sizeof(BuildRecord),
+            calls[call_count++] = make_call(&classes[i], records + (classes[i].first + done) * sizeof(BuildRecord),
                                             rest < MAX_BUILDS_PER_CALL ? (uint32_t)rest : MAX_BUILDS_PER_CALL);
         }
         if (call_count == 0)
@@ -127,14 +145,16 @@ VkResult coppice_cmd_build(CoppiceRecorder *recorder, uint32_t count, const Copp
         return VK_SUCCESS;
 
     BuildClass classes[CLASS_COUNT] = {0};
-    size_t geometry_count = 0;
+    const CoppiceDevice *device = accel_recorder_device(recorder);
+    size_t record_count = 0, geometry_count = 0;
     for (uint32_t i = 0; i < count; i++) {
         const AccelShape shape = accel_shape(&builds[i]);
         const char *fault = broken_limit(&shape);
         if (fault)
             return refuse(recorder, i, fault);
-        BuildClass *class = &classes[class_of(&builds[i], &shape)];
-        class->count++;
+        BuildClass *class = class_of(classes, &builds[i], &shape, accel_choose_builder(device, &shape));
+        class->count += accel_record_count(&shape);
+        record_count += accel_record_count(&shape);
         class->items = larger(class->items, item_count(&shape));
         class->nodes = larger(class->nodes, accel_max_nodes(&shape));
         class->partitions = larger(class->partitions, accel_sort_partitions(&shape));
@@ -147,20 +167,22 @@ VkResult coppice_cmd_build(CoppiceRecorder *recorder, uint32_t count, const Copp
     void *space;
     VkDeviceAddress address;
     const VkResult result = accel_upload(
-        recorder, count * sizeof(BuildRecord) + (geometry_count + 1) * sizeof(GeometryRecord), &space, &address);
+        recorder, record_count * sizeof(BuildRecord) + (geometry_count + 1) * sizeof(GeometryRecord), &space, &address);
     if (result != VK_SUCCESS)
         return result;
 
     BuildRecord *records = space;
-    GeometryRecord *geometries = (GeometryRecord *)(records + count);
+    GeometryRecord *geometries = (GeometryRecord *)(records + record_count);
     for (uint32_t i = 0; i < count; i++) {
         const char *fault = accel_describe_geometries(&builds[i], geometries);
         if (fault)
             return refuse(recorder, i, fault);
         const AccelShape shape = accel_shape(&builds[i]);
-        BuildClass *class = &classes[class_of(&builds[i], &shape)];
-        records[class->first + class->placed++] =
-            make_record(&builds[i], &shape, address + (size_t)((char *)geometries - (char *)space));
+        const uint32_t builder = accel_choose_builder(device, &shape);
+        BuildClass *class = class_of(classes, &builds[i], &shape, builder);
+        write_records(&records[class->first + class->placed], &builds[i], &shape, builder,
+                      address + (size_t)((char *)geometries - (char *)space));
+        class->placed += accel_record_count(&shape);
         geometries += shape.geometry_count;
     }
     return run_classes(recorder, classes, address);

@@ -11,6 +11,8 @@ typedef struct AccelShape {
     uint32_t flags;
     uint32_t geometry_count;
     uint64_t primitive_count;
+    uint32_t role; /* ROLE_SPLIT, ROLE_OPENED or zero */
+    uint32_t spare_leaves;
 } AccelShape;
 
 typedef struct AccelSizes {
@@ -24,10 +26,14 @@ uint32_t accel_max_primitive_count(const CoppiceBuild *build, uint32_t geometry)
 AccelShape accel_shape(const CoppiceBuild *build);
 
 bool accel_is_small(const AccelShape *shape);
+uint64_t accel_max_leaves(const AccelShape *shape);
 uint64_t accel_max_nodes(const AccelShape *shape);
 uint32_t accel_sort_partitions(const AccelShape *shape);
 
-/* Fills in the record's arrays, given its destination. */
-AccelSizes accel_lay_out(const AccelShape *shape, bool update, VkDeviceAddress scratch, BuildRecord *record);
+/* How many records a build takes. */
+uint32_t accel_record_count(const AccelShape *shape);
+
+/* Fills in the arrays and roles of a build's records, given their destination. */
+AccelSizes accel_lay_out(const AccelShape *shape, bool update, VkDeviceAddress scratch, BuildRecord *records);
 
 #endif

@@ -1,5 +1,6 @@
 accel_sources = files(
   'build.c',
+  'builder.c',
   'copy.c',
   'device.c',
   'geometry.c',

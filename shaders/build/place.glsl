@@ -1,0 +1,38 @@
+// Where a finished tree goes, which is known once its nodes are counted.
+#ifndef PLACE_GLSL
+#define PLACE_GLSL
+
+#include "build/scratch.glsl"
+#include "lib/header.glsl"
+
+CoppiceHeader header_from(Totals totals)
+{
+    return make_header(build.geometry_type, build.flags, totals.node_count, totals.leaf_count, build.geometry_count,
+                       build.primitive_count);
+}
+
+// Returns the build's header. The plain tree of a rebraided top level moves to just after the opened one's
+// leaves, unless no instance was opened: then it takes its place, and the opened tree is dropped.
+CoppiceHeader place_tree(out bool dropped)
+{
+    CoppiceHeader header = header_from(TOTALS);
+    dropped = false;
+    if (build.role < ROLE_OPENED)
+        return header;
+
+    const CoppiceHeader twin = header_from(Totals(build.role < ROLE_OPENED ? build.totals : build.twin_totals));
+    const bool opened_any = twin.leaf_count != header.leaf_count;
+    const uint leaves_end = build.role == ROLE_OPENED ? header.table_block : twin.table_block;
+    const uint plain_block = opened_any ? ceil_div(leaves_end, ALIGNED_BLOCKS) * ALIGNED_BLOCKS : 0u;
+    if (build.role == ROLE_PLAIN) {
+        build.destination = coppice_block(build.destination, plain_block);
+    } else {
+        dropped = !opened_any;
+        header.plain_block = plain_block;
+        header.table_block = plain_block + twin.table_block;
+        header.block_count = plain_block + twin.block_count;
+    }
+    return header;
+}
+
+#endif

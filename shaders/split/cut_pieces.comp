@@ -1,0 +1,72 @@
+// Finds the box of each piece. A thread follows the cuts that lead to its own piece, and no others.
+#version 460
+#extension GL_GOOGLE_include_directive : require
+
+#define PREFERRED_GROUP_SIZE 64
+#include "split/cut.glsl"
+
+layout(push_constant) uniform Arguments {
+    uvec2 builds;
+};
+
+// Adds to `whole` the part of an edge that lies between two planes of one axis.
+void add_edge(inout Box whole, const vec3 a, const vec3 b, const float from, const float to, const float low, const float high)
+{
+    if (max(from, to) < low || min(from, to) > high)
+        return;
+    const vec2 ends = from != to ? clamp((vec2(low, high) - from) / (to - from), 0.0, 1.0) : vec2(0.0, 1.0);
+    const vec3 p = a + ends.x * (b - a), q = a + ends.y * (b - a);
+    whole = unite(whole, Box(min(p, q), max(p, q)));
+}
+
+// Shrinks a box round the triangles' parts within it, one axis after another, erring outward by `margin`.
+Box fit(Box box, const mat3 first, const mat3 second, const float margin)
+{
+    [[unroll]] for (uint axis = 0u; axis < 3u; axis++) {
+        Box parts = EMPTY_BOX;
+        const float low = box.low[axis] - margin, high = box.high[axis] + margin;
+        [[unroll]] for (uint i = 0u; i < 3u; i++) {
+            const uint j = (i + 1u) % 3u;
+            add_edge(parts, first[i], first[j], first[i][axis], first[j][axis], low, high);
+            if (i != 1u)
+                add_edge(parts, second[i], second[j], second[i][axis], second[j][axis], low, high);
+        }
+        // A box that holds nothing ends as a point.
+        const vec3 fitted = clamp(parts.low - margin, box.low, box.high);
+        box = Box(fitted, clamp(parts.high + margin, fitted, box.high));
+    }
+    return box;
+}
+
+Box cut_piece(const mat3 first, const mat3 second, uint piece, uint pieces)
+{
+    const Box scene = scene_box();
+    Box box = unite(triangle_box(first), triangle_box(second));
+    const float margin = coppice_max3(max(abs(box.low), abs(box.high))) * exp2(-20.0);
+    while (pieces > 1u) {
+        const Plane plane = widest_plane(box, scene);
+        const Box below = fit(Box(box.low, mix(box.high, vec3(plane.position), plane.axis)), first, second, margin);
+        const Box above = fit(Box(mix(box.low, vec3(plane.position), plane.axis), box.high), first, second, margin);
+        const vec2 lengths = vec2(coppice_max3(below.high - below.low), coppice_max3(above.high - above.low)) + 1e-30;
+        const uint share = clamp(uint(float(pieces) * (lengths.x / (lengths.x + lengths.y)) + 0.5), 1u, pieces - 1u);
+        const bool is_below = piece < share;
+        box = is_below ? below : above;
+        piece -= is_below ? 0u : share;
+        pieces = is_below ? share : pieces - share;
+    }
+    // The triangle test's rounding goes with the distance of the vertices, not of the piece.
+    return tame(Box(box.low - margin, box.high + margin));
+}
+
+void main()
+{
+    select_build(builds, gl_WorkGroupID.y);
+    const Span tile = tile_of(TALLY(0u).spent);
+    for (uint i = tile.begin + THREAD; i < tile.end; i += GROUP_SIZE) {
+        const uvec4 piece = PIECE(i);
+        const Source source = unpack_source(piece.xy);
+        mat3 first, second;
+        load_pair(GEOMETRY(source.geometry), source, first, second);
+        store_box(piece.w, cut_piece(first, second, piece.z & 0xffffu, piece.z >> 16), piece.xy);
+    }
+}

@@ -1,0 +1,20 @@
+#include "accel/builder.h"
+
+#include "accel/runtime.h"
+#include "coppice/format.h"
+
+static_assert(BUILDER_HPLOC == COPPICE_BUILDER_HPLOC && BUILDER_LINEAR == COPPICE_BUILDER_LINEAR &&
+                  BUILDER_IMPLICIT == COPPICE_BUILDER_IMPLICIT,
+              "the kernels know the builders by their public numbers");
+
+/* docs/performance.md has the measurements behind this. */
+uint32_t accel_choose_builder(const CoppiceDevice *device, const AccelShape *shape)
+{
+    if (device->info.builder != COPPICE_BUILDER_AUTOMATIC)
+        return device->info.builder;
+    /* One node holds them all, so every builder makes the same tree. */
+    if (shape->primitive_count <= COPPICE_WIDTH)
+        return BUILDER_IMPLICIT;
+    const bool on_cpu = device->properties.core.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+    return on_cpu && (shape->flags & BUILD_FAST_BUILD) ? BUILDER_LINEAR : BUILDER_HPLOC;
+}
