@@ -9,6 +9,9 @@ layout(push_constant) uniform Arguments {
     uvec2 builds;
 };
 
+// Keeps the sums over all bins within 32 bits.
+const uint MAX_BUDGET = 1u << 24;
+
 // `last_bin` gets one cut, and a bin of twice its priority two.
 uint cuts_for(const uint bin, const uint last_bin)
 {
@@ -22,11 +25,21 @@ uint affordable_bins(const uint budget)
     uint bins = 0u;
     for (uint step = TALLY_BINS / 2u; step > 0u; step /= 2u) {
         uint cuts = 0u;
-        for (uint bin = LANE; bin < TALLY_BINS; bin += SUBGROUP_SIZE)
-            cuts += min(min(TALLY(0u).bins[bin], budget + 1u) * cuts_for(bin, bins + step - 1u), budget + 1u);
+        for (uint bin = LANE; bin < TALLY_BINS; bin += SUBGROUP_SIZE) {
+            const uint each = cuts_for(bin, bins + step - 1u);
+            cuts += min(TALLY(0u).bins[bin], budget / max(each, 1u) + 1u) * each;
+        }
         bins += subgroupAdd(cuts) <= budget ? step : 0u;
     }
     return bins;
+}
+
+// A tenth more leaves serve most scenes. One that is largely slivers may also use the room that pairing left.
+uint budget(const uint leaf_count)
+{
+    const uint slivers = TALLY(0u).evidence, usual_slivers = leaf_count / 5u;
+    const uint wanted = leaf_count / 10u + 6u * (max(slivers, usual_slivers) - usual_slivers);
+    return min(min(wanted, build.primitive_count + build.spare_leaves - leaf_count), MAX_BUDGET);
 }
 
 void main()
@@ -37,7 +50,7 @@ void main()
     if (tile.begin >= tile.end)
         return;
 
-    const uint bins = affordable_bins(min(build.spare_leaves, leaf_count / 10u));
+    const uint bins = affordable_bins(budget(leaf_count));
     for (uint first = tile.begin + THREAD - LANE; first < tile.end && bins > 0u; first += GROUP_SIZE) {
         const uint leaf = min(first + LANE, tile.end - 1u);
         uint cuts = leaf == first + LANE ? cuts_for(BIN(leaf), bins - 1u) : 0u;

@@ -2,12 +2,34 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
 
-#define PREFERRED_GROUP_SIZE 64
 #include "split/cut.glsl"
 
 layout(push_constant) uniform Arguments {
     uvec2 builds;
 };
+
+struct Plane {
+    bvec3 axis;
+    float position;
+};
+
+// The plane through the box that divides the largest cell.
+Plane widest_plane(const Box box, const Box scene)
+{
+    const float STEPS = exp2(22.0);
+    const vec3 step = max(scene.high - scene.low, 1e-30) / STEPS;
+    // A box that ends on a plane, give or take its padding, is not cut by it.
+    const vec3 inset = (box.high - box.low) / 64.0;
+    const uvec3 low = uvec3(clamp((box.low + inset - scene.low) / step, 0.0, STEPS - 1.0));
+    const uvec3 high = uvec3(clamp((box.high - inset - scene.low) / step, 0.0, STEPS - 1.0));
+    const uvec3 rank = uvec3(max(findMSB(low ^ high), 0));
+    const vec3 spacings = mix(step * vec3(uvec3(1u) << rank), vec3(0.0), equal(low, high));
+    const vec3 positions = clamp(scene.low + vec3(high >> rank << rank) * step, box.low, box.high);
+
+    const float spacing = coppice_max3(spacings);
+    const bool x = spacings.x == spacing, y = !x && spacings.y == spacing;
+    return Plane(bvec3(x, y, !x && !y), x ? positions.x : y ? positions.y : positions.z);
+}
 
 // Adds to `whole` the part of an edge that lies between two planes of one axis.
 void add_edge(inout Box whole, const vec3 a, const vec3 b, const float from, const float to, const float low, const float high)

@@ -1,4 +1,5 @@
-// Gives each leaf its priority for splitting: high where its box is emptiest and crosses an important plane.
+// Gives each leaf its priority for splitting: high where its box is large and mostly empty. As evidence of
+// how much splitting will gain, it counts the slivers.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 
@@ -10,6 +11,11 @@ layout(push_constant) uniform Arguments {
 };
 
 const uint GEOMETRY_NO_DUPLICATE_ANY_HIT = 2u;
+
+// Looseness is the area of a leaf's box over its ideal area.
+const float TIGHT = 1.25, LOOSE = 4.0, SLIVER = 8.0, MAX_LOOSENESS = 256.0;
+// Short of LOOSE, only a leaf that wastes so many times its share of the scene's area is cut.
+const float OUTSIZED = 8.0;
 
 // What the areas of ever finer boxes round the triangle add up to.
 float ideal_area(const mat3 corners)
@@ -25,8 +31,8 @@ void main()
     if (tile.begin >= tile.end && group_index() != 0u)
         return;
 
-    const Box scene = scene_box();
-    vec2 areas = vec2(0.0);
+    const float scene_area = area(scene_box());
+    uint slivers = 0u;
     begin_tally();
     for (uint leaf = tile.begin + THREAD; leaf < tile.end; leaf += GROUP_SIZE) {
         uvec2 words;
@@ -37,16 +43,16 @@ void main()
         load_pair(geometry, source, first, second);
 
         const float ideal = ideal_area(first) + (source.pairing != 0u ? ideal_area(second) : 0.0);
-        const float waste = (area(box) - ideal) / area(scene);
-        const float importance = widest_plane(box, scene).spacing / coppice_max3(scene.high - scene.low);
+        const float waste = (area(box) - ideal) / scene_area, looseness = min(area(box) / max(ideal, 1e-30), MAX_LOOSENESS);
         const bool allowed = (geometry.flags & GEOMETRY_NO_DUPLICATE_ANY_HIT) == 0u && area(box) < 1e30;
+        const bool worth_it = looseness > LOOSE || looseness > TIGHT && waste * float(leaf_count) > OUTSIZED;
         uint bin = NONE;
-        if (allowed && coppice_is_finite(vec3(waste, importance, 0.0)) && waste > 0.0 && importance > 0.0) {
-            bin = bin_of(pow(waste * importance, 1.0 / 3.0), PRIORITY_BITS);
+        if (allowed && coppice_is_finite(vec3(waste, ideal, 0.0)) && ideal > 0.0 && worth_it) {
+            bin = bin_of(sqrt(sqrt(waste * looseness / MAX_LOOSENESS)), PRIORITY_BITS);
             atomicAdd(own_bins[bin], 1u);
-            areas += vec2(waste, area(box) / area(scene));
+            slivers += uint(looseness > SLIVER);
         }
         BIN(leaf) = bin;
     }
-    end_tally(0u, leaf_count, uvec2(areas * 65536.0));
+    end_tally(0u, leaf_count, slivers);
 }

@@ -50,7 +50,7 @@ static void grant_spare_leaves(AccelShape *shape)
     uint64_t spare = 0;
     if (shape->geometry_type == COPPICE_TRIANGLES && count > SMALL_BUILD) {
         shape->role = ROLE_SPLIT;
-        spare = count / 4;
+        spare = count / 8;
     } else if (shape->geometry_type == COPPICE_INSTANCES && count >= FEWEST_TO_REBRAID) {
         shape->role = ROLE_OPENED;
         spare = count + smaller(count * SPARE_PER_INSTANCE, SPARE_FOR_FEW_INSTANCES);
