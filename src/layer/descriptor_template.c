@@ -11,6 +11,8 @@ typedef struct Template {
     VkDescriptorUpdateTemplateEntry entries[]; /* the application's */
 } Template;
 
+_Static_assert(sizeof(VkDescriptorImageInfo) <= sizeof(VkDescriptorBufferInfo), "one size serves both");
+
 static size_t element_size(VkDescriptorType type)
 {
     switch (type) {
@@ -20,8 +22,6 @@ static size_t element_size(VkDescriptorType type)
     case VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER:
         return sizeof(VkBufferView);
     default:
-        _Static_assert(sizeof(VkDescriptorImageInfo) <= sizeof(VkDescriptorBufferInfo),
-                       "one size serves both");
         return sizeof(VkDescriptorBufferInfo);
     }
 }
