@@ -82,8 +82,8 @@ COPPICE_STRUCT(CoppiceLeaf)
 };
 COPPICE_SIZE(CoppiceLeaf, 64);
 
-/* An entry is the node at which rays enter a bottom level, or this bit and the block of one leaf. It is 0, the
- * root, unless the instance has been opened. */
+/* An entry is the node at which rays enter a bottom level, or this bit and the block of one leaf. It is 0,
+ * the root, unless the instance has been opened. */
 #define COPPICE_ENTRY_LEAF 0x08000000u
 
 /* A leaf of a top level. */
@@ -91,7 +91,7 @@ COPPICE_STRUCT(CoppiceInstanceLeaf)
 {
     CoppiceVec4 world_to_object[3];
     CoppiceU64 structure;
-    CoppiceU32 index_and_mask; /* 24 and 8 bits */
+    CoppiceU32 index_and_mask;  /* 24 and 8 bits */
     CoppiceU32 flags_and_entry; /* 4 bits of VkGeometryInstanceFlagsKHR, and 28 */
 };
 COPPICE_SIZE(CoppiceInstanceLeaf, 64);

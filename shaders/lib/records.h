@@ -48,7 +48,7 @@
 
 COPPICE_STRUCT(GeometryRecord)
 {
-    CoppiceU64 data;      /* vertices, boxes, instances or pointers to instances */
+    CoppiceU64 data; /* vertices, boxes, instances or pointers to instances */
     CoppiceU64 indices;
     CoppiceU64 transform; /* or zero */
     CoppiceU32 stride;

@@ -41,7 +41,8 @@ static uint32_t larger(uint32_t a, uint64_t b)
 /* As item_count in shaders/build/write_table.glsl. */
 static uint32_t item_count(const AccelShape *shape)
 {
-    return larger(shape->geometry_count + COPPICE_BLOCK / (uint32_t)sizeof(CoppiceGeometry), accel_max_leaves(shape));
+    return larger(shape->geometry_count + COPPICE_BLOCK / (uint32_t)sizeof(CoppiceGeometry),
+                  accel_max_leaves(shape));
 }
 
 static bool is_update(const CoppiceBuild *build)
@@ -49,7 +50,8 @@ static bool is_update(const CoppiceBuild *build)
     return build->info->mode == VK_BUILD_ACCELERATION_STRUCTURE_MODE_UPDATE_KHR;
 }
 
-static BuildClass *class_of(BuildClass *classes, const CoppiceBuild *build, const AccelShape *shape, uint32_t builder)
+static BuildClass *class_of(BuildClass *classes, const CoppiceBuild *build, const AccelShape *shape,
+                            uint32_t builder)
 {
     const bool small = accel_is_small(shape), indirect = !build->ranges;
     const uint32_t kind = is_update(build) ? KIND_UPDATE : shape->role;
@@ -72,7 +74,8 @@ static const char *broken_limit(const AccelShape *shape)
     if (shape->geometry_count > COPPICE_MAX_GEOMETRIES)
         return "it has more than 16,777,215 geometries";
     if (shape->geometry_type != COPPICE_INSTANCES)
-        return shape->primitive_count > COPPICE_MAX_PRIMITIVES ? "it has more than 536,870,911 primitives" : NULL;
+        return shape->primitive_count > COPPICE_MAX_PRIMITIVES ? "it has more than 536,870,911 primitives"
+                                                               : NULL;
     if (shape->geometry_count > 1)
         return "it is a top level with more than one geometry";
     return shape->primitive_count > COPPICE_MAX_INSTANCES ? "it has more than 16,777,215 instances" : NULL;
@@ -84,8 +87,8 @@ static VkResult refuse(CoppiceRecorder *recorder, uint32_t index, const char *fa
     return VK_ERROR_UNKNOWN;
 }
 
-static void write_records(BuildRecord *records, const CoppiceBuild *build, const AccelShape *shape, uint32_t builder,
-                          VkDeviceAddress geometries)
+static void write_records(BuildRecord *records, const CoppiceBuild *build, const AccelShape *shape,
+                          uint32_t builder, VkDeviceAddress geometries)
 {
     BuildRecord made[2] = {{
         .geometry_type = shape->geometry_type,
@@ -106,8 +109,8 @@ static void write_records(BuildRecord *records, const CoppiceBuild *build, const
 
 static AccelCall make_call(const BuildClass *class, VkDeviceAddress records, uint32_t count)
 {
-    AccelCall call = {.arguments = {records, count, class->indirect, class->items, class->nodes, class->partitions,
-                                    class->kind, class->builder}};
+    AccelCall call = {.arguments = {records, count, class->indirect, class->items, class->nodes,
+                                    class->partitions, class->kind, class->builder}};
     if (class->kind == KIND_UPDATE) {
         call.metakernel = class->small ? "update.small" : "update.large";
         call.argument_count = class->small ? 3 : 5;
@@ -128,8 +131,9 @@ static VkResult run_classes(CoppiceRecorder *recorder, const BuildClass *classes
             if (classes[i].count <= done)
                 continue;
             const uint64_t rest = classes[i].count - done;
-            calls[call_count++] = make_call(&classes[i], records + (classes[i].first + done) * sizeof(BuildRecord),
-                                            rest < MAX_BUILDS_PER_CALL ? (uint32_t)rest : MAX_BUILDS_PER_CALL);
+            calls[call_count++] =
+                make_call(&classes[i], records + (classes[i].first + done) * sizeof(BuildRecord),
+                          rest < MAX_BUILDS_PER_CALL ? (uint32_t)rest : MAX_BUILDS_PER_CALL);
         }
         if (call_count == 0)
             return VK_SUCCESS;
@@ -167,7 +171,8 @@ VkResult coppice_cmd_build(CoppiceRecorder *recorder, uint32_t count, const Copp
     void *space;
     VkDeviceAddress address;
     const VkResult result = accel_upload(
-        recorder, record_count * sizeof(BuildRecord) + (geometry_count + 1) * sizeof(GeometryRecord), &space, &address);
+        recorder, record_count * sizeof(BuildRecord) + (geometry_count + 1) * sizeof(GeometryRecord), &space,
+        &address);
     if (result != VK_SUCCESS)
         return result;
 

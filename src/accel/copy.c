@@ -6,7 +6,8 @@
 #include "coppice/format.h"
 
 static_assert(offsetof(CoppiceHeader, leaf_count) == 20 && offsetof(CoppiceHeader, geometry_count) == 24 &&
-                  offsetof(CoppiceHeader, primitive_count) == 28 && offsetof(CoppiceHeader, block_count) == 40 &&
+                  offsetof(CoppiceHeader, primitive_count) == 28 &&
+                  offsetof(CoppiceHeader, block_count) == 40 &&
                   offsetof(CoppiceSerializedHeader, structure_size) == 40,
               "metakernels/copy.grl loads from these offsets");
 
@@ -27,7 +28,8 @@ VkResult coppice_cmd_deserialize(CoppiceRecorder *recorder, VkDeviceAddress data
 {
     /* Kernels count a structure's sixteen-byte pieces in 32 bits. The largest structure has fewer. */
     const uint64_t most = UINT32_MAX / (COPPICE_BLOCK / 16), blocks = capacity / COPPICE_BLOCK;
-    return accel_run(recorder, 1, &(AccelCall){"copy.deserialize", 3, {data, structure, blocks < most ? blocks : most}});
+    return accel_run(recorder, 1,
+                     &(AccelCall){"copy.deserialize", 3, {data, structure, blocks < most ? blocks : most}});
 }
 
 bool coppice_is_compatible(const uint8_t version[2 * VK_UUID_SIZE])
@@ -36,8 +38,9 @@ bool coppice_is_compatible(const uint8_t version[2 * VK_UUID_SIZE])
     return memcmp(version + VK_UUID_SIZE, ours, VK_UUID_SIZE) == 0;
 }
 
-VkResult coppice_cmd_write_properties(CoppiceRecorder *recorder, uint32_t count, const VkDeviceAddress *structures,
-                                      CoppiceProperty property, VkDeviceAddress results)
+VkResult coppice_cmd_write_properties(CoppiceRecorder *recorder, uint32_t count,
+                                      const VkDeviceAddress *structures, CoppiceProperty property,
+                                      VkDeviceAddress results)
 {
     if (count == 0)
         return VK_SUCCESS;

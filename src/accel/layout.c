@@ -30,8 +30,8 @@ static uint64_t round_up(uint64_t a, uint64_t multiple)
     return ceil_div(a, multiple) * multiple;
 }
 
-const VkAccelerationStructureGeometryKHR *accel_geometry(const VkAccelerationStructureBuildGeometryInfoKHR *info,
-                                                         uint32_t index)
+const VkAccelerationStructureGeometryKHR *
+accel_geometry(const VkAccelerationStructureBuildGeometryInfoKHR *info, uint32_t index)
 {
     return info->pGeometries ? &info->pGeometries[index] : info->ppGeometries[index];
 }
@@ -122,7 +122,8 @@ static void take_update_arrays(uint64_t *scratch, const AccelShape *shape, Build
 }
 
 /* The binary tree borrows `leaf_room`, if there is any. */
-static void take_build_arrays(uint64_t *scratch, uint64_t leaf_room, const AccelShape *shape, BuildRecord *record)
+static void take_build_arrays(uint64_t *scratch, uint64_t leaf_room, const AccelShape *shape,
+                              BuildRecord *record)
 {
     const uint64_t leaves = accel_max_leaves(shape);
     record->role = shape->role;
@@ -140,7 +141,8 @@ static void take_build_arrays(uint64_t *scratch, uint64_t leaf_room, const Accel
     if (!accel_is_small(shape)) {
         record->partition_count = accel_sort_partitions(shape);
         const uint64_t bands = ceil_div(record->partition_count, SORT_BAND);
-        record->digit_counts = take(scratch, (record->partition_count + bands * SORT_MAX_PASSES) * SORT_DIGITS * 4);
+        record->digit_counts =
+            take(scratch, (record->partition_count + bands * SORT_MAX_PASSES) * SORT_DIGITS * 4);
     }
 }
 
@@ -167,19 +169,24 @@ AccelSizes accel_lay_out(const AccelShape *shape, bool update, VkDeviceAddress s
         records[0].twin_totals = records[1].totals;
         records[1].twin_totals = records[0].totals;
     }
-    take(&storage, shape->geometry_type == COPPICE_INSTANCES ? shape->primitive_count * sizeof(CoppiceInstance)
-                                                             : shape->geometry_count * sizeof(CoppiceGeometry));
+    take(&storage, shape->geometry_type == COPPICE_INSTANCES
+                       ? shape->primitive_count * sizeof(CoppiceInstance)
+                       : shape->geometry_count * sizeof(CoppiceGeometry));
     return (AccelSizes){storage - records->destination, cursor - start + COPPICE_SCRATCH_ALIGNMENT};
 }
 
-void coppice_get_build_sizes(const CoppiceDevice *device, const VkAccelerationStructureBuildGeometryInfoKHR *info,
-                             const uint32_t *max_primitive_counts, VkAccelerationStructureBuildSizesInfoKHR *sizes)
+void coppice_get_build_sizes(const CoppiceDevice *device,
+                             const VkAccelerationStructureBuildGeometryInfoKHR *info,
+                             const uint32_t *max_primitive_counts,
+                             VkAccelerationStructureBuildSizesInfoKHR *sizes)
 {
     (void)device;
-    const AccelShape shape = accel_shape(&(CoppiceBuild){.info = info, .max_primitive_counts = max_primitive_counts});
+    const AccelShape shape =
+        accel_shape(&(CoppiceBuild){.info = info, .max_primitive_counts = max_primitive_counts});
     BuildRecord records[2] = {0};
     const AccelSizes build = accel_lay_out(&shape, false, 0, records);
-    const uint64_t update = shape.flags & BUILD_ALLOW_UPDATE ? accel_lay_out(&shape, true, 0, records).scratch : 0;
+    const uint64_t update =
+        shape.flags & BUILD_ALLOW_UPDATE ? accel_lay_out(&shape, true, 0, records).scratch : 0;
 
     sizes->accelerationStructureSize = build.storage;
     /* Many applications update with the scratch buffer that they built with. */

@@ -20,8 +20,8 @@ typedef struct AccelSizes {
     uint64_t scratch;
 } AccelSizes;
 
-const VkAccelerationStructureGeometryKHR *accel_geometry(const VkAccelerationStructureBuildGeometryInfoKHR *info,
-                                                         uint32_t index);
+const VkAccelerationStructureGeometryKHR *
+accel_geometry(const VkAccelerationStructureBuildGeometryInfoKHR *info, uint32_t index);
 uint32_t accel_max_primitive_count(const CoppiceBuild *build, uint32_t geometry);
 AccelShape accel_shape(const CoppiceBuild *build);
 
