@@ -109,6 +109,10 @@ static VkResult connect_device(CoppiceDevice *device)
         accel_log(device, COPPICE_LOG_ERROR, "CoppiceDeviceInfo lacks a handle or a function");
         return VK_ERROR_INITIALIZATION_FAILED;
     }
+    if ((uint32_t)info->builder > COPPICE_BUILDER_IMPLICIT) {
+        accel_log(device, COPPICE_LOG_ERROR, "%u is not a CoppiceBuilder", (uint32_t)info->builder);
+        return VK_ERROR_INITIALIZATION_FAILED;
+    }
     const char *missing = accel_inspect(info->instance, info->physical_device, info->get_instance_proc_addr,
                                         &device->properties);
     if (!missing)

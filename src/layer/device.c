@@ -71,6 +71,7 @@ static VkResult start_ray_tracing(Device *device, const VkAllocationCallbacks *g
         .log_user = instance,
         .flags = (instance->debug_utils ? COPPICE_DEVICE_LABELS : 0u) |
                  (instance->settings.profile ? COPPICE_DEVICE_PROFILE : 0u),
+        .builder = instance->settings.builder,
     };
     VkDeviceAddress empty = 0;
     VkResult result = coppice_device_create(&info, &device->library);

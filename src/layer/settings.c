@@ -43,17 +43,37 @@ static const char *parse_profile(Settings *settings, const char *value)
     return parse_switch(&settings->profile, value);
 }
 
+/* Returns `count` if `value` is none of the names. */
+static size_t find_name(const char *const *names, size_t count, const char *value)
+{
+    size_t i = 0;
+    while (i < count && strcasecmp(value, names[i]) != 0)
+        i++;
+    return i;
+}
+
+static const char *parse_builder(Settings *settings, const char *value)
+{
+    static const char *const names[] = {[COPPICE_BUILDER_AUTOMATIC] = "automatic",
+                                        [COPPICE_BUILDER_HPLOC] = "hploc",
+                                        [COPPICE_BUILDER_LINEAR] = "linear",
+                                        [COPPICE_BUILDER_IMPLICIT] = "implicit"};
+    const size_t found = find_name(names, COUNT_OF(names), value);
+    if (found == COUNT_OF(names))
+        return "automatic, hploc, linear or implicit";
+    settings->builder = (CoppiceBuilder)found;
+    return NULL;
+}
+
 static const char *parse_log_level(Settings *settings, const char *value)
 {
     static const char *const names[] = {
         [COPPICE_LOG_ERROR] = "error", [COPPICE_LOG_WARNING] = "warning", [COPPICE_LOG_INFO] = "info"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (strcasecmp(value, names[i]) == 0) {
-            settings->log_level = (CoppiceLogLevel)i;
-            return NULL;
-        }
-    }
-    return "error, warning or info";
+    const size_t found = find_name(names, COUNT_OF(names), value);
+    if (found == COUNT_OF(names))
+        return "error, warning or info";
+    settings->log_level = (CoppiceLogLevel)found;
+    return NULL;
 }
 
 static const char *parse_shader_dump(Settings *settings, const char *value)
@@ -73,6 +93,7 @@ static const struct {
     {"log_level", ENVIRONMENT_PREFIX "LOG_LEVEL", parse_log_level},
     {"shader_dump", ENVIRONMENT_PREFIX "SHADER_DUMP", parse_shader_dump},
     {"profile", ENVIRONMENT_PREFIX "PROFILE", parse_profile},
+    {"builder", ENVIRONMENT_PREFIX "BUILDER", parse_builder},
 };
 
 /* `value` is NULL where it is of a type that no setting has. */

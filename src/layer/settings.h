@@ -8,6 +8,7 @@
 typedef struct Settings {
     bool force;
     bool profile;
+    CoppiceBuilder builder;
     CoppiceLogLevel log_level;
     char shader_dump[PATH_MAX]; /* a folder, or empty */
 } Settings;

@@ -9,9 +9,9 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char *const variables[] = {"VK_COPPICE_RAY_TRACING_FORCE", "VK_COPPICE_RAY_TRACING_LOG_LEVEL",
-                                        "VK_COPPICE_RAY_TRACING_PROFILE",
-                                        "VK_COPPICE_RAY_TRACING_SHADER_DUMP", NULL};
+static const char *const variables[] = {
+    "VK_COPPICE_RAY_TRACING_FORCE",   "VK_COPPICE_RAY_TRACING_LOG_LEVEL",   "VK_COPPICE_RAY_TRACING_PROFILE",
+    "VK_COPPICE_RAY_TRACING_BUILDER", "VK_COPPICE_RAY_TRACING_SHADER_DUMP", NULL};
 static char folder[] = "/tmp/coppice-settings-XXXXXX";
 static char file_path[64];
 static char complaints[1024];
@@ -58,9 +58,11 @@ static void the_environment_beats_the_file_and_that_the_application(void **state
     setenv("VK_COPPICE_RAY_TRACING_LOG_LEVEL", "INFO", 1);
     const Settings settings = read_with("# coppice_ray_tracing.force = 1\r\n"
                                         "  coppice_ray_tracing.shader_dump = my shaders # why\r\n"
+                                        "coppice_ray_tracing.builder = Linear\n"
                                         "coppice_ray_tracing.log_level=error",
                                         given, 3);
     assert_true(settings.profile);
+    assert_int_equal(settings.builder, COPPICE_BUILDER_LINEAR);
     assert_false(settings.force);
     assert_string_equal(settings.shader_dump, "my shaders");
     assert_int_equal(settings.log_level, COPPICE_LOG_INFO);
@@ -71,14 +73,17 @@ static void a_fault_is_named_with_what_would_do(void **state)
 {
     (void)state;
     setenv("VK_COPPICE_RAY_TRACING_FORCE", "yes", 1);
-    const Settings settings = read_with("coppice_ray_tracing.force = true\ncoppice_ray_tracing.forse = true\n"
-                                        "coppice_ray_tracing.log_level = loud\n",
-                                        NULL, 0);
+    const Settings settings =
+        read_with("coppice_ray_tracing.force = true\ncoppice_ray_tracing.forse = true\n"
+                  "coppice_ray_tracing.log_level = loud\ncoppice_ray_tracing.builder = sah\n",
+                  NULL, 0);
     assert_true(settings.force);
     assert_non_null(
         strstr(complaints, "VK_COPPICE_RAY_TRACING_FORCE: force cannot be \"yes\": use true, false, 1 or 0"));
     assert_non_null(strstr(complaints, "there is no setting \"forse\": use force, log_level"));
     assert_non_null(strstr(complaints, "log_level cannot be \"loud\": use error, warning or info"));
+    assert_non_null(
+        strstr(complaints, "builder cannot be \"sah\": use automatic, hploc, linear or implicit"));
 }
 
 static int enter_folder(void **state)
