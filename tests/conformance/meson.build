@@ -1,11 +1,28 @@
 # One group of tests a file.
 conformance_groups = files(
+  'batch.c',
   'build.c',
+  'copy.c',
+  'creation.c',
+  'deep_trees.c',
+  'hard_inputs.c',
+  'huge.c',
+  'inputs.c',
   'layer_binding.c',
   'layer_devices.c',
   'layer_objects.c',
   'layer_shaders.c',
   'layer_state.c',
+  'library.c',
+  'limits.c',
+  'pairs.c',
+  'query_pools.c',
+  'random_chains.c',
+  'ray_query.c',
+  'recording.c',
+  'stages.c',
+  'update.c',
+  'watertight.c',
 )
 
 conformance_support = files(
@@ -24,12 +41,25 @@ conformance_support = files(
 
 # shaders/query.comp becomes the array query_comp, in query_comp.h.
 conformance_shaders = [
+  'details.comp',
+  'helpers.frag',
+  'interleaved.comp',
   'layer_address.comp',
   'layer_array.comp',
   'layer_array.vert',
   'layer_bindless.comp',
+  'proceed_once.comp',
   'query.comp',
+  'stage.frag',
+  'stage.geom',
+  'stage.tesc',
+  'stage.tese',
+  'stage.vert',
 ]
+
+if cc.has_header_symbol('vulkan/vulkan.h', 'VK_KHR_ray_tracing_position_fetch', dependencies: vulkan_headers)
+  conformance_shaders += 'positions.comp'
+endif
 
 conformance_headers = []
 foreach source : conformance_shaders
@@ -39,4 +69,4 @@ foreach source : conformance_shaders
 endforeach
 
 conformance = executable('conformance', conformance_groups, conformance_support, conformance_headers,
-  dependencies: [cmocka, vulkan, threads, libm])
+  link_with: libcoppice, include_directories: includes, dependencies: [cmocka, vulkan, threads, libm])

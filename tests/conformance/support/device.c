@@ -8,6 +8,7 @@
 
 #define OUR_LAYER "VK_LAYER_COPPICE_ray_tracing"
 #define VALIDATION_LAYER "VK_LAYER_KHRONOS_validation"
+#define INSTANCE_FUNCTION(name) ((PFN_##name)vkGetInstanceProcAddr(device.instance, #name))
 
 typedef struct Names {
     const char *names[32];
@@ -44,6 +45,27 @@ static VKAPI_ATTR VkBool32 VKAPI_CALL on_message(VkDebugUtilsMessageSeverityFlag
     if (faults++ < 4)
         print_error("%s\n", data->pMessage);
     return VK_FALSE;
+}
+
+VkDebugUtilsMessengerEXT create_messenger(VkDebugUtilsMessageTypeFlagsEXT types,
+                                          PFN_vkDebugUtilsMessengerCallbackEXT callback, void *user)
+{
+    const VkDebugUtilsMessengerCreateInfoEXT info = {
+        .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
+        .messageSeverity =
+            VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT | VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
+        .messageType = types,
+        .pfnUserCallback = callback,
+        .pUserData = user,
+    };
+    VkDebugUtilsMessengerEXT messenger;
+    CHECK(INSTANCE_FUNCTION(vkCreateDebugUtilsMessengerEXT)(device.instance, &info, NULL, &messenger));
+    return messenger;
+}
+
+void destroy_messenger(void *messenger)
+{
+    INSTANCE_FUNCTION(vkDestroyDebugUtilsMessengerEXT)(device.instance, messenger, NULL);
 }
 
 /* Layers named by the application keep their order, the first being nearest to it. */
@@ -85,18 +107,9 @@ static void create_instance(void)
     REQUIRE(result != VK_ERROR_LAYER_NOT_PRESENT, "a layer is missing: see VK_ADD_LAYER_PATH");
     CHECK(result);
 
-    const VkDebugUtilsMessengerCreateInfoEXT messenger = {
-        .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
-        .messageSeverity =
-            VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT | VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
-        .messageType =
-            VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT | VK_DEBUG_UTILS_MESSAGE_TYPE_PERFORMANCE_BIT_EXT,
-        .pfnUserCallback = on_message,
-    };
-    const PFN_vkCreateDebugUtilsMessengerEXT create =
-        (PFN_vkCreateDebugUtilsMessengerEXT)vkGetInstanceProcAddr(device.instance,
-                                                                  "vkCreateDebugUtilsMessengerEXT");
-    CHECK(create(device.instance, &messenger, NULL, &device.messenger));
+    device.messenger = create_messenger(VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT |
+                                            VK_DEBUG_UTILS_MESSAGE_TYPE_PERFORMANCE_BIT_EXT,
+                                        on_message, NULL);
 }
 
 /* The first GPU, or else whatever there is. */
@@ -278,8 +291,7 @@ void device_close(void)
         vkDestroyDevice(device.handle, device.options.allocator);
     }
     if (device.messenger)
-        ((PFN_vkDestroyDebugUtilsMessengerEXT)vkGetInstanceProcAddr(
-            device.instance, "vkDestroyDebugUtilsMessengerEXT"))(device.instance, device.messenger, NULL);
+        destroy_messenger(device.messenger);
     vkDestroyInstance(device.instance, NULL);
 }
 

@@ -112,6 +112,11 @@ void barrier(VkCommandBuffer command_buffer, VkPipelineStageFlags from_stage, Vk
 /* Between one command on structures and the next, with no more than the specification asks for. */
 void structure_barrier(VkCommandBuffer command_buffer);
 
+/* Hears warnings and errors. */
+VkDebugUtilsMessengerEXT create_messenger(VkDebugUtilsMessageTypeFlagsEXT types,
+                                          PFN_vkDebugUtilsMessengerCallbackEXT callback, void *user);
+void destroy_messenger(void *messenger);
+
 /* A fault fails the test when it ends. */
 void device_add_fault(void);
 uint32_t device_take_faults(void);

@@ -109,6 +109,8 @@ void create_in(Structure *structure, Buffer storage)
 {
     const VkAccelerationStructureCreateInfoKHR info = {
         .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_CREATE_INFO_KHR,
+        .createFlags = structure->create_flags,
+        .deviceAddress = structure->create_flags ? structure->address : 0,
         .buffer = storage.handle,
         .offset = storage.offset,
         .size = storage.size,

@@ -37,6 +37,8 @@ typedef struct Structure {
     VkBuildAccelerationStructureFlagsKHR flags;
     Geometry *geometries;
     uint32_t geometry_count;
+    /* With CAPTURE_REPLAY, `address` is the one to ask for. */
+    VkAccelerationStructureCreateFlagsKHR create_flags;
     bool generic;           /* created with the type GENERIC */
     bool geometry_pointers; /* built from ppGeometries */
 

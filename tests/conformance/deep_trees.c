@@ -1,0 +1,90 @@
+/* Sizes that grow geometrically, so that a tree is deeper than any traversal's stack. */
+#include <math.h>
+
+#include "support/expect.h"
+
+enum {
+    SMALLEST = -36,
+    MIDDLE = 20,
+    LARGEST = 76
+};
+
+/* For each power of two from `first` up to `end`, `copies` triangles of that size and at that distance along
+ * z. */
+static Geometry funnel(int first, int end, uint32_t copies)
+{
+    const Geometry geometry = triangles((uint32_t)(end - first) * copies);
+    for (uint32_t i = 0; i < geometry.count; i++) {
+        const float size = ldexpf(1, first + (int)(i / copies));
+        set_flat_triangle(geometry, i, vec(0, 0, size * (1 + (float)(i % copies) / 64)), size);
+    }
+    return geometry;
+}
+
+/* Rays from the narrow end descend first, with the most left on the stack. The oracle checks that no
+ * candidate is lost or comes twice. */
+static void expect_all_crossed(const Structure *structure, uint32_t count)
+{
+    Ray rays[] = {
+        listing(ray(vec(0, 0, 0), vec(0, 0, 1))),
+        listing(ray(vec(0, 0, 0), vec(0.1f, -0.2f, 1))),
+        listing(ray(vec(0, 0, 0), vec(-0.1f, 0.2f, 1))),
+        ray(vec(0, 0, 0), vec(0.1f, 0.1f, 1)),
+        ray(vec(0, 0, 0), vec(0, 0, 1)),
+    };
+    rays[3].accept = 1u << 13;
+    rays[4].flags = RAY_OPAQUE;
+    assert_int_equal(expect_rays(structure, COUNT(rays), rays), COUNT(rays) * count);
+}
+
+TEST_EACH_BUILDER(a_lopsided_bottom_level)
+{
+    const Geometry geometry = funnel(SMALLEST, LARGEST, variant.large ? 10 : 1);
+    Structure *scene = built(geometry, ALLOW_COMPACTION);
+    expect_all_crossed(scene, geometry.count);
+    expect_scene(scene);
+    scene = compacted(scene);
+    expect_all_crossed(scene->flags & ALLOW_UPDATE ? update(scene) : scene, geometry.count);
+}
+
+TEST(lopsided_boxes)
+{
+    const Geometry geometry = boxes(4 * (LARGEST - SMALLEST));
+    for (uint32_t i = 0; i < geometry.count; i++) {
+        const float size = ldexpf(1, SMALLEST + (int)(i / 4));
+        geometry.boxes[i] = box_about(vec(0, 0, size), size / 2);
+    }
+    expect_all_crossed(built(geometry, 0), geometry.count);
+}
+
+/* `copies` instances for each power of two, and then three of `innermost`. */
+static Structure *funnel_of_instances(int first, uint32_t copies, const Structure *innermost)
+{
+    const uint32_t steps = (uint32_t)(LARGEST - first);
+    const Geometry geometry = instances(steps * copies + 3);
+    for (uint32_t i = 0; i < geometry.count; i++)
+        geometry.instances[i] = instance_of(innermost, moved(vec(0, 0, 0)));
+    Build *builds = allocate(steps, sizeof *builds);
+    for (uint32_t step = 0; step < steps; step++) {
+        Structure *bottom = describe(0, 1, (Geometry[]){funnel(first + (int)step, first + (int)step + 1, 1)});
+        builds[step] = plan_build(bottom);
+        for (uint32_t i = 0; i < copies; i++)
+            geometry.instances[step * copies + i].of = bottom;
+    }
+    run_builds(steps, builds);
+    return built(geometry, 0);
+}
+
+TEST_EACH_BUILDER(a_lopsided_top_level)
+{
+    const uint32_t copies = variant.large ? 10 : 1;
+    expect_all_crossed(funnel_of_instances(SMALLEST, copies, NULL), (LARGEST - SMALLEST) * copies);
+}
+
+TEST(lopsided_bottom_levels_in_a_lopsided_top_level)
+{
+    const Geometry whole = funnel(SMALLEST, LARGEST, 2), narrow_end = funnel(SMALLEST, MIDDLE, 6);
+    expect_all_crossed(funnel_of_instances(SMALLEST, 2, built(whole, 0)), 4 * whole.count);
+    expect_all_crossed(funnel_of_instances(MIDDLE, 6, built(narrow_end, 0)),
+                       3 * narrow_end.count + 6 * (LARGEST - MIDDLE));
+}

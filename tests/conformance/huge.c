@@ -1,0 +1,120 @@
+/* A structure of more than 4 GiB. Its geometries are copies of one tile, and its hits are known without
+ * the oracle. */
+#include <math.h>
+
+#include "support/expect.h"
+
+enum {
+    TILE_SIDE = 128,
+    TILE_TRIANGLES = TILE_SIDE * TILE_SIDE,
+    RAY_COUNT = 1 << 16
+};
+
+/* Triangle i of a tile covers the middle of a unit cell, and shares nothing with its neighbours. */
+static Vec cell_of(uint32_t triangle)
+{
+    const uint32_t row = triangle / TILE_SIDE;
+    return vec((float)(triangle % TILE_SIDE), (float)row, 0);
+}
+
+static Vec place_of(uint32_t tile, uint32_t tiles_per_side)
+{
+    const uint32_t row = tile / tiles_per_side;
+    return vec((float)(tile % tiles_per_side * TILE_SIDE), (float)(row * TILE_SIDE), (float)(1 + tile % 7));
+}
+
+static VkDeviceSize device_memory(void)
+{
+    VkPhysicalDeviceMemoryProperties memory;
+    vkGetPhysicalDeviceMemoryProperties(device.physical, &memory);
+    VkDeviceSize most = 0;
+    for (uint32_t i = 0; i < memory.memoryHeapCount; i++)
+        if (memory.memoryHeaps[i].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT &&
+            memory.memoryHeaps[i].size > most)
+            most = memory.memoryHeaps[i].size;
+    return most;
+}
+
+/* Only one tile is uploaded, and the structure's contents stay unknown to the oracle. */
+static Structure *build_tiles(uint32_t tiles_per_side)
+{
+    const uint32_t count = tiles_per_side * tiles_per_side;
+    Transform *places = allocate(count, sizeof *places);
+    Geometry tile = triangles(TILE_TRIANGLES), *tiles = allocate(count, sizeof *tiles);
+    tile.transform = places;
+    for (uint32_t i = 0; i < TILE_TRIANGLES; i++)
+        set_flat_triangle(tile, i, cell_of(i), 0.25f);
+    for (uint32_t i = 0; i < count; i++) {
+        tiles[i] = tile;
+        places[i] = moved(place_of(i, tiles_per_side));
+    }
+    Structure *structure = describe(FAST_BUILD | ALLOW_COMPACTION, count, tiles);
+    const VkAccelerationStructureBuildSizesInfoKHR sizes = sizes_of(structure);
+    skip_unless(2 * sizes.accelerationStructureSize + sizes.buildScratchSize < device_memory() / 4 * 3,
+                "the device has too little memory");
+    create(structure, sizes.accelerationStructureSize);
+
+    Build planned = plan_inputs(describe(structure->flags, 1, &tile));
+    VkAccelerationStructureGeometryKHR *geometries = allocate(count, sizeof *geometries);
+    planned.ranges = allocate(count, sizeof *planned.ranges);
+    const Buffer transforms = buffer_holding("transforms", places, count * sizeof *places, 0);
+    for (uint32_t i = 0; i < count; i++) {
+        geometries[i] = planned.info.pGeometries[0];
+        geometries[i].geometry.triangles.transformData.deviceAddress = transforms.address;
+        planned.ranges[i].primitiveCount = TILE_TRIANGLES;
+        planned.ranges[i].transformOffset = i * (uint32_t)sizeof *places;
+    }
+    planned.info.geometryCount = count;
+    planned.info.pGeometries = geometries;
+    planned.info.dstAccelerationStructure = structure->handle;
+    planned.info.scratchData.deviceAddress = buffer_dirty("scratch", sizes.buildScratchSize, 0).address;
+    record_builds(commands(), 1, &planned);
+    submit();
+    return structure;
+}
+
+/* Every other ray passes between the triangles. */
+static void expect_tiles(const Structure *structure, uint32_t tiles_per_side)
+{
+    const uint32_t tile_count = tiles_per_side * tiles_per_side;
+    Ray *rays = allocate(RAY_COUNT, sizeof *rays);
+    uint32_t *aims = allocate(RAY_COUNT, sizeof *aims);
+    for (uint32_t i = 0; i < RAY_COUNT; i++) {
+        aims[i] = i ? random_below(TILE_TRIANGLES) : TILE_TRIANGLES - 1;
+        const Vec middle =
+            plus(place_of(tile_count - 1 - i / 2 % tile_count, tiles_per_side), cell_of(aims[i]));
+        rays[i] = ray(vec(middle.x + (i % 2 ? 0.5f : 0), middle.y, 0), vec(0, 0, 1));
+    }
+    const Result *results = trace(structure, RAY_COUNT, rays);
+    for (uint32_t i = 0; i < RAY_COUNT; i += 2) {
+        const uint32_t tile = tile_count - 1 - i / 2 % tile_count;
+        const Hit *hit = &results[i].committed;
+        REQUIRE(results[i].candidate_count == 1 && hit->geometry == tile && hit->primitive == aims[i] &&
+                    fabsf(hit->t - place_of(tile, tiles_per_side).z) < 1e-4f,
+                "triangle %u of tile %u was not hit", aims[i], tile);
+        assert_int_equal(results[i + 1].candidate_count, 0);
+    }
+}
+
+/* Returns the compacted size. */
+static VkDeviceSize check_tiles(uint32_t tiles_per_side)
+{
+    const Structure *structure = build_tiles(tiles_per_side);
+    expect_tiles(structure, tiles_per_side);
+    const Structure *copy = compacted(structure);
+    buffer_spoil(structure->storage);
+    expect_tiles(copy, tiles_per_side);
+    return copy->storage.size;
+}
+
+TEST(four_tiles)
+{
+    check_tiles(2);
+}
+
+TEST(more_than_four_gibibytes)
+{
+    skip_unless(device.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU,
+                "71 million triangles need a GPU");
+    assert_true(check_tiles(66) > (VkDeviceSize)4 << 30);
+}

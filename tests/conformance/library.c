@@ -1,0 +1,225 @@
+/* The library, on a device with no layer and no ray tracing: builds, decoding, and what they record. */
+#include <coppice/coppice.h>
+#include <math.h>
+#include <string.h>
+
+#include "support/expect.h"
+
+static CoppiceDevice *library;
+static uint32_t dispatch_count, barrier_count;
+
+static VKAPI_ATTR void VKAPI_CALL count_dispatch(VkCommandBuffer command_buffer, uint32_t x, uint32_t y,
+                                                 uint32_t z)
+{
+    dispatch_count++;
+    vkCmdDispatch(command_buffer, x, y, z);
+}
+
+static VKAPI_ATTR void VKAPI_CALL count_barrier(VkCommandBuffer command_buffer, VkPipelineStageFlags from,
+                                                VkPipelineStageFlags to, VkDependencyFlags flags,
+                                                uint32_t memory_count, const VkMemoryBarrier *memory,
+                                                uint32_t buffer_count, const VkBufferMemoryBarrier *buffers,
+                                                uint32_t image_count, const VkImageMemoryBarrier *images)
+{
+    barrier_count++;
+    vkCmdPipelineBarrier(command_buffer, from, to, flags, memory_count, memory, buffer_count, buffers,
+                         image_count, images);
+}
+
+static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL counting_proc_addr(VkDevice handle, const char *name)
+{
+    if (!strcmp(name, "vkCmdDispatch"))
+        return (PFN_vkVoidFunction)count_dispatch;
+    if (!strcmp(name, "vkCmdPipelineBarrier"))
+        return (PFN_vkVoidFunction)count_barrier;
+    return vkGetDeviceProcAddr(handle, name);
+}
+
+static void destroy_library(void *object)
+{
+    coppice_device_destroy(object);
+}
+
+static void destroy_recorder(void *object)
+{
+    coppice_recorder_destroy(object);
+}
+
+static void open_library(void)
+{
+    const CoppiceDeviceInfo info = {
+        .size = sizeof info,
+        .instance = device.instance,
+        .physical_device = device.physical,
+        .device = device.handle,
+        .get_instance_proc_addr = vkGetInstanceProcAddr,
+        .get_device_proc_addr = counting_proc_addr,
+    };
+    assert_null(coppice_missing_requirement(device.instance, device.physical, vkGetInstanceProcAddr));
+    CHECK(coppice_device_create(&info, &library));
+    defer(destroy_library, library);
+}
+
+static CoppiceRecorder *recorder(void)
+{
+    CoppiceRecorder *result;
+    CHECK(coppice_recorder_create(library, commands(), &result));
+    defer(destroy_recorder, result);
+    return result;
+}
+
+static CoppiceBuild library_build(Structure *structure)
+{
+    Build *planned = duplicate((Build[]){plan_inputs(structure)}, sizeof *planned);
+    VkAccelerationStructureBuildSizesInfoKHR sizes = {0};
+    coppice_get_build_sizes(library, &planned->info, planned->counts, &sizes);
+    planned->info.scratchData.deviceAddress =
+        buffer_dirty("scratch", sizes.buildScratchSize, COPPICE_SCRATCH_ALIGNMENT).address;
+    structure->storage = buffer_dirty("structure", sizes.accelerationStructureSize, 0);
+    structure->address = structure->storage.address;
+    structure->contents = contents_of(structure);
+    return (CoppiceBuild){
+        .info = &planned->info, .destination = structure->address, .ranges = planned->ranges};
+}
+
+static const CoppiceDecodedHeader *decoded(const Structure *structure, VkDeviceSize capacity)
+{
+    const Buffer output = buffer_dirty("decoded structure", capacity, 16);
+    CHECK(coppice_cmd_decode(recorder(), structure->address, output.address, capacity));
+    return buffer_read(output);
+}
+
+/* Floats come back bit for bit, unless the device had to compute them. */
+static void expect_primitive(const Geometry *geometry, const Primitive *primitive, const float *got,
+                             size_t count)
+{
+    float expected[9];
+    memcpy(expected, primitive->corners, sizeof expected);
+    const bool computed = geometry->transform || geometry->layout.format;
+    for (size_t i = 0; i < count; i++) {
+        const bool same = computed ? fabsf(got[i] - expected[i]) < 1e-6f
+                                   : got[i] == expected[i] && !signbit(got[i]) == !signbit(expected[i]);
+        REQUIRE(primitive->active ? same : isnan(got[i]),
+                "geometry %u, primitive %u: float %zu is %.9g, not %.9g", primitive->geometry,
+                primitive->index, i, got[i], expected[i]);
+    }
+}
+
+static void expect_decoded(const Structure *structure)
+{
+    const Contents *contents = &structure->contents;
+    const size_t floats = contents->instances ? 16 : contents->type == VK_GEOMETRY_TYPE_AABBS_KHR ? 6 : 9;
+    const size_t size = sizeof(CoppiceDecodedHeader) +
+                        contents->geometry_count * sizeof(CoppiceDecodedGeometry) +
+                        contents->count * floats * sizeof(float);
+    assert_int_equal(decoded(structure, sizeof(CoppiceDecodedHeader))->size, size);
+    const CoppiceDecodedHeader *header = decoded(structure, size);
+    assert_int_equal(header->size, size);
+    assert_int_equal(header->geometry_type, contents->type);
+    assert_int_equal(header->geometry_count, contents->geometry_count);
+
+    const CoppiceDecodedGeometry *geometries = (const void *)(header + 1);
+    for (uint32_t i = 0; i < contents->geometry_count; i++) {
+        assert_int_equal(geometries[i].first_primitive, contents->starts[i]);
+        assert_int_equal(geometries[i].primitive_count, structure->geometries[i].count);
+        assert_int_equal(geometries[i].flags, structure->geometries[i].flags);
+    }
+    const float *data = (const void *)(geometries + contents->geometry_count);
+    for (uint32_t i = 0; i < contents->count; i++, data += floats) {
+        if (contents->instances) {
+            const VkAccelerationStructureInstanceKHR expected = instance_record(&contents->instances[i]);
+            assert_memory_equal(data, &expected, sizeof expected);
+        } else {
+            expect_primitive(&structure->geometries[contents->primitives[i].geometry],
+                             &contents->primitives[i], data, floats);
+        }
+    }
+}
+
+/* With inactive and degenerate primitives, an empty geometry, and in the first sort a transform. */
+static Structure *awkward_structure(uint32_t sort, uint32_t count, const Structure *bottom)
+{
+    context("sort %u of %u primitives", sort, count);
+    Geometry geometries[] = {opaque(terrain(count)), triangles(0), unindexed(terrain(9)), terrain(9)};
+    geometries[3].transform = duplicate((Transform[]){random_transform(1)}, sizeof(Transform));
+    geometries[3].layout.format = VK_FORMAT_R16G16B16A16_SNORM;
+    set_triangle(geometries[2], 4, vec(1, -0.0f, 3), vec(1, -0.0f, 3), vec(1, 0, 3));
+    if (sort == 1)
+        geometries[0] = scattered_boxes(count);
+    if (sort == 2)
+        geometries[0] = scattered_instances(count, bottom);
+    for (uint32_t i = 0; sort == 2 && i < count; i++) {
+        geometries[0].instances[i].mask = i % 256;
+        geometries[0].instances[i].flags = i % 12;
+    }
+    deactivate(geometries[0], 3);
+    return describe(ALLOW_UPDATE | ALLOW_COMPACTION, sort ? 1 : COUNT(geometries), geometries);
+}
+
+TEST(decoding_returns_what_the_layer_built_and_updated)
+{
+    skip_unless_layered();
+    open_library();
+    const Structure *bottom = built(terrain(2), 0);
+    for (uint32_t i = 0; i < 6; i++) {
+        Structure *structure = build(awkward_structure(i % 3, i < 3 ? 40 : 1500, bottom));
+        expect_decoded(structure);
+        expect_decoded(build(describe(FAST_TRACE, structure->geometry_count, structure->geometries)));
+        shake(structure->geometries[0], 0.1f);
+        expect_decoded(update(compacted(deserialized(serialized(structure), structure))));
+    }
+    expect_decoded(build(describe(0, 0, NULL)));
+}
+
+TEST(built_without_the_layer_and_traced_on_another_device)
+{
+    skip_unless_layered();
+    const Structure *original = built(terrain(1500), 0);
+    const size_t room = 2 * original->storage.size;
+    Serialized *data = allocate(1, room);
+
+    device_enter(&(DeviceOptions){.plain = true});
+    open_library();
+    Structure *same = describe(0, 1, original->geometries);
+    CHECK(coppice_cmd_build(recorder(), 1, (CoppiceBuild[]){library_build(same)}));
+    submit();
+    expect_decoded(same);
+    const Buffer output = buffer_dirty("serialized data", room, 0);
+    CHECK(coppice_cmd_serialize(recorder(), same->address, output.address));
+    memcpy(data, buffer_read(output), room);
+    device_leave();
+
+    assert_true(coppice_is_compatible((const uint8_t *)data));
+    expect_scene(deserialized(data, original));
+}
+
+/* Records without running. */
+static void record_batch(uint32_t count, uint32_t triangle_count, VkBuildAccelerationStructureModeKHR mode)
+{
+    const Geometry geometry = terrain(triangle_count);
+    CoppiceBuild *builds = allocate(count, sizeof *builds);
+    for (uint32_t i = 0; i < count; i++) {
+        builds[i] = library_build(describe(ALLOW_UPDATE, 1, &geometry));
+        builds[i].source = builds[i].destination;
+        ((VkAccelerationStructureBuildGeometryInfoKHR *)builds[i].info)->mode = mode;
+    }
+    dispatch_count = barrier_count = 0;
+    CHECK(coppice_cmd_build(recorder(), count, builds));
+    device_abandon_commands();
+}
+
+TEST(small_builds_share_dispatches_and_large_ones_barriers)
+{
+    open_library();
+    for (uint32_t mode = 0; mode <= VK_BUILD_ACCELERATION_STRUCTURE_MODE_UPDATE_KHR; mode++) {
+        record_batch(1, 100, mode);
+        const uint32_t dispatches = dispatch_count;
+        record_batch(200, 100, mode);
+        assert_in_range(dispatch_count, 1, dispatches);
+
+        record_batch(1, 3000, mode);
+        const uint32_t barriers = barrier_count;
+        record_batch(8, 3000, mode);
+        assert_in_range(barrier_count, mode ? 0 : 1, barriers);
+    }
+}

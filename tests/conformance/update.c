@@ -1,0 +1,160 @@
+/* Refits of both levels. */
+#include "support/expect.h"
+
+static uint32_t primitive_count(void)
+{
+    return variant.large ? 2100 : 150;
+}
+
+/* Far enough that stale bounds lose every hit. */
+static void move_away(Geometry geometry)
+{
+    const Vec offset = times(random_direction(), 50);
+    for (uint32_t i = 0; i < geometry.vertex_count; i++)
+        geometry.vertices[i] = plus(geometry.vertices[i], offset);
+    for (uint32_t i = 0; geometry.boxes && i < geometry.count; i++)
+        geometry.boxes[i] = (Box){plus(geometry.boxes[i].low, offset), plus(geometry.boxes[i].high, offset)};
+    shake(geometry, geometry.instances ? 5 : 0.02f);
+}
+
+static Geometry of_kind(uint32_t kind)
+{
+    context("kind %u", kind);
+    if (kind == 0)
+        return terrain(primitive_count());
+    if (kind == 1)
+        return scattered_boxes(primitive_count());
+    return scattered_instances(primitive_count(), built(terrain(2), 0));
+}
+
+static void for_each_kind_and_size(void (*check)(Structure *structure, Geometry geometry))
+{
+    for (uint32_t i = 0; i < 6; i++) {
+        variant.large = i >= 3;
+        const Geometry geometry = of_kind(i % 3);
+        deactivate(geometry, 7);
+        check(built(geometry, ALLOW_UPDATE | ALLOW_COMPACTION), geometry);
+    }
+}
+
+static void check_in_place(Structure *structure, Geometry geometry)
+{
+    move_away(geometry);
+    update(structure);
+    move_away(geometry);
+    expect_scene(update(structure));
+}
+
+static void check_into_another(Structure *structure, Geometry geometry)
+{
+    move_away(geometry);
+    Structure *other = updated_copy(structure);
+    expect_scene(structure);
+    buffer_spoil(structure->storage);
+    expect_scene(other);
+    move_away(geometry);
+    expect_scene(update(other));
+}
+
+static void check_after_compaction(Structure *structure, Geometry geometry)
+{
+    check_in_place(compacted(structure), geometry);
+}
+
+static void check_after_deserialization(Structure *structure, Geometry geometry)
+{
+    check_in_place(deserialized(serialized(structure), structure), geometry);
+}
+
+TEST_EACH_FLAG(in_place)
+{
+    for_each_kind_and_size(check_in_place);
+}
+
+TEST(into_another_structure)
+{
+    for_each_kind_and_size(check_into_another);
+}
+
+TEST(after_compaction)
+{
+    for_each_kind_and_size(check_after_compaction);
+}
+
+TEST(after_deserialization)
+{
+    for_each_kind_and_size(check_after_deserialization);
+}
+
+TEST(of_forty_thousand_triangles)
+{
+    const Geometry geometry = scattered_triangles(40000);
+    check_in_place(built(geometry, ALLOW_UPDATE), geometry);
+}
+
+TEST(takes_up_a_new_geometry_transform)
+{
+    Transform transform = moved(vec(0, 0, 0));
+    Geometry geometries[] = {terrain(20), terrain(20)};
+    geometries[1].transform = &transform;
+    Structure *scene = build(describe(ALLOW_UPDATE, 2, geometries));
+
+    transform = random_transform(10);
+    expect_scene(update(scene));
+}
+
+TEST(takes_up_every_field_of_an_instance)
+{
+    const Structure *first = built(terrain(8), 0), *second = built(scattered_boxes(5), 0);
+    const Geometry geometry = scattered_instances(40, first);
+    for (uint32_t i = 0; i < geometry.count; i += 3)
+        geometry.instances[i].mask = 0;
+    Structure *scene = built(geometry, ALLOW_UPDATE);
+
+    const Geometry changed = scattered_instances(geometry.count, second);
+    for (uint32_t i = 0; i < geometry.count; i++) {
+        geometry.instances[i] = changed.instances[i];
+        geometry.instances[i].mask = i % 5 ? random_below(256) : 0;
+        geometry.instances[i].flags = VK_GEOMETRY_INSTANCE_FORCE_OPAQUE_BIT_KHR;
+    }
+    expect_scene(update(scene));
+}
+
+TEST(a_top_level_follows_its_updated_bottom_level)
+{
+    const Geometry geometry = terrain(100);
+    Structure *bottom = built(geometry, ALLOW_UPDATE);
+    Structure *top = built(scattered_instances(20, bottom), ALLOW_UPDATE);
+
+    move_away(geometry);
+    update(bottom);
+    expect_scene(update(top));
+}
+
+TEST(an_instance_of_an_empty_structure_becomes_real)
+{
+    const Geometry geometry = scattered_instances(12, built(triangles(0), 0));
+    Structure *top = built(geometry, ALLOW_UPDATE);
+    expect_empty(top);
+
+    const Structure *real = built(terrain(8), 0);
+    for (uint32_t i = 0; i < geometry.count; i++)
+        geometry.instances[i].of = real;
+    expect_scene(update(top));
+}
+
+/* Bounds that only grew would leave candidates where the boxes used to be. */
+TEST(bounds_shrink)
+{
+    skip_unless_layered();
+    const Geometry geometry = boxes(64);
+    for (uint32_t i = 0; i < geometry.count; i++)
+        geometry.boxes[i] = box_about(random_point(1), 100);
+    Structure *scene = built(geometry, ALLOW_UPDATE);
+    const Ray beside = listing(ray(vec(50, 50, -200), vec(0, 0, 1)));
+    expect_candidates(scene, beside, geometry.count);
+
+    for (uint32_t i = 0; i < geometry.count; i++)
+        geometry.boxes[i] = box_about(random_point(1), 0.1f);
+    expect_candidates(update(scene), beside, 0);
+}

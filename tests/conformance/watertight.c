@@ -1,0 +1,95 @@
+/* A ray that crosses a surface at a shared edge or vertex has exactly one candidate. */
+#include "support/expect.h"
+
+/* Each triangle's three corners, the middles of its edges, and a random point of each edge. */
+enum {
+    TARGETS_PER_TRIANGLE = 9
+};
+
+static Vec target(Geometry geometry, uint32_t index)
+{
+    const uint32_t triangle = index / TARGETS_PER_TRIANGLE, edge = index % 3, sort = index / 3 % 3;
+    const Vec from = *corner(geometry, triangle, edge), to = *corner(geometry, triangle, (edge + 1) % 3);
+    return plus(from, times(minus(to, from), sort == 2 ? random_between(0, 1) : (float)sort / 2));
+}
+
+static void expect_one_candidate_each(const Structure *scene, uint32_t count, const Ray *rays)
+{
+    const Result *results = trace(scene, count, rays);
+    uint32_t leaks = 0, doubles = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        leaks += results[i].candidate_count == 0;
+        doubles += results[i].candidate_count > 1;
+    }
+    REQUIRE(count && !leaks && !doubles, "of %u rays, %u leaked and %u hit more than once", count, leaks,
+            doubles);
+}
+
+/* From inside a convex surface that `transform` has placed. */
+static void expect_closed(const Structure *scene, Geometry surface, const Transform *transform)
+{
+    const uint32_t count = surface.count * TARGETS_PER_TRIANGLE;
+    Ray *rays = allocate(count, sizeof *rays);
+    for (uint32_t i = 0; i < count; i++) {
+        const Vec origin = transformed(transform, random_point(i % 2 ? 0.4f : 0));
+        rays[i] = listing(ray(origin, minus(transformed(transform, target(surface, i)), origin)));
+    }
+    expect_one_candidate_each(scene, count, rays);
+}
+
+TEST_EACH_BUILDER(a_closed_mesh)
+{
+    const Geometry surface = variant.large ? sphere(23, 24) : sphere(7, 12);
+    expect_closed(built(surface, 0), surface, (Transform[]){moved(vec(0, 0, 0))});
+}
+
+TEST(a_closed_mesh_in_loose_triangles_each_its_own_geometry)
+{
+    const Geometry surface = unindexed(sphere(7, 12));
+    Geometry *pieces = allocate(surface.count, sizeof *pieces);
+    for (uint32_t i = 0; i < surface.count; i++) {
+        pieces[i] = triangles(1);
+        set_triangle(pieces[i], 0, *corner(surface, i, i % 3), *corner(surface, i, (i + 1) % 3),
+                     *corner(surface, i, (i + 2) % 3));
+    }
+    expect_closed(build(describe(0, surface.count, pieces)), surface, (Transform[]){moved(vec(0, 0, 0))});
+}
+
+TEST(a_closed_mesh_under_instance_and_geometry_transforms)
+{
+    Geometry surface = sphere(9, 12);
+    const Structure *bottom = built(surface, 0);
+    static const float distances[] = {0, 1, 10, 100, 1000, 10000};
+    for (uint32_t i = 0; i < COUNT(distances); i++) {
+        context("%g from the origin", distances[i]);
+        Transform transform = random_transform(distances[i]);
+        const Geometry placed = instances(1);
+        placed.instances[0] = instance_of(bottom, transform);
+        expect_closed(built(placed, 0), surface, &transform);
+
+        surface.transform = &transform;
+        Structure *baked = built(surface, ALLOW_UPDATE);
+        expect_closed(baked, surface, &transform);
+        transform = random_transform(distances[i]);
+        expect_closed(update(baked), surface, &transform);
+    }
+}
+
+TEST(a_height_field_from_straight_above_and_aslant_near_and_far)
+{
+    const Geometry field = terrain(2 * 24 * 24 - 1);
+    const Structure *scene = top_of(built(field, 0));
+    Ray *rays = allocate(field.count, TARGETS_PER_TRIANGLE * sizeof *rays);
+    static const float distances[] = {2, 1000};
+    for (uint32_t pass = 0; pass < 2 * COUNT(distances); pass++) {
+        context("pass %u", pass);
+        uint32_t count = 0;
+        for (uint32_t i = 0; i < field.count * TARGETS_PER_TRIANGLE; i++) {
+            const Vec point = target(field, i),
+                      direction = plus(vec(0, 0, i % 2 ? 1 : -1), random_point(pass % 2 ? 0.1f : 0));
+            if (point.x * point.x < 0.8f && point.y * point.y < 0.8f)
+                rays[count++] = listing(ray(minus(point, times(direction, distances[pass / 2])), direction));
+        }
+        expect_one_candidate_each(scene, count, rays);
+    }
+}
