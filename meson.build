@@ -34,4 +34,5 @@ if cmocka.found()
   subdir('tests/unit')
   subdir('tests/conformance')
   subdir('tests/cli')
+  subdir('tests/fuzz')
 endif

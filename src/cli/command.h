@@ -16,6 +16,7 @@ enum {
 /* Each takes the arguments from its own name on, and returns the exit status. */
 int command_bench(int argc, char **argv);
 int command_info(int argc, char **argv);
+int command_inspect(int argc, char **argv);
 int command_metakernel(int argc, char **argv);
 int command_render(int argc, char **argv);
 int command_run(int argc, char **argv);

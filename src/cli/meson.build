@@ -8,6 +8,7 @@ foreach source : [
   'bench/trace.rchit',
   'bench/trace.rgen',
   'bench/trace.rmiss',
+  'render/heat.comp',
   'render/path.comp',
 ]
   name = source.underscorify()
@@ -19,6 +20,11 @@ endforeach
 to_manifest = run_command(find_program('python3'), '-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]))',
   get_option('prefix') / get_option('datadir') / 'vulkan/explicit_layer.d',
   get_option('prefix') / get_option('bindir'), check: true).stdout().strip()
+
+# The host's reader of serialized structures, which tests link too.
+serialized_dep = declare_dependency(include_directories: includes, dependencies: [vulkan_headers, libm],
+  link_with: static_library('serialized', 'inspect/export.c', 'inspect/serialized.c', c_args: strict,
+    include_directories: includes, dependencies: vulkan_headers))
 
 cli_sources = files(
   'bench/bench.c',
@@ -35,10 +41,12 @@ cli_sources = files(
   'command.c',
   'environment.c',
   'info.c',
+  'inspect/inspect.c',
   'main.c',
   'mesh.c',
   'mesh_file.c',
   'metakernel.c',
+  'output.c',
   'render/picture.c',
   'render/plants.c',
   'render/render.c',
@@ -52,7 +60,7 @@ cli_sources = files(
 coppice = executable('coppice', cli_sources, cli_shaders,
   c_args: strict + ['-DINSTALLED_MANIFEST_FOLDER="@0@"'.format(to_manifest)],
   include_directories: includes,
-  dependencies: [accel_dep, vulkan, assimp, libpng, libm, threads],
+  dependencies: [accel_dep, serialized_dep, vulkan, assimp, libpng, libm, threads],
   install: true,
 )
 install_man('coppice.1')

@@ -3,6 +3,7 @@
 #define COPPICE_CLI_VECTOR_H
 
 #include <math.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <vulkan/vulkan.h>
 
@@ -58,6 +59,11 @@ static inline float length(vec3 a)
 static inline vec3 normalize(vec3 a)
 {
     return scale(a, 1 / length(a));
+}
+
+static inline bool is_finite(vec3 point)
+{
+    return isfinite(point.x) && isfinite(point.y) && isfinite(point.z);
 }
 
 /* Passes over a coordinate that is NaN. */

@@ -3,6 +3,7 @@
 #include "cli/command.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static struct structure place(const struct gpu *gpu, VkAccelerationStructureTypeKHR type, VkBuffer buffer,
                               VkDeviceSize offset, VkDeviceSize size)
@@ -24,13 +25,17 @@ static struct structure place(const struct gpu *gpu, VkAccelerationStructureType
     return structure;
 }
 
-struct structure structure_create(const struct gpu *gpu, VkDeviceSize size)
+static struct structure create(const struct gpu *gpu, VkAccelerationStructureTypeKHR type, VkDeviceSize size)
 {
     struct buffer storage = buffer_create(gpu, size);
-    struct structure structure =
-        place(gpu, VK_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL_KHR, storage.handle, 0, size);
+    struct structure structure = place(gpu, type, storage.handle, 0, size);
     structure.storage = storage;
     return structure;
+}
+
+struct structure structure_create(const struct gpu *gpu, VkDeviceSize size)
+{
+    return create(gpu, VK_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL_KHR, size);
 }
 
 void structure_destroy(const struct gpu *gpu, const struct structure *structure)
@@ -50,6 +55,48 @@ VkDeviceSize structure_query(const struct gpu *gpu, const struct structure *stru
     gpu_read_queries(gpu, pool, 1, &size);
     vkDestroyQueryPool(gpu->device, pool, NULL);
     return size;
+}
+
+void *structure_serialize(const struct gpu *gpu, const struct structure *structure, size_t *size)
+{
+    *size = structure_query(gpu, structure, VK_QUERY_TYPE_ACCELERATION_STRUCTURE_SERIALIZATION_SIZE_KHR);
+    struct buffer buffer = buffer_create(gpu, *size);
+    VkCopyAccelerationStructureToMemoryInfoKHR info = {
+        .sType = VK_STRUCTURE_TYPE_COPY_ACCELERATION_STRUCTURE_TO_MEMORY_INFO_KHR,
+        .src = structure->handle,
+        .dst.deviceAddress = buffer.address,
+        .mode = VK_COPY_ACCELERATION_STRUCTURE_MODE_SERIALIZE_KHR,
+    };
+    gpu_begin(gpu);
+    gpu->CmdCopyAccelerationStructureToMemoryKHR(gpu->commands, &info);
+    gpu_finish(gpu);
+    void *data = allocate(*size, 1);
+    buffer_download(gpu, &buffer, NULL, 1, *size, data);
+    buffer_destroy(gpu, &buffer);
+    return data;
+}
+
+struct structure structure_deserialize(const struct gpu *gpu, const void *data, size_t size)
+{
+    struct {
+        uint8_t uuids[2][VK_UUID_SIZE];
+        uint64_t serialized_size, deserialized_size;
+    } header;
+    memcpy(&header, data, sizeof(header));
+    struct structure structure =
+        create(gpu, VK_ACCELERATION_STRUCTURE_TYPE_GENERIC_KHR, header.deserialized_size);
+    struct buffer buffer = buffer_upload(gpu, data, size);
+    VkCopyMemoryToAccelerationStructureInfoKHR info = {
+        .sType = VK_STRUCTURE_TYPE_COPY_MEMORY_TO_ACCELERATION_STRUCTURE_INFO_KHR,
+        .src.deviceAddress = buffer.address,
+        .dst = structure.handle,
+        .mode = VK_COPY_ACCELERATION_STRUCTURE_MODE_DESERIALIZE_KHR,
+    };
+    gpu_begin(gpu);
+    gpu->CmdCopyMemoryToAccelerationStructureKHR(gpu->commands, &info);
+    gpu_finish(gpu);
+    buffer_destroy(gpu, &buffer);
+    return structure;
 }
 
 static struct geometry opaque_geometry(VkGeometryTypeKHR type, uint32_t primitive_count)

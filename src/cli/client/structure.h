@@ -22,6 +22,12 @@ void structure_destroy(const struct gpu *gpu, const struct structure *structure)
 /* Its compacted or its serialized size. */
 VkDeviceSize structure_query(const struct gpu *gpu, const struct structure *structure, VkQueryType type);
 
+/* Returns `size` bytes, for the caller to free. */
+void *structure_serialize(const struct gpu *gpu, const struct structure *structure, size_t *size);
+
+/* A structure of either level, with storage of its own. */
+struct structure structure_deserialize(const struct gpu *gpu, const void *data, size_t size);
+
 struct geometry {
     VkAccelerationStructureGeometryKHR description;
     VkAccelerationStructureBuildRangeInfoKHR range;

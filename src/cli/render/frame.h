@@ -44,11 +44,12 @@ struct frame {
     STRUCT(view) view;
     ADDRESS(Surfaces) surfaces;
     ADDRESS(Pixels) pixels;
+    ADDRESS(uvec2) top; /* for the heatmap */
     uint32_t width, height, first_row, sample_index, bounces;
 };
 
 struct pixel {
-    vec3 light; /* summed over the samples */
+    vec3 light; /* summed over the samples; in a heatmap, x counts nodes and y leaves */
     uint32_t rays;
 };
 

@@ -1,26 +1,11 @@
 // Adds one path to each pixel: sunlight and skylight on diffuse, translucent and mirroring surfaces, in haze.
 #version 460
 #extension GL_GOOGLE_include_directive : require
-#extension GL_EXT_buffer_reference : require
 #extension GL_EXT_ray_query : require
 
-layout(buffer_reference, buffer_reference_align = 4) readonly buffer Vertices { float coordinates[]; };
-layout(buffer_reference, buffer_reference_align = 4) readonly buffer Indices { uint corners[]; };
-layout(buffer_reference) buffer Surfaces;
-layout(buffer_reference) buffer Pixels;
+#include "camera.glsl"
 
-#include "frame.h"
-
-layout(buffer_reference, buffer_reference_align = 16) readonly buffer Surfaces { surface of[]; };
-layout(buffer_reference, buffer_reference_align = 16) buffer Pixels { pixel at[]; };
-
-layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
 layout(binding = 0) uniform accelerationStructureEXT scene;
-layout(push_constant) uniform Constants { frame the; };
-
-#include "light.glsl"
-
-const float FAR = 1000, SURFACE_GAP = 1e-3;
 
 uint rays = 0;
 
@@ -134,17 +119,11 @@ vec3 follow(vec3 origin, vec3 direction)
 
 void main()
 {
-    uvec2 position = gl_GlobalInvocationID.xy + uvec2(0, the.first_row);
-    if (position.x >= the.width || position.y >= the.height)
+    uint index;
+    vec3 direction;
+    if (!aim_camera(index, direction))
         return;
-    seed_chance(position);
-
-    vec2 film = (vec2(position) + next_chance().xy - 0.5 * vec2(the.width, the.height)) / the.height;
-    vec3 right = normalize(cross(the.view.forward, vec3(0, 1, 0))), down = cross(the.view.forward, right);
-    vec3 light = follow(the.view.eye,
-                        normalize(the.view.focal_length * the.view.forward + film.x * right + film.y * down));
-
-    uint index = position.y * the.width + position.x;
+    vec3 light = follow(the.view.eye, direction);
     // A triangle too small for fp32 to give it a normal must not spoil the pixel's other samples.
     if (!any(isnan(light)))
         the.pixels.at[index].light += light * the.view.exposure;

@@ -1,29 +1,14 @@
 #include "cli/render/picture.h"
 
 #include "cli/command.h"
+#include "cli/output.h"
 
-#include <errno.h>
-#include <libgen.h>
 #include <png.h>
-#include <stdbool.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-void picture_require_writable(const char *path)
-{
-    struct stat status;
-    bool exists = stat(path, &status) == 0;
-    if (exists ? S_ISDIR(status.st_mode) : errno != ENOENT || !*path)
-        fail("%s: %s", path, strerror(exists ? EISDIR : errno));
-
-    size_t size = strlen(path) + 1;
-    char *copy = memcpy(allocate(size, 1), path, size);
-    if (access(exists ? path : dirname(copy), W_OK) != 0)
-        fail("%s: %s", path, strerror(errno));
-    free(copy);
-}
+struct colour {
+    uint8_t red, green, blue;
+};
 
 /* An S-curve that eases bright light towards white, as film does, then the sRGB transfer function. */
 static uint8_t develop(float light)
@@ -33,31 +18,55 @@ static uint8_t develop(float light)
     return (uint8_t)lrintf(255 * encoded);
 }
 
+static struct colour light_colour(vec3 light)
+{
+    return (struct colour){develop(light.x), develop(light.y), develop(light.z)};
+}
+
+/* From 0 to 1: black, blue, red, yellow and white, each brighter than the last. */
+static struct colour heat_colour(float heat)
+{
+    static const vec3 stops[] = {{0, 0, 0}, {40, 30, 160}, {220, 50, 50}, {255, 210, 30}, {255, 255, 255}};
+    const size_t spans = LENGTH(stops) - 1;
+    float place = heat * (float)spans, start = fminf(floorf(place), (float)spans - 1);
+    const vec3 *from = &stops[(int)start];
+    vec3 colour = along(from[0], subtract(from[1], from[0]), place - start);
+    return (struct colour){(uint8_t)lrintf(colour.x), (uint8_t)lrintf(colour.y), (uint8_t)lrintf(colour.z)};
+}
+
+static vec3 mean_of(const struct picture *picture, size_t pixel)
+{
+    return scale(picture->pixels[pixel].light, 1 / (float)picture->samples);
+}
+
+struct heat picture_heat(const struct picture *picture)
+{
+    size_t count = (size_t)picture->width * picture->height;
+    struct heat heat = {.most_steps = 1};
+    for (size_t i = 0; i < count; i++) {
+        vec3 steps = mean_of(picture, i);
+        heat.nodes += steps.x / (double)count;
+        heat.leaves += steps.y / (double)count;
+        heat.most_steps = fmaxf(heat.most_steps, steps.x + steps.y);
+    }
+    return heat;
+}
+
 void picture_save(const struct picture *picture, const char *path)
 {
     size_t count = (size_t)picture->width * picture->height;
-    uint8_t(*colours)[3] = allocate(count, sizeof(*colours));
+    float most_steps = picture->is_heatmap ? picture_heat(picture).most_steps : 0;
+    struct colour *colours = allocate(count, sizeof(*colours));
     for (size_t i = 0; i < count; i++) {
-        vec3 light = scale(picture->pixels[i].light, 1 / (float)picture->samples);
-        colours[i][0] = develop(light.x);
-        colours[i][1] = develop(light.y);
-        colours[i][2] = develop(light.z);
+        vec3 mean = mean_of(picture, i);
+        colours[i] = picture->is_heatmap ? heat_colour((mean.x + mean.y) / most_steps) : light_colour(mean);
     }
 
-    FILE *file = fopen(path, "wb");
-    if (!file)
-        fail("%s: %s", path, strerror(errno));
     png_image image = {.version = PNG_IMAGE_VERSION,
                        .width = picture->width,
                        .height = picture->height,
                        .format = PNG_FORMAT_RGB};
-    bool written = png_image_write_to_stdio(&image, file, 0, colours, 0, NULL);
-    if (fclose(file) != 0 || !written) {
-        int cause = errno;
-        struct stat status;
-        if (lstat(path, &status) == 0 && S_ISREG(status.st_mode))
-            remove(path);
-        fail("%s: %s", path, strerror(cause));
-    }
+    FILE *file = output_open(path);
+    output_close(file, path, png_image_write_to_stdio(&image, file, 0, colours, 0, NULL));
     free(colours);
 }

@@ -1,4 +1,4 @@
-/* From summed light to a PNG file. */
+/* From what the pixels have summed to a PNG file. */
 #ifndef COPPICE_CLI_RENDER_PICTURE_H
 #define COPPICE_CLI_RENDER_PICTURE_H
 
@@ -7,10 +7,17 @@
 struct picture {
     uint32_t width, height, samples;
     struct pixel *pixels;
+    bool is_heatmap;
 };
 
-/* Fails before the work is done if its result could not be saved. Creates nothing. */
-void picture_require_writable(const char *path);
+/* What a heatmap's rays were tested against, on average; and the steps, of both kinds, of its costliest
+ * pixel. */
+struct heat {
+    double nodes, leaves;
+    float most_steps;
+};
+
+struct heat picture_heat(const struct picture *picture);
 
 /* Leaves no part of a picture behind if it fails. */
 void picture_save(const struct picture *picture, const char *path);

@@ -1,5 +1,6 @@
 #include "cli/client/program.h"
 #include "cli/command.h"
+#include "cli/output.h"
 #include "cli/render/picture.h"
 #include "cli/render/stage.h"
 
@@ -9,6 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "render_heat_comp.h"
 #include "render_path_comp.h"
 
 #define LONGEST_SIDE 8192
@@ -24,6 +26,8 @@ static const char help[] =
     "  --size WxH       in pixels (1920x1080; 640x360 on a CPU)\n"
     "  --samples N      paths for each pixel (256; on a CPU 3, or 12 for a mesh)\n"
     "  --bounces N      diffuse bounces on each path (4; 1 on a CPU)\n"
+    "  --heatmap        draw how many nodes and leaves each camera ray is tested against\n"
+    "  --save FILE      serialize the mesh's structure, or the built-in scene's top level\n"
     "  --driver         use the driver's own ray queries in place of the layer's\n" DEVICE_HELP
     "  --help           print this text\n";
 
@@ -31,11 +35,13 @@ static const struct option options[] = {
     {"output", required_argument, NULL, 'o'},  {"size", required_argument, NULL, 's'},
     {"samples", required_argument, NULL, 'n'}, {"bounces", required_argument, NULL, 'b'},
     {"driver", no_argument, NULL, 'r'},        {"device", required_argument, NULL, 'd'},
+    {"heatmap", no_argument, NULL, 'm'},       {"save", required_argument, NULL, 'v'},
     {"help", no_argument, NULL, 'h'},          {0},
 };
 
 struct request {
-    const char *mesh, *output, *device;
+    const char *mesh, *output, *save, *device;
+    bool heatmap;
     enum provider provider;
     uint32_t width, height, samples, bounces; /* 0 where the device decides */
     uint32_t pixels_at_once;
@@ -65,9 +71,16 @@ static struct request parse_request(int argc, char **argv)
             request.bounces = parse_count("--bounces", optarg, 16);
         else if (option == 'r')
             request.provider = PROVIDER_DRIVER;
+        else if (option == 'm')
+            request.heatmap = true;
+        else if (option == 'v')
+            request.save = optarg;
         else
             request.device = optarg;
     }
+    if (request.provider == PROVIDER_DRIVER && (request.heatmap || request.save))
+        fail_usage("%s needs the layer's structures, and so cannot go with --driver",
+                   request.heatmap ? "--heatmap" : "--save");
     request.mesh = optional_operand(argc, argv);
     return request;
 }
@@ -105,6 +118,8 @@ static double trace(const struct gpu *gpu, const struct request *request, struct
                     const struct stage *stage, struct picture *picture)
 {
     struct shader shader = {VK_SHADER_STAGE_COMPUTE_BIT, render_path_comp, sizeof(render_path_comp)};
+    if (picture->is_heatmap)
+        shader = (struct shader){VK_SHADER_STAGE_COMPUTE_BIT, render_heat_comp, sizeof(render_heat_comp)};
     struct program program = program_create(gpu, &shader, sizeof(struct frame));
     program_set_scene(gpu, &program, stage->top.structures);
     uint32_t pixel_count = picture->width * picture->height;
@@ -114,6 +129,7 @@ static double trace(const struct gpu *gpu, const struct request *request, struct
     struct frame frame = {.view = view,
                           .surfaces = stage->surfaces.address,
                           .pixels = pixels.address,
+                          .top = stage->top.structures->address,
                           .width = picture->width,
                           .height = picture->height,
                           .bounces = request->bounces};
@@ -155,13 +171,29 @@ static void print_summary(const struct scene *scene, const struct stage *stage, 
            1e-6 * (double)(stage->bottom.storage.size + stage->top.storage.size));
     printf("trace    %" PRIu64 " rays in %.2f s, %.2f Mrays/s\n", rays, trace_seconds,
            1e-6 * (double)rays / trace_seconds);
+    if (picture->is_heatmap) {
+        struct heat heat = picture_heat(picture);
+        printf("heat     %.1f nodes and %.1f leaves a ray; white is %.0f of both\n", heat.nodes, heat.leaves,
+               heat.most_steps);
+    }
+}
+
+static void save_structure(const struct gpu *gpu, const struct structure *structure, const char *path)
+{
+    size_t size;
+    void *data = structure_serialize(gpu, structure, &size);
+    FILE *file = output_open(path);
+    output_close(file, path, fwrite(data, 1, size, file) == size);
+    free(data);
 }
 
 int command_render(int argc, char **argv)
 {
     struct request request = parse_request(argc, argv);
     struct mesh mesh = request.mesh ? mesh_load(request.mesh) : (struct mesh){0};
-    picture_require_writable(request.output);
+    output_require_file(request.output);
+    if (request.save)
+        output_require_file(request.save);
 
     struct instance instance = instance_create(request.provider);
     const struct adapter *adapter = instance_choose(&instance, request.device);
@@ -171,8 +203,10 @@ int command_render(int argc, char **argv)
     struct scene scene =
         request.mesh ? scene_studio(mesh, (float)request.width / (float)request.height) : scene_wood();
     struct stage stage = stage_create(&gpu, &scene);
-    struct picture picture = {request.width, request.height, request.samples, NULL};
+    struct picture picture = {request.width, request.height, request.samples, NULL, request.heatmap};
     double seconds = trace(&gpu, &request, scene.view, &stage, &picture);
+    if (request.save)
+        save_structure(&gpu, request.mesh ? stage.bottom.structures : stage.top.structures, request.save);
     picture_save(&picture, request.output);
 
     printf("device   %s, with the %s's ray queries\n", adapter->properties.deviceName,

@@ -24,6 +24,3 @@ endforeach
 test('metakernel-race-fails-the-build', find_program('sh'), suite: 'unit',
   args: ['-c', '! errors=$("$@" 2>&1) && echo "$errors" | grep "racy.grl:9:5: error: missing wait_idle"', 'sh',
     embed_metakernels, meson.current_build_dir() / 'racy.c', 'racy', files('racy.grl'), test_kernel_arguments])
-
-# Compiled only, so that it keeps up with the code. docs/metakernels.md says how to run it.
-static_library('metakernel-fuzz', '../../fuzz/metakernel.c', dependencies: metakernel_dep)

@@ -40,8 +40,3 @@ foreach name : ['glsl', 'assembly', 'malformed']
       dependencies: [cmocka, spirv_dep, spirv_headers, spirv_tools]),
     depends: spirv_modules, workdir: meson.current_build_dir(), suite: 'unit', timeout: 120)
 endforeach
-
-# The fuzzer needs clang: see docs/lowering.md.
-executable('fuzz_spirv', '../../fuzz/spirv.c', spirv_sources, spirv_generated, build_by_default: false,
-  c_args: cc.get_supported_arguments('-fsanitize=fuzzer-no-link'), link_args: '-fsanitize=fuzzer',
-  include_directories: includes, dependencies: [vulkan_headers, spirv_headers])

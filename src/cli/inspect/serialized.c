@@ -1,0 +1,429 @@
+#include "cli/inspect/serialized.h"
+
+#include "cli/inspect/sah.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The builder cuts boxes off at this distance from the origin. */
+#define FARTHEST 0x1p80f
+
+struct walk {
+    struct serialized *structure;
+    bool *nodes_seen, *leaves_seen;
+    uint32_t node_count, leaf_count; /* of those seen */
+    struct sah sah;
+};
+
+__attribute__((format(printf, 2, 3))) static void describe(struct serialized *structure, const char *format,
+                                                           ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(structure->error, sizeof(structure->error), format, arguments);
+    va_end(arguments);
+}
+
+#define REFUSE(...) (describe(__VA_ARGS__), false)
+
+static CoppiceNode load_node(const struct serialized *structure, uint32_t index)
+{
+    CoppiceNode node;
+    memcpy(&node, structure->body + sizeof(CoppiceHeader) + index * sizeof(node), sizeof(node));
+    return node;
+}
+
+static void load_block(const struct serialized *structure, uint32_t block, void *contents)
+{
+    memcpy(contents, structure->body + (size_t)block * COPPICE_BLOCK, COPPICE_BLOCK);
+}
+
+CoppiceGeometry serialized_geometry(const struct serialized *structure, uint32_t index)
+{
+    CoppiceGeometry geometry;
+    const uint8_t *table = structure->body + (size_t)structure->header.table_block * COPPICE_BLOCK;
+    memcpy(&geometry, table + index * sizeof(geometry), sizeof(geometry));
+    return geometry;
+}
+
+static uint32_t rank(const CoppiceNode *node, uint32_t slot)
+{
+    return node->node_slots_and_ranks >> (8 + 3 * slot) & 7;
+}
+
+static float node_scale(const CoppiceNode *node, int axis)
+{
+    return ldexpf(1, (int)(node->leaf_slots_and_scales >> (8 + 8 * axis) & 0xff) - 127);
+}
+
+static float plane(const CoppiceNode *node, int axis, const CoppiceUvec2 bytes, uint32_t slot)
+{
+    return node->origin[axis] + (float)(bytes[slot / 4] >> slot % 4 * 8 & 0xff) * node_scale(node, axis);
+}
+
+static struct box child_box(const CoppiceNode *node, uint32_t slot)
+{
+    return (struct box){{plane(node, 0, node->low_x, slot), plane(node, 1, node->low_y, slot),
+                         plane(node, 2, node->low_z, slot)},
+                        {plane(node, 0, node->high_x, slot), plane(node, 1, node->high_y, slot),
+                         plane(node, 2, node->high_z, slot)}};
+}
+
+static vec3 leaf_vertex(const CoppiceLeaf *leaf, uint32_t index)
+{
+    return (vec3){leaf->axes[0][index], leaf->axes[1][index], leaf->axes[2][index]};
+}
+
+static uint32_t turn(const CoppiceLeaf *leaf, bool second)
+{
+    return leaf->flags >> (COPPICE_LEAF_TURN_SHIFT + 2 * second) & 3;
+}
+
+static void leaf_triangle(const CoppiceLeaf *leaf, bool second, vec3 corners[3])
+{
+    for (uint32_t corner = 0; corner < 3; corner++) {
+        uint32_t stored = (corner + 3 - turn(leaf, second)) % 3;
+        corners[corner] = leaf_vertex(leaf, second ? 3 - stored : stored);
+    }
+}
+
+static CoppiceLeaf leaf_of(const struct serialized *structure, struct stored_primitive primitive)
+{
+    CoppiceNode node = load_node(structure, primitive.node);
+    CoppiceLeaf leaf;
+    load_block(structure, node.first_leaf_block + rank(&node, primitive.slot), &leaf);
+    return leaf;
+}
+
+void serialized_triangle(const struct serialized *structure, struct stored_primitive triangle,
+                         vec3 corners[3])
+{
+    CoppiceLeaf leaf = leaf_of(structure, triangle);
+    leaf_triangle(&leaf, triangle.second, corners);
+}
+
+struct box serialized_box(const struct serialized *structure, struct stored_primitive primitive)
+{
+    if (structure->header.geometry_type == COPPICE_INSTANCES) {
+        CoppiceNode node = load_node(structure, primitive.node);
+        return child_box(&node, primitive.slot);
+    }
+    CoppiceLeaf leaf = leaf_of(structure, primitive);
+    return (struct box){leaf_vertex(&leaf, 0), leaf_vertex(&leaf, 1)};
+}
+
+static uint64_t blocks_for(uint64_t bytes)
+{
+    return (bytes + COPPICE_BLOCK - 1) / COPPICE_BLOCK;
+}
+
+static bool check_header(struct serialized *structure, const CoppiceSerializedHeader *outer)
+{
+    const CoppiceHeader *header = &structure->header;
+    if (header->magic != COPPICE_MAGIC)
+        return REFUSE(structure, "the structure's header is damaged");
+    if (header->version != COPPICE_FORMAT_VERSION)
+        return REFUSE(structure, "the format's version is %u, and only %u is known", header->version,
+                      COPPICE_FORMAT_VERSION);
+    if (header->geometry_type > COPPICE_INSTANCES)
+        return REFUSE(structure, "%u is not a geometry type", header->geometry_type);
+    if (header->plain_block || memcmp(header->reserved, (CoppiceU32[4]){0}, sizeof(header->reserved)) != 0)
+        return REFUSE(structure, "the header has reserved bits set");
+
+    bool top = header->geometry_type == COPPICE_INSTANCES;
+    if (header->primitive_count >> (top ? 24 : 29) || header->geometry_count >> 24 ||
+        header->leaf_count > 2 * header->primitive_count ||
+        header->node_count - 1 >= (header->leaf_count ? header->leaf_count : 1))
+        return REFUSE(structure, "no build makes %u nodes and %u leaves of %u primitives in %u geometries",
+                      header->node_count, header->leaf_count, header->primitive_count,
+                      header->geometry_count);
+    if (outer->instance_count != (top ? header->primitive_count : 0))
+        return REFUSE(structure, "the two headers differ on the number of instances");
+
+    uint64_t leaves = blocks_for(sizeof(*header) + (uint64_t)header->node_count * sizeof(CoppiceNode));
+    uint64_t table = leaves + header->leaf_count;
+    uint64_t end = table + (top ? header->primitive_count
+                                : blocks_for(header->geometry_count * sizeof(CoppiceGeometry)));
+    if (header->first_leaf_block != leaves || header->table_block != table || header->block_count != end ||
+        outer->structure_size != end * COPPICE_BLOCK)
+        return REFUSE(structure, "the header's offsets do not follow from its counts");
+    return true;
+}
+
+static bool read_headers(struct serialized *structure, const uint8_t *data, size_t size)
+{
+    static const CoppiceU32 uuid[] = {COPPICE_FORMAT_UUID};
+    CoppiceSerializedHeader outer = {0};
+    memcpy(&outer, data, size < sizeof(outer) ? size : sizeof(outer));
+    if (memcmp(outer.format_uuid, uuid, sizeof(uuid)) != 0)
+        return REFUSE(structure, "not a structure that Coppice serialized");
+    if (size < sizeof(outer))
+        return REFUSE(structure, "cut short within its header");
+    if (outer.structure_size >= SERIALIZED_MAX_BYTES)
+        return REFUSE(structure, "the structure is past the limit of %" PRIu64 " GiB",
+                      SERIALIZED_MAX_BYTES >> 30);
+
+    uint64_t start = sizeof(outer) + outer.instance_count * sizeof(CoppiceU64);
+    if (outer.instance_count >> 24 || outer.structure_size < sizeof(CoppiceHeader) ||
+        outer.serialized_size != start + outer.structure_size)
+        return REFUSE(structure, "the sizes in its header disagree");
+    if (size != outer.serialized_size)
+        return REFUSE(structure, "%s: it has %zu bytes, and its header says %" PRIu64,
+                      size < outer.serialized_size ? "cut short" : "too long", size, outer.serialized_size);
+    structure->body = data + start;
+    memcpy(&structure->header, structure->body, sizeof(structure->header));
+    return check_header(structure, &outer);
+}
+
+static bool check_geometries(struct serialized *structure)
+{
+    if (structure->header.geometry_type == COPPICE_INSTANCES)
+        return true;
+    uint64_t total = 0;
+    for (uint32_t i = 0; i < structure->header.geometry_count; i++) {
+        CoppiceGeometry geometry = serialized_geometry(structure, i);
+        if (geometry.first_primitive != total || geometry.reserved)
+            return REFUSE(structure, "the entry of geometry %u is damaged", i);
+        total += geometry.primitive_count;
+    }
+    if (total != structure->header.primitive_count)
+        return REFUSE(structure, "the geometries have %" PRIu64 " primitives, and the header says %u", total,
+                      structure->header.primitive_count);
+    return true;
+}
+
+static bool is_between(float low, float value, float high)
+{
+    value = fminf(fmaxf(value, -FARTHEST), FARTHEST);
+    return low <= value && value <= high;
+}
+
+static bool is_inside(struct box box, vec3 point)
+{
+    return is_between(box.low.x, point.x, box.high.x) && is_between(box.low.y, point.y, box.high.y) &&
+           is_between(box.low.z, point.z, box.high.z);
+}
+
+static bool is_ordered(struct box box)
+{
+    return box.low.x <= box.high.x && box.low.y <= box.high.y && box.low.z <= box.high.z;
+}
+
+/* The part of `reach` that lies in a child's box, give or take the rounding of the node's planes. */
+static struct box narrow(struct box reach, const CoppiceNode *node, struct box child)
+{
+    float slack[3];
+    for (int axis = 0; axis < 3; axis++)
+        slack[axis] = 0x1p-21f * (fabsf(node->origin[axis]) + 255 * node_scale(node, axis)) + 4 * FLT_MIN;
+    vec3 margin = {slack[0], slack[1], slack[2]};
+    vec3 low = subtract(child.low, margin), high = add(child.high, margin);
+    return (struct box){
+        {fmaxf(reach.low.x, low.x), fmaxf(reach.low.y, low.y), fmaxf(reach.low.z, low.z)},
+        {fminf(reach.high.x, high.x), fminf(reach.high.y, high.y), fminf(reach.high.z, high.z)}};
+}
+
+static bool add_instance(struct serialized *structure, uint32_t block, struct stored_primitive place)
+{
+    CoppiceInstanceLeaf leaf;
+    load_block(structure, block, &leaf);
+    place.index = leaf.index_and_mask & 0xffffff;
+    if (place.index >= structure->header.primitive_count)
+        return REFUSE(structure, "the leaf in block %u names instance %u, which does not exist", block,
+                      place.index);
+    if (leaf.flags_and_entry >> 4)
+        return REFUSE(structure, "the leaf in block %u enters its bottom level below the root", block);
+    structure->primitives[structure->reference_count++] = place;
+    return true;
+}
+
+static bool has_valid_flags(const CoppiceLeaf *leaf, uint32_t geometry_type)
+{
+    uint32_t flags = leaf->flags & ~COPPICE_LEAF_OPAQUE;
+    if (geometry_type == COPPICE_BOXES)
+        return flags == COPPICE_LEAF_BOX;
+    uint32_t allowed = COPPICE_LEAF_FIRST | 0xfu << COPPICE_LEAF_TURN_SHIFT |
+                       (flags & COPPICE_LEAF_PAIR ? COPPICE_LEAF_PAIR | COPPICE_LEAF_SECOND : 0);
+    return !(flags & ~allowed) && turn(leaf, false) < 3 && turn(leaf, true) < 3;
+}
+
+static uint8_t corners_outside(const CoppiceLeaf *leaf, bool second, struct box reach)
+{
+    if (leaf->flags & COPPICE_LEAF_BOX) {
+        struct box box = {leaf_vertex(leaf, 0), leaf_vertex(leaf, 1)};
+        return is_ordered(box) && !(is_inside(reach, box.low) && is_inside(reach, box.high));
+    }
+    if (!(leaf->flags & (second ? COPPICE_LEAF_SECOND : COPPICE_LEAF_FIRST)))
+        return 0;
+    vec3 corners[3];
+    leaf_triangle(leaf, second, corners);
+    unsigned outside = 0;
+    for (int i = 0; i < 3; i++)
+        outside |= is_finite(corners[i]) && is_inside(reach, corners[i]) ? 0 : 1u << i;
+    return (uint8_t)outside;
+}
+
+static bool add_primitives(struct serialized *structure, uint32_t block, struct stored_primitive place,
+                           struct box reach)
+{
+    CoppiceLeaf leaf;
+    load_block(structure, block, &leaf);
+    if (!has_valid_flags(&leaf, structure->header.geometry_type))
+        return REFUSE(structure, "the leaf in block %u has the flags 0x%x", block, leaf.flags);
+    if (leaf.geometry >= structure->header.geometry_count)
+        return REFUSE(structure, "the leaf in block %u names geometry %u, which does not exist", block,
+                      leaf.geometry);
+
+    CoppiceGeometry geometry = serialized_geometry(structure, leaf.geometry);
+    for (int i = 0; i < (leaf.flags & COPPICE_LEAF_PAIR ? 2 : 1); i++) {
+        uint32_t primitive = i ? leaf.second_primitive : leaf.first_primitive;
+        if (primitive >= geometry.primitive_count)
+            return REFUSE(structure, "the leaf in block %u names primitive %u, which does not exist", block,
+                          primitive);
+        place.index = geometry.first_primitive + primitive;
+        place.second = i;
+        place.outside = corners_outside(&leaf, place.second, reach);
+        structure->primitives[structure->reference_count++] = place;
+    }
+    return true;
+}
+
+/* Marks a node or a leaf. False if there is no such thing, or if it has been marked before. */
+static bool claim(bool *seen, uint32_t count, uint64_t index)
+{
+    if (index >= count || seen[index])
+        return false;
+    seen[index] = true;
+    return true;
+}
+
+static bool visit_leaf(struct walk *walk, uint32_t index, const CoppiceNode *node, uint32_t slot,
+                       struct box reach)
+{
+    struct serialized *structure = walk->structure;
+    uint64_t block = (uint64_t)node->first_leaf_block + rank(node, slot);
+    if (!claim(walk->leaves_seen, structure->header.leaf_count, block - structure->header.first_leaf_block))
+        return REFUSE(structure, "slot %u of node %u leads to no leaf of its own", slot, index);
+    walk->leaf_count++;
+
+    uint32_t before = structure->reference_count;
+    struct stored_primitive place = {.node = index, .slot = (uint8_t)slot};
+    bool valid = structure->header.geometry_type == COPPICE_INSTANCES
+                     ? add_instance(structure, (uint32_t)block, place)
+                     : add_primitives(structure, (uint32_t)block, place, reach);
+    sah_add_leaf(&walk->sah, child_box(node, slot), structure->reference_count - before);
+    return valid;
+}
+
+/* `reach` is what all the boxes on the way to the node have in common. */
+static bool visit_node(struct walk *walk, uint32_t index, uint32_t depth, struct box reach)
+{
+    struct serialized *structure = walk->structure;
+    if (depth > SERIALIZED_MAX_DEPTH)
+        return REFUSE(structure, "the tree is past the limit of %u levels", SERIALIZED_MAX_DEPTH);
+    structure->depth = depth > structure->depth ? depth : structure->depth;
+    walk->node_count++;
+
+    CoppiceNode node = load_node(structure, index);
+    for (uint32_t slot = 0; slot < COPPICE_WIDTH; slot++) {
+        bool is_leaf = node.leaf_slots_and_scales >> slot & 1,
+             is_node = node.node_slots_and_ranks >> slot & 1;
+        if (!is_leaf && !is_node)
+            continue;
+        struct box box = child_box(&node, slot);
+        if (is_leaf == is_node || !is_ordered(box) || !is_finite(box.low) || !is_finite(box.high))
+            return REFUSE(structure, "slot %u of node %u is damaged", slot, index);
+        if (index == 0) {
+            box_grow(&structure->bounds, box.low);
+            box_grow(&structure->bounds, box.high);
+        }
+        if (is_leaf) {
+            if (!visit_leaf(walk, index, &node, slot, narrow(reach, &node, box)))
+                return false;
+            continue;
+        }
+        uint64_t child = (uint64_t)node.first_node + rank(&node, slot);
+        if (!claim(walk->nodes_seen, structure->header.node_count, child))
+            return REFUSE(structure, "slot %u of node %u leads to no node of its own", slot, index);
+        if (load_node(structure, (uint32_t)child).parent != (uint64_t)index * COPPICE_WIDTH + slot)
+            return REFUSE(structure, "node %" PRIu64 " does not name node %u as its parent", child, index);
+        sah_add_node(&walk->sah, box);
+        if (!visit_node(walk, (uint32_t)child, depth + 1, narrow(reach, &node, box)))
+            return false;
+    }
+    return true;
+}
+
+static bool walk_tree(struct serialized *structure)
+{
+    const CoppiceHeader *header = &structure->header;
+    bool *seen = calloc((size_t)header->node_count + header->leaf_count, sizeof(*seen));
+    structure->primitives = calloc(2 * (size_t)header->leaf_count + 1, sizeof(*structure->primitives));
+    if (!seen || !structure->primitives) {
+        free(seen);
+        return REFUSE(structure, "out of memory");
+    }
+    struct walk walk = {.structure = structure, .nodes_seen = seen, .leaves_seen = seen + header->node_count};
+    walk.nodes_seen[0] = true;
+    bool valid = visit_node(&walk, 0, 1, (struct box){EMPTY_BOX.high, EMPTY_BOX.low});
+    free(seen);
+    if (valid && (walk.node_count != header->node_count || walk.leaf_count != header->leaf_count))
+        return REFUSE(structure, "%u nodes and %u leaves are not in the tree",
+                      header->node_count - walk.node_count, header->leaf_count - walk.leaf_count);
+    sah_add_node(&walk.sah, structure->bounds);
+    structure->sah_cost = sah_cost(walk.sah, structure->bounds);
+    return valid;
+}
+
+static int by_index(const void *first, const void *second)
+{
+    const struct stored_primitive *a = first, *b = second;
+    return (a->index > b->index) - (a->index < b->index);
+}
+
+/* Leaves one reference to each primitive. A split triangle's corners may each lie in another of its leaves.
+ */
+static bool merge_references(struct serialized *structure)
+{
+    struct stored_primitive *primitives = structure->primitives;
+    qsort(primitives, structure->reference_count, sizeof(*primitives), by_index);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < structure->reference_count; i++) {
+        if (count == 0 || primitives[count - 1].index != primitives[i].index)
+            primitives[count++] = primitives[i];
+        else if (structure->header.geometry_type == COPPICE_TRIANGLES)
+            primitives[count - 1].outside &= primitives[i].outside;
+        else
+            return REFUSE(structure, "primitive %u is in two leaves", primitives[i].index);
+    }
+    structure->primitive_count = count;
+    for (uint32_t i = 0; i < count; i++)
+        if (primitives[i].outside)
+            return REFUSE(structure, "primitive %u reaches out of the boxes that lead to it",
+                          primitives[i].index);
+    return true;
+}
+
+bool serialized_read(struct serialized *structure, const void *data, size_t size)
+{
+    *structure = (struct serialized){.bounds = EMPTY_BOX};
+    if (!read_headers(structure, data, size) || !check_geometries(structure) || !walk_tree(structure) ||
+        !merge_references(structure)) {
+        serialized_release(structure);
+        return false;
+    }
+    const CoppiceHeader *header = &structure->header;
+    if (header->primitive_count)
+        structure->bytes_per_primitive =
+            (double)header->block_count * COPPICE_BLOCK / header->primitive_count;
+    return true;
+}
+
+void serialized_release(struct serialized *structure)
+{
+    free(structure->primitives);
+    structure->primitives = NULL;
+}
