@@ -1,4 +1,5 @@
 metakernel_sources = [
+  'broadphase.grl',
   'build.grl',
   'copy.grl',
   'sort.grl',

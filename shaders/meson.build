@@ -2,6 +2,11 @@ glsl = [glslang, '--quiet', '-I' + meson.current_source_dir(), '-I' + meson.proj
   '--depfile', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@']
 
 kernel_sources = [
+  'broadphase/find_box_pairs.comp',
+  'broadphase/find_ray_pairs.comp',
+  'broadphase/reset.comp',
+  'broadphase/set_apart.comp',
+  'broadphase/survey.comp',
   'build/cluster.comp',
   'build/collapse.comp',
   'build/find_leaves.comp',

@@ -1,4 +1,5 @@
 accel_sources = files(
+  'broadphase.c',
   'build.c',
   'builder.c',
   'copy.c',

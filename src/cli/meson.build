@@ -28,6 +28,7 @@ serialized_dep = declare_dependency(include_directories: includes, dependencies:
 
 cli_sources = files(
   'bench/bench.c',
+  'bench/broadphase.c',
   'bench/measure.c',
   'bench/oracle.c',
   'bench/report.c',
@@ -57,10 +58,18 @@ cli_sources = files(
   'run.c',
 )
 
+# The peer of `bench --broadphase`.
+bullet = dependency('bullet', required: get_option('bullet'), include_type: 'system')
+bullet_peer = []
+if bullet.found() and add_languages('cpp', required: get_option('bullet'), native: false)
+  bullet_peer = declare_dependency(sources: files('bench/bullet.cpp'), compile_args: '-DHAVE_BULLET',
+    dependencies: bullet)
+endif
+
 coppice = executable('coppice', cli_sources, cli_shaders,
   c_args: strict + ['-DINSTALLED_MANIFEST_FOLDER="@0@"'.format(to_manifest)],
   include_directories: includes,
-  dependencies: [accel_dep, serialized_dep, vulkan, assimp, libpng, libm, threads],
+  dependencies: [accel_dep, serialized_dep, bullet_peer, vulkan, assimp, libpng, libm, threads],
   install: true,
 )
 install_man('coppice.1')

@@ -126,6 +126,8 @@ class Usage(Case):
             ('multiple of 8', 'bench', '--size', '12'),
             ('refit', 'bench', '--rows', 'build,refit'),
             ('layer or driver', 'bench', '--only', 'both'),
+            ('needs --broadphase', 'bench', '--boxes', '5'),
+            ('no mesh', 'bench', '--broadphase', 'a.obj'),
             ('needs a program', 'run', '--force'),
         ]:
             with self.subTest(arguments):
@@ -290,6 +292,17 @@ class Bench(Case):
         table = self.coppice('bench', '--rows', 'instances', '--only', 'layer', *self.SMALL).stdout
         self.assertRegex(table, r'\ntop level +ms +[\d.]+ +- +-\n')
         self.assertIn(' 0 wrong', table)
+
+    def test_the_broad_phase(self):
+        arguments = 'bench', '--broadphase', '--runs', '1', '--boxes'
+        validated = {'VK_INSTANCE_LAYERS': 'VK_LAYER_KHRONOS_validation'}
+        report = json.loads(self.coppice(*arguments, '2000', '--json', environment=validated).stdout)
+        self.assertGreater(report['box_pairs'], 2000)
+        self.assertGreater(report['ray_pairs'], 2000)
+        self.assertGreater(report['build_and_pairs_ms'], 0)
+        table = self.coppice(*arguments, '1', '--only', 'layer').stdout
+        self.assertIn(' 0 box pairs', table)
+        self.assertNotIn('Bullet', table)
 
     def test_the_driver_can_trace_by_ray_pipeline(self):
         if not re.search('has .*ray pipelines', self.coppice('info', '--device', '0').stdout):

@@ -1,6 +1,7 @@
 # One group of tests a file.
 conformance_groups = files(
   'batch.c',
+  'broadphase.c',
   'build.c',
   'copy.c',
   'creation.c',
@@ -37,6 +38,7 @@ conformance_support = files(
   'support/test.c',
   'support/towers.c',
   'support/trace.c',
+  'support/world.c',
 )
 
 # shaders/query.comp becomes the array query_comp, in query_comp.h.

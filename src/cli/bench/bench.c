@@ -1,3 +1,4 @@
+#include "cli/bench/broadphase.h"
 #include "cli/bench/report.h"
 #include "cli/command.h"
 #include "cli/render/plants.h"
@@ -10,12 +11,14 @@ static const char help[] =
     "hits against brute force. With no mesh, use a few trees of the built-in scene.\n\n"
     "  --tile N         copy the mesh N by N times\n"
     "  --rows LIST      some of build,update,trace,instances,batch,copies\n"
-    "  --only WHO       layer or driver\n"
+    "  --only WHO       layer or driver; with --broadphase, layer leaves Bullet out\n"
     "  --runs N         take the best of N runs (100; 3 on a CPU); a slow row stops after 1.5 s\n"
     "  --size N         trace N by N rays, N a multiple of 8 (2048; 256 on a CPU)\n"
     "  --batch N        small structures built in one call (4096; 64 on a CPU)\n"
     "  --instances N    instances of them in the top level (100000)\n"
     "  --ray-pipeline   let the driver trace by ray pipeline even if it has ray queries\n"
+    "  --broadphase     time the library's broad phase instead, beside Bullet's if built with it\n"
+    "  --boxes N        moving boxes for it (1000000; 50000 on a CPU)\n"
     "  --json           print JSON in place of the table\n" DEVICE_HELP
     "  --help           print this text\n";
 
@@ -28,6 +31,8 @@ static const struct option options[] = {
     {"batch", required_argument, NULL, 'b'},
     {"instances", required_argument, NULL, 'i'},
     {"ray-pipeline", no_argument, NULL, 'p'},
+    {"broadphase", no_argument, NULL, 'B'},
+    {"boxes", required_argument, NULL, 'x'},
     {"json", no_argument, NULL, 'j'},
     {"device", required_argument, NULL, 'd'},
     {"help", no_argument, NULL, 'h'},
@@ -38,7 +43,8 @@ struct request {
     const char *mesh, *device;
     const char *only;
     struct settings settings; /* 0 where the device decides */
-    bool ray_pipeline, json;
+    uint32_t boxes;
+    bool broadphase, ray_pipeline, json;
 };
 
 static unsigned parse_rows(char *list)
@@ -93,6 +99,12 @@ static struct request parse_request(int argc, char **argv)
         case 'p':
             request.ray_pipeline = true;
             break;
+        case 'B':
+            request.broadphase = true;
+            break;
+        case 'x':
+            request.boxes = parse_count("--boxes", optarg, 1u << 24);
+            break;
         case 'j':
             request.json = true;
             break;
@@ -101,6 +113,12 @@ static struct request parse_request(int argc, char **argv)
         }
     }
     request.mesh = optional_operand(argc, argv);
+    if (request.broadphase && request.mesh)
+        fail_usage("--broadphase takes no mesh");
+    if (request.broadphase && request.only && strcmp(request.only, "layer") != 0)
+        fail_usage("--broadphase does not time the driver");
+    if (request.boxes && !request.broadphase)
+        fail_usage("--boxes needs --broadphase");
     return request;
 }
 
@@ -159,6 +177,9 @@ static void measure_provider(const struct request *request, enum provider provid
 int command_bench(int argc, char **argv)
 {
     struct request request = parse_request(argc, argv);
+    if (request.broadphase)
+        return bench_broadphase(request.device, request.boxes, request.settings.runs, !request.only,
+                                request.json);
     struct mesh mesh = request.mesh ? mesh_load(request.mesh) : plant_trees();
     struct report report = {.mesh_name = request.mesh ? request.mesh : "built-in trees"};
     struct workload *workload = NULL;

@@ -1,0 +1,40 @@
+// Lists the oversized boxes: those at least four size classes above the median box, and of these only as
+// many whole classes, from the top, as the list has room for.
+#version 460
+#extension GL_GOOGLE_include_directive : require
+
+#define TILE_SIZE 512
+#include "broadphase/census.glsl"
+
+layout(push_constant) uniform Arguments { uvec2 tree; Census scratch; };
+
+const uint CLASSES_ABOVE_MEDIAN = 4u;
+
+// By a whole subgroup. The count of boxes from a class up falls as the class rises, so the number of
+// classes at which it exceeds a limit is also the first class at which it does not.
+uint first_oversized_class(const uint leaf_count)
+{
+    uint larger = 0u, past_median = 0u, first_to_fit = 0u;
+    for (uint i = LANE; i < SIZE_CLASSES; i += SUBGROUP_SIZE) {
+        const uint from_here = larger + subgroupInclusiveAdd(scratch.class_counts[SIZE_CLASSES - 1u - i]);
+        past_median += uint(from_here > leaf_count / 2u);
+        first_to_fit += uint(from_here > MAX_OVERSIZED);
+        larger = subgroupShuffle(from_here, SUBGROUP_SIZE - 1u);
+    }
+    return max(subgroupAdd(past_median) + CLASSES_ABOVE_MEDIAN - 1u, subgroupAdd(first_to_fit));
+}
+
+void main()
+{
+    const CoppiceHeader header = CoppiceHeaderAt(tree).header;
+    const uint oversized_class = first_oversized_class(header.leaf_count);
+    if (group_index() == 0u && THREAD == 0u)
+        scratch.oversized_class = oversized_class;
+
+    const Span tile = tile_of(header.leaf_count);
+    for (uint i = tile.begin + THREAD; i < tile.end; i += GROUP_SIZE) {
+        const CoppiceLeaf leaf = coppice_load_leaf(tree, header.first_leaf_block + i);
+        if (size_class(leaf) >= oversized_class)
+            scratch.oversized[atomicAdd(scratch.oversized_count, 1u)] = body_of(leaf);
+    }
+}

@@ -1,0 +1,165 @@
+/* The broad phase. Its tree is an updatable bottom level of boxes, and metakernels/broadphase.grl searches
+ * it. */
+#include "coppice/broadphase.h"
+
+#include "../../shaders/broadphase/scratch.h"
+#include "accel/runtime.h"
+
+enum {
+    TREE_ALIGNMENT = 256,
+    SEARCHES_PER_GROUP = 128,
+};
+
+static VkResult refuse(const CoppiceDevice *device, const char *fault)
+{
+    accel_log(device, COPPICE_LOG_ERROR, "cannot use the broad phase: %s", fault);
+    return VK_ERROR_UNKNOWN;
+}
+
+static bool is_placed(VkDeviceAddress address, uint32_t alignment)
+{
+    return address != 0 && address % alignment == 0;
+}
+
+/* Each of these returns what is wrong, or NULL. */
+
+static const char *shape_fault(const CoppiceBroadphase *broadphase)
+{
+    if (broadphase->size < offsetof(CoppiceBroadphase, scratch) + sizeof broadphase->scratch)
+        return "its size field is too small";
+    return broadphase->box_count > COPPICE_MAX_PRIMITIVES ? "it has more than 536,870,911 boxes" : NULL;
+}
+
+static const char *memory_fault(const CoppiceBroadphase *broadphase, bool uses_scratch)
+{
+    const char *fault = shape_fault(broadphase);
+    if (fault)
+        return fault;
+    if (!is_placed(broadphase->tree, TREE_ALIGNMENT))
+        return "the tree's address is null or not a multiple of 256";
+    if (uses_scratch && !is_placed(broadphase->scratch, COPPICE_SCRATCH_ALIGNMENT))
+        return "the scratch address is null or not a multiple of 128";
+    return NULL;
+}
+
+static const char *build_fault(const CoppiceBroadphase *broadphase)
+{
+    const char *fault = memory_fault(broadphase, true);
+    if (fault || broadphase->box_count == 0)
+        return fault;
+    if (broadphase->box_stride < sizeof(VkAabbPositionsKHR) || broadphase->box_stride % sizeof(float) != 0)
+        return "the boxes' stride is less than 24 or not a multiple of 4";
+    return is_placed(broadphase->boxes, sizeof(float)) ? NULL
+                                                       : "the boxes' address is null or not a multiple of 4";
+}
+
+static const char *search_fault(const CoppiceBroadphase *broadphase, bool uses_scratch,
+                                const CoppicePairList *list)
+{
+    if (!is_placed(list->count, sizeof(uint64_t)))
+        return "the count's address is null or not a multiple of 8";
+    if (list->capacity > 0 && !is_placed(list->pairs, sizeof(CoppicePair)))
+        return "the pairs' address is null or not a multiple of 8";
+    return memory_fault(broadphase, uses_scratch);
+}
+
+static VkAccelerationStructureBuildGeometryInfoKHR describe(const CoppiceBroadphase *broadphase,
+                                                            VkAccelerationStructureGeometryKHR *geometry)
+{
+    *geometry = (VkAccelerationStructureGeometryKHR){
+        .geometryType = VK_GEOMETRY_TYPE_AABBS_KHR,
+        .geometry.aabbs = {.data.deviceAddress = broadphase->boxes, .stride = broadphase->box_stride},
+    };
+    /* An updatable structure has one leaf for each box, as the searches need. */
+    return (VkAccelerationStructureBuildGeometryInfoKHR){
+        .type = VK_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL_KHR,
+        .flags = VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_UPDATE_BIT_KHR |
+                 VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_BUILD_BIT_KHR,
+        .geometryCount = 1,
+        .pGeometries = geometry,
+        .scratchData.deviceAddress = broadphase->scratch,
+    };
+}
+
+VkResult coppice_get_broadphase_sizes(const CoppiceDevice *device, const CoppiceBroadphase *broadphase,
+                                      VkDeviceSize *tree_size, VkDeviceSize *scratch_size)
+{
+    const char *fault = shape_fault(broadphase);
+    if (fault)
+        return refuse(device, fault);
+
+    VkAccelerationStructureGeometryKHR geometry;
+    const VkAccelerationStructureBuildGeometryInfoKHR info = describe(broadphase, &geometry);
+    VkAccelerationStructureBuildSizesInfoKHR sizes;
+    coppice_get_build_sizes(device, &info, &broadphase->box_count, &sizes);
+    const VkDeviceSize search = CENSUS_SIZE + (VkDeviceSize)broadphase->box_count * sizeof(uint32_t);
+    *tree_size = sizes.accelerationStructureSize;
+    *scratch_size = sizes.buildScratchSize > search ? sizes.buildScratchSize : search;
+    return VK_SUCCESS;
+}
+
+static VkResult build(CoppiceRecorder *recorder, const CoppiceBroadphase *broadphase,
+                      VkBuildAccelerationStructureModeKHR mode)
+{
+    const char *fault = build_fault(broadphase);
+    if (fault)
+        return refuse(recorder->device, fault);
+
+    VkAccelerationStructureGeometryKHR geometry;
+    VkAccelerationStructureBuildGeometryInfoKHR info = describe(broadphase, &geometry);
+    info.mode = mode;
+    const VkAccelerationStructureBuildRangeInfoKHR range = {.primitiveCount = broadphase->box_count};
+    const CoppiceBuild one = {
+        .info = &info, .source = broadphase->tree, .destination = broadphase->tree, .ranges = &range};
+    return coppice_cmd_build(recorder, 1, &one);
+}
+
+VkResult coppice_cmd_build_broadphase(CoppiceRecorder *recorder, const CoppiceBroadphase *broadphase)
+{
+    return build(recorder, broadphase, VK_BUILD_ACCELERATION_STRUCTURE_MODE_BUILD_KHR);
+}
+
+VkResult coppice_cmd_refit_broadphase(CoppiceRecorder *recorder, const CoppiceBroadphase *broadphase)
+{
+    return build(recorder, broadphase, VK_BUILD_ACCELERATION_STRUCTURE_MODE_UPDATE_KHR);
+}
+
+/* Where a workgroup is one subgroup, a lane gets one search, and so the whole of lavapipe's loop budget. */
+static uint32_t searches_per_group(const CoppiceDevice *device)
+{
+    const AccelProperties *properties = &device->properties;
+    return properties->quirks & ACCEL_QUIRK_ONE_SUBGROUP_PER_WORKGROUP ? properties->subgroup.subgroupSize
+                                                                       : SEARCHES_PER_GROUP;
+}
+
+static VkResult search(CoppiceRecorder *recorder, const char *metakernel, VkDeviceAddress tree,
+                       VkDeviceAddress operand, uint32_t search_count, const CoppicePairList *list)
+{
+    const uint32_t share = searches_per_group(recorder->device);
+    const AccelCall call = {
+        metakernel, 7, {tree, operand, search_count, share, list->count, list->pairs, list->capacity}};
+    return accel_run(recorder, 1, &call);
+}
+
+VkResult coppice_cmd_find_box_pairs(CoppiceRecorder *recorder, const CoppiceBroadphase *broadphase,
+                                    const CoppicePairList *list)
+{
+    const char *fault = search_fault(broadphase, true, list);
+    if (fault)
+        return refuse(recorder->device, fault);
+    return search(recorder, "broadphase.box_pairs", broadphase->tree, broadphase->scratch,
+                  broadphase->box_count, list);
+}
+
+VkResult coppice_cmd_find_ray_pairs(CoppiceRecorder *recorder, const CoppiceBroadphase *broadphase,
+                                    uint32_t ray_count, VkDeviceAddress rays, const CoppicePairList *list)
+{
+    const char *fault = search_fault(broadphase, false, list);
+    if (ray_count > COPPICE_MAX_PRIMITIVES)
+        fault = "there are more than 536,870,911 rays";
+    else if (ray_count > 0 && !is_placed(rays, 4 * sizeof(float)))
+        fault = "the rays' address is null or not a multiple of 16";
+    if (fault)
+        return refuse(recorder->device, fault);
+    return search(recorder, "broadphase.ray_pairs", broadphase->tree, rays, ray_count, list);
+}

@@ -1,0 +1,250 @@
+#include "cli/bench/broadphase.h"
+
+#include "cli/bench/bullet.h"
+#include "cli/client/buffer.h"
+#include "cli/command.h"
+#include "cli/vector.h"
+#include "coppice/broadphase.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define BOXES_PER_VOLUME 0.5f
+#define STEP_LENGTH 0.1f
+#define RAY_LENGTH 5.0f
+#define ROW_SECONDS 1.5
+
+enum {
+    PAIRS_PER_SEARCH = 16
+};
+
+/* What a row records, in this order. */
+enum step {
+    BUILD = 1,
+    REFIT = 2,
+    BOX_PAIRS = 4,
+    RAY_PAIRS = 8,
+};
+
+enum {
+    ROW_BUILD,
+    ROW_BOX_PAIRS,
+    ROW_RAY_PAIRS,
+    ROW_BUILD_AND_PAIRS,
+    ROW_REFIT,
+    ROW_REFIT_AND_PAIRS,
+    ROW_COUNT,
+};
+
+static const struct {
+    const char *name, *key;
+    unsigned steps;
+} rows[ROW_COUNT] = {
+    [ROW_BUILD] = {"build", "build", BUILD},
+    [ROW_BOX_PAIRS] = {"box pairs", "box_pairs", BOX_PAIRS},
+    [ROW_RAY_PAIRS] = {"ray pairs", "ray_pairs", RAY_PAIRS},
+    [ROW_BUILD_AND_PAIRS] = {"build and box pairs", "build_and_pairs", BUILD | BOX_PAIRS},
+    [ROW_REFIT] = {"refit", "refit", REFIT},
+    [ROW_REFIT_AND_PAIRS] = {"refit and box pairs", "refit_and_pairs", REFIT | BOX_PAIRS},
+};
+
+/* Two frames, and a ray from each box. */
+struct crowd {
+    uint32_t count;
+    VkAabbPositionsKHR *before, *after;
+    CoppiceRay *rays;
+};
+
+struct rig {
+    const struct gpu *gpu;
+    CoppiceRecorder *recorder;
+    CoppiceBroadphase broadphase;
+    CoppicePairList list;
+    struct buffer before, after, rays, tree, scratch, output;
+};
+
+struct outcome {
+    double seconds[ROW_COUNT];
+    uint64_t pair_counts[ROW_COUNT];
+    struct bullet_result bullet; /* zero without Bullet */
+};
+
+static VkAabbPositionsKHR box_at(vec3 low, vec3 size)
+{
+    return (VkAabbPositionsKHR){low.x, low.y, low.z, low.x + size.x, low.y + size.y, low.z + size.z};
+}
+
+static vec3 random_point(uint64_t *random, float low, float high)
+{
+    float x = random_between(random, low, high), y = random_between(random, low, high);
+    return (vec3){x, y, random_between(random, low, high)};
+}
+
+/* Boxes strewn through a cube in no order. The last is the ground. */
+static struct crowd crowd_create(uint32_t count)
+{
+    struct crowd crowd = {count, allocate(count, sizeof(*crowd.before)),
+                          allocate(count, sizeof(*crowd.after)), allocate(count, sizeof(*crowd.rays))};
+    float side = cbrtf((float)count / BOXES_PER_VOLUME);
+    uint64_t random = 1;
+    for (uint32_t i = 0; i < count; i++) {
+        vec3 place = random_point(&random, 0, side), size = random_point(&random, 0.5f, 1.5f);
+        vec3 way = random_direction(&random);
+        crowd.before[i] = box_at(place, size);
+        crowd.after[i] = box_at(along(place, way, STEP_LENGTH), size);
+        crowd.rays[i] = (CoppiceRay){{place.x, place.y, place.z}, 0, {way.x, way.y, way.z}, RAY_LENGTH};
+    }
+    crowd.before[count - 1] = crowd.after[count - 1] = box_at((vec3){0, 0, 0}, (vec3){side, 1, side});
+    return crowd;
+}
+
+static struct rig rig_create(const struct gpu *gpu, CoppiceDevice *library, const struct crowd *crowd)
+{
+    uint32_t count = crowd->count, capacity = count * PAIRS_PER_SEARCH;
+    struct rig rig = {
+        .gpu = gpu,
+        .broadphase = {.size = sizeof(rig.broadphase),
+                       .box_count = count,
+                       .box_stride = sizeof(*crowd->after)},
+        .before = buffer_upload(gpu, crowd->before, count * sizeof(*crowd->before)),
+        .after = buffer_upload(gpu, crowd->after, count * sizeof(*crowd->after)),
+        .rays = buffer_upload(gpu, crowd->rays, count * sizeof(*crowd->rays)),
+        .output = buffer_create(gpu, sizeof(uint64_t) + capacity * sizeof(CoppicePair)),
+    };
+    VkDeviceSize tree_size, scratch_size;
+    CHECK(coppice_get_broadphase_sizes(library, &rig.broadphase, &tree_size, &scratch_size));
+    rig.tree = buffer_create(gpu, tree_size);
+    rig.scratch = buffer_create(gpu, scratch_size);
+    rig.broadphase.tree = rig.tree.address;
+    rig.broadphase.scratch = rig.scratch.address;
+    rig.list = (CoppicePairList){rig.output.address, rig.output.address + sizeof(uint64_t), capacity};
+    CHECK(coppice_recorder_create(library, gpu->commands, &rig.recorder));
+    return rig;
+}
+
+static void rig_destroy(const struct rig *rig)
+{
+    const struct buffer buffers[] = {rig->before, rig->after,   rig->rays,
+                                     rig->tree,   rig->scratch, rig->output};
+    for (size_t i = 0; i < LENGTH(buffers); i++)
+        buffer_destroy(rig->gpu, &buffers[i]);
+    coppice_recorder_destroy(rig->recorder);
+}
+
+static double run_steps(struct rig *rig, unsigned steps, const struct buffer *boxes)
+{
+    gpu_begin(rig->gpu);
+    coppice_recorder_reset(rig->recorder);
+    rig->broadphase.boxes = boxes->address;
+    if (steps & BUILD)
+        CHECK(coppice_cmd_build_broadphase(rig->recorder, &rig->broadphase));
+    if (steps & REFIT)
+        CHECK(coppice_cmd_refit_broadphase(rig->recorder, &rig->broadphase));
+    if (steps & BOX_PAIRS) {
+        VkMemoryBarrier barrier = {.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+                                   .srcAccessMask = VK_ACCESS_SHADER_WRITE_BIT,
+                                   .dstAccessMask = VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT};
+        VkPipelineStageFlags stage = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
+        vkCmdPipelineBarrier(rig->gpu->commands, stage, stage, 0, 1, &barrier, 0, NULL, 0, NULL);
+        CHECK(coppice_cmd_find_box_pairs(rig->recorder, &rig->broadphase, &rig->list));
+    }
+    if (steps & RAY_PAIRS)
+        CHECK(coppice_cmd_find_ray_pairs(rig->recorder, &rig->broadphase, rig->broadphase.box_count,
+                                         rig->rays.address, &rig->list));
+    return gpu_finish(rig->gpu);
+}
+
+/* Every row ends on the second frame. A refit starts from a tree of the first. */
+static void measure_rows(struct rig *rig, uint32_t runs, struct outcome *outcome)
+{
+    for (size_t row = 0; row < ROW_COUNT; row++) {
+        unsigned steps = rows[row].steps;
+        if (steps & REFIT)
+            run_steps(rig, BUILD, &rig->before);
+        double best = run_steps(rig, steps, &rig->after), deadline = seconds_now() + ROW_SECONDS;
+        for (uint32_t run = 0; run < runs && seconds_now() < deadline; run++)
+            best = fmin(best, run_steps(rig, steps, &rig->after));
+        outcome->seconds[row] = best;
+        if (steps & (BOX_PAIRS | RAY_PAIRS))
+            buffer_download(rig->gpu, &rig->output, NULL, 1, sizeof(uint64_t), &outcome->pair_counts[row]);
+    }
+}
+
+static void measure_library(VkInstance instance, const struct adapter *adapter, const struct crowd *crowd,
+                            uint32_t runs, struct outcome *outcome)
+{
+    struct gpu gpu = gpu_create(adapter, PROVIDER_LAYER, false);
+    CoppiceDeviceInfo info = {sizeof(info),          instance,
+                              adapter->handle,       gpu.device,
+                              vkGetInstanceProcAddr, .get_device_proc_addr = vkGetDeviceProcAddr};
+    CoppiceDevice *library;
+    CHECK(coppice_device_create(&info, &library));
+    struct rig rig = rig_create(&gpu, library, crowd);
+    measure_rows(&rig, runs, outcome);
+    rig_destroy(&rig);
+    coppice_device_destroy(library);
+    gpu_destroy(&gpu);
+}
+
+static void print_table(const char *device, uint32_t count, const struct outcome *outcome)
+{
+    const struct bullet_result *bullet = &outcome->bullet;
+    printf("%s: %u boxes, %" PRIu64 " box pairs; %u rays, %" PRIu64 " ray pairs\n\n", device, count,
+           outcome->pair_counts[ROW_BOX_PAIRS], count, outcome->pair_counts[ROW_RAY_PAIRS]);
+    for (size_t row = 0; row < ROW_COUNT; row++)
+        printf("%-28s %10.3f ms\n", rows[row].name, outcome->seconds[row] * 1e3);
+    if (bullet->build_seconds == 0)
+        return;
+    printf("\n%-28s %10.3f ms\n", "Bullet: insert and box pairs", bullet->build_seconds * 1e3);
+    printf("%-28s %10.3f ms, %.1f times our build and box pairs; %" PRIu64 " pairs\n",
+           "Bullet: move and box pairs", bullet->move_seconds * 1e3,
+           bullet->move_seconds / outcome->seconds[ROW_BUILD_AND_PAIRS], bullet->pair_count);
+}
+
+static void print_json(uint32_t count, const struct outcome *outcome)
+{
+    const struct bullet_result *bullet = &outcome->bullet;
+    printf("{\"boxes\": %u, \"box_pairs\": %" PRIu64 ", \"ray_pairs\": %" PRIu64, count,
+           outcome->pair_counts[ROW_BOX_PAIRS], outcome->pair_counts[ROW_RAY_PAIRS]);
+    for (size_t row = 0; row < ROW_COUNT; row++)
+        printf(", \"%s_ms\": %.4f", rows[row].key, outcome->seconds[row] * 1e3);
+    if (bullet->build_seconds > 0)
+        printf(", \"bullet\": {\"insert_ms\": %.4f, \"move_ms\": %.4f, \"box_pairs\": %" PRIu64 "}",
+               bullet->build_seconds * 1e3, bullet->move_seconds * 1e3, bullet->pair_count);
+    puts("}");
+}
+
+static void cross_check(const struct outcome *outcome)
+{
+    uint64_t count = outcome->pair_counts[ROW_BOX_PAIRS];
+    for (size_t row = 0; row < ROW_COUNT; row++)
+        if ((rows[row].steps & BOX_PAIRS) && outcome->pair_counts[row] != count)
+            fail("'%s' found %" PRIu64 " pairs, not %" PRIu64, rows[row].name, outcome->pair_counts[row],
+                 count);
+    if (outcome->bullet.build_seconds > 0 && outcome->bullet.pair_count != count)
+        fail("Bullet found %" PRIu64 " pairs, not %" PRIu64, outcome->bullet.pair_count, count);
+}
+
+int bench_broadphase(const char *device, uint32_t box_count, uint32_t runs, bool with_bullet, bool json)
+{
+    struct instance instance = instance_create(PROVIDER_LAYER);
+    const struct adapter *adapter = instance_choose(&instance, device);
+    bool cpu = adapter->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+    struct crowd crowd = crowd_create(box_count ? box_count : cpu ? 50000 : 1000000);
+    struct outcome outcome = {0};
+    measure_library(instance.handle, adapter, &crowd, runs ? runs : cpu ? 3 : 100, &outcome);
+    if (with_bullet)
+        outcome.bullet = bullet_measure(crowd.before, crowd.after, crowd.count);
+
+    if (json)
+        print_json(crowd.count, &outcome);
+    else
+        print_table(adapter->properties.deviceName, crowd.count, &outcome);
+    free(crowd.before);
+    free(crowd.after);
+    free(crowd.rays);
+    instance_destroy(&instance);
+    cross_check(&outcome);
+    return 0;
+}

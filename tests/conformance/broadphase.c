@@ -1,0 +1,330 @@
+/* The library's broad phase, against brute force. */
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "support/world.h"
+
+enum {
+    RAY_COUNT = 203
+};
+
+static Body cube(float x, float y, float z, float side)
+{
+    return (Body){.low = {x, y, z}, .high = {x + side, y + side, z + side}};
+}
+
+static Body *scattered_bodies(uint32_t count)
+{
+    const float reach = cbrtf((float)count) / 2;
+    Body *bodies = allocate(count, sizeof *bodies);
+    for (uint32_t i = 0; i < count; i++) {
+        for (int axis = 0; axis < 3; axis++) {
+            bodies[i].low[axis] = random_between(-reach, reach);
+            bodies[i].high[axis] = bodies[i].low[axis] + random_between(0.2f, 1.5f);
+        }
+    }
+    return bodies;
+}
+
+/* From a corner of one box to a corner of another, where the last bit decides. Some are axis-parallel. */
+static CoppiceRay *grazing_rays(const Body *bodies, uint32_t count)
+{
+    CoppiceRay *rays = allocate(RAY_COUNT, sizeof *rays);
+    for (uint32_t i = 0; i < RAY_COUNT && count > 0; i++) {
+        const Body *from = &bodies[random_below(count)], *to = &bodies[random_below(count)];
+        for (int axis = 0; axis < 3; axis++) {
+            rays[i].origin[axis] = (random_below(2) ? from->low : from->high)[axis];
+            const float way = (random_below(2) ? to->low : to->high)[axis] - rays[i].origin[axis];
+            rays[i].direction[axis] = random_below(6) ? way : copysignf(0, way);
+        }
+        rays[i].t_min = i % 5 ? 0 : -INFINITY;
+        rays[i].t_max = i % 3 ? 1 : INFINITY;
+    }
+    return rays;
+}
+
+/* Both searches. Returns the count of box pairs. */
+static uint64_t expect_searches(World *world)
+{
+    expect_pairs(world, grazing_rays(world->bodies, world->broadphase.box_count), RAY_COUNT);
+    return expect_pairs(world, NULL, 0);
+}
+
+static uint64_t expect_world(World *world, const Body *bodies, uint32_t count)
+{
+    world_build(world, bodies, count);
+    return expect_searches(world);
+}
+
+static void expect_each_size_built_and_refitted(World *world)
+{
+    static const uint32_t sizes[] = {0, 1, 2, 3, 8, 9, 65, 129, 513, 1024, 1025, 5000};
+    for (uint32_t i = 0; i < COUNT(sizes); i++) {
+        context("%u boxes", sizes[i]);
+        Body *bodies = scattered_bodies(sizes[i]);
+        expect_world(world, bodies, sizes[i]);
+
+        const Body *moved = scattered_bodies(sizes[i]);
+        for (uint32_t j = 0; j < sizes[i]; j += 7)
+            bodies[j] = moved[j];
+        world_refit(world);
+        expect_searches(world);
+    }
+}
+
+TEST(each_size_by_hploc)
+{
+    expect_each_size_built_and_refitted(world_create());
+}
+
+TEST(each_size_in_a_linear_tree)
+{
+    expect_each_size_built_and_refitted(world_create_with(COPPICE_BUILDER_LINEAR));
+}
+
+TEST(each_size_in_an_implicit_tree)
+{
+    expect_each_size_built_and_refitted(world_create_with(COPPICE_BUILDER_IMPLICIT));
+}
+
+TEST(two_boxes_that_touch_or_just_do_not)
+{
+    World *world = world_create();
+    const Body negative = {.low = {-1, -1, -1}, .high = {-0.0f, -0.0f, -0.0f}};
+    assert_int_equal(expect_world(world, (Body[]){cube(0, 0, 0, 1), cube(1, 1, 1, 1)}, 2), 1);
+    assert_int_equal(expect_world(world, (Body[]){cube(0, 0, 0, 1), cube(1 + FLT_EPSILON, 1, 1, 1)}, 2), 0);
+    assert_int_equal(expect_world(world, (Body[]){negative, cube(0, 0, 0, 1)}, 2), 1);
+    world_build(world, (Body[]){negative, cube(FLT_TRUE_MIN, 0, 0, 1)}, 2);
+    assert_int_equal(expect_pairs(world, NULL, 0), 0);
+}
+
+TEST(a_lattice_of_touching_boxes_at_any_scale)
+{
+    enum {
+        SIDE = 11,
+        CELLS = SIDE * SIDE * SIDE,
+        ALONG_AN_AXIS = 3 * SIDE - 2
+    };
+    static const float frames[][2] = {{0, 1}, {-0.37f, 0.1f}, {1e6f, 0.3f}, {0, 1e-25f}, {-1e25f, 3e24f}};
+    World *world = world_create();
+    for (uint32_t i = 0; i < COUNT(frames); i++) {
+        const float start = frames[i][0], step = frames[i][1];
+        context("from %g by %g", start, step);
+        Body *bodies = allocate(CELLS, sizeof *bodies);
+        for (uint32_t cell = 0; cell < CELLS; cell++) {
+            for (uint32_t axis = 0, rest = cell; axis < 3; axis++, rest /= SIDE) {
+                bodies[cell].low[axis] = start + step * (float)(rest % SIDE);
+                bodies[cell].high[axis] = start + step * (float)(rest % SIDE + 1);
+            }
+        }
+        assert_int_equal(expect_world(world, bodies, CELLS),
+                         (ALONG_AN_AXIS * ALONG_AN_AXIS * ALONG_AN_AXIS - CELLS) / 2);
+    }
+}
+
+TEST(identical_boxes_and_points)
+{
+    enum {
+        BOXES = 1100
+    };
+    World *world = world_create();
+    Body *bodies = allocate(BOXES, sizeof *bodies);
+    for (int side = 0; side < 2; side++) {
+        for (uint32_t i = 0; i < BOXES; i++)
+            bodies[i] = cube(3, -4, 5, (float)side);
+        assert_int_equal(expect_world(world, bodies, BOXES), BOXES * (BOXES - 1) / 2);
+    }
+}
+
+TEST(scenes_in_a_plane_and_on_a_line)
+{
+    enum {
+        BOXES = 1500
+    };
+    World *world = world_create();
+    Body *bodies = scattered_bodies(BOXES);
+    for (int axis = 0; axis < 2; axis++) {
+        for (uint32_t i = 0; i < BOXES; i++)
+            bodies[i].low[axis] = bodies[i].high[axis] = i % 2 ? 0.0f : -0.0f;
+        assert_true(expect_world(world, bodies, BOXES) > BOXES);
+    }
+}
+
+TEST(sizes_that_grow_geometrically)
+{
+    enum {
+        BOXES = 1200
+    };
+    Body *bodies = allocate(BOXES, sizeof *bodies);
+    for (uint32_t i = 0; i < BOXES; i++) {
+        const float side = exp2f((float)i / 8 - 60);
+        bodies[i] = cube(side, 0, 0, side);
+    }
+    World *world = world_create();
+    world_build(world, bodies, BOXES);
+    assert_true(expect_pairs(world, NULL, 0) > BOXES);
+    /* A ray to one of the largest boxes would meet the smallest at a subnormal t, which a device may flush.
+     */
+    expect_pairs(world, grazing_rays(bodies, BOXES / 2), RAY_COUNT);
+}
+
+/* The list of oversized boxes has room for 256. */
+TEST(oversized_boxes_few_and_many)
+{
+    enum {
+        BOXES = 2000
+    };
+    static const uint32_t counts[] = {1, 2, 255, 256, 257, 700};
+    World *world = world_create();
+    for (uint32_t i = 0; i < COUNT(counts); i++) {
+        context("%u oversized", counts[i]);
+        Body *bodies = scattered_bodies(BOXES);
+        for (uint32_t j = 0; j < counts[i]; j++) {
+            Body *wall = &bodies[j * 37 % BOXES];
+            wall->low[j % 3] = wall->low[(j + 1) % 3] = j % 9 ? -100 : -1000;
+            wall->high[j % 3] = wall->high[(j + 1) % 3] = 100;
+        }
+        expect_world(world, bodies, BOXES);
+    }
+}
+
+/* More pairs than one thread could find within lavapipe 22's budget of iterations. */
+TEST(a_row_of_seventy_thousand_under_one_box_and_one_ray)
+{
+    enum {
+        BOXES = 70000
+    };
+    World *world = world_create();
+    Body *bodies = allocate(BOXES + 1, sizeof *bodies);
+    for (uint32_t i = 0; i < BOXES; i++)
+        bodies[i] = cube(2 * (float)i, 0, 0, 1);
+    bodies[BOXES] = cube(0, 1, 0, 2 * BOXES);
+    world_build(world, bodies, BOXES + 1);
+
+    const Pairs pairs = find_pairs(world, NULL, 0, BOXES);
+    assert_int_equal(pairs.count, BOXES);
+    for (uint32_t i = 0; i < BOXES; i++)
+        assert_true(pairs.items[i].first == i && pairs.items[i].second == BOXES);
+
+    const uint64_t met =
+        find_pairs(world, &(CoppiceRay){{0, 0.5f, 0.5f}, 0, {1, 0, 0}, INFINITY}, 1, 0).count;
+    const bool may_stop = device.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+    assert_true(met == BOXES || (may_stop && (met & COPPICE_PAIRS_INCOMPLETE)));
+}
+
+TEST(coordinates_that_are_huge_infinite_inverted_or_nan)
+{
+    enum {
+        BOXES = 1300
+    };
+    static const float odd[] = {NAN, -NAN, INFINITY, -INFINITY, FLT_MAX, -FLT_MAX, 1e19f, -1e30f, 2e30f, 0};
+    World *world = world_create();
+    Body *bodies = scattered_bodies(BOXES);
+    const CoppiceRay *rays = grazing_rays(bodies, BOXES);
+    for (uint32_t i = 0; i < BOXES; i++) {
+        Body *body = &bodies[random_below(BOXES / 2)];
+        (random_below(2) ? body->low : body->high)[random_below(3)] = odd[random_below(COUNT(odd))];
+    }
+    bodies[0] = (Body){.low = {-INFINITY, -INFINITY, -INFINITY}, .high = {INFINITY, INFINITY, INFINITY}};
+    bodies[1] = cube(1e30f, 1e30f, 1e30f, 1e30f);
+    bodies[2] = cube(3e30f, 1e30f, 1e30f, 1e30f);
+    expect_world(world, bodies, BOXES);
+    assert_true(expect_pairs(world, rays, RAY_COUNT) > RAY_COUNT);
+}
+
+TEST(a_refit_switches_boxes_off_and_on)
+{
+    World *world = world_create();
+    Body bodies[] = {cube(0, 0, 0, 1), cube(0, 0, 0, 1), cube(0, 0, 0, 1), cube(1, 1, 1, -1)};
+    assert_int_equal(expect_world(world, bodies, COUNT(bodies)), 3);
+    bodies[0].low[0] = NAN;
+    world_refit(world);
+    assert_int_equal(expect_searches(world), 1);
+    bodies[0] = bodies[3] = bodies[1];
+    world_refit(world);
+    assert_int_equal(expect_searches(world), 6);
+}
+
+TEST(rays_at_the_limits_of_the_test)
+{
+    static const struct {
+        CoppiceRay ray;
+        uint32_t count;
+    } cases[] = {
+        {{{0, 1, -1}, 0, {-0.0f, 0, 1}, 1}, 1},
+        {{{0, 1, -1}, 0, {0, 0, 1}, 0.99f}, 0},
+        {{{0.5f, 0.5f, 0.5f}, 0, {0, 0, 0}, 0}, 1},
+        {{{0.5f, 0.5f, 0.5f}, 1, {0, 0, 0}, 0}, 0},
+        {{{0.5f, 0.5f, 3}, -4, {0, 0, 1}, 0}, 1},
+        {{{0.5f, 0.5f, 3}, 0, {0, 0, 1}, INFINITY}, 0},
+        {{{NAN, 0, 0}, 0, {1, 1, 1}, 1}, 0},
+        {{{0, 0, 0}, 0, {1, NAN, 1}, 1}, 0},
+        {{{0, 0, 0}, NAN, {1, 1, 1}, 1}, 0},
+        {{{0, 0, 0}, 0, {1, 1, 1}, NAN}, 0},
+        {{{-INFINITY, 0, 0}, 0, {1, 0, 0}, INFINITY}, 0},
+        {{{0, 0, 0}, 0, {0x1p126f, 0, 0}, 1}, 0},
+        {{{-1e37f, 0, 0}, 0, {1e37f, 0, 0}, 2}, 1},
+        {{{-1, 0, 0}, 0, {FLT_MIN, 0, 0}, INFINITY}, 1},
+    };
+    World *world = world_create();
+    const Body box = cube(0, 0, 0, 1);
+    world_build(world, &box, 1);
+    assert_int_equal(expect_pairs(world, &cases[0].ray, 0), 0);
+    for (uint32_t i = 0; i < COUNT(cases); i++) {
+        context("ray %u", i);
+        assert_int_equal(expect_pairs(world, &cases[i].ray, 1), cases[i].count);
+    }
+}
+
+/* The guard after the list catches a write past its end. */
+TEST(a_short_list_gets_the_true_count_and_true_pairs)
+{
+    enum {
+        BOXES = 900
+    };
+    World *world = world_create();
+    world_build(world, scattered_bodies(BOXES), BOXES);
+    const CoppiceRay *searches[] = {NULL, grazing_rays(world->bodies, BOXES)};
+    for (uint32_t i = 0; i < COUNT(searches); i++) {
+        const Pairs all = brute_force_pairs(world, searches[i], RAY_COUNT);
+        const uint32_t capacities[] = {0, 1, 77, (uint32_t)all.count - 1};
+        for (uint32_t j = 0; j < COUNT(capacities); j++) {
+            const Pairs some = find_pairs(world, searches[i], RAY_COUNT, capacities[j]);
+            assert_int_equal(some.count, all.count);
+            for (uint32_t k = 0; k < capacities[j]; k++) {
+                assert_non_null(
+                    bsearch(&some.items[k], all.items, all.count, sizeof(CoppicePair), compare_pairs));
+                assert_true(k == 0 || compare_pairs(&some.items[k - 1], &some.items[k]) < 0);
+            }
+        }
+    }
+}
+
+TEST(bad_arguments_are_refused_with_a_line_each)
+{
+    World *world = world_create();
+    world_build(world, scattered_bodies(2), 2);
+    const CoppiceBroadphase good = world->broadphase;
+    CoppiceRecorder *recorder = world_recorder(world);
+
+    CoppiceBroadphase bad[] = {good, good, good, good, good, good, good};
+    bad[0].size = 0;
+    bad[1].box_count = COPPICE_MAX_PRIMITIVES + 1;
+    bad[2].box_stride = 20;
+    bad[3].box_stride = 26;
+    bad[4].boxes = 0;
+    bad[5].tree += 128;
+    bad[6].scratch = 0;
+    for (uint32_t i = 0; i < COUNT(bad); i++)
+        assert_int_equal(coppice_cmd_build_broadphase(recorder, &bad[i]), VK_ERROR_UNKNOWN);
+
+    const VkDeviceAddress room = buffer_dirty("list", 64, 0).address;
+    const CoppicePairList lists[] = {{0, room, 1}, {room + 4, room + 16, 1}, {room, 0, 1}};
+    for (uint32_t i = 0; i < COUNT(lists); i++)
+        assert_int_equal(coppice_cmd_find_box_pairs(recorder, &good, &lists[i]), VK_ERROR_UNKNOWN);
+    assert_int_equal(
+        coppice_cmd_find_ray_pairs(recorder, &good, 1, room + 8, &(CoppicePairList){.count = room}),
+        VK_ERROR_UNKNOWN);
+    assert_int_equal(world->logged_errors, COUNT(bad) + COUNT(lists) + 1);
+}

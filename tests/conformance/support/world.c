@@ -1,0 +1,177 @@
+#include "world.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+static void count_errors(void *user, CoppiceLogLevel level, const char *line)
+{
+    (void)line;
+    ((World *)user)->logged_errors += level == COPPICE_LOG_ERROR;
+}
+
+static void destroy_library(void *library)
+{
+    coppice_device_destroy(library);
+}
+
+static void destroy_recorder(void *recorder)
+{
+    device_abandon_commands();
+    coppice_recorder_destroy(recorder);
+}
+
+World *world_create_with(CoppiceBuilder builder)
+{
+    device_enter(&(DeviceOptions){.plain = true});
+    World *world = allocate(1, sizeof *world);
+    const CoppiceDeviceInfo info = {
+        .size = sizeof info,
+        .instance = device.instance,
+        .physical_device = device.physical,
+        .device = device.handle,
+        .get_instance_proc_addr = vkGetInstanceProcAddr,
+        .get_device_proc_addr = vkGetDeviceProcAddr,
+        .log = count_errors,
+        .log_user = world,
+        .builder = builder,
+    };
+    CHECK(coppice_device_create(&info, &world->library));
+    defer(destroy_library, world->library);
+    return world;
+}
+
+World *world_create(void)
+{
+    return world_create_with(COPPICE_BUILDER_HPLOC);
+}
+
+CoppiceRecorder *world_recorder(World *world)
+{
+    CoppiceRecorder *recorder;
+    CHECK(coppice_recorder_create(world->library, commands(), &recorder));
+    defer(destroy_recorder, recorder);
+    return recorder;
+}
+
+void world_build(World *world, const Body *bodies, uint32_t count)
+{
+    CoppiceBroadphase *broadphase = &world->broadphase;
+    *broadphase =
+        (CoppiceBroadphase){.size = sizeof *broadphase, .box_count = count, .box_stride = sizeof(Body)};
+    VkDeviceSize tree_size, scratch_size;
+    CHECK(coppice_get_broadphase_sizes(world->library, broadphase, &tree_size, &scratch_size));
+    world->bodies = bodies;
+    world->scratch = buffer_dirty("scratch", scratch_size, COPPICE_SCRATCH_ALIGNMENT);
+    broadphase->scratch = world->scratch.address;
+    broadphase->tree = buffer_dirty("tree", tree_size, 0).address;
+    if (count > 0) {
+        world->boxes = buffer_holding("boxes", bodies, count * sizeof(Body), 4);
+        broadphase->boxes = world->boxes.address;
+    }
+    CHECK(coppice_cmd_build_broadphase(world_recorder(world), broadphase));
+    submit();
+}
+
+void world_refit(World *world)
+{
+    if (world->broadphase.box_count > 0)
+        buffer_write(world->boxes, world->bodies);
+    CHECK(coppice_cmd_refit_broadphase(world_recorder(world), &world->broadphase));
+    submit();
+}
+
+int compare_pairs(const void *a, const void *b)
+{
+    const CoppicePair *p = a, *q = b;
+    if (p->first != q->first)
+        return p->first < q->first ? -1 : 1;
+    return (p->second > q->second) - (p->second < q->second);
+}
+
+Pairs find_pairs(World *world, const CoppiceRay *rays, uint32_t ray_count, uint32_t capacity)
+{
+    const Buffer output = buffer_dirty("pairs", sizeof(uint64_t) + capacity * sizeof(CoppicePair), 8);
+    const CoppicePairList list = {output.address, capacity ? output.address + sizeof(uint64_t) : 0, capacity};
+    buffer_spoil(world->scratch);
+    if (rays) {
+        const VkDeviceAddress address =
+            ray_count ? buffer_holding("rays", rays, ray_count * sizeof *rays, 16).address : 0;
+        CHECK(
+            coppice_cmd_find_ray_pairs(world_recorder(world), &world->broadphase, ray_count, address, &list));
+    } else {
+        CHECK(coppice_cmd_find_box_pairs(world_recorder(world), &world->broadphase, &list));
+    }
+    uint64_t *words = buffer_read(output);
+    const Pairs pairs = {words[0], (CoppicePair *)(words + 1)};
+    qsort(pairs.items, pairs.count < capacity ? pairs.count : capacity, sizeof(CoppicePair), compare_pairs);
+    return pairs;
+}
+
+static bool boxes_overlap(const Body *a, const Body *b)
+{
+    for (int i = 0; i < 3; i++) {
+        if (!(a->low[i] <= b->high[i] && b->low[i] <= a->high[i]))
+            return false;
+        if (!(a->low[i] <= a->high[i] && b->low[i] <= b->high[i]))
+            return false;
+    }
+    return true;
+}
+
+static bool ray_meets(const CoppiceRay *ray, const Body *box)
+{
+    float entry = ray->t_min, exit = ray->t_max;
+    for (int i = 0; i < 3 && entry <= exit; i++) {
+        const float origin = ray->origin[i], direction = ray->direction[i];
+        if (!(box->low[i] <= box->high[i] && isfinite(origin) && fabsf(direction) < 0x1p126f))
+            return false;
+        if (fabsf(direction) >= FLT_MIN) {
+            const float slope = 1 / direction;
+            const float a = (box->low[i] - origin) * slope, b = (box->high[i] - origin) * slope;
+            entry = fmaxf(entry, fminf(a, b));
+            exit = fminf(exit, fmaxf(a, b));
+        } else if (origin < box->low[i] || origin > box->high[i]) {
+            return false;
+        }
+    }
+    return entry <= exit;
+}
+
+Pairs brute_force_pairs(const World *world, const CoppiceRay *rays, uint32_t ray_count)
+{
+    const Body *bodies = world->bodies;
+    const uint32_t box_count = world->broadphase.box_count;
+    Pairs pairs = {0};
+    size_t room = 0;
+    for (uint32_t i = 0; i < (rays ? ray_count : box_count); i++) {
+        if (room - pairs.count < box_count) {
+            room = 2 * room + box_count;
+            CoppicePair *grown = realloc(pairs.items, room * sizeof *grown);
+            REQUIRE(grown, "out of memory");
+            pairs.items = grown;
+        }
+        for (uint32_t j = rays ? 0 : i + 1; j < box_count; j++) {
+            if (rays ? ray_meets(&rays[i], &bodies[j]) : boxes_overlap(&bodies[i], &bodies[j]))
+                pairs.items[pairs.count++] = (CoppicePair){i, j};
+        }
+    }
+    defer(free, pairs.items);
+    return pairs;
+}
+
+uint64_t expect_pairs(World *world, const CoppiceRay *rays, uint32_t ray_count)
+{
+    const Pairs wanted = brute_force_pairs(world, rays, ray_count);
+    const Pairs found = find_pairs(world, rays, ray_count, (uint32_t)wanted.count);
+    const char *kind = rays ? "ray" : "box";
+    REQUIRE(found.count == wanted.count, "%" PRIu64 " %s pairs, not %" PRIu64, found.count, kind,
+            wanted.count);
+    for (uint64_t i = 0; i < wanted.count; i++) {
+        const CoppicePair is = found.items[i], should = wanted.items[i];
+        REQUIRE(compare_pairs(&is, &should) == 0, "%s pair (%u, %u) in place of (%u, %u)", kind, is.first,
+                is.second, should.first, should.second);
+    }
+    return wanted.count;
+}

@@ -1,0 +1,45 @@
+/* The broad phase on a device without the layer, and the brute force that it must equal. */
+#ifndef CONFORMANCE_WORLD_H
+#define CONFORMANCE_WORLD_H
+
+#include "buffer.h"
+#include "coppice/broadphase.h"
+
+/* A box, and a word after it for the stride to skip. */
+typedef struct Body {
+    float low[3], high[3];
+    uint32_t padding;
+} Body;
+
+typedef struct World {
+    CoppiceDevice *library;
+    uint32_t logged_errors;
+    CoppiceBroadphase broadphase;
+    Buffer boxes, scratch;
+    const Body *bodies;
+} World;
+
+typedef struct Pairs {
+    uint64_t count;
+    CoppicePair *items; /* those that fitted, sorted */
+} Pairs;
+
+/* Each enters a plain device until the test ends. The first builds by H-PLOC, as a GPU would. */
+World *world_create(void);
+World *world_create_with(CoppiceBuilder builder);
+/* For the commands being recorded. */
+CoppiceRecorder *world_recorder(World *world);
+
+/* The world keeps `bodies`, and a refit takes up what the test has changed in them. */
+void world_build(World *world, const Body *bodies, uint32_t count);
+void world_refit(World *world);
+
+/* With `rays`, the pairs of a ray and a box; with NULL, those of two boxes. */
+Pairs find_pairs(World *world, const CoppiceRay *rays, uint32_t ray_count, uint32_t capacity);
+Pairs brute_force_pairs(const World *world, const CoppiceRay *rays, uint32_t ray_count);
+/* Requires that the two agree, and returns the count. */
+uint64_t expect_pairs(World *world, const CoppiceRay *rays, uint32_t ray_count);
+
+int compare_pairs(const void *a, const void *b);
+
+#endif
