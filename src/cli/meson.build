@@ -29,8 +29,10 @@ serialized_dep = declare_dependency(include_directories: includes, dependencies:
 cli_sources = files(
   'bench/bench.c',
   'bench/broadphase.c',
+  'bench/crowd.c',
   'bench/measure.c',
   'bench/oracle.c',
+  'bench/pace.c',
   'bench/report.c',
   'bench/tracer.c',
   'bench/workload.c',

@@ -1,8 +1,10 @@
-test('bench-oracle', executable('bench_oracle', 'oracle.c',
-  objects: coppice.extract_objects('bench/oracle.c', 'command.c', 'mesh.c'),
-  include_directories: includes,
-  dependencies: [cmocka, vulkan_headers, libm],
-), suite: 'cli')
+foreach judge : ['crowd', 'oracle']
+  test('bench-' + judge, executable('bench_' + judge, judge + '.c',
+    objects: coppice.extract_objects('bench' / judge + '.c', 'command.c', 'mesh.c'),
+    include_directories: includes,
+    dependencies: [cmocka, vulkan_headers, libm],
+  ), suite: 'cli')
+endforeach
 
 foreach group : ['Usage', 'Run', 'Info', 'BadFiles', 'Render', 'Bench']
   test('command-' + group.to_lower(), find_program('python3'), suite: 'cli', timeout: 600,

@@ -178,8 +178,8 @@ int command_bench(int argc, char **argv)
 {
     struct request request = parse_request(argc, argv);
     if (request.broadphase)
-        return bench_broadphase(request.device, request.boxes, request.settings.runs, !request.only,
-                                request.json);
+        return bench_broadphase(request.device, request.boxes, (struct effort){.runs = request.settings.runs},
+                                !request.only, request.json);
     struct mesh mesh = request.mesh ? mesh_load(request.mesh) : plant_trees();
     struct report report = {.mesh_name = request.mesh ? request.mesh : "built-in trees"};
     struct workload *workload = NULL;

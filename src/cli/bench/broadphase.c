@@ -1,19 +1,14 @@
 #include "cli/bench/broadphase.h"
 
 #include "cli/bench/bullet.h"
+#include "cli/bench/crowd.h"
 #include "cli/client/buffer.h"
 #include "cli/command.h"
-#include "cli/vector.h"
-#include "coppice/broadphase.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-#define BOXES_PER_VOLUME 0.5f
-#define STEP_LENGTH 0.1f
-#define RAY_LENGTH 5.0f
-#define ROW_SECONDS 1.5
 
 enum {
     PAIRS_PER_SEARCH = 16
@@ -49,15 +44,9 @@ static const struct {
     [ROW_REFIT_AND_PAIRS] = {"refit and box pairs", "refit_and_pairs", REFIT | BOX_PAIRS},
 };
 
-/* Two frames, and a ray from each box. */
-struct crowd {
-    uint32_t count;
-    VkAabbPositionsKHR *before, *after;
-    CoppiceRay *rays;
-};
-
 struct rig {
     const struct gpu *gpu;
+    const struct crowd *crowd;
     CoppiceRecorder *recorder;
     CoppiceBroadphase broadphase;
     CoppicePairList list;
@@ -70,40 +59,12 @@ struct outcome {
     struct bullet_result bullet; /* zero without Bullet */
 };
 
-static VkAabbPositionsKHR box_at(vec3 low, vec3 size)
-{
-    return (VkAabbPositionsKHR){low.x, low.y, low.z, low.x + size.x, low.y + size.y, low.z + size.z};
-}
-
-static vec3 random_point(uint64_t *random, float low, float high)
-{
-    float x = random_between(random, low, high), y = random_between(random, low, high);
-    return (vec3){x, y, random_between(random, low, high)};
-}
-
-/* Boxes strewn through a cube in no order. The last is the ground. */
-static struct crowd crowd_create(uint32_t count)
-{
-    struct crowd crowd = {count, allocate(count, sizeof(*crowd.before)),
-                          allocate(count, sizeof(*crowd.after)), allocate(count, sizeof(*crowd.rays))};
-    float side = cbrtf((float)count / BOXES_PER_VOLUME);
-    uint64_t random = 1;
-    for (uint32_t i = 0; i < count; i++) {
-        vec3 place = random_point(&random, 0, side), size = random_point(&random, 0.5f, 1.5f);
-        vec3 way = random_direction(&random);
-        crowd.before[i] = box_at(place, size);
-        crowd.after[i] = box_at(along(place, way, STEP_LENGTH), size);
-        crowd.rays[i] = (CoppiceRay){{place.x, place.y, place.z}, 0, {way.x, way.y, way.z}, RAY_LENGTH};
-    }
-    crowd.before[count - 1] = crowd.after[count - 1] = box_at((vec3){0, 0, 0}, (vec3){side, 1, side});
-    return crowd;
-}
-
 static struct rig rig_create(const struct gpu *gpu, CoppiceDevice *library, const struct crowd *crowd)
 {
     uint32_t count = crowd->count, capacity = count * PAIRS_PER_SEARCH;
     struct rig rig = {
         .gpu = gpu,
+        .crowd = crowd,
         .broadphase = {.size = sizeof(rig.broadphase),
                        .box_count = count,
                        .box_stride = sizeof(*crowd->after)},
@@ -155,24 +116,42 @@ static double run_steps(struct rig *rig, unsigned steps, const struct buffer *bo
     return gpu_finish(rig->gpu);
 }
 
+/* Returns the count of pairs. */
+static uint64_t check_list(const struct rig *rig, const char *name, bool of_rays)
+{
+    uint64_t count;
+    buffer_download(rig->gpu, &rig->output, NULL, 1, sizeof(count), &count);
+    if (count > rig->list.capacity)
+        fail("%s: %" PRIu64 " pairs are too many to be right", name, count);
+
+    /* The count takes the room of one pair. */
+    CoppicePair *output = allocate(count + 1, sizeof(*output));
+    buffer_download(rig->gpu, &rig->output, NULL, (uint32_t)count + 1, sizeof(*output), output);
+    const char *fault = crowd_judge(rig->crowd, of_rays, output + 1, (uint32_t)count);
+    if (fault)
+        fail("%s: %s", name, fault);
+    free(output);
+    return count;
+}
+
 /* Every row ends on the second frame. A refit starts from a tree of the first. */
-static void measure_rows(struct rig *rig, uint32_t runs, struct outcome *outcome)
+static void measure_rows(struct rig *rig, struct effort effort, struct outcome *outcome)
 {
     for (size_t row = 0; row < ROW_COUNT; row++) {
         unsigned steps = rows[row].steps;
         if (steps & REFIT)
             run_steps(rig, BUILD, &rig->before);
-        double best = run_steps(rig, steps, &rig->after), deadline = seconds_now() + ROW_SECONDS;
-        for (uint32_t run = 0; run < runs && seconds_now() < deadline; run++)
-            best = fmin(best, run_steps(rig, steps, &rig->after));
-        outcome->seconds[row] = best;
+        buffer_fill(rig->gpu, &rig->output, UINT32_MAX);
+        outcome->seconds[row] = INFINITY;
+        for (struct pace pace = {.effort = effort}; pace_next(&pace);)
+            outcome->seconds[row] = fmin(outcome->seconds[row], run_steps(rig, steps, &rig->after));
         if (steps & (BOX_PAIRS | RAY_PAIRS))
-            buffer_download(rig->gpu, &rig->output, NULL, 1, sizeof(uint64_t), &outcome->pair_counts[row]);
+            outcome->pair_counts[row] = check_list(rig, rows[row].name, steps & RAY_PAIRS);
     }
 }
 
 static void measure_library(VkInstance instance, const struct adapter *adapter, const struct crowd *crowd,
-                            uint32_t runs, struct outcome *outcome)
+                            struct effort effort, struct outcome *outcome)
 {
     struct gpu gpu = gpu_create(adapter, PROVIDER_LAYER, false);
     CoppiceDeviceInfo info = {sizeof(info),          instance,
@@ -181,7 +160,7 @@ static void measure_library(VkInstance instance, const struct adapter *adapter, 
     CoppiceDevice *library;
     CHECK(coppice_device_create(&info, &library));
     struct rig rig = rig_create(&gpu, library, crowd);
-    measure_rows(&rig, runs, outcome);
+    measure_rows(&rig, effort, outcome);
     rig_destroy(&rig);
     coppice_device_destroy(library);
     gpu_destroy(&gpu);
@@ -226,14 +205,15 @@ static void cross_check(const struct outcome *outcome)
         fail("Bullet found %" PRIu64 " pairs, not %" PRIu64, outcome->bullet.pair_count, count);
 }
 
-int bench_broadphase(const char *device, uint32_t box_count, uint32_t runs, bool with_bullet, bool json)
+int bench_broadphase(const char *device, uint32_t box_count, struct effort effort, bool with_bullet,
+                     bool json)
 {
     struct instance instance = instance_create(PROVIDER_LAYER);
     const struct adapter *adapter = instance_choose(&instance, device);
     bool cpu = adapter->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
     struct crowd crowd = crowd_create(box_count ? box_count : cpu ? 50000 : 1000000);
     struct outcome outcome = {0};
-    measure_library(instance.handle, adapter, &crowd, runs ? runs : cpu ? 3 : 100, &outcome);
+    measure_library(instance.handle, adapter, &crowd, suit_effort(effort, cpu), &outcome);
     if (with_bullet)
         outcome.bullet = bullet_measure(crowd.before, crowd.after, crowd.count);
 
@@ -241,9 +221,7 @@ int bench_broadphase(const char *device, uint32_t box_count, uint32_t runs, bool
         print_json(crowd.count, &outcome);
     else
         print_table(adapter->properties.deviceName, crowd.count, &outcome);
-    free(crowd.before);
-    free(crowd.after);
-    free(crowd.rays);
+    crowd_destroy(&crowd);
     instance_destroy(&instance);
     cross_check(&outcome);
     return 0;

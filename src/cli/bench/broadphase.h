@@ -2,10 +2,10 @@
 #ifndef COPPICE_CLI_BENCH_BROADPHASE_H
 #define COPPICE_CLI_BENCH_BROADPHASE_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "cli/bench/pace.h"
 
 /* A count of 0 lets the device decide. Returns the exit status. */
-int bench_broadphase(const char *device, uint32_t box_count, uint32_t runs, bool with_bullet, bool json);
+int bench_broadphase(const char *device, uint32_t box_count, struct effort effort, bool with_bullet,
+                     bool json);
 
 #endif
