@@ -4,6 +4,7 @@ libpng = dependency('libpng')
 # The command's shaders, each as a header that holds an array named after the file.
 cli_shaders = []
 foreach source : [
+  'bench/large.comp',
   'bench/trace.comp',
   'bench/trace.rchit',
   'bench/trace.rgen',
@@ -34,6 +35,8 @@ cli_sources = files(
   'bench/oracle.c',
   'bench/pace.c',
   'bench/report.c',
+  'bench/rig.c',
+  'bench/rivals.c',
   'bench/tracer.c',
   'bench/workload.c',
   'client/buffer.c',
@@ -68,10 +71,18 @@ if bullet.found() and add_languages('cpp', required: get_option('bullet'), nativ
     dependencies: bullet)
 endif
 
+# The peer for the SAH cost of trees.
+embree = cc.find_library('embree3', has_headers: 'embree3/rtcore.h', required: get_option('embree'))
+embree_peer = []
+if embree.found()
+  embree_peer = declare_dependency(sources: files('bench/embree.c'), compile_args: '-DHAVE_EMBREE',
+    dependencies: embree)
+endif
+
 coppice = executable('coppice', cli_sources, cli_shaders,
   c_args: strict + ['-DINSTALLED_MANIFEST_FOLDER="@0@"'.format(to_manifest)],
   include_directories: includes,
-  dependencies: [accel_dep, serialized_dep, bullet_peer, vulkan, assimp, libpng, libm, threads],
+  dependencies: [accel_dep, serialized_dep, bullet_peer, embree_peer, vulkan, assimp, libpng, libm, threads],
   install: true,
 )
 install_man('coppice.1')

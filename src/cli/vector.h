@@ -129,6 +129,12 @@ static inline float random_between(uint64_t *state, float low, float high)
     return low + (high - low) * (float)(random_bits(state) >> 8) * 0x1p-24f;
 }
 
+static inline vec3 random_point(uint64_t *state, float low, float high)
+{
+    float x = random_between(state, low, high), y = random_between(state, low, high);
+    return (vec3){x, y, random_between(state, low, high)};
+}
+
 static inline vec3 random_direction(uint64_t *state)
 {
     float y = random_between(state, -1, 1), angle = random_between(state, 0, 2 * PI);

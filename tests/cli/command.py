@@ -277,16 +277,47 @@ class Bench(Case):
     def test_every_row_is_measured(self):
         report = self.bench('--tile', '12', environment={'VK_INSTANCE_LAYERS': 'VK_LAYER_KHRONOS_validation'})
         self.assertEqual((report['triangles'], report['vertices']), (144 * 12, 144 * 8))
-        self.assertEqual(len(report['rows']), 20)
-        for row in report['rows'].values():
+        self.assertEqual(len(report['rows']), 45)
+        for name, row in report['rows'].items():
             self.assertGreater(row['layer'], 0)
-            if report['driver']:
+            if report['driver'] and not name.startswith('sah_'):
                 self.assertAlmostEqual(row['ratio'] * row['driver'] / row['layer'], 1, places=3)
 
     def test_rows_and_provider_can_be_chosen(self):
         report = self.bench('--rows', 'update,batch', '--only', 'layer')
-        self.assertEqual(set(report['rows']), {'update', 'batch', 'batch_recording', 'device_creation'})
+        self.assertEqual(set(report['rows']), {'update', 'batch', 'batch_recording'})
         self.assertIsNone(report['driver'])
+
+    def test_turning_makes_triangles_that_splitting_helps(self):
+        lengths = [100 if i % 50 == 0 else 0.1 for i in range(1500)]
+        corners = [(x, i % 37, i / 20 + z) for i, end in enumerate(lengths) for x, z in ((0, 0), (end, 0), (0, 0.1))]
+        name = self.write('slats.obj', obj([(i, i + 1, i + 2) for i in range(0, 4500, 3)], corners=corners))
+        upright, turned = (json.loads(self.coppice('bench', name, '--json', '--only', 'layer', '--rows', 'split,sah',
+                                                   *self.SMALL, *turn).stdout) for turn in ([], ['--turn']))
+        self.assertEqual((upright['turned'], turned['turned']), (False, True))
+        self.assertGreater(turned['rows']['sah_unsplit']['layer'], 2 * upright['rows']['sah_unsplit']['layer'])
+        self.assertLess(turned['rows']['sah_fast_trace']['layer'], turned['rows']['sah_unsplit']['layer'])
+
+    def test_embree_has_our_cost_where_the_tree_can_only_be_one(self):
+        corners = [(x + 3.1 * i, y + 0.7 * i, z) for i in range(5) for x, y, z in CORNERS[3:6]]
+        name = self.write('five.obj', obj([(i, i + 1, i + 2) for i in range(0, 15, 3)], corners=corners))
+        report = json.loads(self.coppice('bench', name, '--json', '--only', 'layer', '--rows', 'sah',
+                                         *self.SMALL).stdout)
+        if not report['embree']:
+            self.skipTest('the command was built without Embree')
+        self.assertEqual(len(report['embree']), 2)
+        for build in report['embree'].values():
+            self.assertAlmostEqual(build['ratio'], 1, places=4)
+
+    def test_embree_can_be_held_to_our_leaves(self):
+        report = self.bench('--rows', 'sah', '--only', 'layer')
+        if not report['embree']:
+            self.skipTest('the command was built without Embree')
+        self.assertAlmostEqual(report['embree']['our_leaves']['ratio'], 1, places=4)
+
+    def test_a_time_limit_ends_the_runs(self):
+        report = self.bench('--rows', 'split', '--only', 'layer', '--runs', '100000', '--limit', '1')
+        self.assertGreater(report['rows']['scattered_rays_gain']['layer'], 0)
 
     def test_the_table_of_the_built_in_trees(self):
         table = self.coppice('bench', '--rows', 'instances', '--only', 'layer', *self.SMALL).stdout

@@ -5,14 +5,18 @@
 
 #include <string.h>
 
+#define ROW_NAMES "build,update,trace,instances,batch,copies,split,rebraid,sah,host"
+
 static const char help[] =
     "Usage: coppice bench [OPTION]... [MESH]\n"
     "Time builds, copies and rays on the layer and on the driver's own ray tracing, and check sampled\n"
     "hits against brute force. With no mesh, use a few trees of the built-in scene.\n\n"
     "  --tile N         copy the mesh N by N times\n"
-    "  --rows LIST      some of build,update,trace,instances,batch,copies\n"
+    "  --turn           turn the mesh 45 degrees about two axes first\n"
+    "  --rows LIST      some of " ROW_NAMES "\n"
     "  --only WHO       layer or driver; with --broadphase, layer leaves Bullet out\n"
-    "  --runs N         take the best of N runs (100; 3 on a CPU); a slow row stops after 1.5 s\n"
+    "  --runs N         take the best of N runs (100; 3 on a CPU)\n"
+    "  --limit N        stop a slow row after N milliseconds (250; 1500 on a CPU)\n"
     "  --size N         trace N by N rays, N a multiple of 8 (2048; 256 on a CPU)\n"
     "  --batch N        small structures built in one call (4096; 64 on a CPU)\n"
     "  --instances N    instances of them in the top level (100000)\n"
@@ -24,9 +28,11 @@ static const char help[] =
 
 static const struct option options[] = {
     {"tile", required_argument, NULL, 't'},
+    {"turn", no_argument, NULL, 'T'},
     {"rows", required_argument, NULL, 'r'},
     {"only", required_argument, NULL, 'o'},
     {"runs", required_argument, NULL, 'n'},
+    {"limit", required_argument, NULL, 'l'},
     {"size", required_argument, NULL, 's'},
     {"batch", required_argument, NULL, 'b'},
     {"instances", required_argument, NULL, 'i'},
@@ -50,14 +56,15 @@ struct request {
 static unsigned parse_rows(char *list)
 {
     /* In the order of their bits. */
-    static const char *const names[] = {"build", "update", "trace", "instances", "batch", "copies"};
+    static const char *const names[] = {"build",  "update", "trace",   "instances", "batch",
+                                        "copies", "split",  "rebraid", "sah",       "host"};
     unsigned rows = 0;
     for (const char *name = strtok(list, ","); name; name = strtok(NULL, ",")) {
         size_t i = 0;
         while (i < LENGTH(names) && strcmp(name, names[i]) != 0)
             i++;
         if (i == LENGTH(names))
-            fail_usage("--rows takes build, update, trace, instances, batch and copies, not '%s'", name);
+            fail_usage("--rows takes some of " ROW_NAMES ", not '%s'", name);
         rows |= 1u << i;
     }
     if (!rows)
@@ -74,6 +81,9 @@ static struct request parse_request(int argc, char **argv)
         case 't':
             settings->tile = parse_count("--tile", optarg, 1024);
             break;
+        case 'T':
+            settings->turned = true;
+            break;
         case 'r':
             settings->rows = parse_rows(optarg);
             break;
@@ -83,7 +93,10 @@ static struct request parse_request(int argc, char **argv)
             request.only = optarg;
             break;
         case 'n':
-            settings->runs = parse_count("--runs", optarg, 100000);
+            settings->effort.runs = parse_count("--runs", optarg, 100000);
+            break;
+        case 'l':
+            settings->effort.seconds = 1e-3 * parse_count("--limit", optarg, 1000000);
             break;
         case 's':
             settings->side = parse_count("--size", optarg, 8192);
@@ -142,8 +155,7 @@ static struct mesh plant_trees(void)
 static struct settings suit_device(struct settings settings, const struct adapter *adapter)
 {
     bool cpu = adapter->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
-    if (!settings.runs)
-        settings.runs = cpu ? 3 : 100;
+    settings.effort = suit_effort(settings.effort, cpu);
     if (!settings.side)
         settings.side = cpu ? 256 : 2048;
     if (!settings.batch)
@@ -178,14 +190,17 @@ int command_bench(int argc, char **argv)
 {
     struct request request = parse_request(argc, argv);
     if (request.broadphase)
-        return bench_broadphase(request.device, request.boxes, (struct effort){.runs = request.settings.runs},
-                                !request.only, request.json);
+        return bench_broadphase(request.device, request.boxes, request.settings.effort, !request.only,
+                                request.json);
     struct mesh mesh = request.mesh ? mesh_load(request.mesh) : plant_trees();
     struct report report = {.mesh_name = request.mesh ? request.mesh : "built-in trees"};
     struct workload *workload = NULL;
     for (enum provider provider = 0; provider < PROVIDER_COUNT; provider++)
         if (!request.only || strcmp(request.only, provider_names[provider]) == 0)
             measure_provider(&request, provider, &mesh, &workload, &report);
+    if (workload && report.results[PROVIDER_LAYER].figures[FIGURE_SAH_COST + 1] > 0)
+        for (enum embree_leaves leaves = 0; leaves < EMBREE_BUILDS; leaves++)
+            report.embree_sah_costs[leaves] = embree_sah_cost(&workload->mesh, leaves);
     workload_destroy(workload);
     mesh_destroy(&mesh);
 

@@ -16,12 +16,6 @@ static VkAabbPositionsKHR box_at(vec3 low, vec3 size)
     return (VkAabbPositionsKHR){low.x, low.y, low.z, low.x + size.x, low.y + size.y, low.z + size.z};
 }
 
-static vec3 random_point(uint64_t *random, float low, float high)
-{
-    float x = random_between(random, low, high), y = random_between(random, low, high);
-    return (vec3){x, y, random_between(random, low, high)};
-}
-
 /* With no branch, which the processor would guess wrongly half the time. */
 static bool overlap(const VkAabbPositionsKHR *a, const VkAabbPositionsKHR *b)
 {

@@ -1,129 +1,22 @@
 #include "cli/bench/measure.h"
 
-#include "cli/bench/tracer.h"
+#include "cli/bench/rivals.h"
 #include "cli/command.h"
 
-#include <stdio.h>
+#include "bench_large_comp.h"
+
 #include <stdlib.h>
 
-/* A slow row stops repeating after this long, once it has had its least runs. */
-#define ROW_SECONDS 1.5
-#define LEAST_RUNS 3
+/* The host's rows are slow and steady. */
+#define HOST_RUNS 5
 
-#define WRONG_HITS_SHOWN 3
-
-struct bench {
-    const struct gpu *gpu;
-    const struct workload *workload;
-    struct results *results;
-    struct tracer tracer;
-    struct buffer rays[RAY_KINDS];
-    struct buffer vertices, indices;
-};
-
-/* Keeps the best times, in milliseconds, of the commands that a loop on timer_next records. */
-struct timer {
-    const struct gpu *gpu;
-    uint32_t runs, runs_begun;
-    double start, recording_start;
-    double device, recording;
-};
-
-static bool chosen(const struct bench *bench, unsigned rows)
-{
-    return bench->workload->settings.rows & rows;
-}
-
-static void note(const struct bench *bench, unsigned rows, unsigned figure, double value)
-{
-    if (chosen(bench, rows))
-        bench->results->figures[figure] = value;
-}
-
-/* Work that only other rows need runs once. */
-static struct timer timer_start(const struct bench *bench, unsigned rows)
-{
-    return (struct timer){
-        .gpu = bench->gpu,
-        .runs = chosen(bench, rows) ? bench->workload->settings.runs : 1,
-        .start = seconds_now(),
-        .device = INFINITY,
-        .recording = INFINITY,
-    };
-}
-
-static bool timer_next(struct timer *timer)
-{
-    if (timer->runs_begun > 0) {
-        timer->recording = fmin(timer->recording, 1e3 * (seconds_now() - timer->recording_start));
-        timer->device = fmin(timer->device, 1e3 * gpu_finish(timer->gpu));
-    }
-    if (timer->runs_begun == timer->runs ||
-        (timer->runs_begun >= LEAST_RUNS && seconds_now() - timer->start > ROW_SECONDS))
-        return false;
-    timer->runs_begun++;
-    gpu_begin(timer->gpu);
-    timer->recording_start = seconds_now();
-    return true;
-}
-
-static struct timer time_build(const struct bench *bench, unsigned rows, unsigned figure,
-                               const struct build *build)
-{
-    struct timer timer = timer_start(bench, rows);
-    while (timer_next(&timer))
-        build_record(bench->gpu, build);
-    note(bench, rows, figure, timer.device);
-    return timer;
-}
-
-static void check_hits(const struct bench *bench, const struct ray_set *set, const char *subject)
-{
-    struct hit hits[SAMPLE_COUNT];
-    buffer_download(bench->gpu, &bench->tracer.hits, set->samples, SAMPLE_COUNT, sizeof(*hits), hits);
-    uint32_t wrong = 0;
-    for (uint32_t i = 0; i < SAMPLE_COUNT; i++) {
-        const struct hit *hit = &hits[i];
-        const char *fault = oracle_judge(set->oracle, &set->rays[set->samples[i]], set->limits[i], hit);
-        if (fault && wrong++ < WRONG_HITS_SHOWN)
-            fprintf(
-                stderr,
-                "coppice: %s, %s: ray %u: %s (instance %u, primitive %d, t %.9g; a hit is due by t %.9g)\n",
-                bench->gpu->adapter->taken_over ? "layer" : "driver", subject, set->samples[i], fault,
-                hit->instance, (int)hit->primitive, hit->t, set->limits[i]);
-        bench->results->rays_that_hit += hit->primitive != NO_HIT;
-    }
-    bench->results->rays_checked += SAMPLE_COUNT;
-    bench->results->wrong_hits += wrong;
-}
-
-/* Traces and checks. Returns millions of rays a second. */
-static double trace(const struct bench *bench, unsigned rows, const struct structure *top, enum ray_kind kind,
-                    const char *subject)
-{
-    /* Neither a hit nor a miss, so that an earlier trace's answers cannot pass for this one's. */
-    buffer_fill(bench->gpu, &bench->tracer.hits, NO_HIT - 1);
-    program_set_scene(bench->gpu, &bench->tracer.program, top);
-    struct timer timer = timer_start(bench, rows);
-    while (timer_next(&timer))
-        tracer_record(bench->gpu, &bench->tracer, &bench->rays[kind]);
-    check_hits(bench, &bench->workload->ray_sets[kind], subject);
-    return 1e-3 * bench->tracer.side * bench->tracer.side / timer.device;
-}
-
-/* The same, for the whole mesh under one instance. */
+/* Traces the whole mesh. Returns millions of rays a second. */
 static double trace_mesh(const struct bench *bench, unsigned rows, const struct structure *bottom,
                          enum ray_kind kind, const char *subject)
 {
-    const struct gpu *gpu = bench->gpu;
-    VkAccelerationStructureInstanceKHR instance = instance_of(bottom, IDENTITY, 0);
-    struct buffer instances = buffer_upload(gpu, &instance, sizeof(instance));
-    struct geometry geometry = instance_geometry(instances.address, 1);
-    struct build top = build_create(gpu, &geometry, 1, FAST_TRACE);
-    build_run(gpu, &top);
+    struct build top = place_mesh(bench, bottom);
     double rate = trace(bench, rows, top.structures, kind, subject);
-    build_destroy(gpu, &top);
-    buffer_destroy(gpu, &instances);
+    build_destroy(bench->gpu, &top);
     return rate;
 }
 
@@ -132,29 +25,19 @@ static void check_mesh(const struct bench *bench, const struct structure *bottom
     trace_mesh(bench, 0, bottom, RAYS_CAMERA, subject);
 }
 
-static struct geometry mesh_geometry(const struct bench *bench, const struct buffer *vertices)
+/* What the device's memory allows. */
+static void measure_buffer_copy(const struct bench *bench, VkDeviceSize size)
 {
-    const struct mesh *mesh = &bench->workload->mesh;
-    return triangle_geometry(vertices->address, mesh->vertex_count, bench->indices.address,
-                             mesh->triangle_count);
-}
-
-static struct structure time_copy(const struct bench *bench, unsigned rows, unsigned figure,
-                                  const struct structure *source, VkDeviceSize size,
-                                  VkCopyAccelerationStructureModeKHR mode)
-{
-    struct structure copy = structure_create(bench->gpu, size);
-    VkCopyAccelerationStructureInfoKHR info = {
-        .sType = VK_STRUCTURE_TYPE_COPY_ACCELERATION_STRUCTURE_INFO_KHR,
-        .src = source->handle,
-        .dst = copy.handle,
-        .mode = mode,
-    };
-    struct timer timer = timer_start(bench, rows);
+    const struct gpu *gpu = bench->gpu;
+    struct buffer source = buffer_create(gpu, size), copy = buffer_create(gpu, size);
+    buffer_fill(gpu, &source, 1);
+    struct timer timer = timer_start(bench, ROWS_COPIES);
     while (timer_next(&timer))
-        bench->gpu->CmdCopyAccelerationStructureKHR(bench->gpu->commands, &info);
-    note(bench, rows, figure, timer.device);
-    return copy;
+        vkCmdCopyBuffer(gpu->commands, source.handle, copy.handle, 1,
+                        &(VkBufferCopy){source.offset, copy.offset, size});
+    note(bench, ROWS_COPIES, FIGURE_BUFFER_COPY, timer.device);
+    buffer_destroy(gpu, &copy);
+    buffer_destroy(gpu, &source);
 }
 
 static void measure_clone(const struct bench *bench, const struct structure *source)
@@ -209,7 +92,8 @@ static void measure_preference(const struct bench *bench, bool fast_trace)
     const struct gpu *gpu = bench->gpu;
     const char *subject = fast_trace ? "fast trace" : "fast build";
     unsigned copies = fast_trace ? ROWS_COPIES : 0;
-    if (!chosen(bench, ROWS_BUILD | ROWS_TRACE | copies))
+    unsigned split = fast_trace ? ROWS_SPLIT : 0;
+    if (!chosen(bench, ROWS_BUILD | ROWS_TRACE | ROWS_SAH | copies | split))
         return;
 
     struct geometry geometry = mesh_geometry(bench, &bench->vertices);
@@ -217,15 +101,14 @@ static void measure_preference(const struct bench *bench, bool fast_trace)
         build_create(gpu, &geometry, 1, (fast_trace ? FAST_TRACE : FAST_BUILD) | ALLOW_COMPACTION);
     time_build(bench, ROWS_BUILD, FIGURE_BUILD + fast_trace, &build);
 
-    VkDeviceSize size =
-        structure_query(gpu, build.structures, VK_QUERY_TYPE_ACCELERATION_STRUCTURE_COMPACTED_SIZE_KHR);
-    struct structure compacted = time_copy(bench, copies, FIGURE_COMPACT, build.structures, size,
-                                           VK_COPY_ACCELERATION_STRUCTURE_MODE_COMPACT_KHR);
+    struct structure compacted = time_compaction(bench, copies, build.structures);
+    VkDeviceSize size = compacted.storage.size;
     double triangles = geometry.range.primitiveCount;
     note(bench, ROWS_BUILD, FIGURE_COMPACTED_BYTES + fast_trace, (double)size / triangles);
     note(bench, ROWS_BUILD, FIGURE_BUILD_BYTES + fast_trace,
          (double)(build.storage.size + build.scratch.size) / triangles);
     build_destroy(gpu, &build);
+    note_sah_cost(bench, FIGURE_SAH_COST + fast_trace, &compacted);
 
     note(bench, ROWS_TRACE, FIGURE_CAMERA_RAYS + fast_trace,
          trace_mesh(bench, ROWS_TRACE, &compacted, RAYS_CAMERA, subject));
@@ -235,7 +118,10 @@ static void measure_preference(const struct bench *bench, bool fast_trace)
     if (chosen(bench, copies)) {
         measure_clone(bench, &compacted);
         measure_serialization(bench, &compacted);
+        measure_buffer_copy(bench, align_up(size));
     }
+    if (chosen(bench, split))
+        measure_presplitting(bench, &compacted);
     structure_destroy(gpu, &compacted);
 }
 
@@ -274,29 +160,19 @@ static void measure_whole_mesh(struct bench *bench)
     measure_preference(bench, true);
     if (chosen(bench, ROWS_UPDATE))
         measure_update(bench);
+    if (chosen(bench, ROWS_REBRAID))
+        measure_rebraiding(bench);
     buffer_destroy(bench->gpu, &bench->indices);
     buffer_destroy(bench->gpu, &bench->vertices);
 }
 
 static void measure_instances(const struct bench *bench, const struct build *batch)
 {
-    const struct gpu *gpu = bench->gpu;
-    uint32_t count = bench->workload->settings.instances;
-    VkAccelerationStructureInstanceKHR *instances = allocate(count, sizeof(*instances));
-    for (uint32_t i = 0; i < count; i++) {
-        const struct piece *piece = &bench->workload->instances[i];
-        instances[i] = instance_of(&batch->structures[piece->first / SMALL_TRIANGLES], piece->transform, i);
-    }
-    struct buffer buffer = buffer_upload(gpu, instances, count * sizeof(*instances));
-    free(instances);
-
-    struct geometry geometry = instance_geometry(buffer.address, count);
-    struct build top = build_create(gpu, &geometry, 1, FAST_TRACE);
-    time_build(bench, ROWS_INSTANCES, FIGURE_TOP_LEVEL, &top);
+    struct build top = time_top_level(bench, ROWS_INSTANCES, FIGURE_TOP_LEVEL,
+                                      &bench->workload->instance_oracle, batch->structures, FAST_TRACE);
     note(bench, ROWS_INSTANCES, FIGURE_INSTANCE_RAYS,
          trace(bench, ROWS_INSTANCES, top.structures, RAYS_INSTANCES, "instances"));
-    build_destroy(gpu, &top);
-    buffer_destroy(gpu, &buffer);
+    build_destroy(bench->gpu, &top);
 }
 
 static void measure_small_structures(const struct bench *bench)
@@ -319,10 +195,40 @@ static void measure_small_structures(const struct bench *bench)
     buffer_destroy(gpu, &vertices);
 }
 
+static double time_device_creation(const struct gpu *gpu)
+{
+    struct gpu other = gpu_create(gpu->adapter, gpu->adapter->taken_over ? PROVIDER_LAYER : PROVIDER_DRIVER,
+                                  gpu->uses_pipelines);
+    gpu_destroy(&other);
+    return other.creation_seconds;
+}
+
+static double time_shader_module(const struct gpu *gpu)
+{
+    VkShaderModuleCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+        .codeSize = sizeof(bench_large_comp),
+        .pCode = bench_large_comp,
+    };
+    VkShaderModule module;
+    double start = seconds_now();
+    CHECK(vkCreateShaderModule(gpu->device, &info, NULL, &module));
+    double seconds = seconds_now() - start;
+    vkDestroyShaderModule(gpu->device, module, NULL);
+    return seconds;
+}
+
+static void time_host(const struct bench *bench, unsigned figure, double (*work)(const struct gpu *))
+{
+    double best = INFINITY;
+    for (uint32_t run = 0; run < HOST_RUNS && run < bench->workload->settings.effort.runs; run++)
+        best = fmin(best, work(bench->gpu));
+    note(bench, ROWS_HOST, figure, 1e3 * best);
+}
+
 void measure(const struct gpu *gpu, const struct workload *workload, struct results *results)
 {
     *results = (struct results){.measured = true, .used_pipelines = gpu->uses_pipelines};
-    results->figures[FIGURE_DEVICE_CREATION] = 1e3 * gpu->creation_seconds;
 
     uint32_t side = workload->settings.side;
     struct bench bench = {
@@ -338,6 +244,10 @@ void measure(const struct gpu *gpu, const struct workload *workload, struct resu
         measure_whole_mesh(&bench);
     if (chosen(&bench, ROWS_OF_SMALL_STRUCTURES))
         measure_small_structures(&bench);
+    if (chosen(&bench, ROWS_HOST))
+        time_host(&bench, FIGURE_DEVICE_CREATION, time_device_creation);
+    if (chosen(&bench, ROWS_HOST) && !gpu->uses_pipelines)
+        time_host(&bench, FIGURE_SHADER_MODULE, time_shader_module);
 
     for (int kind = 0; kind < RAY_KINDS; kind++)
         buffer_destroy(gpu, &bench.rays[kind]);

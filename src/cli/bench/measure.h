@@ -5,7 +5,16 @@
 #include "cli/bench/workload.h"
 #include "cli/client/gpu.h"
 
-/* Where two follow one another, the first is for FAST_BUILD and the second for FAST_TRACE. */
+/* The figures of one kind of rays on a tree with presplitting or rebraiding, and on its rival without. */
+enum {
+    RACE_WITH,
+    RACE_WITHOUT,
+    RACE_GAIN,
+    RACE_FIGURES,
+};
+
+/* Where two follow one another, the first is for FAST_BUILD and the second for FAST_TRACE. Of two races,
+ * the first is of camera rays and the second of scattered ones. */
 enum figure {
     FIGURE_BUILD,
     FIGURE_UPDATE = FIGURE_BUILD + 2,
@@ -16,12 +25,21 @@ enum figure {
     FIGURE_COMPACT,
     FIGURE_SERIALIZE,
     FIGURE_DESERIALIZE,
+    FIGURE_BUFFER_COPY,
     FIGURE_CAMERA_RAYS,
     FIGURE_SCATTERED_RAYS = FIGURE_CAMERA_RAYS + 2,
     FIGURE_INSTANCE_RAYS = FIGURE_SCATTERED_RAYS + 2,
     FIGURE_COMPACTED_BYTES,
     FIGURE_BUILD_BYTES = FIGURE_COMPACTED_BYTES + 2,
-    FIGURE_DEVICE_CREATION = FIGURE_BUILD_BYTES + 2,
+    FIGURE_SAH_COST = FIGURE_BUILD_BYTES + 2,
+    FIGURE_SAH_COST_UNSPLIT = FIGURE_SAH_COST + 2,
+    FIGURE_SPLIT,
+    FIGURE_OVERLAPPING = FIGURE_SPLIT + 2 * RACE_FIGURES,
+    FIGURE_SEPARATE = FIGURE_OVERLAPPING + 2 * RACE_FIGURES,
+    FIGURE_TOP_LEVEL_OPENED = FIGURE_SEPARATE + 2 * RACE_FIGURES,
+    FIGURE_TOP_LEVEL_PLAIN,
+    FIGURE_DEVICE_CREATION,
+    FIGURE_SHADER_MODULE,
     FIGURE_COUNT,
 };
 

@@ -128,6 +128,16 @@ static struct box transform_box(const VkTransformMatrixKHR *transform, struct bo
     return result;
 }
 
+/* Once for all the pieces that hold them. */
+static struct box *bound_whole_runs(const struct mesh *mesh)
+{
+    uint32_t count = mesh->triangle_count / RUN_LENGTH;
+    struct box *boxes = allocate(count + 1, sizeof(*boxes));
+    for (uint32_t i = 0; i < count; i++)
+        boxes[i] = mesh_bounds(mesh, i * RUN_LENGTH, RUN_LENGTH);
+    return boxes;
+}
+
 struct oracle oracle_create(const struct mesh *mesh, const struct piece *pieces, uint32_t piece_count)
 {
     struct oracle oracle = {.mesh = mesh, .pieces = pieces, .piece_count = piece_count, .bounds = EMPTY_BOX};
@@ -136,11 +146,14 @@ struct oracle oracle_create(const struct mesh *mesh, const struct piece *pieces,
         room += (pieces[i].count + RUN_LENGTH - 1) / RUN_LENGTH;
     oracle.runs = allocate(room, sizeof(*oracle.runs));
 
+    struct box *whole_runs = bound_whole_runs(mesh);
     for (uint32_t i = 0; i < piece_count; i++) {
         const struct piece *piece = &pieces[i];
         for (uint32_t first = 0; first < piece->count; first += RUN_LENGTH) {
-            struct box bounds = transform_box(
-                &piece->transform, mesh_bounds(mesh, piece->first + first, run_length(piece, first)));
+            uint32_t start = piece->first + first, count = run_length(piece, first);
+            bool whole = start % RUN_LENGTH == 0 && count == RUN_LENGTH;
+            struct box bounds = transform_box(&piece->transform, whole ? whole_runs[start / RUN_LENGTH]
+                                                                       : mesh_bounds(mesh, start, count));
             if (!(bounds.low.x <= bounds.high.x)) /* every triangle is inactive */
                 continue;
             oracle.runs[oracle.run_count++] = (struct run){bounds, i, first};
@@ -148,6 +161,7 @@ struct oracle oracle_create(const struct mesh *mesh, const struct piece *pieces,
             box_grow(&oracle.bounds, bounds.high);
         }
     }
+    free(whole_runs);
     return oracle;
 }
 

@@ -5,6 +5,11 @@
 
 const char *const provider_names[PROVIDER_COUNT] = {[PROVIDER_LAYER] = "layer", [PROVIDER_DRIVER] = "driver"};
 
+#define RACE(first, key, label, with, without)                                                               \
+    [(first) + RACE_WITH] = {key "_" with, label ", " with, "Mrays/s"},                                      \
+               [(first) + RACE_WITHOUT] = {key "_" without, label ", " without, "Mrays/s"},                  \
+               [(first) + RACE_GAIN] = {key "_gain", label ", gain", "times"}
+
 static const struct {
     const char *key, *label, *unit;
 } figures[FIGURE_COUNT] = {
@@ -18,6 +23,7 @@ static const struct {
     [FIGURE_COMPACT] = {"compact", "compact", "ms"},
     [FIGURE_SERIALIZE] = {"serialize", "serialize", "ms"},
     [FIGURE_DESERIALIZE] = {"deserialize", "deserialize", "ms"},
+    [FIGURE_BUFFER_COPY] = {"buffer_copy", "buffer copy of that size", "ms"},
     [FIGURE_CAMERA_RAYS] = {"camera_rays_fast_build", "camera rays, fast build", "Mrays/s"},
     [FIGURE_CAMERA_RAYS + 1] = {"camera_rays_fast_trace", "camera rays, fast trace", "Mrays/s"},
     [FIGURE_SCATTERED_RAYS] = {"scattered_rays_fast_build", "scattered rays, fast build", "Mrays/s"},
@@ -27,7 +33,20 @@ static const struct {
     [FIGURE_COMPACTED_BYTES + 1] = {"compacted_fast_trace", "compacted, fast trace", "B/triangle"},
     [FIGURE_BUILD_BYTES] = {"memory_fast_build", "storage + scratch, fast build", "B/triangle"},
     [FIGURE_BUILD_BYTES + 1] = {"memory_fast_trace", "storage + scratch, fast trace", "B/triangle"},
+    [FIGURE_SAH_COST] = {"sah_fast_build", "SAH cost, fast build", "tests/ray"},
+    [FIGURE_SAH_COST + 1] = {"sah_fast_trace", "SAH cost, fast trace", "tests/ray"},
+    [FIGURE_SAH_COST_UNSPLIT] = {"sah_unsplit", "SAH cost, unsplit", "tests/ray"},
+    RACE(FIGURE_SPLIT, "camera_rays", "camera rays", "split", "unsplit"),
+    RACE(FIGURE_SPLIT + RACE_FIGURES, "scattered_rays", "scattered rays", "split", "unsplit"),
+    RACE(FIGURE_OVERLAPPING, "overlapping_camera", "overlapping, camera", "opened", "plain"),
+    RACE(FIGURE_OVERLAPPING + RACE_FIGURES, "overlapping_scattered", "overlapping, scattered", "opened",
+         "plain"),
+    RACE(FIGURE_SEPARATE, "separate_camera", "separate, camera", "opened", "plain"),
+    RACE(FIGURE_SEPARATE + RACE_FIGURES, "separate_scattered", "separate, scattered", "opened", "plain"),
+    [FIGURE_TOP_LEVEL_OPENED] = {"overlapping_build_opened", "overlapping, build, opened", "ms"},
+    [FIGURE_TOP_LEVEL_PLAIN] = {"overlapping_build_plain", "overlapping, build, plain", "ms"},
     [FIGURE_DEVICE_CREATION] = {"device_creation", "device creation", "ms"},
+    [FIGURE_SHADER_MODULE] = {"shader_module", "shader module of 200 KB", "ms"},
 };
 
 /* The layer's, the driver's and their ratio. Each is a normal number or else absent. */
@@ -78,14 +97,24 @@ static void print_footnotes(const char *provider, const struct results *results)
         putchar('\n');
 }
 
+static double sah_ratio(const struct report *report, enum embree_leaves leaves)
+{
+    return report->results[PROVIDER_LAYER].figures[FIGURE_SAH_COST + 1] / report->embree_sah_costs[leaves];
+}
+
+static bool has_embree(const struct report *report)
+{
+    return isnormal(sah_ratio(report, EMBREE_OWN_LEAVES)) && isnormal(sah_ratio(report, EMBREE_OUR_LEAVES));
+}
+
 void report_table(const struct report *report)
 {
     const struct settings *settings = &report->settings;
     printf("%s, %s\n", report->adapter.properties.deviceName, report->adapter.driver);
-    printf("%s, %ux%u: %u triangles, %u vertices\n", report->mesh_name, settings->tile, settings->tile,
-           report->triangle_count, report->vertex_count);
+    printf("%s%s, %ux%u: %u triangles, %u vertices\n", report->mesh_name, settings->turned ? ", turned" : "",
+           settings->tile, settings->tile, report->triangle_count, report->vertex_count);
     printf("%ux%u rays, a batch of %u, %u instances, best of up to %u runs\n\n", settings->side,
-           settings->side, settings->batch, settings->instances, settings->runs);
+           settings->side, settings->batch, settings->instances, settings->effort.runs);
 
     printf("%-41s%13s%13s%13s\n", "", "layer", "driver", "layer/driver");
     for (int figure = 0; figure < FIGURE_COUNT; figure++) {
@@ -95,7 +124,7 @@ void report_table(const struct report *report)
         printf("%-31s%-10s", figures[figure].label, figures[figure].unit);
         for (int i = 0; i < COLUMN_COUNT; i++) {
             if (isnormal(columns[i]))
-                printf("%13.*f", (columns[i] < 1000) + (columns[i] < 10) + (columns[i] < 1), columns[i]);
+                printf("%13.*f", (columns[i] < 1000) + (columns[i] < 100) + (columns[i] < 10), columns[i]);
             else
                 printf("%13s", "-");
         }
@@ -105,6 +134,10 @@ void report_table(const struct report *report)
     for (int i = 0; i < PROVIDER_COUNT; i++)
         if (report->results[i].measured)
             print_footnotes(provider_names[i], &report->results[i]);
+    for (enum embree_leaves leaves = 0; leaves < EMBREE_BUILDS && has_embree(report); leaves++)
+        printf("Embree, high quality, %s leaves: SAH cost %.2f; the layer's fast trace has %.3f times that\n",
+               leaves == EMBREE_OWN_LEAVES ? "its own" : "the layer's", report->embree_sah_costs[leaves],
+               sah_ratio(report, leaves));
 }
 
 static void print_json_string(const char *before, const char *text)
@@ -132,16 +165,27 @@ static void print_json_provider(const struct results *results)
     fputs("}}", stdout);
 }
 
+static void print_json_embree(const struct report *report)
+{
+    fputs(",\n  \"embree\": ", stdout);
+    for (enum embree_leaves leaves = 0; leaves < EMBREE_BUILDS && has_embree(report); leaves++)
+        printf("%s_leaves\": {\"sah_cost\": %.6g, \"ratio\": %.6g}",
+               leaves == EMBREE_OWN_LEAVES ? "{\"own" : ", \"our", report->embree_sah_costs[leaves],
+               sah_ratio(report, leaves));
+    fputs(has_embree(report) ? "}" : "null", stdout);
+}
+
 void report_json(const struct report *report)
 {
     const struct settings *settings = &report->settings;
     print_json_string("{\n  \"device\": ", report->adapter.properties.deviceName);
     print_json_string(",\n  \"driver_version\": ", report->adapter.driver);
     print_json_string(",\n  \"mesh\": ", report->mesh_name);
+    printf(",\n  \"turned\": %s", settings->turned ? "true" : "false");
     printf(",\n  \"tile\": %u, \"triangles\": %u, \"vertices\": %u, \"rays\": %u, \"batch\": %u, "
            "\"instances\": %u, \"runs\": %u",
            settings->tile, report->triangle_count, report->vertex_count, settings->side * settings->side,
-           settings->batch, settings->instances, settings->runs);
+           settings->batch, settings->instances, settings->effort.runs);
     for (int i = 0; i < PROVIDER_COUNT; i++) {
         printf(",\n  \"%s\": ", provider_names[i]);
         if (report->results[i].measured)
@@ -149,6 +193,7 @@ void report_json(const struct report *report)
         else
             fputs("null", stdout);
     }
+    print_json_embree(report);
 
     fputs(",\n  \"rows\": {", stdout);
     const char *separator = "";

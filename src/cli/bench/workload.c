@@ -12,6 +12,13 @@
 /* The least limit on a structure's primitives that Vulkan allows. */
 #define MOST_TRIANGLES ((1u << 29) - 1)
 
+/* By 45 degrees about y and then about x. */
+static VkTransformMatrixKHR turn(void)
+{
+    float root = sqrtf(0.5f);
+    return (VkTransformMatrixKHR){{{root, 0, root, 0}, {0.5f, root, -0.5f, 0}, {-0.5f, root, 0.5f, 0}}};
+}
+
 static struct mesh tile_mesh(const struct mesh *tile, vec3 size, uint32_t copies)
 {
     if ((uint64_t)tile->triangle_count * copies * copies > MOST_TRIANGLES)
@@ -42,6 +49,15 @@ static struct mesh unindex(const struct mesh *mesh, uint32_t triangle_count)
     return soup;
 }
 
+/* Turns an object at random about its centre, and puts that at `place`. */
+static VkTransformMatrixKHR tumble(vec3 centre, vec3 place, uint64_t *random)
+{
+    vec3 up = random_direction(random);
+    float angle = random_between(random, 0, 2 * PI);
+    VkTransformMatrixKHR turned = placement((vec3){0}, up, angle, 1);
+    return placement(subtract(place, transform_point(&turned, centre)), up, angle, 1);
+}
+
 /* In a cube that gives each instance about as much room as it spans. */
 static struct piece *scatter_instances(const struct mesh *soup, uint32_t count, uint64_t *random)
 {
@@ -60,13 +76,9 @@ static struct piece *scatter_instances(const struct mesh *soup, uint32_t count, 
     struct piece *pieces = allocate(count, sizeof(*pieces));
     for (uint32_t i = 0; i < count; i++) {
         uint32_t structure = random_below(random, structures);
-        vec3 up = random_direction(random);
-        VkTransformMatrixKHR transform = placement((vec3){0}, up, random_between(random, 0, 2 * PI), 1);
-        vec3 centre = transform_point(&transform, centres[structure]);
-        transform.matrix[0][3] = random_between(random, 0, side) - centre.x;
-        transform.matrix[1][3] = random_between(random, 0, side) - centre.y;
-        transform.matrix[2][3] = random_between(random, 0, side) - centre.z;
-        pieces[i] = (struct piece){structure * SMALL_TRIANGLES, SMALL_TRIANGLES, transform};
+        vec3 place = random_point(random, 0, side);
+        pieces[i] = (struct piece){structure * SMALL_TRIANGLES, SMALL_TRIANGLES,
+                                   tumble(centres[structure], place, random)};
     }
     free(centres);
     return pieces;
@@ -97,17 +109,20 @@ static struct ray *camera_rays(struct box bounds, uint32_t side)
     return rays;
 }
 
-static struct ray *scattered_rays(const struct mesh *mesh, float t_min, uint32_t count, uint64_t *random)
+/* Every piece must hold the same triangles, from the first on. */
+static struct ray *scattered_rays(const struct oracle *oracle, float t_min, uint32_t count, uint64_t *random)
 {
     struct ray *rays = allocate(count, sizeof(*rays));
     /* The cache misses of a large mesh overlap in a loop that does nothing else. */
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t triangle = random_below(random, mesh->triangle_count);
+        uint32_t triangle = random_below(random, oracle->pieces->count);
         for (int corner = 0; corner < 3; corner++)
-            rays[i].origin = along(rays[i].origin, mesh_corner(mesh, triangle, corner), 1.0f / 3);
+            rays[i].origin = along(rays[i].origin, mesh_corner(oracle->mesh, triangle, corner), 1.0f / 3);
     }
     for (uint32_t i = 0; i < count; i++) {
         vec3 origin = isnan(dot(rays[i].origin, UP)) ? (vec3){0} : rays[i].origin;
+        origin =
+            transform_point(&oracle->pieces[random_below(random, oracle->piece_count)].transform, origin);
         rays[i] = (struct ray){origin, t_min, random_direction(random), FLT_MAX};
     }
     return rays;
@@ -147,13 +162,46 @@ static void add_ray_set(struct workload *workload, enum ray_kind kind, struct ra
         pthread_join(shares[i].thread, NULL);
 }
 
-struct workload *workload_create(const struct mesh *tile, struct settings settings)
+static void add_scattered_rays(struct workload *workload, enum ray_kind kind, const struct oracle *oracle,
+                               struct box tile, uint64_t *random)
+{
+    uint32_t side = workload->settings.side;
+    struct ray *rays = scattered_rays(oracle, 1e-4f * length(box_size(tile)), side * side, random);
+    add_ray_set(workload, kind, rays, oracle, random);
+}
+
+/* On a cubic lattice, whose pitch is a share of the tile's diagonal. From 1 up, no two boxes overlap. */
+static void add_cluster(struct workload *workload, struct cluster *cluster, enum ray_kind camera, float share)
+{
+    uint32_t tiles = workload->settings.tile,
+             triangle_count = workload->mesh.triangle_count / (tiles * tiles);
+    struct box tile = mesh_bounds(&workload->mesh, 0, triangle_count);
+    uint64_t random = 4;
+    for (uint32_t i = 0; i < CLUSTER_INSTANCES; i++) {
+        uint32_t x = i % CLUSTER_SIDE, y = i / CLUSTER_SIDE % CLUSTER_SIDE,
+                 z = i / CLUSTER_SIDE / CLUSTER_SIDE;
+        vec3 place = scale((vec3){(float)x, (float)y, (float)z}, share * length(box_size(tile)));
+        cluster->pieces[i] = (struct piece){0, triangle_count, tumble(box_centre(tile), place, &random)};
+    }
+    cluster->oracle = oracle_create(&workload->mesh, cluster->pieces, CLUSTER_INSTANCES);
+    add_ray_set(workload, camera, camera_rays(cluster->oracle.bounds, workload->settings.side),
+                &cluster->oracle, &random);
+    add_scattered_rays(workload, camera + 1, &cluster->oracle, tile, &random);
+}
+
+struct workload *workload_create(const struct mesh *mesh, struct settings settings)
 {
     struct workload *workload = allocate(1, sizeof(*workload));
     workload->settings = settings;
-    vec3 tile_size = box_size(mesh_bounds(tile, 0, tile->triangle_count));
-    workload->mesh = tile_mesh(tile, tile_size, settings.tile);
+    struct mesh turned = {0};
+    if (settings.turned) {
+        mesh_append(&turned, mesh, turn());
+        mesh = &turned;
+    }
+    struct box tile = mesh_bounds(mesh, 0, mesh->triangle_count);
+    workload->mesh = tile_mesh(mesh, box_size(tile), settings.tile);
     assert(workload->mesh.triangles);
+    mesh_destroy(&turned);
 
     /* Each part has its own seed, so that it is the same whichever rows are chosen. */
     struct oracle *oracle = &workload->mesh_oracle;
@@ -163,11 +211,11 @@ struct workload *workload_create(const struct mesh *tile, struct settings settin
         add_ray_set(workload, RAYS_CAMERA, camera_rays(oracle->bounds, settings.side), oracle,
                     &(uint64_t){1});
     }
-    if (settings.rows & ROWS_TRACE) {
-        uint64_t random = 2;
-        struct ray *rays = scattered_rays(&workload->mesh, 1e-4f * length(tile_size),
-                                          settings.side * settings.side, &random);
-        add_ray_set(workload, RAYS_SCATTERED, rays, oracle, &random);
+    if (settings.rows & (ROWS_TRACE | ROWS_SPLIT))
+        add_scattered_rays(workload, RAYS_SCATTERED, oracle, tile, &(uint64_t){2});
+    if (settings.rows & ROWS_REBRAID) {
+        add_cluster(workload, &workload->overlapping, RAYS_OVERLAPPING, 0.125f);
+        add_cluster(workload, &workload->separate, RAYS_SEPARATE, 1);
     }
     if (settings.rows & ROWS_OF_SMALL_STRUCTURES) {
         uint64_t random = 3;
@@ -184,6 +232,8 @@ void workload_destroy(struct workload *workload)
 {
     for (int kind = 0; kind < RAY_KINDS; kind++)
         free(workload->ray_sets[kind].rays);
+    oracle_destroy(&workload->separate.oracle);
+    oracle_destroy(&workload->overlapping.oracle);
     oracle_destroy(&workload->instance_oracle);
     oracle_destroy(&workload->mesh_oracle);
     free(workload->instances);

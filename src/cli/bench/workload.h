@@ -3,10 +3,13 @@
 #define COPPICE_CLI_BENCH_WORKLOAD_H
 
 #include "cli/bench/oracle.h"
+#include "cli/bench/pace.h"
 
 enum {
     SAMPLE_COUNT = 1024,   /* rays checked in each trace */
     SMALL_TRIANGLES = 256, /* in each structure of the batch */
+    CLUSTER_SIDE = 4,
+    CLUSTER_INSTANCES = CLUSTER_SIDE * CLUSTER_SIDE * CLUSTER_SIDE,
 };
 
 enum rows {
@@ -16,14 +19,20 @@ enum rows {
     ROWS_INSTANCES = 1 << 3,
     ROWS_BATCH = 1 << 4,
     ROWS_COPIES = 1 << 5,
-    ROWS_ALL = (1 << 6) - 1,
+    ROWS_SPLIT = 1 << 6,
+    ROWS_REBRAID = 1 << 7,
+    ROWS_SAH = 1 << 8,
+    ROWS_HOST = 1 << 9,
+    ROWS_ALL = (1 << 10) - 1,
     ROWS_OF_SMALL_STRUCTURES = ROWS_INSTANCES | ROWS_BATCH,
-    ROWS_OF_WHOLE_MESH = ROWS_ALL & ~ROWS_OF_SMALL_STRUCTURES,
+    ROWS_OF_WHOLE_MESH = ROWS_ALL & ~(ROWS_OF_SMALL_STRUCTURES | ROWS_HOST),
 };
 
 struct settings {
     unsigned rows;
-    uint32_t tile, runs, side, batch, instances;
+    struct effort effort;
+    uint32_t tile, side, batch, instances;
+    bool turned;
 };
 
 struct ray_set {
@@ -37,7 +46,15 @@ enum ray_kind {
     RAYS_CAMERA,
     RAYS_SCATTERED,
     RAYS_INSTANCES,
-    RAY_KINDS,
+    RAYS_OVERLAPPING, /* of the camera, and then scattered */
+    RAYS_SEPARATE = RAYS_OVERLAPPING + 2,
+    RAY_KINDS = RAYS_SEPARATE + 2,
+};
+
+/* Instances of one tile of the mesh. */
+struct cluster {
+    struct piece pieces[CLUSTER_INSTANCES];
+    struct oracle oracle;
 };
 
 struct workload {
@@ -48,10 +65,11 @@ struct workload {
     struct mesh soup; /* the batch's triangles, with vertices of their own */
     struct piece *instances;
     struct oracle instance_oracle;
+    struct cluster overlapping, separate;
     struct ray_set ray_sets[RAY_KINDS];
 };
 
-struct workload *workload_create(const struct mesh *tile, struct settings settings);
+struct workload *workload_create(const struct mesh *mesh, struct settings settings);
 void workload_destroy(struct workload *workload);
 
 #endif

@@ -1,0 +1,21 @@
+/* The peer for the quality of trees. */
+#ifndef COPPICE_CLI_BENCH_EMBREE_H
+#define COPPICE_CLI_BENCH_EMBREE_H
+
+#include "cli/mesh.h"
+
+enum embree_leaves {
+    EMBREE_OWN_LEAVES, /* any one or two triangles */
+    EMBREE_OUR_LEAVES, /* consecutive triangles are paired wherever they share an edge */
+    EMBREE_BUILDS,
+};
+
+/* The SAH cost of Embree's high-quality build, made and measured on the terms of our own trees. It is 0 where
+ * the command was built without Embree. */
+#ifdef HAVE_EMBREE
+double embree_sah_cost(const struct mesh *mesh, enum embree_leaves leaves);
+#else
+#define embree_sah_cost(mesh, leaves) 0.0
+#endif
+
+#endif
