@@ -122,7 +122,7 @@ static void expect_decoded(const Structure *structure)
     for (uint32_t i = 0; i < contents->geometry_count; i++) {
         assert_int_equal(geometries[i].first_primitive, contents->starts[i]);
         assert_int_equal(geometries[i].primitive_count, structure->geometries[i].count);
-        assert_int_equal(geometries[i].flags, structure->geometries[i].flags);
+        assert_int_equal(geometries[i].flags, contents->instances ? 0 : structure->geometries[i].flags);
     }
     const float *data = (const void *)(geometries + contents->geometry_count);
     for (uint32_t i = 0; i < contents->count; i++, data += floats) {

@@ -72,3 +72,32 @@ endforeach
 
 conformance = executable('conformance', conformance_groups, conformance_support, conformance_headers,
   link_with: libcoppice, include_directories: includes, dependencies: [cmocka, vulkan, threads, libm])
+
+every_group = []
+foreach source : conformance_groups
+  every_group += fs.stem(source)
+endforeach
+tree_groups = ['batch', 'build', 'deep_trees', 'hard_inputs', 'pairs', 'random_chains', 'update', 'watertight']
+
+# From a run's name to its groups and its environment. docs/testing.md explains the variables.
+conformance_runs = {}
+foreach size : [16, 8, 4]
+  conformance_runs += {'subgroups-@0@'.format(size): [every_group, {'LP_NATIVE_VECTOR_WIDTH': (32 * size).to_string()}]}
+endforeach
+foreach place : ['above', 'beneath']
+  conformance_runs += {'validation-' + place: [every_group, {'COPPICE_TEST_VALIDATION': place}]}
+endforeach
+foreach builder : ['hploc', 'linear', 'implicit']
+  conformance_runs += {'builder-' + builder: [tree_groups, {'VK_COPPICE_RAY_TRACING_BUILDER': builder}]}
+endforeach
+
+foreach name, run : conformance_runs
+  # A shader cache for each width. The runs that fill them go first.
+  width = run[1].get('LP_NATIVE_VECTOR_WIDTH', '256')
+  test(name, conformance, args: ','.join(run[0]), suite: 'conformance', depends: layer, timeout: 1200,
+    priority: name.startswith('subgroups') ? 1 : 0,
+    env: run[1] + {
+      'VK_ADD_LAYER_PATH': layer_manifest_dir,
+      'MESA_SHADER_CACHE_DIR': meson.current_build_dir() / 'shader-cache-' + width,
+    })
+endforeach

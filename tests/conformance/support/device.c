@@ -10,6 +10,10 @@
 #define VALIDATION_LAYER "VK_LAYER_KHRONOS_validation"
 #define INSTANCE_FUNCTION(name) ((PFN_##name)vkGetInstanceProcAddr(device.instance, #name))
 
+enum {
+    EXIT_SKIPPED = 77
+};
+
 typedef struct Names {
     const char *names[32];
     uint32_t count;
@@ -37,12 +41,23 @@ static void add_name(Names *names, const char *name)
     names->names[names->count++] = name;
 }
 
+/* Validation can't see how a deserialized structure was built, and objects to updating or compacting it. */
+static bool is_excused(const char *id)
+{
+    static const char *const endings[] = {"pInfos-03667", "pInfos-03758", "pInfos-03759",
+                                          "pInfos-03760", "src-03411",    "accelerationStructures-03431"};
+    for (uint32_t i = 0; id && device.has_deserialized && i < COUNT(endings); i++)
+        if (strstr(id, endings[i]))
+            return true;
+    return false;
+}
+
 static VKAPI_ATTR VkBool32 VKAPI_CALL on_message(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
                                                  VkDebugUtilsMessageTypeFlagsEXT type,
                                                  const VkDebugUtilsMessengerCallbackDataEXT *data, void *user)
 {
     (void)severity, (void)type, (void)user;
-    if (faults++ < 4)
+    if (!is_excused(data->pMessageIdName) && faults++ < 4)
         print_error("%s\n", data->pMessage);
     return VK_FALSE;
 }
@@ -112,17 +127,27 @@ static void create_instance(void)
                                         on_message, NULL);
 }
 
-/* The first GPU, or else whatever there is. */
+static void skip_the_run_unless(bool condition, const char *reason)
+{
+    if (condition)
+        return;
+    print_message("skipped: %s\n", reason);
+    exit(EXIT_SKIPPED);
+}
+
+/* The first GPU, or else whatever there is; but lavapipe, if a width is asked of it. */
 static void choose_physical_device(void)
 {
     VkPhysicalDevice all[16];
     uint32_t count = COUNT(all);
     REQUIRE(vkEnumeratePhysicalDevices(device.instance, &count, all) >= 0 && count,
             "there is no Vulkan device");
+    const char *width = getenv("LP_NATIVE_VECTOR_WIDTH");
     device.physical = all[0];
     while (count--) {
         vkGetPhysicalDeviceProperties(all[count], &device.properties);
-        if (device.properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU)
+        if (width ? device.properties.vendorID == VK_VENDOR_ID_MESA
+                  : device.properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU)
             device.physical = all[count];
     }
 
@@ -131,11 +156,21 @@ static void choose_physical_device(void)
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES,
         .pNext = device.options.plain ? NULL : &device.limits,
     };
+    VkPhysicalDeviceDriverProperties driver = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES,
+                                               .pNext = &subgroup};
     VkPhysicalDeviceProperties2 properties = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
-                                              .pNext = &subgroup};
+                                              .pNext = &driver};
     vkGetPhysicalDeviceProperties2(device.physical, &properties);
     device.properties = properties.properties;
     device.subgroup_size = subgroup.subgroupSize;
+
+    if (!width)
+        return;
+    skip_the_run_unless(driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE &&
+                            strtoul(width, NULL, 10) == 32ul * device.subgroup_size,
+                        "there is no lavapipe of that width");
+    skip_the_run_unless(device.subgroup_size < 16 || strstr(driver.driverInfo, "Mesa 22."),
+                        "at this width lavapipe 22 works, but 26 crashes by itself");
 }
 
 static void choose_queue_family(void)

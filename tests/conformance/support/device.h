@@ -71,6 +71,9 @@ typedef struct Device {
     struct Block *blocks;
     struct Guarded *guarded;
 
+    /* Whether this test has. */
+    bool has_deserialized;
+
     /* Of trace.c. */
     VkDescriptorSetLayout set_layouts[2];
     VkPipelineLayout pipeline_layout;

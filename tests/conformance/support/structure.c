@@ -298,6 +298,7 @@ void record_deserialize(VkCommandBuffer command_buffer, Buffer data, const Struc
         .mode = VK_COPY_ACCELERATION_STRUCTURE_MODE_DESERIALIZE_KHR,
     };
     device.CmdCopyMemoryToAccelerationStructureKHR(command_buffer, &info);
+    device.has_deserialized = true;
 }
 
 Structure *deserialized(const Serialized *data, const Structure *original)

@@ -132,6 +132,7 @@ void start_afresh(void)
     device_abandon_commands();
     release_through(NULL);
     buffers_release();
+    device.has_deserialized = false;
     const uint32_t faults = device_take_faults();
     REQUIRE(faults == 0, "%u broken guards or validation messages", faults);
 }
@@ -174,46 +175,61 @@ static int end_test(void **state)
     return 0;
 }
 
-/* Runs the tests from `first` on that share its group, and returns how many they are. */
-static size_t run_group(size_t first, const char *wanted, int *failures, bool *found)
+static int run_group(const char *group)
 {
     static struct CMUnitTest units[MAX_TESTS];
-    const char *group = tests[first].group;
     size_t count = 0;
-    for (Test *test = &tests[first]; first + count < test_count && !strcmp(test->group, group); test++)
-        units[count++] = (struct CMUnitTest){test->name, run_body, NULL, end_test, test};
+    for (Test *test = tests; test < tests + test_count; test++)
+        if (!strcmp(test->group, group))
+            units[count++] = (struct CMUnitTest){test->name, run_body, NULL, end_test, test};
+    print_message("Group %s\n", group);
+    return _cmocka_run_group_tests(group, units, count, NULL, NULL);
+}
 
-    if (!strcmp(wanted, "all") || !strcmp(wanted, group)) {
-        print_message("Group %s\n", group);
-        *failures += _cmocka_run_group_tests(group, units, count, NULL, NULL);
-        *found = true;
-    }
+/* Returns how many groups there are. */
+static size_t list_groups(const char **groups)
+{
+    size_t count = 0;
+    for (const Test *test = tests; test < tests + test_count; test++)
+        if (!count || strcmp(test->group, groups[count - 1]) != 0)
+            groups[count++] = test->group;
     return count;
+}
+
+static int usage(const char *program, const char *const *groups, size_t count)
+{
+    print_error("usage: %s [GROUP,... [PATTERN]]\ngroups: all", program);
+    for (size_t i = 0; i < count; i++)
+        print_error(" %s", groups[i]);
+    print_error("\n");
+    return 2;
 }
 
 int main(int argc, char **argv)
 {
-    const char *wanted = argc > 1 ? argv[1] : "all";
+    static const char *groups[MAX_TESTS];
+    static bool wanted[MAX_TESTS];
+    const size_t count = list_groups(groups);
+    char all[] = "all";
+    for (char *name = strtok(argc > 1 ? argv[1] : all, ","); name; name = strtok(NULL, ",")) {
+        bool known = false;
+        for (size_t i = 0; i < count; i++)
+            if (!strcmp(name, all) || !strcmp(name, groups[i]))
+                known = wanted[i] = true;
+        if (!known)
+            return usage(argv[0], groups, count);
+    }
     if (argc > 2)
         cmocka_set_test_filter(argv[2]);
 
     device_open(&(DeviceOptions){0});
     print_message("Device %s, subgroups of %u\n", device.properties.deviceName, device.subgroup_size);
     int failures = 0;
-    bool found = false;
-    for (size_t first = 0; first < test_count;)
-        first += run_group(first, wanted, &failures, &found);
+    for (size_t i = 0; i < count; i++)
+        failures += wanted[i] ? run_group(groups[i]) : 0;
     release_through(NULL);
     device_close();
 
-    if (!found) {
-        print_error("usage: %s [GROUP [PATTERN]]\ngroups: all", argv[0]);
-        for (size_t i = 0; i < test_count; i++)
-            if (i == 0 || strcmp(tests[i].group, tests[i - 1].group) != 0)
-                print_error(" %s", tests[i].group);
-        print_error("\n");
-        return 2;
-    }
     print_message("%d tests failed\n", failures);
     return failures || device_take_faults() ? EXIT_FAILURE : EXIT_SUCCESS;
 }
