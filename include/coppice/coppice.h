@@ -156,7 +156,7 @@ typedef struct CoppiceDecodedHeader {
 typedef struct CoppiceDecodedGeometry {
     uint32_t first_primitive;
     uint32_t primitive_count;
-    uint32_t flags; /* VkGeometryFlagsKHR */
+    uint32_t flags; /* VkGeometryFlagsKHR; zero in a top level, where they mean nothing */
     uint32_t reserved;
 } CoppiceDecodedGeometry;
 

@@ -16,14 +16,9 @@ static void resume_condition(const CommandBuffer *commands)
 
 CoppiceRecorder *library_work_begin(CommandBuffer *commands)
 {
-    if (commands->failure == VK_SUCCESS && !commands->recorder) {
-        VkResult result =
+    if (commands->failure == VK_SUCCESS && !commands->recorder)
+        commands->failure = /* the library logs it */
             coppice_recorder_create(commands->device->library, commands->handle, &commands->recorder);
-        if (result != VK_SUCCESS) {
-            commands->recorder = NULL;
-            command_buffer_fail(commands, result, "out of memory while recording");
-        }
-    }
     if (commands->failure != VK_SUCCESS)
         return NULL;
     commands->has_library_work = true;
