@@ -34,6 +34,7 @@ kernel_sources = [
   'update/refit_leaves.comp',
   'update/refit_nodes.comp',
   'update/small.comp',
+  'update/spread_bounds.comp',
   'metakernel/registers.comp',
 ]
 

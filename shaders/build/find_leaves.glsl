@@ -52,8 +52,9 @@ Found examine(const uint primitive, const bool may_pair)
         found.box = tame(box);
     } else {
         const bool has_next = may_pair && found.source.primitive + 1u < geometry.primitive_count;
-        const Triangle own = load_triangle(geometry, found.source.primitive);
-        const Triangle next = load_triangle(geometry, found.source.primitive + uint(has_next));
+        const uvec3 indices = load_indices(geometry, found.source.primitive);
+        const uvec3 next_indices = load_indices(geometry, found.source.primitive + uint(has_next));
+        const Triangle own = load_triangle(geometry, indices), next = load_triangle(geometry, next_indices);
         found.is_leaf = own.is_active;
         found.box = triangle_box(own.corners);
         found.pair_box = unite(found.box, triangle_box(next.corners));

@@ -49,13 +49,53 @@ vec3 load_narrow_vertex(const uvec2 address, const uint format)
     return vertex;
 }
 
-vec3 load_vertex(const GeometryRecord geometry, const uvec2 vertices, const uint index)
+uvec3 load_indices(const GeometryRecord geometry, const uint primitive)
 {
-    const uvec2 address = coppice_element(vertices, index, geometry.stride);
-    if (geometry.vertex_format >> VERTEX_BITS_SHIFT != 32u)
-        return load_narrow_vertex(address, geometry.vertex_format);
-    InputWords at = InputWords(address);
-    return uintBitsToFloat(uvec3(at.words[0], at.words[1], (geometry.vertex_format & VERTEX_HAS_Z) != 0u ? at.words[2] : 0u));
+    const uvec2 first = coppice_add(geometry.indices, uvec2(geometry.primitive_offset, 0u));
+    const uvec2 at = coppice_element(first, primitive, 3u * geometry.index_size);
+    if (geometry.index_size == 4u)
+        return load_words(at);
+    if (geometry.index_size == 2u)
+        return uvec3(load_field(at, 0u, 16u), load_field(at, 1u, 16u), load_field(at, 2u, 16u));
+    return 3u * primitive + uvec3(0u, 1u, 2u);
+}
+
+// As the application stored them. One branch serves all four, so that their loads are in flight together.
+mat4x3 load_vertices(const GeometryRecord geometry, const uvec4 indices)
+{
+    const uvec2 first = coppice_add(geometry.data, uvec2(geometry.index_size == 0u ? geometry.primitive_offset : 0u, 0u));
+    const bool has_z = (geometry.vertex_format & VERTEX_HAS_Z) != 0u;
+    uvec2 addresses[4];
+    [[unroll]] for (uint i = 0u; i < 4u; i++)
+        addresses[i] = coppice_element(first, geometry.first_vertex + indices[i], geometry.stride);
+
+    mat4x3 vertices;
+    if (geometry.vertex_format >> VERTEX_BITS_SHIFT != 32u) {
+        [[unroll]] for (uint i = 0u; i < 4u; i++)
+            vertices[i] = load_narrow_vertex(addresses[i], geometry.vertex_format);
+    } else if (has_z) {
+        [[unroll]] for (uint i = 0u; i < 4u; i++)
+            vertices[i] = uintBitsToFloat(load_words(addresses[i]));
+    } else {
+        [[unroll]] for (uint i = 0u; i < 4u; i++)
+            vertices[i] = uintBitsToFloat(uvec3(InputWords(addresses[i]).words[0], InputWords(addresses[i]).words[1], 0u));
+    }
+    return vertices;
+}
+
+mat4x3 transformed(const GeometryRecord geometry, mat4x3 vertices)
+{
+    if (geometry.transform != uvec2(0u)) {
+        InputRows at = InputRows(coppice_add(geometry.transform, uvec2(geometry.transform_offset, 0u)));
+        const mat4x3 matrix = coppice_matrix(vec4[](at.rows[0], at.rows[1], at.rows[2]));
+        // A shared vertex must come out the same for every triangle.
+        [[unroll]] for (uint i = 0u; i < 4u; i++) {
+            const vec3 v = vertices[i];
+            precise vec3 moved = matrix[0] * v.x + matrix[1] * v.y + matrix[2] * v.z + matrix[3];
+            vertices[i] = moved;
+        }
+    }
+    return vertices;
 }
 
 struct Triangle {
@@ -64,38 +104,11 @@ struct Triangle {
     bool is_active;
 };
 
-Triangle load_triangle(const GeometryRecord geometry, const uint primitive)
+Triangle load_triangle(const GeometryRecord geometry, const uvec3 indices)
 {
-    const bool indexed = geometry.index_size != 0u;
-    const uvec2 offset = uvec2(geometry.primitive_offset, 0u);
-    const uvec2 indices = coppice_element(coppice_add(geometry.indices, offset), primitive, 3u * geometry.index_size);
-    const uvec2 vertices = indexed ? geometry.data : coppice_add(geometry.data, offset);
-
-    Triangle triangle;
-    if (geometry.index_size == 4u)
-        triangle.indices = load_words(indices);
-    else if (indexed)
-        triangle.indices = uvec3(load_field(indices, 0u, 16u), load_field(indices, 1u, 16u), load_field(indices, 2u, 16u));
-    else
-        triangle.indices = 3u * primitive + uvec3(0u, 1u, 2u);
-
-    triangle.is_active = true;
-    [[unroll]] for (uint i = 0u; i < 3u; i++) {
-        triangle.corners[i] = load_vertex(geometry, vertices, geometry.first_vertex + triangle.indices[i]);
-        triangle.is_active = triangle.is_active && !coppice_is_nan(triangle.corners[i].x);
-    }
-
-    if (geometry.transform != uvec2(0u)) {
-        InputRows at = InputRows(coppice_add(geometry.transform, uvec2(geometry.transform_offset, 0u)));
-        const mat4x3 matrix = coppice_matrix(vec4[](at.rows[0], at.rows[1], at.rows[2]));
-        // A shared vertex must come out the same for every triangle.
-        [[unroll]] for (uint i = 0u; i < 3u; i++) {
-            const vec3 v = triangle.corners[i];
-            precise vec3 moved = matrix[0] * v.x + matrix[1] * v.y + matrix[2] * v.z + matrix[3];
-            triangle.corners[i] = moved;
-        }
-    }
-    return triangle;
+    const mat4x3 vertices = load_vertices(geometry, indices.xyzz);
+    const bool is_active = !coppice_is_nan(vertices[0].x) && !coppice_is_nan(vertices[1].x) && !coppice_is_nan(vertices[2].x);
+    return Triangle(indices, mat3(transformed(geometry, vertices)), is_active);
 }
 
 uvec2 element_address(const GeometryRecord geometry, const uint primitive)

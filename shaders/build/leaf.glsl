@@ -53,9 +53,9 @@ bool can_be_hit(const mat3 corners)
            coppice_exact_cross(a.zx, b.zx) != 0.0;
 }
 
-mat3 turned(const mat3 m, const uint turn)
+uvec3 turned(const uvec3 corners, const uint turn)
 {
-    return turn == 0u ? m : turn == 1u ? mat3(m[1], m[2], m[0]) : mat3(m[2], m[0], m[1]);
+    return turn == 0u ? corners : turn == 1u ? corners.yzx : corners.zxy;
 }
 
 // A child of a bottom level's node, in the world.
@@ -101,12 +101,15 @@ void store_instance_leaf(CoppiceLeafAt at, const CoppiceInstance instance, const
     at.words[3] = uvec4(instance.structure, index | mask, instance.binding_offset_and_flags >> 24 & 0xfu | entry << 4);
 }
 
-// The leaf's triangles, their corners in stored order. Without a second, it is the first again.
+// The leaf's triangles, their corners in stored order. Without a second, it is the first from behind.
 void load_pair(const GeometryRecord geometry, const Source source, out mat3 first, out mat3 second)
 {
-    const uint next = source.primitive + uint((source.pairing & COPPICE_LEAF_PAIR) != 0u);
-    first = turned(load_triangle(geometry, source.primitive).corners, coppice_turn(source.pairing, false));
-    second = turned(load_triangle(geometry, next).corners, coppice_turn(source.pairing, true));
+    const bool paired = (source.pairing & COPPICE_LEAF_PAIR) != 0u;
+    const uvec3 own = load_indices(geometry, source.primitive), next = load_indices(geometry, source.primitive + uint(paired));
+    const uvec4 indices = uvec4(turned(own, coppice_turn(source.pairing, false)), turned(next, coppice_turn(source.pairing, true)).x);
+    const mat4x3 vertices = transformed(geometry, load_vertices(geometry, indices));
+    first = mat3(vertices);
+    second = mat3(vertices[3], vertices[2], vertices[1]);
 }
 
 // Stores a leaf in the destination, and returns the box of all that it holds.

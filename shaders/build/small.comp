@@ -20,12 +20,6 @@ layout(push_constant) uniform Arguments {
 
 const uint SMALL_LEAF_BITS = SMALL_BUILD - 1u;
 
-void finish_step()
-{
-    groupMemoryBarrier();
-    barrier();
-}
-
 void sort_leaves(const uint leaf_count)
 {
     for (uint leaf = THREAD; leaf < leaf_count; leaf += GROUP_SIZE)

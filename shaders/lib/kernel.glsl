@@ -51,9 +51,24 @@ Span tile_of(const uint count)
     return Span(begin, min(begin + TILE, count));
 }
 
+// In a kernel that does several steps in one workgroup, what stands for the barrier between dispatches.
+void finish_step()
+{
+    groupMemoryBarrier();
+    barrier();
+}
+
 uint ceil_div(const uint a, const uint b)
 {
     return (a + b - 1u) / b;
+}
+
+// Part `index` of `count`, in whole subgroups.
+Span part_of(const Span whole, const uint index, const uint count)
+{
+    const uint size = ceil_div(whole.end - whole.begin, count * SUBGROUP_SIZE) * SUBGROUP_SIZE;
+    const uint begin = min(whole.begin + index * size, whole.end);
+    return Span(begin, min(begin + size, whole.end));
 }
 
 #endif

@@ -28,14 +28,6 @@ uint digit_of(const uvec2 key, const uint remaining)
     return (remaining > 4u ? key.x : key.y) >> (32u - 8u * remaining & 31u) & 0xffu;
 }
 
-// Part `index` of `count`, in whole subgroups.
-Span part_of(const Span whole, const uint index, const uint count)
-{
-    const uint size = ceil_div(whole.end - whole.begin, count * SUBGROUP_SIZE) * SUBGROUP_SIZE;
-    const uint begin = min(whole.begin + index * size, whole.end);
-    return Span(begin, min(begin + size, whole.end));
-}
-
 Span own_partition()
 {
     return part_of(Span(0u, TOTALS.leaf_count), group_index(), build.partition_count);

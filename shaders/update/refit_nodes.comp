@@ -3,7 +3,6 @@
 #extension GL_GOOGLE_include_directive : require
 
 #define PREFERRED_GROUP_SIZE 64
-#define COHERENT coherent
 #include "update/refit.glsl"
 
 layout(push_constant) uniform Arguments {

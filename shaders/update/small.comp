@@ -13,7 +13,9 @@ void main()
 {
     select_build(builds, gl_WorkGroupID.y);
     refit_leaves(Span(0u, item_count()));
-    groupMemoryBarrier();
-    barrier();
-    refit_nodes(Span(0u, CoppiceHeaderAt(build.source).header.node_count));
+    finish_step();
+    const Span nodes = Span(0u, CoppiceHeaderAt(build.source).header.node_count);
+    spread_bounds(nodes);
+    finish_step();
+    refit_nodes(nodes);
 }

@@ -118,7 +118,6 @@ static void take_update_arrays(uint64_t *scratch, const AccelShape *shape, Build
 {
     record->leaf_boxes = take(scratch, accel_max_leaves(shape) * BOX_SIZE);
     record->branches = take(scratch, accel_max_nodes(shape) * BOX_SIZE);
-    record->meetings = take(scratch, accel_max_nodes(shape) * 4);
 }
 
 /* The binary tree borrows `leaf_room`, if there is any. */
