@@ -80,38 +80,20 @@ void merge_range(const uint begin, const uint split, const uint end, const bool 
         CLUSTER(begin + LANE) = uvec2(LANE < count ? cluster.name : NONE, cluster.token);
 }
 
-// By a whole subgroup, each lane starting from a sorted position.
-void climb(const uint position, const uint leaf_count)
+void cluster_leaves(const Span positions, const uint leaf_count)
 {
-    Span range = Span(position, position + 1u);
-    bool climbing = position < leaf_count && leaf_count > 1u;
-    while (subgroupAny(climbing)) {
-        uint split = 0u;
-        if (climbing)
-            climbing = meet_sibling(range, split, leaf_count, true);
-
-        const uint size = range.end - range.begin;
-        bool waiting = climbing && (size > KEPT_CLUSTERS || size == leaf_count);
-        climbing = climbing && size < leaf_count;
-        if (!subgroupAny(waiting))
-            continue;
-
-        memoryBarrierBuffer();
+    Climb climb = start_climb(positions, leaf_count);
+    while (climb_on(climb, KEPT_CLUSTERS, leaf_count, true)) {
+        bool waiting = climb.climbing;
         do {
             const uint lane = subgroupBallotFindLSB(subgroupBallot(waiting));
-            const uvec3 task = subgroupShuffle(uvec3(range.begin, split, range.end), lane);
+            const uvec3 task = subgroupShuffle(uvec3(climb.range.begin, climb.split, climb.range.end), lane);
             merge_range(task.x, task.y, task.z, task.z - task.x == leaf_count);
             waiting = waiting && LANE != lane;
         } while (subgroupAny(waiting));
         memoryBarrierBuffer();
         subgroupBarrier();
     }
-}
-
-void cluster_leaves(const Span span, const uint leaf_count)
-{
-    for (uint first = span.begin + THREAD - LANE; first < span.end; first += GROUP_SIZE)
-        climb(first + LANE, leaf_count);
 }
 
 #endif

@@ -29,14 +29,66 @@ bool joins_upwards(const Span range, const uint leaf_count, const bool by_keys)
     return above.y != below.y ? above.y < below.y : above.x < below.x;
 }
 
-// Whether the sibling came first. If so, the range becomes their parent's.
-bool meet_sibling(inout Span range, out uint split, const uint leaf_count, const bool by_keys)
+struct Climb {
+    Span fresh; // the positions from which no lane of the subgroup has started yet
+    Span range;
+    uint split; // where the range's two sides met
+    bool climbing;
+};
+
+// Shares a workgroup's positions out among its subgroups.
+Climb start_climb(const Span positions, const uint leaf_count)
 {
+    const Span fresh = leaf_count > 1u ? part_of(positions, gl_SubgroupID, SUBGROUP_COUNT) : Span(0u, 0u);
+    return Climb(fresh, Span(0u, 0u), 0u, false);
+}
+
+bool at_root(const Climb climb, const uint leaf_count)
+{
+    return climb.range.end - climb.range.begin == leaf_count;
+}
+
+// If the sibling came first, the range becomes their parent's. If not, the lane drops out.
+void meet_sibling(inout Climb climb, const uint leaf_count, const bool by_keys)
+{
+    const Span range = climb.range;
     const bool upwards = joins_upwards(range, leaf_count, by_keys);
-    split = upwards ? range.end : range.begin;
-    const uint far_end = atomicExchange(MEETING(split), upwards ? range.begin : range.end);
-    range = upwards ? Span(range.begin, far_end) : Span(far_end, range.end);
-    return far_end != NONE;
+    climb.split = upwards ? range.end : range.begin;
+    const uint far_end = atomicExchange(MEETING(climb.split), upwards ? range.begin : range.end);
+    climb.range = upwards ? Span(range.begin, far_end) : Span(far_end, range.end);
+    climb.climbing = far_end != NONE;
+}
+
+// Lanes that have dropped out start again from fresh positions, which keeps a CPU's vectors full.
+void take_fresh_positions(inout Climb climb)
+{
+    const uvec4 idle = subgroupBallot(!climb.climbing);
+    const uint position = climb.fresh.begin + subgroupBallotExclusiveBitCount(idle);
+    climb.fresh.begin += subgroupBallotBitCount(idle);
+    if (!climb.climbing && position < climb.fresh.end) {
+        climb.range = Span(position, position + 1u);
+        climb.climbing = true;
+    }
+}
+
+// By a whole subgroup. Takes each lane up to its next range that is the root or has more than `trivial` leaves.
+// Returns whether any lane is still climbing; what the sides of its range stored can then be read.
+bool climb_on(inout Climb climb, const uint trivial, const uint leaf_count, const bool by_keys)
+{
+    climb.climbing = climb.climbing && !at_root(climb, leaf_count);
+    bool arrived = false;
+    take_fresh_positions(climb);
+    while (subgroupAny(climb.climbing && !arrived)) {
+        if (climb.climbing && !arrived) {
+            meet_sibling(climb, leaf_count, by_keys);
+            arrived = climb.climbing && (climb.range.end - climb.range.begin > trivial || at_root(climb, leaf_count));
+        }
+        take_fresh_positions(climb);
+    }
+    if (!subgroupAny(arrived))
+        return false;
+    memoryBarrierBuffer();
+    return true;
 }
 
 #endif
