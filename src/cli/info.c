@@ -1,5 +1,7 @@
 #include "cli/client/instance.h"
 #include "cli/command.h"
+#include "cli/environment.h"
+#include "coppice/coppice.h"
 
 #include <stdio.h>
 
@@ -21,10 +23,16 @@ static const char *own_ray_tracing(const struct adapter *plain)
     return plain->has_pipelines ? "ray pipelines, but no ray queries" : "no ray tracing";
 }
 
-static const char *verdict(const struct adapter *plain, const struct adapter *forced)
+static void print_obstacle(VkInstance instance, const struct adapter *plain)
 {
-    if (!forced->taken_over)
-        return "cannot take over: the device lacks what the layer's own message names";
+    const char *missing = coppice_missing_requirement(instance, plain->handle, vkGetInstanceProcAddr);
+    printf("   layer   %s, as the device lacks %s\n",
+           plain->has_queries ? "steps aside, and cannot be forced" : "cannot take over",
+           missing ? missing : "Vulkan 1.2, or else VK_KHR_buffer_device_address and VK_KHR_spirv_1_4");
+}
+
+static const char *verdict(const struct adapter *plain)
+{
     if (plain->has_queries)
         return "steps aside, as the driver has ray queries; --force makes it take over";
     if (plain->has_pipelines)
@@ -40,6 +48,7 @@ int command_info(int argc, char **argv)
     if (optind < argc)
         fail_usage("unexpected argument '%s'", argv[optind]);
 
+    environment_set(LAYER_SETTING("LOG_LEVEL"), "error"); /* or the layer would say it all again */
     struct instance plain = instance_create(PROVIDER_DRIVER);
     const struct adapter *chosen = choice ? instance_choose(&plain, choice) : NULL;
     struct instance forced = instance_create(PROVIDER_LAYER);
@@ -52,7 +61,10 @@ int command_info(int argc, char **argv)
         printf("   driver  %s, Vulkan %u.%u.%u\n", adapter->driver, VK_API_VERSION_MAJOR(version),
                VK_API_VERSION_MINOR(version), VK_API_VERSION_PATCH(version));
         printf("   has     %s\n", own_ray_tracing(adapter));
-        printf("   layer   %s\n", verdict(adapter, &forced.adapters[i]));
+        if (forced.adapters[i].taken_over)
+            printf("   layer   %s\n", verdict(adapter));
+        else
+            print_obstacle(plain.handle, adapter);
     }
     instance_destroy(&forced);
     instance_destroy(&plain);

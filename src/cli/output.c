@@ -25,8 +25,12 @@ static void require_writable(const char *path, bool folder)
     free(copy);
 }
 
-void output_require_file(const char *path)
+void output_require_file(const char *path, const char *input)
 {
+    struct stat ours, theirs;
+    if (input && stat(path, &ours) == 0 && stat(input, &theirs) == 0 && ours.st_dev == theirs.st_dev &&
+        ours.st_ino == theirs.st_ino)
+        fail("%s: the output would overwrite the input", path);
     require_writable(path, false);
 }
 

@@ -5,8 +5,9 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-/* Each fails before the work is done if its result could not be saved, and creates nothing. */
-void output_require_file(const char *path);
+/* Each fails before the work is done if its result could not be saved, and creates nothing. A file must not
+ * be the command's own `input`, which may be null. */
+void output_require_file(const char *path, const char *input);
 void output_require_folder(const char *path);
 
 FILE *output_open(const char *path) __attribute__((returns_nonnull));

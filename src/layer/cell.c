@@ -1,6 +1,7 @@
 #include "layer/cell.h"
 
 #include "layer/device.h"
+#include "layer/mapped_buffer.h"
 
 enum {
     LEAST_ORDER = 4,
@@ -9,84 +10,21 @@ enum {
 
 typedef struct CellBlock {
     struct CellBlock *next;
-    VkBuffer buffer;
-    VkDeviceMemory memory;
-    VkDeviceAddress address;
-    void *mapped;
+    MappedBuffer buffer;
     VkDeviceSize size, used;
 } CellBlock;
-
-static void block_destroy(Device *device, CellBlock *block)
-{
-    device->next.DestroyBuffer(device->handle, block->buffer, host_callbacks(&device->allocator));
-    device->next.FreeMemory(device->handle, block->memory, host_callbacks(&device->allocator));
-    host_free(&device->allocator, block);
-}
-
-/* Every ray query starts by reading a cell, so the device's own memory comes first. */
-static VkResult block_allocate_memory(Device *device, CellBlock *block)
-{
-    const VkMemoryPropertyFlags mappable =
-        VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
-    const VkMemoryPropertyFlags wishes[] = {mappable | VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, mappable};
-    VkPhysicalDeviceMemoryProperties types;
-    device->instance->next.GetPhysicalDeviceMemoryProperties(device->physical->handle, &types);
-    VkMemoryRequirements requirements;
-    device->next.GetBufferMemoryRequirements(device->handle, block->buffer, &requirements);
-
-    VkResult result = VK_ERROR_OUT_OF_DEVICE_MEMORY;
-    for (size_t wish = 0; wish < COUNT_OF(wishes) && result == VK_ERROR_OUT_OF_DEVICE_MEMORY; wish++) {
-        uint32_t type = 0;
-        while (type < types.memoryTypeCount &&
-               !(requirements.memoryTypeBits >> type & 1 &&
-                 (types.memoryTypes[type].propertyFlags & wishes[wish]) == wishes[wish]))
-            type++;
-        if (type == types.memoryTypeCount)
-            continue;
-        const VkMemoryAllocateFlagsInfo flags = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
-                                                 .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
-        const VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &flags, requirements.size,
-                                           type};
-        VkDeviceMemory memory;
-        result =
-            device->next.AllocateMemory(device->handle, &info, host_callbacks(&device->allocator), &memory);
-        if (result == VK_SUCCESS)
-            block->memory = memory;
-    }
-    return result;
-}
 
 static VkResult block_add(Device *device, VkDeviceSize size)
 {
     CellBlock *block = host_allocate(&device->allocator, sizeof *block, VK_SYSTEM_ALLOCATION_SCOPE_DEVICE);
     if (!block)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
-    const VkBufferCreateInfo info = {
-        .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-        .size = size,
-        .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT |
-                 VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT,
-        .sharingMode =
-            device->queue_family_count > 1 ? VK_SHARING_MODE_CONCURRENT : VK_SHARING_MODE_EXCLUSIVE,
-        .queueFamilyIndexCount = device->queue_family_count,
-        .pQueueFamilyIndices = device->queue_families,
-    };
-    VkBufferDeviceAddressInfo address = {.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO};
-    VkResult result =
-        device->next.CreateBuffer(device->handle, &info, host_callbacks(&device->allocator), &address.buffer);
-    if (result == VK_SUCCESS) {
-        block->buffer = address.buffer;
-        result = block_allocate_memory(device, block);
-    }
-    if (result == VK_SUCCESS)
-        result = device->next.BindBufferMemory(device->handle, block->buffer, block->memory, 0);
-    if (result == VK_SUCCESS)
-        result = device->next.MapMemory(device->handle, block->memory, 0, VK_WHOLE_SIZE, 0, &block->mapped);
+    /* Every ray query starts by reading a cell, so the device's own memory comes first. */
+    VkResult result = mapped_buffer_create(device, size, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, &block->buffer);
     if (result != VK_SUCCESS) {
-        block_destroy(device, block);
+        host_free(&device->allocator, block);
         return result;
     }
-    block->address = device->next.GetBufferDeviceAddress(device->handle, &address);
     block->size = size;
     block->next = device->cells.blocks;
     device->cells.blocks = block;
@@ -108,10 +46,10 @@ static VkResult cut(Device *device, unsigned order)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     CellBlock *block = heap->blocks;
     *cell = (Cell){
-        .buffer = block->buffer,
+        .buffer = block->buffer.handle,
         .offset = block->used,
-        .address = block->address + block->used,
-        .mapped = (char *)block->mapped + block->used,
+        .address = block->buffer.address + block->used,
+        .mapped = (char *)block->buffer.host + block->used,
         .order = order,
         .next_made = heap->made,
     };
@@ -156,6 +94,7 @@ void cells_finish(Device *device)
     }
     for (CellBlock *block = device->cells.blocks, *next; block; block = next) {
         next = block->next;
-        block_destroy(device, block);
+        mapped_buffer_destroy(device, &block->buffer);
+        host_free(&device->allocator, block);
     }
 }

@@ -7,7 +7,7 @@
 struct Device;
 
 typedef struct Cell {
-    VkBuffer buffer; /* a storage buffer that can be copied from, filled and addressed, on any queue */
+    VkBuffer buffer; /* a MappedBuffer's */
     VkDeviceSize offset;
     VkDeviceAddress address;
     void *mapped;

@@ -21,8 +21,10 @@ void command_buffer_end_arena(VkCommandBuffer handle, Arena *arena)
 
 static void forget_recording(CommandBuffer *commands)
 {
-    if (commands->has_library_work)
+    if (commands->has_library_work) {
+        capture_release(commands);
         coppice_recorder_reset(commands->recorder);
+    }
     commands->has_library_work = false;
     commands->failure = VK_SUCCESS;
     commands->bound = (BoundState){0};
@@ -34,6 +36,8 @@ static void untrack(CommandBuffer *commands)
     CommandPool *pool = commands->pool;
     handle_table_take(&commands->device->command_buffers, commands->entry.handle);
     DL_DELETE(pool->buffers, commands);
+    if (commands->has_library_work)
+        capture_release(commands);
     if (commands->recorder)
         coppice_recorder_destroy(commands->recorder);
     push_log_free(&commands->pushes, &pool->allocator);

@@ -51,6 +51,21 @@ static void note_queue_families(Device *device, const VkDeviceCreateInfo *info)
     }
 }
 
+static void print_profile_row(void *user, const char *step, uint64_t runs, double milliseconds)
+{
+    bool *has_heading = user;
+    if (!*has_heading)
+        fprintf(stderr, "coppice: %12s %10s  %s\n", "device ms", "runs", "step");
+    *has_heading = true;
+    fprintf(stderr, "coppice: %12.3f %10" PRIu64 "  %s\n", milliseconds, runs, step);
+}
+
+static void print_profile(void *record)
+{
+    const Device *device = record;
+    coppice_device_profile(device->library, print_profile_row, &(bool){false});
+}
+
 static VkResult start_ray_tracing(Device *device, const VkAllocationCallbacks *given)
 {
     HandleTable *tables[] = {&device->buffers, &device->command_pools, &device->command_buffers,
@@ -82,23 +97,17 @@ static VkResult start_ray_tracing(Device *device, const VkAllocationCallbacks *g
     if (result != VK_SUCCESS)
         return result;
     memcpy(device->empty_structure->mapped, &empty, sizeof empty);
+    if (instance->settings.profile)
+        dispatch_at_exit(device, print_profile);
     const VkFenceCreateInfo fence = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
     return device->next.CreateFence(device->handle, &fence, given, &device->idle_fence);
-}
-
-static void print_profile_row(void *user, const char *step, uint64_t runs, double milliseconds)
-{
-    (void)user;
-    fprintf(stderr, "coppice: %12.3f %10" PRIu64 "  %s\n", milliseconds, runs, step);
 }
 
 static void stop_ray_tracing(Device *device, const VkAllocationCallbacks *given)
 {
     command_pools_finish(device);
-    if (device->instance->settings.profile) {
-        fprintf(stderr, "coppice: %12s %10s  %s\n", "device ms", "runs", "step");
-        coppice_device_profile(device->library, print_profile_row, NULL);
-    }
+    if (device->instance->settings.profile)
+        print_profile(device);
     device->next.DestroyFence(device->handle, device->idle_fence, given);
     cells_finish(device);
     coppice_device_destroy(device->library);
@@ -106,10 +115,10 @@ static void stop_ray_tracing(Device *device, const VkAllocationCallbacks *given)
 
 static void destroy(Device *device, const VkAllocationCallbacks *given)
 {
+    dispatch_unregister(device);
     if (device->library)
         stop_ray_tracing(device, given);
     private_data_finish(device);
-    dispatch_unregister(device);
     if (device->handle)
         device->next.DestroyDevice(device->handle, given);
     const VkAllocationCallbacks allocator = device->allocator;
@@ -165,6 +174,7 @@ static VkResult create_device(VkPhysicalDevice physical_handle, const VkDeviceCr
     device->physical = physical;
     device->allocator = allocator;
     device->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    device->captures.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
 
     VkResult result = create_beneath(device, info, given, handle);
     if (result == VK_SUCCESS)

@@ -1,6 +1,7 @@
 #ifndef COPPICE_LAYER_DEVICE_H
 #define COPPICE_LAYER_DEVICE_H
 
+#include "layer/capture.h"
 #include "layer/cell.h"
 #include "layer/device_info.h"
 #include "layer/handle_table.h"
@@ -26,6 +27,7 @@ typedef struct Device {
     uint32_t queue_family_count;
     uint32_t queue_families[MAX_QUEUE_FAMILIES]; /* those that the device was created with */
     VkQueueFamilyProperties family_properties[MAX_QUEUE_FAMILIES];
+    Captures captures;
     CellHeap cells;
     Cell *empty_structure;
     VkFence idle_fence; /* never signalled: waiting on it is a sleep that notices a lost device */

@@ -11,6 +11,7 @@
 static struct {
     _Atomic(const void *) key;
     void *record;
+    void (*farewell)(void *record);
 } slots[4096];
 static atomic_size_t slots_used;
 static pthread_mutex_t slots_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -43,6 +44,7 @@ void dispatch_unregister(const void *record)
         if (slots[i].record == record) {
             slots[i].key = NULL;
             slots[i].record = NULL;
+            slots[i].farewell = NULL;
         }
     }
     pthread_mutex_unlock(&slots_lock);
@@ -55,6 +57,26 @@ void *dispatch_record(const void *dispatchable)
         if (slots[i].key == key)
             return slots[i].record;
     return NULL;
+}
+
+void dispatch_at_exit(const void *record, void (*farewell)(void *record))
+{
+    pthread_mutex_lock(&slots_lock);
+    for (size_t i = 0; i < slots_used; i++)
+        if (slots[i].record == record)
+            slots[i].farewell = farewell;
+    pthread_mutex_unlock(&slots_lock);
+}
+
+/* An exit must never hang, and after a fork the lock's holder may not exist. */
+__attribute__((destructor)) static void bid_farewell(void)
+{
+    if (pthread_mutex_trylock(&slots_lock) != 0)
+        return;
+    for (size_t i = 0; i < slots_used; i++)
+        if (slots[i].farewell)
+            slots[i].farewell(slots[i].record);
+    pthread_mutex_unlock(&slots_lock);
 }
 
 static size_t stem_length(const char *name)

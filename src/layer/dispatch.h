@@ -90,6 +90,7 @@
     X(DestroyFence, )                                                                                        \
     X(DestroyPrivateDataSlot, EXT)                                                                           \
     X(DestroyQueryPool, )                                                                                    \
+    X(DeviceWaitIdle, )                                                                                      \
     X(EndCommandBuffer, )                                                                                    \
     X(FreeCommandBuffers, )                                                                                  \
     X(FreeMemory, )                                                                                          \
@@ -103,6 +104,7 @@
     X(MapMemory, )                                                                                           \
     X(QueueSubmit, )                                                                                         \
     X(QueueSubmit2, KHR)                                                                                     \
+    X(QueueWaitIdle, )                                                                                       \
     X(ResetCommandBuffer, )                                                                                  \
     X(ResetCommandPool, )                                                                                    \
     X(ResetQueryPool, EXT)                                                                                   \
@@ -136,6 +138,8 @@ void device_dispatch_load(DeviceDispatch *next, PFN_vkGetDeviceProcAddr get, VkD
 VkResult dispatch_register(const void *dispatchable, void *record);
 void dispatch_unregister(const void *record);
 void *dispatch_record(const void *dispatchable);
+/* Calls `farewell` if the process exits with the record still registered. The driver may be gone by then. */
+void dispatch_at_exit(const void *record, void (*farewell)(void *record));
 
 /* One function that we intercept, under its core name and its KHR or EXT name alike. Each file ends with
  * a list of its own, closed by an empty row. */
@@ -153,9 +157,9 @@ typedef struct Hook {
 PFN_vkVoidFunction hook_find(const Hook *hooks, const char *name);
 
 extern const Hook acceleration_structure_hooks[], barrier_hooks[], bound_state_hooks[], buffer_hooks[],
-    command_buffer_hooks[], debug_marker_hooks[], debug_utils_hooks[], deferred_operation_hooks[],
-    descriptor_set_hooks[], descriptor_template_hooks[], device_hooks[], instance_hooks[], messenger_hooks[],
-    physical_device_hooks[], private_data_hooks[], properties_hooks[], query_pool_hooks[], queue_hooks[],
-    render_pass_hooks[], shader_hooks[], structure_command_hooks[];
+    capture_hooks[], command_buffer_hooks[], debug_marker_hooks[], debug_utils_hooks[],
+    deferred_operation_hooks[], descriptor_set_hooks[], descriptor_template_hooks[], device_hooks[],
+    instance_hooks[], messenger_hooks[], physical_device_hooks[], private_data_hooks[], properties_hooks[],
+    query_pool_hooks[], queue_hooks[], render_pass_hooks[], shader_hooks[], structure_command_hooks[];
 
 #endif

@@ -44,6 +44,9 @@ static PFN_vkVoidFunction get_device_proc_addr(VkDevice handle, const char *name
     if (ours)
         return ours;
 
+    if (device->library && capture_is_on(device) && (ours = hook_find(capture_hooks, name)))
+        return ours;
+
     PFN_vkVoidFunction next = device->next.GetDeviceProcAddr(handle, name);
     if (next && device->library)
         ours = find_in(device_wrappers, name);

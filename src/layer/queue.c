@@ -4,7 +4,8 @@
 
 static VkResult submit(VkQueue queue, uint32_t count, const VkSubmitInfo *asked, VkFence fence)
 {
-    const Device *device = device_of(queue);
+    Device *device = device_of(queue);
+    capture_save(device);
     Arena arena;
     arena_begin(&arena, &device->allocator);
     VkSubmitInfo *infos = ARENA_COPY(&arena, asked, count);
@@ -32,7 +33,8 @@ static const VkSemaphoreSubmitInfo *translate_semaphores(Arena *arena, const Dev
 
 static VkResult submit2(VkQueue queue, uint32_t count, const VkSubmitInfo2 *asked, VkFence fence)
 {
-    const Device *device = device_of(queue);
+    Device *device = device_of(queue);
+    capture_save(device);
     Arena arena;
     arena_begin(&arena, &device->allocator);
     VkSubmitInfo2 *infos = ARENA_COPY(&arena, asked, count);

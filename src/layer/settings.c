@@ -5,6 +5,7 @@
 #include "layer/layer_settings_extension.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +15,9 @@
 #define FILE_NAME "vk_layer_settings.txt"
 #define FILE_PREFIX "coppice_ray_tracing."
 #define ENVIRONMENT_PREFIX "VK_COPPICE_RAY_TRACING_"
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+extern char **environ;
 
 typedef struct Reader {
     Settings *settings;
@@ -76,34 +80,53 @@ static const char *parse_log_level(Settings *settings, const char *value)
     return NULL;
 }
 
+static const char *parse_path(char setting[PATH_MAX], const char *value)
+{
+    if (strlen(value) >= PATH_MAX)
+        return "a shorter path";
+    memcpy(setting, value, strlen(value) + 1);
+    return NULL;
+}
+
 static const char *parse_shader_dump(Settings *settings, const char *value)
 {
-    if (strlen(value) >= sizeof settings->shader_dump)
-        return "a shorter path";
-    memcpy(settings->shader_dump, value, strlen(value) + 1);
+    return parse_path(settings->shader_dump, value);
+}
+
+static const char *parse_capture(Settings *settings, const char *value)
+{
+    return parse_path(settings->capture, value);
+}
+
+static const char *parse_capture_limit(Settings *settings, const char *value)
+{
+    char *end;
+    const long long mebibytes = strtoll(value, &end, 10);
+    if (*end || mebibytes < 1 || mebibytes > 1 << 20)
+        return "a whole number of MiB from 1 to 1048576";
+    settings->capture_limit = (uint32_t)mebibytes;
     return NULL;
 }
 
 static const struct {
     const char *key;
-    const char *variable;
     const char *(*parse)(Settings *settings, const char *value);
 } known[] = {
-    {"force", ENVIRONMENT_PREFIX "FORCE", parse_force},
-    {"log_level", ENVIRONMENT_PREFIX "LOG_LEVEL", parse_log_level},
-    {"shader_dump", ENVIRONMENT_PREFIX "SHADER_DUMP", parse_shader_dump},
-    {"profile", ENVIRONMENT_PREFIX "PROFILE", parse_profile},
-    {"builder", ENVIRONMENT_PREFIX "BUILDER", parse_builder},
+    {"force", parse_force},     {"log_level", parse_log_level},
+    {"builder", parse_builder}, {"shader_dump", parse_shader_dump},
+    {"capture", parse_capture}, {"capture_limit", parse_capture_limit},
+    {"profile", parse_profile},
 };
 
 /* `value` is NULL where it is of a type that no setting has. */
 static void apply(const Reader *reader, const char *origin, const char *key, const char *value)
 {
-    char line[512];
+    char line[640];
     for (size_t i = 0; i < COUNT_OF(known); i++) {
         if (strcmp(key, known[i].key) != 0)
             continue;
-        const char *expected = value ? known[i].parse(reader->settings, value) : "one string or boolean";
+        const char *expected =
+            value ? known[i].parse(reader->settings, value) : "one string, boolean or integer";
         if (expected) {
             snprintf(line, sizeof line, "%.200s: %s cannot be \"%.100s\": use %s", origin, key,
                      value ? value : "of this type", expected);
@@ -117,17 +140,26 @@ static void apply(const Reader *reader, const char *origin, const char *key, con
     reader->complain(reader->user, line);
 }
 
-static const char *text_of(const VkLayerSettingEXT *setting)
+enum {
+    NUMBER_SIZE = 24
+};
+
+static const char *text_of(const VkLayerSettingEXT *setting, char number[NUMBER_SIZE])
 {
     if (setting->valueCount != 1)
         return NULL;
+    const void *value = setting->pValues;
     switch (setting->type) {
     case VK_LAYER_SETTING_TYPE_STRING_EXT:
-        return *(const char *const *)setting->pValues;
+        return *(const char *const *)value;
     case VK_LAYER_SETTING_TYPE_BOOL32_EXT:
+        return *(const VkBool32 *)value ? "true" : "false";
     case VK_LAYER_SETTING_TYPE_INT32_EXT:
+        snprintf(number, NUMBER_SIZE, "%" PRId32, *(const int32_t *)value);
+        return number;
     case VK_LAYER_SETTING_TYPE_UINT32_EXT:
-        return *(const uint32_t *)setting->pValues ? "true" : "false";
+        snprintf(number, NUMBER_SIZE, "%" PRIu32, *(const uint32_t *)value);
+        return number;
     default:
         return NULL;
     }
@@ -141,9 +173,15 @@ static void read_chain(const Reader *reader, const void *chain)
         for (uint32_t i = 0; i < info->settingCount; i++) {
             const VkLayerSettingEXT *setting = &info->pSettings[i];
             if (strcmp(setting->pLayerName, LAYER_NAME) == 0)
-                apply(reader, "VK_EXT_layer_settings", setting->pSettingName, text_of(setting));
+                apply(reader, "VK_EXT_layer_settings", setting->pSettingName,
+                      text_of(setting, (char[NUMBER_SIZE]){0}));
         }
     }
+}
+
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
 }
 
 static char *trim(char *text)
@@ -185,23 +223,36 @@ static void read_file(const Reader *reader)
         char *value = line + strcspn(line, "=");
         if (*value)
             *value++ = '\0';
-        const char *key = trim(line);
-        if (strncmp(key, FILE_PREFIX, strlen(FILE_PREFIX)) == 0)
+        const char *key = trim(line + (starts_with(line, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0));
+        if (starts_with(key, FILE_PREFIX))
             apply(reader, path, key + strlen(FILE_PREFIX), trim(value));
     }
     fclose(file);
 }
 
+/* All the variables with our prefix, so that a misspelt one is noticed. An empty one counts as unset. */
+static void read_environment(const Reader *reader)
+{
+    for (char **entry = environ; entry && *entry; entry++) {
+        const char *equals = strchr(*entry, '=');
+        if (!starts_with(*entry, ENVIRONMENT_PREFIX) || !equals || !equals[1])
+            continue;
+        char variable[128], key[sizeof variable] = {0};
+        snprintf(variable, sizeof variable, "%.*s", (int)(equals - *entry), *entry);
+        /* Not by tolower, for the application's locale may be one where I is not the capital of i. */
+        const char *capitals = variable + strlen(ENVIRONMENT_PREFIX);
+        for (size_t i = 0; capitals[i]; i++)
+            key[i] = (char)(capitals[i] >= 'A' && capitals[i] <= 'Z' ? capitals[i] - 'A' + 'a' : capitals[i]);
+        apply(reader, variable, key, equals + 1);
+    }
+}
+
 void settings_read(Settings *settings, const void *chain, void (*complain)(void *user, const char *line),
                    void *user)
 {
-    *settings = (Settings){.log_level = COPPICE_LOG_WARNING};
+    *settings = (Settings){.log_level = COPPICE_LOG_WARNING, .capture_limit = 1024};
     const Reader reader = {settings, complain, user};
     read_chain(&reader, chain);
     read_file(&reader);
-    for (size_t i = 0; i < COUNT_OF(known); i++) {
-        const char *value = getenv(known[i].variable);
-        if (value && *value)
-            apply(&reader, known[i].variable, known[i].key, value);
-    }
+    read_environment(&reader);
 }

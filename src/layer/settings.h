@@ -10,7 +10,8 @@ typedef struct Settings {
     bool profile;
     CoppiceBuilder builder;
     CoppiceLogLevel log_level;
-    char shader_dump[PATH_MAX]; /* a folder, or empty */
+    uint32_t capture_limit;                        /* in MiB */
+    char shader_dump[PATH_MAX], capture[PATH_MAX]; /* each a folder, or empty */
 } Settings;
 
 /* The environment wins over vk_layer_settings.txt, and that over VK_EXT_layer_settings in `chain`. Each

@@ -43,8 +43,10 @@ static void record_builds(VkCommandBuffer handle, uint32_t count,
         }
     }
     CoppiceRecorder *recorder = builds ? library_work_begin(commands) : NULL;
-    if (recorder)
-        library_work_end(commands, coppice_cmd_build(recorder, count, builds));
+    if (recorder) {
+        VkResult result = coppice_cmd_build(recorder, count, builds);
+        library_work_end(commands, result == VK_SUCCESS ? capture_builds(commands, count, infos) : result);
+    }
     command_buffer_end_arena(handle, &arena);
 }
 

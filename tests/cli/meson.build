@@ -6,10 +6,15 @@ foreach judge : ['crowd', 'oracle']
   ), suite: 'cli')
 endforeach
 
-foreach group : ['Usage', 'Run', 'Info', 'BadFiles', 'Render', 'Bench']
-  test('command-' + group.to_lower(), find_program('python3'), suite: 'cli', timeout: 600,
-    args: [files('command.py'), '-v', group],
-    env: {'COPPICE': coppice.full_path()},
-    depends: [coppice, layer],
-  )
+foreach script, groups : {
+  'command.py': ['Usage', 'Run', 'Info', 'BadFiles', 'Render', 'Bench'],
+  'looking.py': ['Inspect', 'Beneath', 'Settings'],
+}
+  foreach group : groups
+    test('command-' + group.to_lower(), find_program('python3'), suite: 'cli', timeout: 600,
+      args: ['-B', files(script), '-v', group],
+      env: {'COPPICE': coppice.full_path()},
+      depends: [coppice, layer],
+    )
+  endforeach
 endforeach

@@ -10,6 +10,7 @@ conformance_groups = files(
   'huge.c',
   'inputs.c',
   'layer_binding.c',
+  'layer_capture.c',
   'layer_devices.c',
   'layer_objects.c',
   'layer_shaders.c',

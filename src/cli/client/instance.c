@@ -78,13 +78,8 @@ static struct adapter inspect(VkInstance instance, VkPhysicalDevice device)
     return adapter;
 }
 
-struct instance instance_create(enum provider provider)
+static struct instance create(bool layered)
 {
-    bool layered = provider == PROVIDER_LAYER;
-    if (layered)
-        environment_find_layer();
-    environment_set(LAYER_SETTING("FORCE"), layered ? "1" : "0");
-
     VkApplicationInfo application = {
         .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
         .pApplicationName = "coppice",
@@ -109,6 +104,20 @@ struct instance instance_create(enum provider provider)
         instance.adapters[i] = inspect(instance.handle, devices[i]);
     free(devices);
     return instance;
+}
+
+struct instance instance_create(enum provider provider)
+{
+    bool layered = provider == PROVIDER_LAYER;
+    if (layered)
+        environment_find_layer();
+    environment_set(LAYER_SETTING("FORCE"), layered ? "1" : "0");
+    return create(layered);
+}
+
+struct instance instance_create_as_set(void)
+{
+    return create(false);
 }
 
 void instance_destroy(struct instance *instance)

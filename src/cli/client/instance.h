@@ -32,6 +32,8 @@ struct instance {
 
 /* With PROVIDER_LAYER, the layer is forced. */
 struct instance instance_create(enum provider provider);
+/* With whatever layers and settings the environment names, which it leaves as they are. */
+struct instance instance_create_as_set(void);
 void instance_destroy(struct instance *instance);
 
 /* By its number or by part of its name; with null, the likeliest to be fast. */

@@ -59,16 +59,18 @@ static struct request parse_request(int argc, char **argv)
 }
 
 /* Mapped, so that a large file of another kind is refused without being read. */
-static void *map_file(const char *path, struct stat *status)
+static void *map_file(const char *path, size_t *size)
 {
+    struct stat status;
     int file = open(path, O_RDONLY | O_NONBLOCK);
-    if (file < 0 || fstat(file, status) != 0)
+    if (file < 0 || fstat(file, &status) != 0)
         fail("%s: %s", path, strerror(errno));
-    if (!S_ISREG(status->st_mode))
-        fail("%s: %s", path, S_ISDIR(status->st_mode) ? strerror(EISDIR) : "not a regular file");
-    if (status->st_size == 0)
+    if (!S_ISREG(status.st_mode))
+        fail("%s: %s", path, S_ISDIR(status.st_mode) ? strerror(EISDIR) : "not a regular file");
+    if (status.st_size == 0)
         fail("%s: the file is empty", path);
-    void *data = mmap(NULL, (size_t)status->st_size, PROT_READ, MAP_PRIVATE, file, 0);
+    *size = (size_t)status.st_size;
+    void *data = mmap(NULL, *size, PROT_READ, MAP_PRIVATE, file, 0);
     if (data == MAP_FAILED)
         fail("%s: %s", path, strerror(errno));
     close(file);
@@ -96,11 +98,8 @@ static void check_on_device(const struct request *request, const struct serializ
     instance_destroy(&instance);
 }
 
-static void save_obj(const struct serialized *structure, const char *path, const struct stat *source)
+static void save_obj(const struct serialized *structure, const char *path)
 {
-    struct stat status;
-    if (stat(path, &status) == 0 && status.st_dev == source->st_dev && status.st_ino == source->st_ino)
-        fail("%s: the export would overwrite the structure", path);
     FILE *file = output_open(path);
     export_obj(structure, file);
     output_close(file, path, true);
@@ -165,9 +164,10 @@ static void print_json(const struct serialized *structure)
 int command_inspect(int argc, char **argv)
 {
     struct request request = parse_request(argc, argv);
-    struct stat status;
-    void *data = map_file(request.path, &status);
-    size_t size = (size_t)status.st_size;
+    size_t size;
+    void *data = map_file(request.path, &size);
+    if (request.export_path)
+        output_require_file(request.export_path, request.path);
     struct serialized structure;
     if (!serialized_read(&structure, data, size))
         fail("%s: %s", request.path, structure.error);
@@ -175,7 +175,7 @@ int command_inspect(int argc, char **argv)
     if (request.device)
         check_on_device(&request, &structure, data, size);
     if (request.export_path)
-        save_obj(&structure, request.export_path, &status);
+        save_obj(&structure, request.export_path);
     (request.json ? print_json : print_text)(&structure);
     serialized_release(&structure);
     munmap(data, size);

@@ -81,6 +81,8 @@ static struct request parse_request(int argc, char **argv)
     if (request.provider == PROVIDER_DRIVER && (request.heatmap || request.save))
         fail_usage("%s needs the layer's structures, and so cannot go with --driver",
                    request.heatmap ? "--heatmap" : "--save");
+    if (request.save && strcmp(request.save, request.output) == 0)
+        fail_usage("the picture and the structure cannot go to the same file");
     request.mesh = optional_operand(argc, argv);
     return request;
 }
@@ -191,9 +193,9 @@ int command_render(int argc, char **argv)
 {
     struct request request = parse_request(argc, argv);
     struct mesh mesh = request.mesh ? mesh_load(request.mesh) : (struct mesh){0};
-    output_require_file(request.output);
+    output_require_file(request.output, request.mesh);
     if (request.save)
-        output_require_file(request.save);
+        output_require_file(request.save, request.mesh);
 
     struct instance instance = instance_create(request.provider);
     const struct adapter *adapter = instance_choose(&instance, request.device);

@@ -9,9 +9,15 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char *const variables[] = {
-    "VK_COPPICE_RAY_TRACING_FORCE",   "VK_COPPICE_RAY_TRACING_LOG_LEVEL",   "VK_COPPICE_RAY_TRACING_PROFILE",
-    "VK_COPPICE_RAY_TRACING_BUILDER", "VK_COPPICE_RAY_TRACING_SHADER_DUMP", NULL};
+static const char *const variables[] = {"VK_COPPICE_RAY_TRACING_FORCE",
+                                        "VK_COPPICE_RAY_TRACING_LOG_LEVEL",
+                                        "VK_COPPICE_RAY_TRACING_PROFILE",
+                                        "VK_COPPICE_RAY_TRACING_BUILDER",
+                                        "VK_COPPICE_RAY_TRACING_SHADER_DUMP",
+                                        "VK_COPPICE_RAY_TRACING_CAPTURE",
+                                        "VK_COPPICE_RAY_TRACING_CAPTURE_LIMIT",
+                                        "VK_COPPICE_RAY_TRACING_FROCE",
+                                        NULL};
 static char folder[] = "/tmp/coppice-settings-XXXXXX";
 static char file_path[64];
 static char complaints[1024];
@@ -86,6 +92,38 @@ static void a_fault_is_named_with_what_would_do(void **state)
         strstr(complaints, "builder cannot be \"sah\": use automatic, hploc, linear or implicit"));
 }
 
+static void a_misspelt_variable_is_named(void **state)
+{
+    (void)state;
+    setenv("VK_COPPICE_RAY_TRACING_FROCE", "1", 1);
+    assert_false(read_with("", NULL, 0).force);
+    assert_non_null(strstr(complaints, "_FROCE: there is no setting \"froce\": use force,"));
+}
+
+static void a_file_may_start_with_a_byte_order_mark(void **state)
+{
+    (void)state;
+    assert_true(read_with("\xef\xbb\xbf"
+                          "coppice_ray_tracing.force = TRUE\r\n",
+                          NULL, 0)
+                    .force);
+}
+
+static void a_number_is_text_or_an_integer_within_its_range(void **state)
+{
+    (void)state;
+    const VkLayerSettingEXT given = {LAYER_NAME, "capture_limit", VK_LAYER_SETTING_TYPE_INT32_EXT, 1,
+                                     &(int32_t){7}};
+    assert_int_equal(read_with("", &given, 1).capture_limit, 7);
+    assert_int_equal(read_with("coppice_ray_tracing.capture_limit = 4096", &given, 1).capture_limit, 4096);
+    static const char *const wrong[] = {"0", "-1", "1 GiB", "1048577", "99999999999999999999"};
+    for (size_t i = 0; i < sizeof wrong / sizeof *wrong; i++) {
+        setenv("VK_COPPICE_RAY_TRACING_CAPTURE_LIMIT", wrong[i], 1);
+        assert_int_equal(read_with("", NULL, 0).capture_limit, 1024);
+        assert_non_null(strstr(complaints, "use a whole number of MiB"));
+    }
+}
+
 static int enter_folder(void **state)
 {
     (void)state;
@@ -109,6 +147,9 @@ int main(void)
         cmocka_unit_test(the_defaults_are_quiet),
         cmocka_unit_test(the_environment_beats_the_file_and_that_the_application),
         cmocka_unit_test(a_fault_is_named_with_what_would_do),
+        cmocka_unit_test(a_misspelt_variable_is_named),
+        cmocka_unit_test(a_file_may_start_with_a_byte_order_mark),
+        cmocka_unit_test(a_number_is_text_or_an_integer_within_its_range),
     };
     return cmocka_run_group_tests(tests, enter_folder, remove_folder);
 }

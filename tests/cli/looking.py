@@ -1,0 +1,193 @@
+"""Looking into the layer and its structures: inspect, heatmaps, capture, profile and settings."""
+import json
+import pathlib
+import re
+import struct
+import subprocess
+import tempfile
+import unittest
+
+from command import COPPICE, CORNERS, TRIANGLES, Case, obj, read_png
+
+PREFIX = 'VK_COPPICE_RAY_TRACING_'
+TINY = ['--size', '24x16', '--samples', '1']
+# Where the parts of a bottom level lie in serialized data: see include/coppice/format.h.
+HEADER, ROOT = 56, 120
+
+
+def faces_of(text):
+    lines = [line.split() for line in text.splitlines()]
+    vertices = [tuple(map(float, line[1:])) for line in lines if line[0] == 'v']
+    return [[vertices[int(index) - 1] for index in line[1:]] for line in lines if line[0] == 'f']
+
+
+class Inspect(Case):
+    @classmethod
+    def setUpClass(cls):
+        with tempfile.TemporaryDirectory() as folder:
+            path = pathlib.Path(folder)
+            (path / 'box.obj').write_text(obj())
+            subprocess.run([COPPICE, 'render', 'box.obj', '--heatmap', '--save', 'box.bvh', *TINY], cwd=path,
+                           check=True, capture_output=True)
+            cls.box = (path / 'box.bvh').read_bytes()
+
+    def describe(self, *arguments):
+        return json.loads(self.coppice('inspect', '--json', *arguments).stdout)
+
+    def changed(self, offset, form, *values):
+        data = bytearray(self.box)
+        struct.pack_into(form, data, offset, *values)
+        return bytes(data)
+
+    def test_the_figures_of_a_box(self):
+        name = self.write('boîte.bvh', self.box)
+        figures = self.describe(name, '--device', '0')
+        expected = {'level': 'bottom', 'geometry_type': 'triangles', 'geometries': 1, 'primitives': 12,
+                    'active_primitives': 12, 'nodes': 1, 'leaves': 6, 'depth': 1, 'bytes': len(self.box) - HEADER}
+        self.assertEqual({key: figures[key] for key in expected}, expected)
+        self.assertAlmostEqual(figures['bytes_per_primitive'], figures['bytes'] / 12, places=2)
+        # The root, and six flat leaves of two triangles that together have twice its area.
+        self.assertAlmostEqual(figures['sah_cost'], 1 + 2 * 2, delta=0.2)
+        self.assertRegex(self.coppice('inspect', name).stdout, r'\ntriangles +12 (.|\n)*\nSAH cost +[45]\.\d\d\n')
+
+    def test_the_export_is_the_mesh(self):
+        self.coppice('inspect', self.write('box.bvh', self.box), '--export', 'back.obj')
+        corners = sum(faces_of((self.folder / 'back.obj').read_text()), [])
+        self.assertEqual(len(corners), 36)
+        for corner, index in zip(corners, sum(TRIANGLES, ())):
+            for drawn, given, foot, lift in zip(corner, CORNERS[index], (1.5, 0, 0.5), (0, 0.005, 0)):
+                self.assertAlmostEqual(drawn, (given - foot) * 10 / 14 ** 0.5 + lift, places=5)
+
+    def test_damage_is_named(self):
+        leaf = HEADER + 64 * struct.unpack_from('<I', self.box, HEADER + 32)[0]
+        for cause, data in {
+            'empty': b'',
+            'not a structure': obj().encode(),
+            'cut short within': self.box[:40],
+            'cut short: ': self.box[:-1],
+            'too long': self.box + b'\n',
+            'limit of 64 GiB': self.changed(40, '<Q', 1 << 36),
+            'version is 2': self.changed(HEADER + 4, '<I', 2),
+            'no build makes': self.changed(HEADER + 16, '<I', 7),
+            'no leaf of its own': self.changed(ROOT + 20, '<I', 1 << 31),
+            'reaches out of the boxes': self.changed(leaf, '<f', 50),
+            'names primitive 12': self.changed(leaf + 56, '<I', 12),
+        }.items():
+            with self.subTest(cause):
+                self.assert_refused(f'bad.bvh: .*{cause}', 'inspect', self.write('bad.bvh', data), '--export', 'a.obj')
+
+    def chain(self, depth):
+        """Nodes of one child each, and as many unused leaves as a header must count for them."""
+        nodes = b''.join(struct.pack('<3f5I48x', 0, 0, 0, 0x7f7f7f00, i + 1, 0, i + 1 < depth, max(i - 1, 0) * 8)
+                         for i in range(depth))
+        leaves = -(-(64 + len(nodes)) // 64)
+        blocks = leaves + depth + 1
+        header = self.box[HEADER:HEADER + 16] + struct.pack('<7I20x', depth, depth, 1, depth, leaves, blocks - 1, blocks)
+        body = (header + nodes).ljust(64 * (blocks - 1), b'\0') + struct.pack('<2I56x', 0, depth)
+        return self.write('deep.bvh', self.box[:32] + struct.pack('<3Q', HEADER + len(body), len(body), 0) + body)
+
+    def test_the_limit_of_depth(self):
+        self.assert_refused('0 nodes and 1024 leaves are not in the tree', 'inspect', self.chain(1024))
+        self.assert_refused('past the limit of 1024 levels', 'inspect', self.chain(1025))
+
+    def test_paths(self):
+        name = self.write('box.bvh', self.box)
+        self.assert_refused('needs a file', 'inspect', status=2)
+        self.assert_refused('No such file', 'inspect', 'absent.bvh')
+        self.assert_refused('Is a directory', 'inspect', '.')
+        self.assert_refused('No such file', 'inspect', name, '--export', 'absent/box.obj')
+        self.assert_refused('No space left', 'inspect', name, '--export', '/dev/full')
+        self.assert_refused('would overwrite', 'inspect', name, '--export', './' + name)
+        self.assertEqual((self.folder / name).read_bytes(), self.box)
+
+    def test_a_heatmap_is_hottest_on_the_mesh(self):
+        result = self.coppice('render', self.write('box.obj', obj()), '--heatmap', *TINY)
+        self.assertRegex(result.stdout, r'\nheat +[\d.]+ nodes and [\d.]+ leaves a ray')
+        picture = read_png((self.folder / 'coppice.png').read_bytes())
+        self.assertIn((255, 255, 255), sum(picture, []))
+        self.assertGreater(sum(picture[8][12]), sum(picture[0][0]))
+
+    def test_render_loses_no_file(self):
+        name = self.write('box.obj', obj())
+        self.assert_refused('No such file', 'render', name, '--save', 'absent/box.bvh')
+        self.assert_refused('cannot go with --driver', 'render', '--heatmap', '--driver', status=2)
+        self.assert_refused('would overwrite', 'render', name, '--save', './' + name)
+        self.assert_refused('would overwrite', 'render', name, '-o', name)
+        self.assert_refused('same file', 'render', name, '--save', 'coppice.png', status=2)
+
+
+class Beneath(Case):
+    def test_capture_and_profile(self):
+        self.write('box.obj', obj())
+        result = self.coppice('run', '--capture', 'bâti', '--profile', 'sh', '-c', 'mkdir away && cd away && "$@"', 'sh',
+                              COPPICE, 'render', '../box.obj', '--heatmap', '--save', 'box.bvh', *TINY)
+        self.assertRegex(result.stderr, r'device ms +runs +step\ncoppice: +[\d.]+ +[1-9]\d* +build\.')
+        self.assertEqual(result.stderr.count('device ms'), 1)
+        files = {path.name: path.read_bytes() for path in (self.folder / 'bâti').iterdir()}
+        self.assertEqual(set(files), {'bottom-0000.bvh', 'bottom-0001.bvh', 'top-0000.bvh'})
+        self.assertEqual(files['bottom-0000.bvh'], (self.folder / 'away/box.bvh').read_bytes())
+
+        text = self.coppice('inspect', 'bâti/top-0000.bvh', '--export', 'top.obj', '--device', '0').stdout
+        self.assertRegex(text, r'top level(.|\n)*\ninstances +2 ')
+        self.assertEqual(len(faces_of((self.folder / 'top.obj').read_text())), 2 * 6)
+
+    def test_a_folder_that_cannot_be_used_stops_the_program_from_starting(self):
+        self.assert_refused('No such file', 'run', '--capture', 'absent/inner', 'echo', 'started')
+        self.assert_refused('Not a directory', 'run', '--capture', self.write('file', 'x'), 'echo', 'started')
+
+    def test_a_device_is_named_to_the_loader(self):
+        listing = self.coppice('run', '--force', '--device', '0', 'vulkaninfo', '--summary').stdout
+        chosen = self.coppice('run', '--device', '0', 'printenv', 'VK_LOADER_DEVICE_SELECT').stdout
+        first = re.search(r'vendorID += (\w+)\s+deviceID += (\w+)', listing).groups()
+        self.assertEqual([int(number, 16) for number in chosen.split(':')], [int(number, 16) for number in first])
+        self.assert_refused('no device matches', 'run', '--device', '99', 'echo', 'started')
+
+    def test_vulkaninfo_shows_the_extensions_and_the_tool(self):
+        text = self.coppice('run', '--force', 'vulkaninfo', '--show-tool-props').stdout
+        extensions = text[text.index('Device Extensions', text.index('Device Properties and Extensions')):]
+        self.assertRegex(extensions, r'VK_KHR_acceleration_structure +: (.|\n)*VK_KHR_ray_query +: ')
+        self.assertRegex(text, r'rayQuery += true')
+        self.assertRegex(text, r'Tooling Info:\s+-+\s+Coppice:')
+
+    def test_info_names_what_a_device_lacks(self):
+        narrow = {'LP_NATIVE_VECTOR_WIDTH': '64'}
+        if '64 bits' not in self.coppice('info', environment=narrow).stdout:
+            self.skipTest('it takes lavapipe with subgroups of two')
+        result = self.coppice('info', '--device', 'llvmpipe', environment=narrow)
+        self.assertRegex(result.stdout, 'cannot .*lacks a subgroup size from 4 to 128\n')
+        self.assertEqual(result.stderr, '')
+
+
+class Settings(Case):
+    def complaints(self, **environment):
+        environment = {'XDG_DATA_HOME': str(self.folder), **environment}
+        return self.coppice('info', environment=environment).stderr
+
+    def test_the_manifest_the_layer_and_the_docs_agree(self):
+        manifest = pathlib.Path(COPPICE).parent / '../layer/VkLayer_coppice_ray_tracing.json'
+        settings = json.loads(manifest.read_text())['layer']['features']['settings']
+        known = self.complaints(**{PREFIX + 'COLOUR': 'green'}).split(': use ')[1].strip().split(', ')
+        self.assertCountEqual([setting['key'] for setting in settings], known)
+
+        docs = (pathlib.Path(__file__).resolve().parents[2] / 'docs/settings.md').read_text()
+        lines = ''
+        for setting in settings:
+            self.assertEqual(setting['env'], PREFIX + setting['key'].upper())
+            self.assertIn(f'| `{setting["key"]}` | `{setting["env"]}` |', docs)
+            for value in [setting['default'], *setting.get('range', {}).values(),
+                          *(flag['key'] for flag in setting.get('flags', []))]:
+                lines += f'coppice_ray_tracing.{setting["key"]} = {value}\n'
+        self.write('vk_layer_settings.txt', lines)
+        self.assertEqual(self.complaints(), '')
+
+    def test_the_file_is_found_in_each_of_its_places(self):
+        (self.folder / 'vulkan/settings.d').mkdir(parents=True)
+        for name, value in [('vk_layer_settings.txt', 'here'), ('named.txt', 'named'),
+                            ('vulkan/settings.d/vk_layer_settings.txt', 'configurator')]:
+            self.write(name, f'coppice_ray_tracing.builder = {value}\n')
+            self.assertRegex(self.complaints(VK_LAYER_SETTINGS_PATH='named.txt'),
+                             rf'\Acoppice: error: .*{name}: builder cannot be "{value}": use automatic, .*\n\Z')
+
+
+if __name__ == '__main__':
+    unittest.main()
