@@ -54,7 +54,10 @@ Plan plan_by_area(const Plan first, const Plan second, const float area)
     [[unroll]] for (uint budget = 2u; budget <= COPPICE_WIDTH; budget++) {
         uint choice = 1u;
         best[budget] = saving(second, budget - 1u);
-        [[unroll]] for (uint share = 2u; share < budget; share++) {
+        // Mesa unrolls a nest of loops only if each has a fixed count.
+        [[unroll]] for (uint share = 2u; share < COPPICE_WIDTH; share++) {
+            if (share >= budget)
+                continue;
             const float sum = saving(first, share) + saving(second, budget - share);
             choice = sum > best[budget] ? share : choice;
             best[budget] = max(best[budget], sum);
