@@ -110,7 +110,10 @@ uvec2 execute(uint operation, uvec2 a, uvec2 b)
 
 void main()
 {
-    for (uint i = 0; i < count; i++) {
+    // There is at least one instruction. With the test at the top, lavapipe 26 would make one trip more with no
+    // lane active, and follow whatever lies past the program as addresses.
+    uint i = 0;
+    do {
         GrlInstruction instruction = program.instructions[i];
         uint operation = instruction.operation;
 
@@ -134,5 +137,5 @@ void main()
         }
         Memory(own).words[0] = result.x;
         Memory(own).words[1] = result.y;
-    }
+    } while (++i < count);
 }

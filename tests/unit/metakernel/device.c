@@ -110,6 +110,15 @@ static int begin(void **state)
     CHECK(coppice_device_create(&info, &device));
     device->library = &test_library;
     CHECK(coppice_recorder_create(device, commands, &recorder));
+
+    /* Upload space comes back from the pool dirty: here, with addresses that must not be followed. */
+    enum {
+        DIRTY_BYTES = 64 << 10
+    };
+    void *space;
+    CHECK(accel_upload(recorder, DIRTY_BYTES, &space, &(VkDeviceAddress){0}));
+    memset(space, 0x11, DIRTY_BYTES);
+    coppice_recorder_reset(recorder);
     return vkBeginCommandBuffer(
         commands, &(VkCommandBufferBeginInfo){.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO});
 }
