@@ -1,5 +1,6 @@
 /* Many builds in one call, directly or with counts that the device reads. */
 #include "support/expect.h"
+#include "support/indirect.h"
 
 static void expect_all(uint32_t count, Structure *const *bottoms)
 {
@@ -62,47 +63,6 @@ TEST(any_mix_of_sizes_kinds_flags_and_modes)
         expect_scene(structures[i]);
     }
     expect_empty(empty);
-}
-
-enum {
-    RANGE_STRIDE = sizeof(VkAccelerationStructureBuildRangeInfoKHR) + 12
-};
-
-/* The builds' `counts` are the maxima. Their ranges reach the device by a transfer in the same command
- * buffer. */
-static void run_indirect(uint32_t count, const Build *builds)
-{
-    skip_unless(device.layered || device.structure_features.accelerationStructureIndirectBuild,
-                "the driver has no indirect builds");
-    VkAccelerationStructureBuildGeometryInfoKHR *infos = allocate(count, sizeof *infos);
-    VkDeviceAddress *addresses = allocate(count, sizeof *addresses);
-    uint32_t *strides = allocate(count, sizeof *strides);
-    const uint32_t **maxima = allocate(count, sizeof *maxima);
-    for (uint32_t i = 0; i < count; i++) {
-        infos[i] = builds[i].info;
-        maxima[i] = builds[i].counts;
-        strides[i] = RANGE_STRIDE;
-        const Buffer ranges = buffer_dirty("ranges", (VkDeviceSize)RANGE_STRIDE * infos[i].geometryCount, 4);
-        addresses[i] = ranges.address;
-        for (VkDeviceSize n = 0; n < infos[i].geometryCount; n++)
-            vkCmdUpdateBuffer(commands(), ranges.handle, ranges.offset + n * RANGE_STRIDE,
-                              sizeof *builds->ranges, &builds[i].ranges[n]);
-    }
-    barrier(commands(), VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_WRITE_BIT,
-            VK_PIPELINE_STAGE_ACCELERATION_STRUCTURE_BUILD_BIT_KHR, VK_ACCESS_INDIRECT_COMMAND_READ_BIT);
-    device.CmdBuildAccelerationStructuresIndirectKHR(commands(), count, infos, addresses, strides, maxima);
-    submit();
-}
-
-/* Planned for the whole of each geometry, but with ranges of only `count` primitives. */
-static Build cut_short(Structure *structure, Build planned, uint32_t count)
-{
-    Structure shorter = *structure;
-    shorter.geometries = duplicate(structure->geometries, structure->geometry_count * sizeof(Geometry));
-    for (uint32_t i = 0; i < structure->geometry_count; i++)
-        shorter.geometries[i].count = planned.ranges[i].primitiveCount = count;
-    structure->contents = contents_of(&shorter);
-    return planned;
 }
 
 TEST(indirect_builds_and_updates_with_counts_up_to_the_maximum)

@@ -119,21 +119,12 @@ TEST(a_top_level_is_relocated_before_its_bottom_levels)
     check_relocation(1100, true);
 }
 
-static bool compatible(const Serialized *data)
-{
-    const VkAccelerationStructureVersionInfoKHR version = {
-        VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_VERSION_INFO_KHR, NULL, (const uint8_t *)data};
-    VkAccelerationStructureCompatibilityKHR answer;
-    device.GetDeviceAccelerationStructureCompatibilityKHR(device.handle, &version, &answer);
-    return answer == VK_ACCELERATION_STRUCTURE_COMPATIBILITY_COMPATIBLE_KHR;
-}
-
 TEST(the_second_uuid_decides_compatibility)
 {
     Serialized *data = serialized(built(terrain(2), 0));
-    assert_true(compatible(data));
+    assert_true(is_compatible(data));
     data->compatibility_uuid[VK_UUID_SIZE - 1] ^= 1;
-    assert_false(compatible(data));
+    assert_false(is_compatible(data));
 }
 
 TEST(data_from_another_driver_loads)
@@ -142,7 +133,7 @@ TEST(data_from_another_driver_loads)
     const Structure *original = built(terrain(50), 0);
     Serialized *data = serialized(original);
     memset(data->driver_uuid, 0x77, VK_UUID_SIZE);
-    assert_true(compatible(data));
+    assert_true(is_compatible(data));
     expect_scene(deserialized(data, original));
 }
 
@@ -170,6 +161,12 @@ TEST(damaged_data_gives_an_empty_structure)
         } fields[] = {
             {"magic", body},
             {"version", body + 4},
+            {"count of nodes", body + offsetof(CoppiceHeader, node_count)},
+            {"count of leaves", body + offsetof(CoppiceHeader, leaf_count)},
+            {"place of the table", body + offsetof(CoppiceHeader, table_block)},
+            {"count of blocks", body + offsetof(CoppiceHeader, block_count)},
+            {"place of the plain tree", body + offsetof(CoppiceHeader, plain_block)},
+            {"format's UUID", offsetof(Serialized, compatibility_uuid)},
             {"size", offsetof(Serialized, size)},
             {"high half of the size", offsetof(Serialized, size) + 4},
             {"deserialized size", offsetof(Serialized, deserialized_size)},

@@ -42,9 +42,11 @@ TEST_EACH_BUILDER(a_lopsided_bottom_level)
     const Geometry geometry = funnel(SMALLEST, LARGEST, variant.large ? 10 : 1);
     Structure *scene = built(geometry, ALLOW_COMPACTION);
     expect_all_crossed(scene, geometry.count);
-    expect_scene(scene);
     scene = compacted(scene);
     expect_all_crossed(scene->flags & ALLOW_UPDATE ? update(scene) : scene, geometry.count);
+
+    /* These rays are as short as the smallest triangle, and a structure may span 2^100 of a ray's lengths. */
+    expect_scene(built(funnel(SMALLEST, SMALLEST + 96, variant.large ? 11 : 1), 0));
 }
 
 TEST(lopsided_boxes)

@@ -5,6 +5,8 @@
 
 #include "support/expect.h"
 
+#include "steps_comp.h"
+
 static const Vec along_z = {0, 0, 1};
 
 static uint32_t crowd_size(void)
@@ -145,11 +147,27 @@ TEST_EACH_FLAG(one_to_four_triangles_compacted)
     }
 }
 
+/* `count` is a multiple of 64. */
+static uint32_t traversal_steps(const Structure *top, uint32_t count, const Ray *rays)
+{
+    skip_unless_layered();
+    const Trace prepared = trace_prepare(count, rays);
+    const Buffer tally = buffer_part(prepared.details, 0, sizeof(StepTally));
+    buffer_write(tally, &(StepTally){(uint32_t)top->address, (uint32_t)(top->address >> 32), 0});
+    trace_record(commands(), &prepared, top, SHADER(steps_comp));
+    return ((StepTally *)buffer_read(tally))->steps;
+}
+
 static void expect_cluster_beside_a_far_triangle(uint32_t count)
 {
     const Geometry geometry = scattered_triangles(count + 1);
+    const Structure *alone = top_of(built(geometry, 0));
     set_flat_triangle(geometry, count / 2, vec(1e9f, 1e9f, 1e9f), 1e7f);
-    expect_scene(built(geometry, 0));
+    const Structure *stretched = top_of(built(geometry, 0));
+    expect_scene(stretched);
+
+    const Ray *rays = probing_rays(alone, 256);
+    assert_in_range(traversal_steps(stretched, 256, rays), 256, 3 * traversal_steps(alone, 256, rays));
 }
 
 TEST_EACH_BUILDER(a_cluster_in_one_morton_cell)
@@ -260,8 +278,9 @@ static void fill_with_rubbish(void *data, size_t size)
 TEST_EACH_BUILDER(rubbish_stays_within_the_reported_sizes)
 {
     skip_unless_layered();
-    const Geometry geometries[] = {terrain(crowd_size()), triangles(crowd_size()), boxes(crowd_size()),
-                                   scattered_instances(crowd_size(), built(terrain(2), 0))};
+    const Geometry geometries[] = {splittable(terrain(crowd_size())), slivers(crowd_size()),
+                                   boxes(crowd_size()),
+                                   scattered_instances(crowd_size(), built(terrain(40), 0))};
     for (const Geometry *geometry = geometries; geometry < geometries + COUNT(geometries); geometry++) {
         context("geometry %d", (int)(geometry - geometries));
         Structure *structure = describe(ALLOW_COMPACTION, 1, geometry);

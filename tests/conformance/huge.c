@@ -1,5 +1,5 @@
-/* A structure of more than 4 GiB. Its geometries are copies of one tile, and its hits are known without
- * the oracle. */
+/* Structures of more than 4 GiB, or with the most instances. They repeat one tile or triangle, and their
+ * hits are known without the oracle. */
 #include <math.h>
 
 #include "support/expect.h"
@@ -50,7 +50,7 @@ static Structure *build_tiles(uint32_t tiles_per_side)
     }
     Structure *structure = describe(FAST_BUILD | ALLOW_COMPACTION, count, tiles);
     const VkAccelerationStructureBuildSizesInfoKHR sizes = sizes_of(structure);
-    skip_unless(2 * sizes.accelerationStructureSize + sizes.buildScratchSize < device_memory() / 4 * 3,
+    skip_unless(3 * sizes.accelerationStructureSize + sizes.buildScratchSize < device_memory() / 4 * 3,
                 "the device has too little memory");
     create(structure, sizes.accelerationStructureSize);
 
@@ -104,6 +104,14 @@ static VkDeviceSize check_tiles(uint32_t tiles_per_side)
     const Structure *copy = compacted(structure);
     buffer_spoil(structure->storage);
     expect_tiles(copy, tiles_per_side);
+
+    const Buffer data = buffer_dirty(
+        "serialized data", property(copy, VK_QUERY_TYPE_ACCELERATION_STRUCTURE_SERIALIZATION_SIZE_KHR), 0);
+    record_serialize(commands(), copy, data);
+    submit();
+    record_deserialize(commands(), data, structure);
+    submit();
+    expect_tiles(structure, tiles_per_side);
     return copy->storage.size;
 }
 
@@ -112,9 +120,50 @@ TEST(four_tiles)
     check_tiles(2);
 }
 
+static void skip_unless_on_a_large_gpu(void)
+{
+    skip_unless(device.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU &&
+                    device_memory() > (VkDeviceSize)10 << 30,
+                "it needs a GPU with more than 10 GiB");
+}
+
 TEST(more_than_four_gibibytes)
 {
-    skip_unless(device.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU,
-                "71 million triangles need a GPU");
+    skip_unless_on_a_large_gpu();
     assert_true(check_tiles(66) > (VkDeviceSize)4 << 30);
+}
+
+static void check_grid_of_instances(uint32_t count)
+{
+    const uint32_t side = 4096;
+    const Geometry triangle = triangles(1), grid = instances(count);
+    set_flat_triangle(triangle, 0, vec(0, 0, 1), 0.25f);
+    const Structure *bottom = built(triangle, 0);
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t row = i / side;
+        grid.instances[i] = instance_of(bottom, moved(vec((float)(i % side), (float)row, 0)));
+        grid.instances[i].custom_index = count - i;
+    }
+    Ray *rays = allocate(RAY_COUNT, sizeof *rays);
+    uint32_t *aims = allocate(RAY_COUNT, sizeof *aims);
+    for (uint32_t i = 0; i < RAY_COUNT; i++) {
+        aims[i] = i ? random_below(count) : count - 1;
+        rays[i] = ray(transformed(&grid.instances[aims[i]].transform, vec(0, 0, 0)), vec(0, 0, 1));
+    }
+    const Result *results = trace(built(grid, 0), RAY_COUNT, rays);
+    for (uint32_t i = 0; i < RAY_COUNT; i++)
+        REQUIRE(results[i].candidate_count == 1 && results[i].committed.instance == aims[i] &&
+                    results[i].committed.custom_index == count - aims[i],
+                "instance %u was not hit", aims[i]);
+}
+
+TEST(two_rows_of_instances)
+{
+    check_grid_of_instances(5000);
+}
+
+TEST(the_most_instances)
+{
+    skip_unless_on_a_large_gpu();
+    check_grid_of_instances((1u << 24) - 1);
 }

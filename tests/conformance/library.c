@@ -169,6 +169,14 @@ TEST(decoding_returns_what_the_layer_built_and_updated)
         expect_decoded(update(compacted(deserialized(serialized(structure), structure))));
     }
     expect_decoded(build(describe(0, 0, NULL)));
+    expect_decoded(built(slivers(1100), FAST_TRACE));
+
+    const Geometry heap = scattered_instances(20, built(terrain(100), 0));
+    for (uint32_t i = 0; i < heap.count; i++)
+        heap.instances[i].transform = random_transform(0.1f);
+    const Structure *opened = built(heap, FAST_TRACE);
+    assert_true(header_of(opened).plain_block);
+    expect_decoded(opened);
 }
 
 TEST(built_without_the_layer_and_traced_on_another_device)
@@ -222,4 +230,37 @@ TEST(small_builds_share_dispatches_and_large_ones_barriers)
         record_batch(8, 3000, mode);
         assert_in_range(barrier_count, mode ? 0 : 1, barriers);
     }
+}
+
+/* They share their input, and lie side by side in one buffer. */
+TEST(more_builds_than_a_dispatch_has_rows)
+{
+    enum {
+        BATCH = 65535 + 3,
+        ROOM = 1024
+    };
+    open_library();
+    Structure *structure = describe(0, 1, (Geometry[]){terrain(1)});
+    const CoppiceBuild one = library_build(structure);
+    VkAccelerationStructureBuildSizesInfoKHR sizes;
+    coppice_get_build_sizes(library, one.info, &one.ranges->primitiveCount, &sizes);
+    assert_true(sizes.accelerationStructureSize <= ROOM && sizes.buildScratchSize <= ROOM);
+
+    const Buffer storage = buffer_dirty("structures", (VkDeviceSize)BATCH * ROOM, 0),
+                 scratch = buffer_dirty("scratch", (VkDeviceSize)BATCH * ROOM, 0);
+    CoppiceBuild *builds = allocate(BATCH, sizeof *builds);
+    VkAccelerationStructureBuildGeometryInfoKHR *infos = allocate(BATCH, sizeof *infos);
+    for (size_t i = 0; i < BATCH; i++) {
+        infos[i] = *one.info;
+        infos[i].scratchData.deviceAddress = scratch.address + i * ROOM;
+        builds[i] = (CoppiceBuild){
+            .info = &infos[i], .destination = storage.address + i * ROOM, .ranges = one.ranges};
+    }
+    CHECK(coppice_cmd_build(recorder(), BATCH, builds));
+    const uint8_t *all = buffer_read(storage);
+    structure->address = storage.address;
+    expect_decoded(structure);
+    const size_t used = (size_t)((const CoppiceHeader *)all)->block_count * COPPICE_BLOCK;
+    for (size_t i = 1; i < BATCH; i++)
+        REQUIRE(!memcmp(all, all + i * ROOM, used), "structure %zu differs from the first", i);
 }

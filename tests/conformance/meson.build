@@ -18,11 +18,14 @@ conformance_groups = files(
   'library.c',
   'limits.c',
   'pairs.c',
+  'presplitting.c',
   'query_pools.c',
   'random_chains.c',
   'ray_query.c',
+  'rebraiding.c',
   'recording.c',
   'stages.c',
+  'stored_files.c',
   'update.c',
   'watertight.c',
 )
@@ -33,8 +36,10 @@ conformance_support = files(
   'support/device.c',
   'support/expect.c',
   'support/geometry.c',
+  'support/indirect.c',
   'support/input.c',
   'support/oracle.c',
+  'support/stored.c',
   'support/structure.c',
   'support/test.c',
   'support/towers.c',
@@ -58,6 +63,7 @@ conformance_shaders = [
   'stage.tesc',
   'stage.tese',
   'stage.vert',
+  'steps.comp',
 ]
 
 if cc.has_header_symbol('vulkan/vulkan.h', 'VK_KHR_ray_tracing_position_fetch', dependencies: vulkan_headers)
@@ -72,13 +78,15 @@ foreach source : conformance_shaders
 endforeach
 
 conformance = executable('conformance', conformance_groups, conformance_support, conformance_headers,
-  link_with: libcoppice, include_directories: includes, dependencies: [cmocka, vulkan, threads, libm])
+  c_args: '-DFIXTURES="@0@"'.format(meson.current_source_dir() / 'fixtures'),
+  link_with: libcoppice, include_directories: includes, dependencies: [cmocka, vulkan, threads, libm, serialized_dep])
 
 every_group = []
 foreach source : conformance_groups
   every_group += fs.stem(source)
 endforeach
-tree_groups = ['batch', 'build', 'deep_trees', 'hard_inputs', 'pairs', 'random_chains', 'update', 'watertight']
+tree_groups = ['batch', 'build', 'deep_trees', 'hard_inputs', 'pairs', 'presplitting', 'random_chains',
+  'rebraiding', 'update', 'watertight']
 
 # From a run's name to its groups and its environment. docs/testing.md explains the variables.
 conformance_runs = {}

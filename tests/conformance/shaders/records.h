@@ -55,6 +55,12 @@ RECORD(Report)
     uint32_t candidate_count, last_candidate;
 };
 
+/* Of steps.comp: the top level's address, and the sum over all rays. */
+RECORD(StepTally)
+{
+    uint32_t address_low, address_high, steps;
+};
+
 /* The rest of what a query can tell. Matrices are by rows. */
 RECORD(Details)
 {

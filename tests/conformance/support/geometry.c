@@ -170,6 +170,16 @@ Geometry scattered_boxes(uint32_t count)
     return geometry;
 }
 
+Geometry slivers(uint32_t count)
+{
+    const Geometry geometry = splittable(triangles(count));
+    for (uint32_t i = 0; i < count; i++) {
+        const Vec tip = random_point(1), base = random_point(1);
+        set_triangle(geometry, i, tip, base, plus(times(base, 0.98f), times(random_direction(), 0.01f)));
+    }
+    return geometry;
+}
+
 Geometry terrain(uint32_t count)
 {
     const uint32_t cells = (uint32_t)sqrtf((float)count / 2) + 1, side = cells + 1;
@@ -246,6 +256,12 @@ Geometry stacked_boxes(uint32_t count)
 Geometry opaque(Geometry geometry)
 {
     geometry.flags |= VK_GEOMETRY_OPAQUE_BIT_KHR;
+    return geometry;
+}
+
+Geometry splittable(Geometry geometry)
+{
+    geometry.flags &= ~(VkGeometryFlagsKHR)VK_GEOMETRY_NO_DUPLICATE_ANY_HIT_INVOCATION_BIT_KHR;
     return geometry;
 }
 

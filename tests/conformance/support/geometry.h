@@ -82,6 +82,8 @@ Instance instance_of(const struct Structure *structure, Transform transform);
 /* These fill about the cube from -1 to 1, so thinly that a ray meets few primitives. */
 Geometry scattered_triangles(uint32_t count);
 Geometry scattered_boxes(uint32_t count);
+/* Long, thin triangles that cross that cube aslant, and may be split. */
+Geometry slivers(uint32_t count);
 /* An indexed height field, whose consecutive triangles share edges. */
 Geometry terrain(uint32_t count);
 /* Instances of a structure of that size, spread as thinly. */
@@ -93,6 +95,8 @@ Geometry stacked_triangles(uint32_t count);
 Geometry stacked_boxes(uint32_t count);
 
 Geometry opaque(Geometry geometry);
+/* Without NO_DUPLICATE_ANY_HIT_INVOCATION. */
+Geometry splittable(Geometry geometry);
 Geometry unindexed(Geometry geometry);
 void deactivate(Geometry geometry, uint32_t primitive);
 /* Moves every vertex, box or instance by up to `distance` on each axis. */

@@ -19,7 +19,7 @@ typedef struct VertexFormat {
 
 /* The first MANDATORY_FORMAT_COUNT are those that every implementation has. */
 enum {
-    VERTEX_FORMAT_COUNT = 13,
+    VERTEX_FORMAT_COUNT = 19,
     MANDATORY_FORMAT_COUNT = 6
 };
 extern const VertexFormat vertex_formats[VERTEX_FORMAT_COUNT];

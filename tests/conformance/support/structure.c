@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "stored.h"
+
 Structure *describe(VkBuildAccelerationStructureFlagsKHR flags, uint32_t count, const Geometry *geometries)
 {
     const bool top = count && geometries[0].type == VK_GEOMETRY_TYPE_INSTANCES_KHR;
@@ -286,7 +288,18 @@ Serialized *serialized(const Structure *source)
     record_serialize(commands(), source, buffer);
     Serialized *data = buffer_read(buffer);
     assert_int_equal(data->size, size);
+    const char *fault = device.layered ? stored_fault(data, size) : NULL;
+    REQUIRE(!fault, "the serialized data is malformed: %s", fault);
     return data;
+}
+
+bool is_compatible(const Serialized *data)
+{
+    const VkAccelerationStructureVersionInfoKHR version = {
+        VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_VERSION_INFO_KHR, NULL, (const uint8_t *)data};
+    VkAccelerationStructureCompatibilityKHR answer;
+    device.GetDeviceAccelerationStructureCompatibilityKHR(device.handle, &version, &answer);
+    return answer == VK_ACCELERATION_STRUCTURE_COMPATIBILITY_COMPATIBLE_KHR;
 }
 
 void record_deserialize(VkCommandBuffer command_buffer, Buffer data, const Structure *destination)
@@ -336,4 +349,10 @@ uint64_t property(const Structure *structure, VkQueryType type)
     CHECK(vkGetQueryPoolResults(device.handle, pool, 0, 1, sizeof value, &value, sizeof value,
                                 VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT));
     return value;
+}
+
+CoppiceHeader header_of(const Structure *structure)
+{
+    skip_unless_layered();
+    return *(CoppiceHeader *)buffer_read(buffer_part(structure->storage, 0, sizeof(CoppiceHeader)));
 }

@@ -2,6 +2,8 @@
 #ifndef CONFORMANCE_STRUCTURE_H
 #define CONFORMANCE_STRUCTURE_H
 
+#include <coppice/format.h>
+
 #include "input.h"
 
 enum {
@@ -82,10 +84,13 @@ typedef struct Serialized {
 } Serialized;
 
 Serialized *serialized(const Structure *source);
+bool is_compatible(const Serialized *data);
 /* The result is expected to hold what `original` does. */
 Structure *deserialized(const Serialized *data, const Structure *original);
 
 uint64_t property(const Structure *structure, VkQueryType type);
+/* For what hits can't show. Skips the test unless the structure is one of Coppice's. */
+CoppiceHeader header_of(const Structure *structure);
 
 /* The steps that the above are made of. */
 

@@ -1,0 +1,161 @@
+/* PREFER_FAST_TRACE cuts the boxes of long triangles into pieces, which must leave no gaps. */
+#include <math.h>
+
+#include "support/expect.h"
+#include "support/indirect.h"
+
+enum {
+    SLIVERS = 1100,
+    RAYS = 768
+};
+
+static void expect_split(const Structure *structure, bool split)
+{
+    const CoppiceHeader header = header_of(structure);
+    REQUIRE((header.leaf_count > header.primitive_count) == split, "%u triangles have %u leaves",
+            header.primitive_count, header.leaf_count);
+}
+
+static Vec between(Vec from, Vec to, float share)
+{
+    return plus(from, times(minus(to, from), share));
+}
+
+/* Rays meet triangles all along their length. Every other one runs in a plane on which cuts are made, if
+ * the scene is the cube from -1 to 1. */
+static void expect_no_gaps(const Structure *structure)
+{
+    const Contents *contents = &structure->contents;
+    Ray *rays = allocate(RAYS, sizeof *rays);
+    for (uint32_t i = 0; i < RAYS;) {
+        const Primitive *primitive = &contents->primitives[random_below(contents->count)];
+        const Vec tip = primitive->corners[0],
+                  base = between(primitive->corners[1], primitive->corners[2], random_between(0.1f, 0.9f));
+        Vec target = between(tip, base, random_between(0.05f, 0.99f)), direction = random_direction();
+        if (i % 2) {
+            const float plane = roundf(target.x * 4) / 4, share = (plane - tip.x) / (base.x - tip.x);
+            if (!(share > 0 && share < 1))
+                continue;
+            target = between(tip, base, share);
+            target.x = plane;
+            direction.x = 0;
+        }
+        rays[i] = listing(ray(minus(target, times(direction, 0.05f)), direction));
+        rays[i].t_max = 0.1f;
+        i += primitive->active;
+    }
+    assert_true(expect_rays(structure, RAYS, rays) > RAYS / 2);
+}
+
+static Geometry slivers_in_the_cube(uint32_t count)
+{
+    const Geometry geometry = slivers(count);
+    *corner(geometry, 0, 0) = vec(-1, -1, -1);
+    *corner(geometry, 1, 0) = vec(1, 1, 1);
+    return geometry;
+}
+
+TEST(slivers_are_split_and_hit_along_their_whole_length)
+{
+    const Structure *structure = built(slivers_in_the_cube(SLIVERS), FAST_TRACE);
+    expect_no_gaps(structure);
+    expect_scene(structure);
+    expect_split(structure, true);
+}
+
+TEST(a_few_slivers_among_inactive_and_small_triangles_get_many_pieces)
+{
+    const Geometry geometry = slivers_in_the_cube(SLIVERS);
+    for (uint32_t i = 30; i < geometry.count; i++)
+        deactivate(geometry, i);
+    const Structure *alone = built(geometry, FAST_TRACE);
+    expect_no_gaps(alone);
+    expect_scene(build(describe(FAST_TRACE, 2, (Geometry[]){splittable(terrain(2000)), geometry})));
+    assert_true(header_of(alone).leaf_count > 4 * 30);
+}
+
+TEST(copies_keep_the_pieces)
+{
+    const Structure *original = built(slivers_in_the_cube(SLIVERS), FAST_TRACE | ALLOW_COMPACTION);
+    const Structure *copies[] = {cloned(original), compacted(original),
+                                 deserialized(serialized(original), original)};
+    buffer_spoil(original->storage);
+    for (uint32_t i = 0; i < COUNT(copies); i++) {
+        context("copy %u", i);
+        expect_no_gaps(copies[i]);
+        expect_split(copies[i], true);
+    }
+}
+
+/* The oracle fails a candidate that comes twice from a geometry that forbids it. */
+TEST(a_geometry_that_forbids_duplicates_is_not_split_even_beside_one_that_is)
+{
+    Geometry geometries[] = {slivers_in_the_cube(SLIVERS), slivers(SLIVERS)};
+    geometries[0].flags = VK_GEOMETRY_NO_DUPLICATE_ANY_HIT_INVOCATION_BIT_KHR;
+    const Structure *both = build(describe(FAST_TRACE, 2, geometries));
+    expect_no_gaps(both);
+    expect_scene(both);
+    expect_split(both, true);
+    expect_split(built(geometries[0], FAST_TRACE), false);
+}
+
+TEST(an_updatable_structure_is_not_split)
+{
+    const Geometry geometry = slivers(SLIVERS);
+    Structure *structure = built(geometry, FAST_TRACE | ALLOW_UPDATE);
+    shake(geometry, 0.005f);
+    expect_no_gaps(update(structure));
+    expect_split(structure, false);
+}
+
+/* Its triangles are paired, and each pair is long and aslant. */
+TEST(a_split_mesh_is_watertight)
+{
+    Geometry spindle = splittable(sphere(2, 300));
+    spindle.transform = &(Transform){{{0.05f, 0, 1, 0}, {0, 0.05f, 1, 0}, {-0.05f, -0.05f, 1, 0}}};
+    const Structure *structure = built(spindle, FAST_TRACE);
+    const uint32_t count = 3 * spindle.count;
+    Ray *rays = allocate(count, sizeof *rays);
+    for (uint32_t i = 0; i < count; i++) {
+        const Vec *corners = structure->contents.primitives[i / 3].corners;
+        const float share = (float)random_below(16) / 16;
+        rays[i] = listing(ray(vec(0, 0, 0), between(corners[i % 3], corners[(i + 1) % 3], share)));
+    }
+    const Result *results = trace(structure, count, rays);
+    for (uint32_t i = 0; i < count; i++) {
+        REQUIRE(results[i].candidate_count > 0, "ray %u leaked", i);
+        for (uint32_t n = 1; n < results[i].candidate_count; n++)
+            assert_int_equal(results[i].candidates[n].hit.primitive, results[i].candidates[0].hit.primitive);
+    }
+    assert_true(header_of(structure).leaf_count > header_of(built(spindle, 0)).leaf_count);
+}
+
+TEST(beside_a_far_triangle_and_far_from_the_origin)
+{
+    Geometry geometry = slivers(SLIVERS);
+    geometry.transform = (Transform[]){moved(vec(20, -30, 10))};
+    const Structure *shifted = built(geometry, FAST_TRACE);
+    expect_no_gaps(shifted);
+
+    const Geometry far = splittable(triangles(1));
+    set_triangle(far, 0, vec(1e19f, 1e19f, 1e19f), vec(2e19f, 2e19f, 2e19f), vec(2e19f, 2e19f, 2.1e19f));
+    expect_scene(build(describe(FAST_TRACE, 2, (Geometry[]){slivers(SLIVERS), far})));
+    expect_split(shifted, true);
+}
+
+TEST(indirectly_and_several_in_one_call)
+{
+    static const uint32_t counts[] = {2 * SLIVERS, SLIVERS, 40, 0};
+    Structure *structures[COUNT(counts)];
+    Build builds[COUNT(counts)];
+    for (uint32_t i = 0; i < COUNT(counts); i++) {
+        structures[i] = describe(FAST_TRACE, 1, (Geometry[]){slivers_in_the_cube(counts[0])});
+        builds[i] = cut_short(structures[i], plan_build(structures[i]), counts[i]);
+    }
+    run_indirect(COUNT(builds), builds);
+    for (uint32_t i = 0; i < COUNT(counts); i++) {
+        context("%u slivers", counts[i]);
+        (counts[i] ? expect_no_gaps : expect_empty)(structures[i]);
+        expect_split(structures[i], counts[i] > 0);
+    }
+}

@@ -1,0 +1,10 @@
+/* The host's own check of the stored format. It is apart because its header's names clash with ours. */
+#ifndef CONFORMANCE_STORED_H
+#define CONFORMANCE_STORED_H
+
+#include <stddef.h>
+
+/* NULL if the reader behind `coppice inspect` takes this serialized data, or else what it objects to. */
+const char *stored_fault(const void *data, size_t size);
+
+#endif
