@@ -13,7 +13,6 @@ extern "C" {
 
 /* A set of boxes and the memory for its tree, all of it the application's. */
 typedef struct CoppiceBroadphase {
-    /* sizeof(CoppiceBroadphase). Later versions add fields at the end, and take absent ones as zero. */
     size_t size;
     /* At most COPPICE_MAX_PRIMITIVES. A refit or a search gives the count that the build did. */
     uint32_t box_count;

@@ -3,7 +3,9 @@
  * A structure is a range of a buffer, named by its device address, which is a multiple of 256.
  * Every command is a series of compute dispatches: synchronise it as a compute shader that reads
  * and writes storage buffers. It leaves the compute pipeline and the push constants undefined.
- * See docs/library.md. */
+ *
+ * A struct that starts with `size` can grow: set that to its sizeof, and zero the fields that you do not use.
+ * Later versions add fields at the end, and take absent ones as zero. See docs/library.md. */
 #ifndef COPPICE_COPPICE_H
 #define COPPICE_COPPICE_H
 
@@ -22,6 +24,7 @@ extern "C" {
 #define COPPICE_MAX_GEOMETRIES ((1u << 24) - 1)
 #define COPPICE_MAX_INSTANCES ((1u << 24) - 1)
 #define COPPICE_MAX_PRIMITIVES ((1u << 29) - 1)
+#define COPPICE_STRUCTURE_ALIGNMENT 256u
 #define COPPICE_SCRATCH_ALIGNMENT 128u
 
 /* The kernels of one VkDevice. Any thread may use it at any time. */
@@ -53,7 +56,6 @@ typedef enum CoppiceBuilder {
 } CoppiceBuilder;
 
 typedef struct CoppiceDeviceInfo {
-    /* sizeof(CoppiceDeviceInfo). Later versions add fields at the end, and take absent ones as zero. */
     size_t size;
     VkInstance instance;
     VkPhysicalDevice physical_device;
@@ -61,20 +63,22 @@ typedef struct CoppiceDeviceInfo {
     VkDevice device;
     PFN_vkGetInstanceProcAddr get_instance_proc_addr;
     PFN_vkGetDeviceProcAddr get_device_proc_addr;
-    /* The rest is optional. */
+    /* The rest is optional. The callbacks are copied, and called from whichever thread calls Coppice. */
     const VkAllocationCallbacks *allocator;
+    /* The line has no newline, and lasts until this returns. It must not call Coppice. */
     void (*log)(void *user, CoppiceLogLevel level, const char *line);
     void *log_user;
-    uint32_t flags;
+    uint32_t flags; /* CoppiceDeviceFlagBits */
     CoppiceBuilder builder;
 } CoppiceDeviceInfo;
 
-/* NULL if Coppice can run on the device, or else the name of the first thing that it lacks. */
+/* NULL if Coppice can run on the device, or else the name of the first thing that it lacks: a constant. */
 COPPICE_API const char *coppice_missing_requirement(VkInstance instance, VkPhysicalDevice physical_device,
                                                     PFN_vkGetInstanceProcAddr get_instance_proc_addr);
 
+/* On failure *device is NULL. */
 COPPICE_API VkResult coppice_device_create(const CoppiceDeviceInfo *info, CoppiceDevice **device);
-/* Destroy its recorders first. */
+/* Destroy its recorders first, and the VkDevice after. NULL is ignored. */
 COPPICE_API void coppice_device_destroy(CoppiceDevice *device);
 
 /* Calls `row` for each metakernel step that has run, with its total device time. A recorder's steps
@@ -86,11 +90,11 @@ COPPICE_API void coppice_device_profile(CoppiceDevice *device,
 
 COPPICE_API VkResult coppice_recorder_create(CoppiceDevice *device, VkCommandBuffer command_buffer,
                                              CoppiceRecorder **recorder);
-/* Takes back the memory of all that was recorded. Call it when the command buffer is reset. */
+/* Takes back the memory of all that was recorded. Call it when the command buffer is reset, never while it is
+ * pending. */
 COPPICE_API void coppice_recorder_reset(CoppiceRecorder *recorder);
+/* Also resets it. NULL is ignored. */
 COPPICE_API void coppice_recorder_destroy(CoppiceRecorder *recorder);
-
-/* Every coppice_cmd_ function that fails logs one line. The command buffer must not be submitted then. */
 
 COPPICE_API bool coppice_vertex_format_supported(VkFormat format);
 
@@ -100,7 +104,11 @@ COPPICE_API void coppice_get_build_sizes(const CoppiceDevice *device,
                                          const uint32_t *max_primitive_counts,
                                          VkAccelerationStructureBuildSizesInfoKHR *sizes);
 
+/* Every coppice_cmd_ function that fails logs one line. The command buffer must not be submitted then.
+ * None keeps a pointer that it is given. */
+
 typedef struct CoppiceBuild {
+    size_t size;
     /* Its two structure handles are ignored, in favour of the addresses below. */
     const VkAccelerationStructureBuildGeometryInfoKHR *info;
     /* Read only by an update. */
@@ -111,6 +119,8 @@ typedef struct CoppiceBuild {
     const uint32_t *max_primitive_counts;
     VkDeviceAddress indirect_ranges;
     uint32_t indirect_stride;
+    /* None is defined yet. */
+    uint32_t flags;
 } CoppiceBuild;
 
 /* Builds and updates, in any mix. They run side by side, so none may use another's result. */
@@ -123,7 +133,8 @@ COPPICE_API VkResult coppice_cmd_copy(CoppiceRecorder *recorder, VkDeviceAddress
 COPPICE_API VkResult coppice_cmd_serialize(CoppiceRecorder *recorder, VkDeviceAddress structure,
                                            VkDeviceAddress data);
 
-/* Data that is not a whole structure of ours, or needs more than `capacity` bytes, gives an empty one. */
+/* Data whose headers are not ours or do not agree, or that needs more than `capacity` bytes, gives an empty
+ * structure. The tree itself is trusted. */
 COPPICE_API VkResult coppice_cmd_deserialize(CoppiceRecorder *recorder, VkDeviceAddress data,
                                              VkDeviceAddress structure, VkDeviceSize capacity);
 
@@ -137,7 +148,8 @@ typedef enum CoppiceProperty {
     COPPICE_PROPERTY_BOTTOM_LEVEL_POINTERS,
 } CoppiceProperty;
 
-/* Writes two uint64_t for each structure, from `results` on: the property, and after it a 1. */
+/* Writes two uint64_t for each structure, from `results` (a multiple of 8) on: the property, and after it
+ * a 1. */
 COPPICE_API VkResult coppice_cmd_write_properties(CoppiceRecorder *recorder, uint32_t count,
                                                   const VkDeviceAddress *structures, CoppiceProperty property,
                                                   VkDeviceAddress results);

@@ -2,7 +2,7 @@
 #ifndef COPPICE_TYPES_H
 #define COPPICE_TYPES_H
 
-#ifdef VULKAN /* GLSL */
+#if !defined(__STDC_VERSION__) && !defined(__cplusplus) /* GLSL */
 
 #define CoppiceU32 uint
 #define CoppiceU64 uvec2

@@ -6,7 +6,6 @@
 #include "accel/runtime.h"
 
 enum {
-    TREE_ALIGNMENT = 256,
     SEARCHES_PER_GROUP = 128,
 };
 
@@ -25,8 +24,8 @@ static bool is_placed(VkDeviceAddress address, uint32_t alignment)
 
 static const char *shape_fault(const CoppiceBroadphase *broadphase)
 {
-    if (broadphase->size < offsetof(CoppiceBroadphase, scratch) + sizeof broadphase->scratch)
-        return "its size field is too small";
+    if (broadphase->size != sizeof *broadphase)
+        return "its size field is not sizeof(CoppiceBroadphase)";
     return broadphase->box_count > COPPICE_MAX_PRIMITIVES ? "it has more than 536,870,911 boxes" : NULL;
 }
 
@@ -35,7 +34,7 @@ static const char *memory_fault(const CoppiceBroadphase *broadphase, bool uses_s
     const char *fault = shape_fault(broadphase);
     if (fault)
         return fault;
-    if (!is_placed(broadphase->tree, TREE_ALIGNMENT))
+    if (!is_placed(broadphase->tree, COPPICE_STRUCTURE_ALIGNMENT))
         return "the tree's address is null or not a multiple of 256";
     if (uses_scratch && !is_placed(broadphase->scratch, COPPICE_SCRATCH_ALIGNMENT))
         return "the scratch address is null or not a multiple of 128";
@@ -109,8 +108,11 @@ static VkResult build(CoppiceRecorder *recorder, const CoppiceBroadphase *broadp
     VkAccelerationStructureBuildGeometryInfoKHR info = describe(broadphase, &geometry);
     info.mode = mode;
     const VkAccelerationStructureBuildRangeInfoKHR range = {.primitiveCount = broadphase->box_count};
-    const CoppiceBuild one = {
-        .info = &info, .source = broadphase->tree, .destination = broadphase->tree, .ranges = &range};
+    const CoppiceBuild one = {.size = sizeof one,
+                              .info = &info,
+                              .source = broadphase->tree,
+                              .destination = broadphase->tree,
+                              .ranges = &range};
     return coppice_cmd_build(recorder, 1, &one);
 }
 

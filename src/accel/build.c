@@ -152,6 +152,8 @@ VkResult coppice_cmd_build(CoppiceRecorder *recorder, uint32_t count, const Copp
     const CoppiceDevice *device = accel_recorder_device(recorder);
     size_t record_count = 0, geometry_count = 0;
     for (uint32_t i = 0; i < count; i++) {
+        if (builds[i].size != sizeof *builds || builds[i].flags)
+            return refuse(recorder, i, "its size field is not sizeof(CoppiceBuild), or it has unknown flags");
         const AccelShape shape = accel_shape(&builds[i]);
         const char *fault = broken_limit(&shape);
         if (fault)

@@ -42,6 +42,11 @@ VkResult coppice_cmd_write_properties(CoppiceRecorder *recorder, uint32_t count,
                                       const VkDeviceAddress *structures, CoppiceProperty property,
                                       VkDeviceAddress results)
 {
+    if ((uint32_t)property > COPPICE_PROPERTY_BOTTOM_LEVEL_POINTERS) {
+        accel_log(accel_recorder_device(recorder), COPPICE_LOG_ERROR, "%u is not a CoppiceProperty",
+                  (uint32_t)property);
+        return VK_ERROR_UNKNOWN;
+    }
     if (count == 0)
         return VK_SUCCESS;
     void *space;

@@ -104,6 +104,12 @@ static const char *load_functions(const CoppiceDeviceInfo *info, AccelFunctions 
 static VkResult connect_device(CoppiceDevice *device)
 {
     CoppiceDeviceInfo *info = &device->info;
+    if (info->size != sizeof *info ||
+        info->flags & ~(uint32_t)(COPPICE_DEVICE_LABELS | COPPICE_DEVICE_PROFILE)) {
+        accel_log(device, COPPICE_LOG_ERROR,
+                  "CoppiceDeviceInfo has a size or flags that version " COPPICE_VERSION " does not know");
+        return VK_ERROR_INITIALIZATION_FAILED;
+    }
     if (!info->physical_device || !info->device || !info->get_instance_proc_addr ||
         !info->get_device_proc_addr) {
         accel_log(device, COPPICE_LOG_ERROR, "CoppiceDeviceInfo lacks a handle or a function");

@@ -12,7 +12,6 @@ enum {
     /* A few instances can be opened all the way down the rounds. */
     SPARE_PER_INSTANCE = 256,
     SPARE_FOR_FEW_INSTANCES = 1 << 15,
-    STRUCTURE_ALIGNMENT = 256,
 };
 
 static uint64_t ceil_div(uint64_t a, uint64_t b)
@@ -161,7 +160,7 @@ AccelSizes accel_lay_out(const AccelShape *shape, bool update, VkDeviceAddress s
         AccelShape plain = *shape;
         plain.role = ROLE_PLAIN;
         plain.spare_leaves = 0;
-        take(&storage, STRUCTURE_ALIGNMENT);
+        take(&storage, COPPICE_STRUCTURE_ALIGNMENT);
         take_tree(&storage, &plain);
         take_build_arrays(&cursor, 0, shape, &records[0]);
         take_build_arrays(&cursor, 0, &plain, &records[1]);

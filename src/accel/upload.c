@@ -10,7 +10,6 @@ enum {
     /* The pool keeps this much at most. Up to it, sizes are powers of two, so that blocks fit again. */
     POOL_SIZE = 32 << 20,
     EMPTY_STRUCTURE_SIZE = 1024,
-    STRUCTURE_ALIGNMENT = 256,
 };
 
 /* The device's own memory is small where the host can see it, so plain host memory is the second choice. */
@@ -202,12 +201,13 @@ VkResult coppice_get_empty_structure(CoppiceDevice *device, VkDeviceAddress *add
     VkResult result = VK_SUCCESS;
     pthread_mutex_lock(&device->lock);
     if (!device->empty_structure) {
-        result = create_block(device, EMPTY_STRUCTURE_SIZE + STRUCTURE_ALIGNMENT, &device->empty_structure);
+        result = create_block(device, EMPTY_STRUCTURE_SIZE + COPPICE_STRUCTURE_ALIGNMENT,
+                              &device->empty_structure);
         if (result == VK_SUCCESS)
             memset(device->empty_structure->host, 0, device->empty_structure->size);
     }
     const AccelBlock *block = device->empty_structure;
-    *address = block ? block->address + free_offset(block, STRUCTURE_ALIGNMENT) : 0;
+    *address = block ? block->address + free_offset(block, COPPICE_STRUCTURE_ALIGNMENT) : 0;
     pthread_mutex_unlock(&device->lock);
     return result;
 }

@@ -131,7 +131,8 @@ static int explain(int argc, char **argv)
         .scratchData.deviceAddress = address,
     };
     VkAccelerationStructureBuildRangeInfoKHR range = {.primitiveCount = 100000};
-    CoppiceBuild build = {&info, address, address, &range, &range.primitiveCount, address, sizeof range};
+    CoppiceBuild build = {sizeof build,          &info,   address,      address, &range,
+                          &range.primitiveCount, address, sizeof range, 0};
     uint32_t count = 1;
 
     for (int option; (option = next_option(argc, argv, "h", explain_options, help)) != -1;) {

@@ -30,7 +30,8 @@ static void record_builds(VkCommandBuffer handle, uint32_t count,
     CoppiceBuild *builds = arena_allocate(&arena, count * sizeof *builds);
     for (uint32_t i = 0; builds && i < count; i++) {
         CoppiceBuild *build = &builds[i];
-        *build = (CoppiceBuild){.info = &infos[i],
+        *build = (CoppiceBuild){.size = sizeof *build,
+                                .info = &infos[i],
                                 .destination = address_of(commands, infos[i].dstAccelerationStructure)};
         if (infos[i].mode == VK_BUILD_ACCELERATION_STRUCTURE_MODE_UPDATE_KHR)
             build->source = address_of(commands, infos[i].srcAccelerationStructure);

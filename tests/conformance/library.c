@@ -45,16 +45,21 @@ static void destroy_recorder(void *object)
     coppice_recorder_destroy(object);
 }
 
-static void open_library(void)
+static CoppiceDeviceInfo device_info(void)
 {
-    const CoppiceDeviceInfo info = {
-        .size = sizeof info,
+    return (CoppiceDeviceInfo){
+        .size = sizeof(CoppiceDeviceInfo),
         .instance = device.instance,
         .physical_device = device.physical,
         .device = device.handle,
         .get_instance_proc_addr = vkGetInstanceProcAddr,
         .get_device_proc_addr = counting_proc_addr,
     };
+}
+
+static void open_library(void)
+{
+    const CoppiceDeviceInfo info = device_info();
     assert_null(coppice_missing_requirement(device.instance, device.physical, vkGetInstanceProcAddr));
     CHECK(coppice_device_create(&info, &library));
     defer(destroy_library, library);
@@ -78,8 +83,10 @@ static CoppiceBuild library_build(Structure *structure)
     structure->storage = buffer_dirty("structure", sizes.accelerationStructureSize, 0);
     structure->address = structure->storage.address;
     structure->contents = contents_of(structure);
-    return (CoppiceBuild){
-        .info = &planned->info, .destination = structure->address, .ranges = planned->ranges};
+    return (CoppiceBuild){.size = sizeof(CoppiceBuild),
+                          .info = &planned->info,
+                          .destination = structure->address,
+                          .ranges = planned->ranges};
 }
 
 static const CoppiceDecodedHeader *decoded(const Structure *structure, VkDeviceSize capacity)
@@ -253,8 +260,10 @@ TEST(more_builds_than_a_dispatch_has_rows)
     for (size_t i = 0; i < BATCH; i++) {
         infos[i] = *one.info;
         infos[i].scratchData.deviceAddress = scratch.address + i * ROOM;
-        builds[i] = (CoppiceBuild){
-            .info = &infos[i], .destination = storage.address + i * ROOM, .ranges = one.ranges};
+        builds[i] = (CoppiceBuild){.size = sizeof *builds,
+                                   .info = &infos[i],
+                                   .destination = storage.address + i * ROOM,
+                                   .ranges = one.ranges};
     }
     CHECK(coppice_cmd_build(recorder(), BATCH, builds));
     const uint8_t *all = buffer_read(storage);
@@ -263,4 +272,29 @@ TEST(more_builds_than_a_dispatch_has_rows)
     const size_t used = (size_t)((const CoppiceHeader *)all)->block_count * COPPICE_BLOCK;
     for (size_t i = 1; i < BATCH; i++)
         REQUIRE(!memcmp(all, all + i * ROOM, used), "structure %zu differs from the first", i);
+}
+
+TEST(what_only_a_later_version_knows_is_refused)
+{
+    open_library();
+    const CoppiceBuild good = library_build(describe(0, 1, (Geometry[]){terrain(2)}));
+    CoppiceBuild builds[] = {good, good, good};
+    builds[0].size = 0;
+    builds[1].size += 8;
+    builds[2].flags = 1;
+    CoppiceDeviceInfo infos[] = {device_info(), device_info(), device_info()};
+    infos[0].size = 0;
+    infos[1].size += 8;
+    infos[2].flags = COPPICE_DEVICE_PROFILE << 1;
+    for (uint32_t i = 0; i < COUNT(builds); i++) {
+        assert_int_equal(coppice_cmd_build(recorder(), 1, &builds[i]), VK_ERROR_UNKNOWN);
+        CoppiceDevice *created = library;
+        assert_int_equal(coppice_device_create(&infos[i], &created), VK_ERROR_INITIALIZATION_FAILED);
+        assert_null(created);
+    }
+    assert_int_equal(coppice_cmd_write_properties(recorder(), 1, &good.destination,
+                                                  COPPICE_PROPERTY_BOTTOM_LEVEL_POINTERS + 1,
+                                                  good.destination),
+                     VK_ERROR_UNKNOWN);
+    device_abandon_commands();
 }
