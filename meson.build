@@ -2,7 +2,7 @@ project('coppice', 'c',
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>= 1.0.0',
-  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'],
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized', 'pkgconfig.relocatable=true'],
 )
 
 cc = meson.get_compiler('c')
@@ -21,10 +21,15 @@ glslang = find_program('glslangValidator')
 
 includes = include_directories('include', 'src')
 
+subdir('include/coppice')
 subdir('shaders')
 subdir('src/metakernel')
 subdir('metakernels')
 subdir('src/accel')
+
+if get_option('tools').disable_auto_if(meson.is_subproject()).disabled()
+  subdir_done()
+endif
 subdir('src/spirv')
 subdir('src/layer')
 subdir('src/cli')
@@ -35,4 +40,5 @@ if cmocka.found()
   subdir('tests/conformance')
   subdir('tests/cli')
   subdir('tests/fuzz')
+  subdir('tests/install')
 endif

@@ -25,9 +25,9 @@ accel_dep = declare_dependency(dependencies: accel_needs, compile_args: '-DCOPPI
 libcoppice = shared_library('coppice', accel_sources, c_args: strict, link_with: accel_tables,
   dependencies: accel_needs, gnu_symbol_visibility: 'hidden', version: meson.project_version(), soversion: '0',
   install: true)
-install_subdir(meson.project_source_root() / 'include/coppice', install_dir: get_option('includedir'))
 
-import('pkgconfig').generate(name: 'coppice', libraries: libcoppice,
-  description: 'Acceleration structures for Vulkan, by compute shaders alone')
+import('pkgconfig').generate(name: 'coppice', libraries: libcoppice, requires_private: 'vulkan',
+  description: 'Acceleration structures for Vulkan, by compute shaders alone', variables: 'glsldir=${includedir}')
 meson.override_dependency('coppice', declare_dependency(link_with: libcoppice,
-  include_directories: include_directories('../../include'), dependencies: vulkan_headers))
+  include_directories: include_directories('../../include'), dependencies: vulkan_headers,
+  variables: {'glsldir': glsl_include_folder}))
