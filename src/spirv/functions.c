@@ -108,10 +108,17 @@ void lower_local(Lowering *lowering, Instruction instruction)
 
     if (opcode == SpvOpVariable && kind == KIND_QUERY_POINTER) {
         lower_query_variable(lowering, instruction, SECTION_FUNCTIONS);
-    } else if ((derives_pointer(instruction) && kind_is_pointer(kind)) ||
-               (opcode == SpvOpLoad && kind == KIND_QUERIES)) {
-        /* Each use works the pointer out anew. A loaded query is harmless, since none can be stored. */
+    } else if (derives_pointer(instruction) && kind_is_pointer(kind)) {
+        /* Each use works the pointer out anew. */
         emit(lowering, SpvOpUndef, instruction.words + 1, 2);
+    } else if (opcode == SpvOpLoad && kind == KIND_QUERIES) {
+        load_queries(lowering, instruction);
+    } else if ((opcode == SpvOpStore || opcode == SpvOpCopyMemory) &&
+               kind_of_value(lowering, instruction.words[1]) == KIND_QUERY_POINTER) {
+        assign_query(lowering, instruction);
+    } else if (opcode == SpvOpCompositeExtract && kind == KIND_QUERIES) {
+        job_refuse(&lowering->job, "%%%u is taken from an array of ray queries that was loaded whole",
+                   instruction.words[2]);
     } else if (opcode == SpvOpLoad && points_to_descriptors(lowering, instruction.words[3])) {
         load_descriptors(lowering, instruction.words[2], instruction.words[3]);
     } else if (opcode == SpvOpCopyMemory && points_to_descriptors(lowering, instruction.words[2])) {

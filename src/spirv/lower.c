@@ -58,6 +58,14 @@ static void adopt_types(Lowering *lowering)
     }
 }
 
+static void find_assignments(Lowering *lowering)
+{
+    const Module *module = &lowering->module;
+    for (Instruction each = module_first(module); each.count; each = module_next(module, each))
+        if (each.opcode == SpvOpStore || each.opcode == SpvOpCopyMemory)
+            lowering->facts[each.words[1]].assigned = true;
+}
+
 /* All but the entry points. */
 static void lower_instructions(Lowering *lowering)
 {
@@ -128,6 +136,7 @@ static void lower_module(Lowering *lowering)
     const Module *module = &lowering->module;
     Writer *writer = &lowering->writer;
     adopt_types(lowering);
+    find_assignments(lowering);
     lower_instructions(lowering);
     writer_capability(writer, SpvCapabilityShader); /* which a capability that we removed implied */
 

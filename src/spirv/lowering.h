@@ -18,7 +18,7 @@ enum {
 /* What a type of the application is to us. */
 typedef enum Kind {
     KIND_PLAIN,
-    KIND_QUERIES,         /* a query, or arrays of them */
+    KIND_QUERIES,         /* a query, whose payload is its index, or arrays of them */
     KIND_STRUCTURE,       /* payload: the address */
     KIND_STRUCTURE_ARRAY, /* fixed or runtime, of one dimension */
     KIND_STRUCTURE_AGGREGATE,
@@ -36,6 +36,7 @@ typedef struct Number {
 typedef struct Facts {
     uint8_t kind;  /* of a type */
     bool placed;   /* of a query variable: it is used, and has its indices */
+    bool assigned; /* of a variable: it is the target of a store or a copy */
     Number number; /* of a type: how many queries it holds; of a placed variable: its first index */
 } Facts;
 
@@ -80,6 +81,9 @@ void lower_local(Lowering *lowering, Instruction instruction);
 Number queries_in_array(Lowering *lowering, Instruction array);
 void lower_query_variable(Lowering *lowering, Instruction variable, Section section);
 uint32_t query_index(Lowering *lowering, uint32_t pointer);
+void load_queries(Lowering *lowering, Instruction load);
+/* An OpStore or OpCopyMemory into queries. */
+void assign_query(Lowering *lowering, Instruction instruction);
 
 /* operations.c: false if the instruction is not one of SPV_KHR_ray_query's. */
 bool lower_query_operation(Lowering *lowering, Instruction instruction);

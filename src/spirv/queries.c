@@ -41,16 +41,6 @@ Number queries_in_array(Lowering *lowering, Instruction array)
     return combine(lowering, SECTION_GLOBALS, SpvOpIMul, length, queries_in(lowering, array.words[2]));
 }
 
-/* The variable stays, as an unused uint, for the sake of interfaces and debug information. */
-void lower_query_variable(Lowering *lowering, Instruction variable, Section section)
-{
-    Writer *writer = &lowering->writer;
-    uint32_t storage = variable.words[3];
-    uint32_t uint_type = writer_basic_type(writer, TYPE_UINT);
-    uint32_t type = writer_define(writer, SECTION_GLOBALS, SpvOpTypePointer, 0, OPERANDS(storage, uint_type));
-    writer_emit(writer, section, SpvOpVariable, OPERANDS(type, variable.words[2], storage));
-}
-
 static Number place_variable(Lowering *lowering, uint32_t variable)
 {
     Facts *facts = &lowering->facts[variable];
@@ -65,6 +55,32 @@ static Number place_variable(Lowering *lowering, uint32_t variable)
     return facts->number;
 }
 
+static bool is_one_query(const Lowering *lowering, uint32_t type)
+{
+    return module_definition(&lowering->module, type).opcode == SpvOpTypeRayQueryKHR;
+}
+
+/* A query is a handle, as in HLSL: assigning it gives the same state a second name. */
+static bool is_alias(const Lowering *lowering, uint32_t pointer)
+{
+    return module_definition(&lowering->module, pointer).opcode == SpvOpVariable &&
+           lowering->facts[pointer].assigned && is_one_query(lowering, pointee_of(lowering, pointer));
+}
+
+/* The variable becomes a uint. An alias keeps there the index that it names, at first one of its own. The
+ * others stay only for the sake of interfaces and debug information. */
+void lower_query_variable(Lowering *lowering, Instruction variable, Section section)
+{
+    Writer *writer = &lowering->writer;
+    uint32_t id = variable.words[2];
+    uint32_t storage = variable.words[3];
+    uint32_t uint_type = writer_basic_type(writer, TYPE_UINT);
+    uint32_t type = writer_define(writer, SECTION_GLOBALS, SpvOpTypePointer, 0, OPERANDS(storage, uint_type));
+    uint32_t initial = is_alias(lowering, id) ? number_id(lowering, place_variable(lowering, id)) : 0;
+    writer_emit(writer, section, SpvOpVariable, (const uint32_t[]){type, id, storage, initial},
+                initial ? 4 : 3);
+}
+
 static Number locate(Lowering *lowering, uint32_t pointer, uint32_t steps)
 {
     if (kind_of_value(lowering, pointer) != KIND_QUERY_POINTER)
@@ -73,6 +89,9 @@ static Number locate(Lowering *lowering, uint32_t pointer, uint32_t steps)
         return (Number){0};
 
     Instruction definition = module_definition(&lowering->module, pointer);
+    if (is_alias(lowering, pointer))
+        return (Number){.id = writer_compute(&lowering->writer, SpvOpLoad,
+                                             writer_basic_type(&lowering->writer, TYPE_UINT), &pointer, 1)};
     if (definition.opcode == SpvOpVariable)
         return place_variable(lowering, pointer);
     if (!derives_pointer(definition))
@@ -95,4 +114,31 @@ static Number locate(Lowering *lowering, uint32_t pointer, uint32_t steps)
 uint32_t query_index(Lowering *lowering, uint32_t pointer)
 {
     return number_id(lowering, locate(lowering, pointer, 0));
+}
+
+void load_queries(Lowering *lowering, Instruction load)
+{
+    Writer *writer = &lowering->writer;
+    if (is_one_query(lowering, load.words[1])) {
+        uint32_t index = query_index(lowering, load.words[3]);
+        writer_emit(writer, SECTION_FUNCTIONS, SpvOpCompositeConstruct,
+                    OPERANDS(load.words[1], load.words[2], index));
+    } else {
+        /* Harmless, since an array can be neither stored nor taken apart. */
+        writer_emit(writer, SECTION_FUNCTIONS, SpvOpUndef, load.words + 1, 2);
+    }
+}
+
+void assign_query(Lowering *lowering, Instruction instruction)
+{
+    uint32_t target = instruction.words[1];
+    uint32_t source = instruction.words[2];
+    bool is_copy = instruction.opcode == SpvOpCopyMemory;
+    if (!is_alias(lowering, target))
+        job_refuse(&lowering->job, "%%%u is assigned to, but is no variable of a single ray query", target);
+    if (!is_one_query(lowering,
+                      is_copy ? pointee_of(lowering, source) : module_type_of(&lowering->module, source)))
+        job_refuse(&lowering->job, "%%%u is not a ray query", source);
+    uint32_t index = is_copy ? query_index(lowering, source) : unwrap(lowering, source);
+    writer_emit(&lowering->writer, SECTION_FUNCTIONS, SpvOpStore, OPERANDS(target, index));
 }

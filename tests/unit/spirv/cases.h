@@ -17,8 +17,8 @@ typedef struct Case {
     const char *has;
     const char *lacks;
     const char *refusal;
-    bool optional;  /* it takes a feature that a device may lack */
-    bool irregular; /* validators reject it, yet we lower it */
+    const char *needs; /* a capability that a device may lack */
+    bool irregular;    /* validators reject it, yet we lower it */
 } Case;
 
 #endif

@@ -33,7 +33,7 @@ foreach name, words : spirv_glsl
 endforeach
 
 # SPIRV-Tools is C++ behind its C interface.
-spirv_tools = [dependency('SPIRV-Tools'), cc.find_library('stdc++'), libm]
+spirv_tools = [dependency('SPIRV-Tools', include_type: 'system'), cc.find_library('stdc++'), libm]
 foreach name : ['glsl', 'assembly', 'malformed']
   test('spirv_' + name,
     executable('test_' + name, name + '.c', 'support.c', spirv_cases['shapes'], spirv_cases['refusals'],
