@@ -24,6 +24,7 @@ conformance_groups = files(
   'ray_query.c',
   'rebraiding.c',
   'recording.c',
+  'shader_shapes.c',
   'stages.c',
   'stored_files.c',
   'update.c',
@@ -60,6 +61,8 @@ conformance_shaders = [
   'query.comp',
   'stage.frag',
   'stage.geom',
+  'stage.mesh',
+  'stage.task',
   'stage.tesc',
   'stage.tese',
   'stage.vert',
@@ -78,6 +81,7 @@ foreach source : conformance_shaders
 endforeach
 
 conformance = executable('conformance', conformance_groups, conformance_support, conformance_headers,
+  spirv_cases['shapes'],
   c_args: '-DFIXTURES="@0@"'.format(meson.current_source_dir() / 'fixtures'),
   link_with: libcoppice, include_directories: includes, dependencies: [cmocka, vulkan, threads, libm, serialized_dep])
 

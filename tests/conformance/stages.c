@@ -1,9 +1,11 @@
 /* Ray queries in the graphics stages. */
-#include "support/expect.h"
+#include "support/towers.h"
 
 #include "helpers_frag.h"
 #include "stage_frag.h"
 #include "stage_geom.h"
+#include "stage_mesh.h"
+#include "stage_task.h"
 #include "stage_tesc.h"
 #include "stage_tese.h"
 #include "stage_vert.h"
@@ -13,6 +15,7 @@ enum {
     SIDE = 16,
     RAY_COUNT = SIDE * SIDE,
     TESSELLATION = VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT | VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT,
+    MESH_SHADING = VK_SHADER_STAGE_TASK_BIT_EXT | VK_SHADER_STAGE_MESH_BIT_EXT,
 };
 
 typedef struct Draw {
@@ -68,10 +71,12 @@ static uint32_t describe_stages(VkShaderStageFlagBits tracing, Shader fragment,
     const VkSpecializationInfo traces = {COUNT(entries), entries, sizeof constants,
                                          duplicate(constants, sizeof constants)};
 
-    const Shader shaders[] = {SHADER(stage_vert), SHADER(stage_tesc), SHADER(stage_tese), SHADER(stage_geom),
-                              fragment};
-    const uint32_t needed =
-        VK_SHADER_STAGE_VERTEX_BIT | tracing | (tracing & TESSELLATION ? TESSELLATION : 0);
+    /* In the order of the stages' bits, among which is that of compute. */
+    const Shader shaders[] = {SHADER(stage_vert), SHADER(stage_tesc), SHADER(stage_tese),
+                              SHADER(stage_geom), fragment,           {0},
+                              SHADER(stage_task), SHADER(stage_mesh)};
+    const uint32_t first = tracing & MESH_SHADING ? VK_SHADER_STAGE_MESH_BIT_EXT : VK_SHADER_STAGE_VERTEX_BIT;
+    const uint32_t needed = first | tracing | (tracing & TESSELLATION ? TESSELLATION : 0);
     uint32_t count = 0;
     for (uint32_t i = 0; i < COUNT(shaders); i++)
         if (needed >> i & 1)
@@ -130,7 +135,7 @@ static void create_pipeline(Draw *draw, VkShaderStageFlagBits tracing, Shader fr
     CHECK(vkCreateGraphicsPipelines(device.handle, VK_NULL_HANDLE, 1, &info, NULL, &draw->pipeline));
 }
 
-/* Rebuilds the top level, and draws a point for each ray. */
+/* Rebuilds the top level, and draws a point, or runs a task or mesh invocation, for each ray. */
 static const Result *draw_rays(Structure *top, const Ray *rays, VkShaderStageFlagBits tracing,
                                Shader fragment)
 {
@@ -149,7 +154,10 @@ static const Result *draw_rays(Structure *top, const Ray *rays, VkShaderStageFla
     vkCmdBeginRenderPass(commands(), &begin, VK_SUBPASS_CONTENTS_INLINE);
     vkCmdBindPipeline(commands(), VK_PIPELINE_BIND_POINT_GRAPHICS, draw->pipeline);
     trace_bind(commands(), VK_PIPELINE_BIND_POINT_GRAPHICS, &prepared, top);
-    vkCmdDraw(commands(), RAY_COUNT, 1, 0, 0);
+    if (tracing & MESH_SHADING)
+        DEVICE_FUNCTION(vkCmdDrawMeshTasksEXT)(commands(), RAY_COUNT / SIDE, 1, 1);
+    else
+        vkCmdDraw(commands(), RAY_COUNT, 1, 0, 0);
     vkCmdEndRenderPass(commands());
     return trace_collect(&prepared);
 }
@@ -190,6 +198,29 @@ TEST(geometry)
 TEST(fragment)
 {
     expect_stage(VK_SHADER_STAGE_FRAGMENT_BIT);
+}
+
+static void enter_with_mesh_shading(void)
+{
+    VkPhysicalDeviceMeshShaderFeaturesEXT *features = allocate(1, sizeof *features);
+    *features = (VkPhysicalDeviceMeshShaderFeaturesEXT){
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT,
+        .taskShader = VK_TRUE,
+        .meshShader = VK_TRUE};
+    device_enter(
+        &(DeviceOptions){.extensions = EXTENSIONS(VK_EXT_MESH_SHADER_EXTENSION_NAME), .features = features});
+}
+
+TEST(task_shader)
+{
+    enter_with_mesh_shading();
+    expect_stage(VK_SHADER_STAGE_TASK_BIT_EXT);
+}
+
+TEST(mesh_shader)
+{
+    enter_with_mesh_shading();
+    expect_stage(VK_SHADER_STAGE_MESH_BIT_EXT);
 }
 
 /* The plane z = 100 + x / 2 + y / 4, seen by shaders/helpers.frag. */

@@ -1,4 +1,5 @@
-// A draw has one point for each ray, on a pixel of its own. One stage, chosen by specialisation, traces.
+// A draw has one point for each ray, on a pixel of its own, or else one task or mesh invocation.
+// One stage, chosen by specialisation, traces.
 #include "query.glsl"
 
 layout(set = 1, binding = 0) uniform accelerationStructureEXT scene;

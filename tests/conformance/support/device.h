@@ -35,6 +35,8 @@ typedef struct DeviceOptions {
     bool plain;
     /* A queue without graphics. The test is skipped if there is none. */
     bool compute_only;
+    /* Enables shaderInt64, if the device has it. */
+    bool wide_integers;
 } DeviceOptions;
 
 enum {
