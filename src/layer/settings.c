@@ -211,6 +211,28 @@ static FILE *open_file(char path[PATH_MAX])
     return file ? file : open_in(path, ".", "/" FILE_NAME);
 }
 
+/* A line ends at CR or LF, and what does not fit is dropped. Returns what ended it, which may be NUL or EOF.
+ */
+static int read_line(FILE *file, char *line, size_t room)
+{
+    size_t length = 0;
+    int next;
+    while ((next = fgetc(file)) != EOF && next != '\0' && next != '\r' && next != '\n')
+        if (length + 1 < room)
+            line[length++] = (char)next;
+    line[length] = '\0';
+    return next;
+}
+
+/* Without its comment, or without its quotes, within which # starts none. */
+static char *value_in(char *text)
+{
+    text = trim(text);
+    char *quote = *text == '"' || *text == '\'' ? strchr(text + 1, *text) : NULL;
+    *(quote ? quote : text + strcspn(text, "#")) = '\0';
+    return quote ? text + 1 : trim(text);
+}
+
 static void read_file(const Reader *reader)
 {
     char path[PATH_MAX];
@@ -218,14 +240,19 @@ static void read_file(const Reader *reader)
     if (!file)
         return;
     char line[PATH_MAX + 64];
-    while (fgets(line, sizeof line, file)) {
-        line[strcspn(line, "#")] = '\0';
+    for (int end = 0; end != EOF;) {
+        end = read_line(file, line, sizeof line);
+        if (end == '\0') {
+            snprintf(line, sizeof line, "%.200s: the file is not UTF-8 text", path);
+            reader->complain(reader->user, line);
+            break;
+        }
         char *value = line + strcspn(line, "=");
         if (*value)
             *value++ = '\0';
         const char *key = trim(line + (starts_with(line, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0));
         if (starts_with(key, FILE_PREFIX))
-            apply(reader, path, key + strlen(FILE_PREFIX), trim(value));
+            apply(reader, path, key + strlen(FILE_PREFIX), value_in(value));
     }
     fclose(file);
 }

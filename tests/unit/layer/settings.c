@@ -109,6 +109,17 @@ static void a_file_may_start_with_a_byte_order_mark(void **state)
                     .force);
 }
 
+static void a_value_may_be_quoted_and_a_line_end_in_a_carriage_return(void **state)
+{
+    (void)state;
+    const Settings settings = read_with("# old\rcoppice_ray_tracing.force = 'true'\r"
+                                        "coppice_ray_tracing.capture = \"take #2\" # why\r",
+                                        NULL, 0);
+    assert_true(settings.force);
+    assert_string_equal(settings.capture, "take #2");
+    assert_string_equal(complaints, "");
+}
+
 static void a_number_is_text_or_an_integer_within_its_range(void **state)
 {
     (void)state;
@@ -149,6 +160,7 @@ int main(void)
         cmocka_unit_test(a_fault_is_named_with_what_would_do),
         cmocka_unit_test(a_misspelt_variable_is_named),
         cmocka_unit_test(a_file_may_start_with_a_byte_order_mark),
+        cmocka_unit_test(a_value_may_be_quoted_and_a_line_end_in_a_carriage_return),
         cmocka_unit_test(a_number_is_text_or_an_integer_within_its_range),
     };
     return cmocka_run_group_tests(tests, enter_folder, remove_folder);
