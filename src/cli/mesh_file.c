@@ -2,11 +2,13 @@
 #include "cli/mesh.h"
 
 #include "cli/command.h"
+#include "cli/mesh_io.h"
 
 #include <assimp/cimport.h>
 #include <assimp/config.h>
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
+#include <ctype.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdbool.h>
@@ -37,53 +39,93 @@ static void add_node(struct mesh *mesh, const struct aiScene *scene, const struc
         add_node(mesh, scene, node->mChildren[i], to_world);
 }
 
-static bool starts_with(const char *text, const char *start)
+#define BLANKS " \t\r\n"
+
+static bool is_word(const char *word, const char *expected)
 {
-    return strncmp(text, start, strlen(start)) == 0;
+    return word && strcmp(word, expected) == 0;
 }
 
-/* Assimp never returns from a PLY header that is cut short, and repeats the last line of a text body. */
+/* Whether the rest of a line lacks some of the `count` items of a list. */
+static bool is_cut_list(const char *count)
+{
+    unsigned long due = strtoul(count, NULL, 10);
+    while (due && strtok(NULL, BLANKS))
+        due--;
+    return due;
+}
+
+/* Assimp never returns from a PLY header that is cut short, and makes up the end of a text body. */
 static bool is_cut_ply(FILE *file)
 {
-    char magic[4] = {0};
-    if (fread(magic, 1, 3, file) != 3 || strncasecmp(magic, "ply", 3) != 0)
+    char magic[6] = {0};
+    if (fread(magic, 1, 5, file) < 3 || strncasecmp(magic, "ply", 3) != 0)
         return false;
+    const int line_end = magic[3] == '\r' && magic[4] != '\n' ? '\r' : '\n';
+    if (magic[3] == line_end)
+        ungetc(magic[4], file);
 
     char *line = NULL;
     size_t room = 0;
-    bool in_header = true, is_text = false;
-    unsigned long long lines_due = 0;
-    while ((in_header || (is_text && lines_due)) && getline(&line, &room, file) != -1) {
+    bool in_header = true, is_text = false, ends_in_list = false;
+    unsigned long long lines_due = 0, properties = 0;
+    while ((in_header || (is_text && lines_due)) && getdelim(&line, &room, line_end, file) != -1) {
+        const char *first = strtok(line, BLANKS);
         if (!in_header) {
-            lines_due--;
+            if (first && !(lines_due == 1 && ends_in_list && is_cut_list(first)))
+                lines_due--;
             continue;
         }
-        const char *words = line + strspn(line, " \t");
-        if (starts_with(words, "element ")) {
-            const char *name = words + strlen("element ");
-            lines_due += strtoull(name + strcspn(name, " \t"), NULL, 10);
+        const char *second = strtok(NULL, BLANKS), *third = strtok(NULL, BLANKS);
+        if (is_word(first, "element") && third) {
+            lines_due += strtoull(third, NULL, 10);
+            properties = 0;
         }
-        is_text |= starts_with(words, "format ascii");
-        in_header = !starts_with(words, "end_header");
+        if (is_word(first, "property") && properties++ == 0)
+            ends_in_list = is_word(second, "list");
+        is_text |= is_word(first, "format") && is_word(second, "ascii");
+        in_header = !is_word(first, "end_header");
     }
     free(line);
     return in_header || (is_text && lines_due);
 }
 
+/* Assimp drops a line that is indented and a number that starts with its point, and refuses a comment after a
+ * face. */
+static char *read_tidy_obj(const char *path, FILE *file, size_t *size)
+{
+    char *text;
+    FILE *tidy = open_memstream(&text, size);
+    if (!tidy)
+        fail("out of memory");
+    bool in_comment = false;
+    for (int last = '\n', next; (next = getc_unlocked(file)) != EOF;) {
+        if (next == '\0' && getc_unlocked(file) != EOF)
+            fail("%s: the file is not UTF-8 text", path);
+        in_comment = next == '#' || (in_comment && next != '\n' && next != '\r');
+        if (in_comment || (isblank(next) && (last == '\n' || last == '\r')))
+            continue;
+        if (next == '.' && isblank(last))
+            putc_unlocked('0', tidy);
+        if (next == '\\')
+            putc_unlocked(' ', tidy); /* for the next line's indentation, which goes */
+        putc_unlocked(last = next, tidy);
+    }
+    if (ferror(file) || ferror(tidy) || fclose(tidy) != 0)
+        fail("%s: %s", path, strerror(errno));
+    if (*size > INT_MAX)
+        fail("%s: %s", path, strerror(EFBIG));
+    return text;
+}
+
 #define IMPORT_STEPS (aiProcess_ValidateDataStructure | aiProcess_Triangulate)
 
-/* From memory, so as to pass over a byte-order mark, for which Assimp would drop the first line. */
 static const struct aiScene *import_obj(const char *path, FILE *file)
 {
-    char *text = NULL;
-    size_t room = 0;
-    ssize_t size = getdelim(&text, &room, '\0', file);
-    if (size < 0 || size > INT_MAX)
-        fail("%s: %s", path, strerror(size < 0 ? errno : EFBIG));
-    if (fgetc(file) != EOF)
-        fail("%s: the file is not UTF-8 text", path);
-    if (starts_with(text, "\xef\xbb\xbf"))
-        memset(text, '\n', 3);
+    size_t size;
+    char *text = read_tidy_obj(path, file, &size);
+    if (!text[strspn(text, BLANKS)])
+        fail("%s: the file holds no triangles", path);
 
     /* Assimp gives each corner a vertex of its own; joining by position shares them again. */
     struct aiPropertyStore *properties = aiCreatePropertyStore();
@@ -100,7 +142,7 @@ static const struct aiScene *import_obj(const char *path, FILE *file)
 static const struct aiScene *import(const char *path)
 {
     /* Assimp's own messages don't tell these causes apart. */
-    FILE *file = fopen(path, "rb");
+    FILE *file = mesh_io_open(path);
     if (!file)
         fail("%s: %s", path, strerror(errno));
     int first = fgetc(file);
@@ -112,7 +154,8 @@ static const struct aiScene *import(const char *path)
     bool is_obj = extension && strcasecmp(extension, ".obj") == 0;
     if (!is_obj && is_cut_ply(file))
         fail("%s: the file is cut short", path);
-    const struct aiScene *scene = is_obj ? import_obj(path, file) : aiImportFile(path, IMPORT_STEPS);
+    struct aiFileIO io = mesh_io();
+    const struct aiScene *scene = is_obj ? import_obj(path, file) : aiImportFileEx(path, IMPORT_STEPS, &io);
     fclose(file);
     if (!scene) {
         const char *cause = aiGetErrorString();

@@ -51,6 +51,7 @@ cli_sources = files(
   'main.c',
   'mesh.c',
   'mesh_file.c',
+  'mesh_io.c',
   'metakernel.c',
   'output.c',
   'render/picture.c',

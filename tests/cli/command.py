@@ -39,16 +39,17 @@ def ply(binary=False, faces=TRIANGLES):
     return header + rows('', CORNERS) + rows('3 ', faces)
 
 
-def gltf():
+CUBE = (b''.join(struct.pack('<3f', x / 3, y / 2, z) for x, y, z in CORNERS) +
+        b''.join(struct.pack('<3I', *face) for face in TRIANGLES))
+
+
+def gltf(uri='data:application/octet-stream;base64,' + base64.b64encode(CUBE).decode()):
     """A unit cube, which nested nodes stretch into the box."""
-    data = (b''.join(struct.pack('<3f', x / 3, y / 2, z) for x, y, z in CORNERS) +
-            b''.join(struct.pack('<3I', *face) for face in TRIANGLES))
     return json.dumps({
         'asset': {'version': '2.0'}, 'scene': 0, 'scenes': [{'nodes': [0]}],
         'nodes': [{'scale': [3, 1, 1], 'children': [1]}, {'scale': [1, 2, 1], 'mesh': 0}],
         'meshes': [{'primitives': [{'attributes': {'POSITION': 0}, 'indices': 1}]}],
-        'buffers': [{'byteLength': len(data),
-                     'uri': 'data:application/octet-stream;base64,' + base64.b64encode(data).decode()}],
+        'buffers': [{'byteLength': len(CUBE), 'uri': uri}],
         'bufferViews': [{'buffer': 0, 'byteLength': 96}, {'buffer': 0, 'byteOffset': 96, 'byteLength': 144}],
         'accessors': [{'bufferView': 0, 'componentType': 5126, 'count': 8, 'type': 'VEC3',
                        'min': [0, 0, 0], 'max': [1, 1, 1]},
@@ -111,6 +112,7 @@ class Usage(Case):
         for command in commands:
             text = self.coppice(command, '--help').stdout
             self.assertIn(f'Usage: coppice {command}', text)
+            self.assertIn('--device', text)
             for word in [command] + re.findall(r'--[a-z-]+', text):
                 self.assertTrue(word in manual and word in docs, f'{word} of {command} is not documented')
 
@@ -195,6 +197,12 @@ class BadFiles(Case):
             (self.write('cut.gltf', gltf()[:200]), ''),
             (self.write('cut-header.ply', ply()[:60]), 'cut short'),
             (self.write('cut-text.ply', ply()[:-30]), 'cut short'),
+            (self.write('cut-line.ply', ply()[:-4]), 'cut short'),
+            (self.write('cut-tabs.ply', ply().replace(' ', '\t')[:-30]), 'cut short'),
+            (self.write('cut-marked.ply', '\ufeff' + ply()[:60]), 'cut short'),
+            (self.write('wide.obj', obj().encode('utf-16')), 'not UTF-8'),
+            (self.write('remark.obj', '# nothing yet'), 'no triangles'),
+            (self.write('alone.gltf', gltf('absent.bin')), 'absent.bin'),
             (self.write('cut-binary.ply', ply(binary=True)[:-30]), ''),
         ]:
             for command in 'render', 'bench':
@@ -236,6 +244,7 @@ class Render(Case):
             self.assertLess(max(row[0][0], row[-1][0]), 140)
 
     def test_meshes_as_people_save_them_give_the_same_picture(self):
+        self.write('forêt noire.bin', CUBE)
         clean = sum(self.render(self.write('box.obj', obj())), [])
         for name, contents in {
             'crlf.obj': obj().replace('\n', '\r\n'),
@@ -246,6 +255,12 @@ class Render(Case):
             'forêt à Åre.obj': obj(),
             'marked.obj': '\ufeff' + obj(),
             'distant.obj': obj(corners=[(1000 * x + 1e6, 1000 * y, 1000 * z) for x, y, z in CORNERS]),
+            'indented.obj': obj().replace('\nv', '\n  v').replace('f 1 3', 'f 1\\\n  3'),
+            'remarks.obj': obj().replace('\n', ' # so\n'),
+            'points.obj': obj().replace(' 0', ' .0'),
+            'marked.ply': '\ufeff' + ply(),
+            'cr.ply': ply().replace('\n', '\r'),
+            'beside.gltf': gltf('for%C3%AAt%20noire.bin'),
             'crlf.ply': ply().replace('\n', '\r\n'),
             'BINARY.PLY': ply(binary=True),
             'nodes.gltf': gltf(),
