@@ -9,7 +9,8 @@
 typedef void AccelObserver(void *user, const GrlDispatch *dispatch);
 
 /* Uploads go to host memory, and their addresses are host pointers. The recorder has a device of its own,
- * which logs to stderr and which coppice_recorder_destroy destroys with it. */
-VkResult accel_dry_recorder_create(AccelObserver *observer, void *user, CoppiceRecorder **recorder);
+ * which logs to stderr and which coppice_recorder_destroy destroys with it. Its type decides the builder. */
+VkResult accel_dry_recorder_create(VkPhysicalDeviceType type, AccelObserver *observer, void *user,
+                                   CoppiceRecorder **recorder);
 
 #endif

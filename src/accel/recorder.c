@@ -139,7 +139,8 @@ static void log_to_stderr(void *user, CoppiceLogLevel level, const char *line)
         fprintf(stderr, "coppice: %s\n", line);
 }
 
-VkResult accel_dry_recorder_create(AccelObserver *observer, void *user, CoppiceRecorder **recorder)
+VkResult accel_dry_recorder_create(VkPhysicalDeviceType type, AccelObserver *observer, void *user,
+                                   CoppiceRecorder **recorder)
 {
     CoppiceDevice *device;
     CoppiceDeviceInfo info = {.size = sizeof info, .log = log_to_stderr};
@@ -150,6 +151,7 @@ VkResult accel_dry_recorder_create(AccelObserver *observer, void *user, CoppiceR
         coppice_device_destroy(device);
         return result;
     }
+    device->properties.core.deviceType = type;
     (*recorder)->observer = observer;
     (*recorder)->observer_user = user;
     return VK_SUCCESS;

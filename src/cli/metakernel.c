@@ -1,4 +1,5 @@
 #include "accel/dry_run.h"
+#include "cli/client/instance.h"
 #include "cli/command.h"
 
 #include <stdio.h>
@@ -9,17 +10,18 @@ enum {
     MAX_BUILDS = 1 << 20
 };
 
-static const char help[] = "Usage: coppice metakernel parse FILE\n"
-                           "   or: coppice metakernel explain [OPTION]...\n"
-                           "Check the syntax of a metakernel file, or print the steps that a build records.\n"
-                           "Neither needs a device.\n\n"
-                           "  --primitives N  triangles or instances in each build (default 100000)\n"
-                           "  --builds N      builds in the one call (default 1)\n"
-                           "  --instances     build top levels of instances, not bottom levels of triangles\n"
-                           "  --update        update them instead\n"
-                           "  --fast-trace    prefer fast tracing to fast building\n"
-                           "  --indirect      leave the counts for the device to read\n"
-                           "  --help          print this text\n";
+static const char help[] =
+    "Usage: coppice metakernel parse FILE\n"
+    "   or: coppice metakernel explain [OPTION]...\n"
+    "Check the syntax of a metakernel file, or print the steps that a build records.\n\n"
+    "  --primitives N   triangles or instances in each build (default 100000)\n"
+    "  --builds N       builds in the one call (default 1)\n"
+    "  --instances      build top levels of instances, not bottom levels of triangles\n"
+    "  --update         update them instead\n"
+    "  --fast-trace     prefer fast tracing to fast building\n"
+    "  --indirect       leave the counts for the device to read\n" DEVICE_HELP
+    "                   (choose the builder as for this device; otherwise as for a GPU)\n"
+    "  --help           print this text\n";
 
 static const struct option parse_options[] = {{"help", no_argument, NULL, 'h'}, {0}};
 
@@ -29,7 +31,8 @@ static const struct option explain_options[] = {
     {"instances", no_argument, NULL, 'i'},
     {"update", no_argument, NULL, 'u'},
     {"fast-trace", no_argument, NULL, 'f'},
-    {"indirect", no_argument, NULL, 'd'},
+    {"indirect", no_argument, NULL, 'n'},
+    {"device", required_argument, NULL, 'd'},
     {"help", no_argument, NULL, 'h'},
     {0},
 };
@@ -89,11 +92,11 @@ static void print_step(void *user, const GrlDispatch *dispatch)
     putchar('\n');
 }
 
-static int print_builds(const CoppiceBuild *build, uint32_t count)
+static int print_builds(VkPhysicalDeviceType type, const CoppiceBuild *build, uint32_t count)
 {
     Totals totals = {0};
     CoppiceRecorder *recorder;
-    if (accel_dry_recorder_create(print_step, &totals, &recorder) != VK_SUCCESS)
+    if (accel_dry_recorder_create(type, print_step, &totals, &recorder) != VK_SUCCESS)
         return STATUS_FAILURE;
     CoppiceBuild *builds = allocate(count, sizeof *builds);
     for (uint32_t i = 0; i < count; i++)
@@ -126,14 +129,24 @@ static int explain(int argc, char **argv)
     VkAccelerationStructureBuildGeometryInfoKHR info = {
         .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_BUILD_GEOMETRY_INFO_KHR,
         .type = VK_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL_KHR,
+        .flags = VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_BUILD_BIT_KHR,
         .geometryCount = 1,
         .pGeometries = &geometry,
         .scratchData.deviceAddress = address,
     };
     VkAccelerationStructureBuildRangeInfoKHR range = {.primitiveCount = 100000};
-    CoppiceBuild build = {sizeof build,          &info,   address,      address, &range,
-                          &range.primitiveCount, address, sizeof range, 0};
+    CoppiceBuild build = {
+        .size = sizeof build,
+        .info = &info,
+        .source = address,
+        .destination = address,
+        .ranges = &range,
+        .max_primitive_counts = &range.primitiveCount,
+        .indirect_ranges = address,
+        .indirect_stride = sizeof range,
+    };
     uint32_t count = 1;
+    VkPhysicalDeviceType type = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
 
     for (int option; (option = next_option(argc, argv, "h", explain_options, help)) != -1;) {
         if (option == 'p') {
@@ -151,14 +164,19 @@ static int explain(int argc, char **argv)
             info.mode = VK_BUILD_ACCELERATION_STRUCTURE_MODE_UPDATE_KHR;
             info.flags |= VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_UPDATE_BIT_KHR;
         } else if (option == 'f') {
+            info.flags &= ~(VkFlags)VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_BUILD_BIT_KHR;
             info.flags |= VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_TRACE_BIT_KHR;
+        } else if (option == 'd') {
+            struct instance instance = instance_create_as_set();
+            type = instance_choose(&instance, optarg)->properties.deviceType;
+            instance_destroy(&instance);
         } else {
             build.ranges = NULL;
         }
     }
     if (optind < argc)
         fail_usage("unexpected argument '%s'", argv[optind]);
-    return print_builds(&build, count);
+    return print_builds(type, &build, count);
 }
 
 int command_metakernel(int argc, char **argv)

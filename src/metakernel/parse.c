@@ -219,6 +219,8 @@ GrlModule *grl_parse(GrlContext *context, const char *file, const char *text, si
         return NULL;
     GrlParser parser = {
         .context = context, .cursor = text, .end = text + size, .cursor_position = {file, 1, 1}};
+    if (size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0) /* a byte-order mark */
+        parser.cursor += 3;
     grl_advance(&parser);
     grl_expect(&parser, "module");
     module->position = parser.position;

@@ -158,6 +158,26 @@ class Beneath(Case):
         self.assertEqual(result.stderr, '')
 
 
+class Metakernel(Case):
+    def test_parse(self):
+        text = 'module wood;\nmetakernel cut() {}\n'
+        for contents in text, '\ufeff' + text.replace('\n', '\r\n'):
+            self.assertEqual(self.coppice('metakernel', 'parse', self.write('a.grl', contents)).stdout,
+                             'module wood (kernels: 0, metakernels: 1)\n')
+        self.assert_refused('No such file', 'metakernel', 'parse', 'absent.grl')
+        self.assert_refused('the file ends', 'metakernel', 'parse', self.write('empty.grl', ''))
+        self.assert_refused('65536 bytes at most', 'metakernel', 'parse', self.write('long.grl', text.ljust(65537)))
+
+    def test_a_cpu_builds_fast_without_clustering(self):
+        self.assertIn('cluster', self.coppice('metakernel', 'explain').stdout)
+        self.assert_refused('no device matches', 'metakernel', 'explain', '--device', '99')
+        if 'llvmpipe' not in self.coppice('info').stdout:
+            self.skipTest('it takes lavapipe')
+        explain = ['metakernel', 'explain', '--device', 'llvmpipe']
+        self.assertNotIn('cluster', self.coppice(*explain).stdout)
+        self.assertIn('cluster', self.coppice(*explain, '--fast-trace').stdout)
+
+
 class Settings(Case):
     def complaints(self, **environment):
         environment = {'XDG_DATA_HOME': str(self.folder), **environment}
@@ -179,6 +199,10 @@ class Settings(Case):
                 lines += f'coppice_ray_tracing.{setting["key"]} = {value}\n'
         self.write('vk_layer_settings.txt', lines)
         self.assertEqual(self.complaints(), '')
+
+    def test_a_file_in_utf_16_is_named(self):
+        self.write('vk_layer_settings.txt', 'coppice_ray_tracing.force = true\n'.encode('utf-16'))
+        self.assertRegex(self.complaints(), r'\A.*vk_layer_settings.txt: the file is not UTF-8 text\n\Z')
 
     def test_the_file_is_found_in_each_of_its_places(self):
         (self.folder / 'vulkan/settings.d').mkdir(parents=True)

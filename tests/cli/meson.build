@@ -8,7 +8,7 @@ endforeach
 
 foreach script, groups : {
   'command.py': ['Usage', 'Run', 'Info', 'BadFiles', 'Render', 'Bench'],
-  'looking.py': ['Inspect', 'Beneath', 'Settings'],
+  'looking.py': ['Inspect', 'Beneath', 'Metakernel', 'Settings'],
 }
   foreach group : groups
     test('command-' + group.to_lower(), find_program('python3'), suite: 'cli', timeout: 600,
