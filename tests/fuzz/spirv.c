@@ -1,4 +1,4 @@
-/* libFuzzer's entry to the lowering. See docs/lowering.md. */
+/* A libFuzzer target. The input is a module, which is lowered. */
 #include "spirv/lower.h"
 
 #include <stdlib.h>

@@ -2,6 +2,8 @@
 #include "support.h"
 
 #include <spirv/unified1/spirv.h>
+#include <stdlib.h>
+#include <string.h>
 
 static uint32_t *first_instruction(SpirvWords module, uint32_t opcode)
 {
@@ -59,6 +61,19 @@ static void a_module_cut_short_is_refused(void **state)
     size_t shortest = (size_t)(first_instruction(module, SpvOpEntryPoint) - module.words) + 1;
     while (--module.count >= shortest)
         assert_refused(module, " ");
+}
+
+/* What follows the module is zero, which would be refused otherwise if it were read. */
+static void a_module_past_the_limit_of_size_is_refused_unread(void **state)
+{
+    (void)state;
+    const SpirvWords module = compiled("comp");
+    const size_t count = (1 << 26) + 1;
+    uint32_t *words = calloc(count, sizeof *words);
+    assert_non_null(words);
+    memcpy(words, module.words, module.count * sizeof *words);
+    assert_refused((SpirvWords){words, count}, "over the limit of 67108864");
+    free(words);
 }
 
 static void an_unknown_instruction_passes_through(void **state)
@@ -121,6 +136,7 @@ int main(void)
         cmocka_unit_test(a_broken_header_is_refused),
         cmocka_unit_test(a_broken_instruction_is_refused),
         cmocka_unit_test(a_module_cut_short_is_refused),
+        cmocka_unit_test(a_module_past_the_limit_of_size_is_refused_unread),
         cmocka_unit_test(an_unknown_instruction_passes_through),
         cmocka_unit_test(a_wrong_library_is_refused),
         cmocka_unit_test(any_allocation_may_fail),
