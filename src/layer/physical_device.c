@@ -103,7 +103,10 @@ static void judge(PhysicalDevice *physical)
     const char *name = physical->properties.deviceName;
     bool native = driver_has_extension(physical, VK_KHR_RAY_QUERY_EXTENSION_NAME);
     if (native && !instance->settings.force) {
-        instance_log(instance, COPPICE_LOG_INFO, "%s: stepping aside: the driver has ray queries", name);
+        const bool watched = *instance->settings.capture || instance->settings.profile;
+        instance_log(instance, watched ? COPPICE_LOG_WARNING : COPPICE_LOG_INFO,
+                     "%s: stepping aside: the driver has ray queries%s", name,
+                     watched ? "; capture and profile need force" : "");
         return;
     }
     if (instance->api_version < VK_API_VERSION_1_1) {

@@ -131,6 +131,13 @@ class Beneath(Case):
         self.assertRegex(text, r'top level(.|\n)*\ninstances +2 ')
         self.assertEqual(len(faces_of((self.folder / 'top.obj').read_text())), 2 * 6)
 
+    def test_stepping_aside_is_said_to_one_who_waits_for_a_capture_or_a_profile(self):
+        if 'steps aside' not in self.coppice('info').stdout:
+            self.skipTest('it takes a driver with ray queries')
+        for options, said in ([], False), (['--capture', 'saved'], True), (['--profile'], True):
+            result = self.coppice('run', *options, COPPICE, 'render', '--driver', '--device', 'absent', status=1)
+            self.assertEqual('capture and profile need force' in result.stderr, said)
+
     def test_a_folder_that_cannot_be_used_stops_the_program_from_starting(self):
         self.assert_refused('No such file', 'run', '--capture', 'absent/inner', 'echo', 'started')
         self.assert_refused('Not a directory', 'run', '--capture', self.write('file', 'x'), 'echo', 'started')
