@@ -99,8 +99,12 @@ static VkResult start_ray_tracing(Device *device, const VkAllocationCallbacks *g
     memcpy(device->empty_structure->mapped, &empty, sizeof empty);
     if (instance->settings.profile)
         dispatch_at_exit(device, print_profile);
-    const VkFenceCreateInfo fence = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
-    return device->next.CreateFence(device->handle, &fence, given, &device->idle_fence);
+    const VkFenceCreateInfo fence_info = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
+    VkFence fence;
+    result = device->next.CreateFence(device->handle, &fence_info, given, &fence);
+    if (result == VK_SUCCESS)
+        device->idle_fence = fence;
+    return result;
 }
 
 static void stop_ray_tracing(Device *device, const VkAllocationCallbacks *given)
