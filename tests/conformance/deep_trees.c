@@ -1,7 +1,10 @@
 /* Sizes that grow geometrically, so that a tree is deeper than any traversal's stack. */
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "support/expect.h"
+#include "support/stored.h"
 
 enum {
     SMALLEST = -36,
@@ -89,4 +92,29 @@ TEST(lopsided_bottom_levels_in_a_lopsided_top_level)
     expect_all_crossed(funnel_of_instances(SMALLEST, 2, built(whole, 0)), 4 * whole.count);
     expect_all_crossed(funnel_of_instances(MIDDLE, 6, built(narrow_end, 0)),
                        3 * narrow_end.count + 6 * (LARGEST - MIDDLE));
+}
+
+static uint32_t depth_by(const char *builder, Geometry geometry)
+{
+    static const char setting[] = "VK_COPPICE_RAY_TRACING_BUILDER";
+    const char *before = getenv(setting);
+    before = before ? duplicate(before, strlen(before) + 1) : "";
+    setenv(setting, builder, 1);
+    device_enter(&(DeviceOptions){0});
+    setenv(setting, before, 1);
+    const Serialized *data = serialized(built(geometry, 0));
+    const uint32_t depth = stored_depth(data, data->size);
+    device_leave();
+    return depth;
+}
+
+TEST(the_implicit_tree_stays_shallow)
+{
+    skip_unless_layered();
+    for (uint32_t copies = 1; copies <= 10; copies += 9) {
+        const Geometry geometry = funnel(SMALLEST, LARGEST, copies);
+        const uint32_t depth = depth_by("implicit", geometry);
+        assert_in_range(depth, 1, (uint32_t)log2(geometry.count));
+        assert_true(depth_by("hploc", geometry) > depth);
+    }
 }

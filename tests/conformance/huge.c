@@ -1,5 +1,5 @@
-/* Structures of more than 4 GiB, or with the most instances. They repeat one tile or triangle, and their
- * hits are known without the oracle. */
+/* Structures of more than 4 GiB, or with the most instances or geometries. They repeat one tile or triangle,
+ * and their hits are known without the oracle. */
 #include <math.h>
 
 #include "support/expect.h"
@@ -166,4 +166,47 @@ TEST(the_most_instances)
 {
     skip_unless_on_a_large_gpu();
     check_grid_of_instances((1u << 24) - 1);
+}
+
+/* All share one description, and only the first and the last have a triangle. */
+static void check_geometries(uint32_t count)
+{
+    const Geometry geometry = stacked_triangles(2);
+    Structure *structure = describe(0, 1, &geometry);
+    Build planned = plan_inputs(structure);
+    const VkAccelerationStructureGeometryKHR **pointers = allocate(count, sizeof *pointers);
+    for (uint32_t i = 0; i < count; i++)
+        pointers[i] = planned.info.pGeometries;
+    planned.info.geometryCount = count;
+    planned.info.pGeometries = NULL;
+    planned.info.ppGeometries = pointers;
+    planned.counts = allocate(count, sizeof *planned.counts);
+    planned.ranges = allocate(count, sizeof *planned.ranges);
+    planned.counts[0] = planned.ranges[0].primitiveCount = 1;
+    planned.counts[count - 1] = planned.ranges[count - 1].primitiveCount = 1;
+    planned.ranges[count - 1].firstVertex = 3;
+
+    VkAccelerationStructureBuildSizesInfoKHR sizes = {
+        .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_BUILD_SIZES_INFO_KHR};
+    device.GetAccelerationStructureBuildSizesKHR(device.handle,
+                                                 VK_ACCELERATION_STRUCTURE_BUILD_TYPE_DEVICE_KHR,
+                                                 &planned.info, planned.counts, &sizes);
+    create(structure, sizes.accelerationStructureSize);
+    planned.info.dstAccelerationStructure = structure->handle;
+    planned.info.scratchData.deviceAddress = buffer_dirty("scratch", sizes.buildScratchSize, 0).address;
+    record_builds(commands(), 1, &planned);
+    submit();
+    assert_int_equal(expect_hit(structure, ray(vec(0, 0, 0), vec(0, 0, 1)), 0, 1).geometry, 0);
+    assert_int_equal(expect_hit(structure, ray(vec(0, 0, 3), vec(0, 0, -1)), 0, 1).geometry, count - 1);
+}
+
+TEST(seventy_thousand_geometries)
+{
+    check_geometries(70000);
+}
+
+TEST(the_most_geometries)
+{
+    skip_unless_on_a_large_gpu();
+    check_geometries((1u << 24) - 1);
 }

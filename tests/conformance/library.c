@@ -15,6 +15,13 @@ static VKAPI_ATTR void VKAPI_CALL count_dispatch(VkCommandBuffer command_buffer,
     vkCmdDispatch(command_buffer, x, y, z);
 }
 
+static VKAPI_ATTR void VKAPI_CALL count_indirect(VkCommandBuffer command_buffer, VkBuffer buffer,
+                                                 VkDeviceSize offset)
+{
+    dispatch_count++;
+    vkCmdDispatchIndirect(command_buffer, buffer, offset);
+}
+
 static VKAPI_ATTR void VKAPI_CALL count_barrier(VkCommandBuffer command_buffer, VkPipelineStageFlags from,
                                                 VkPipelineStageFlags to, VkDependencyFlags flags,
                                                 uint32_t memory_count, const VkMemoryBarrier *memory,
@@ -30,6 +37,8 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL counting_proc_addr(VkDevice hand
 {
     if (!strcmp(name, "vkCmdDispatch"))
         return (PFN_vkVoidFunction)count_dispatch;
+    if (!strcmp(name, "vkCmdDispatchIndirect"))
+        return (PFN_vkVoidFunction)count_indirect;
     if (!strcmp(name, "vkCmdPipelineBarrier"))
         return (PFN_vkVoidFunction)count_barrier;
     return vkGetDeviceProcAddr(handle, name);
@@ -296,5 +305,18 @@ TEST(what_only_a_later_version_knows_is_refused)
                                                   COPPICE_PROPERTY_BOTTOM_LEVEL_POINTERS + 1,
                                                   good.destination),
                      VK_ERROR_UNKNOWN);
+    device_abandon_commands();
+}
+
+TEST(one_geometry_too_many_is_refused)
+{
+    open_library();
+    CoppiceBuild build = library_build(describe(0, 1, (Geometry[]){terrain(1)}));
+    VkAccelerationStructureBuildGeometryInfoKHR info = *build.info;
+    info.geometryCount = COPPICE_MAX_GEOMETRIES + 1;
+    info.pGeometries = allocate(info.geometryCount, sizeof *info.pGeometries);
+    build.ranges = allocate(info.geometryCount, sizeof *build.ranges);
+    build.info = &info;
+    assert_int_equal(coppice_cmd_build(recorder(), 1, &build), VK_ERROR_UNKNOWN);
     device_abandon_commands();
 }

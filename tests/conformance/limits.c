@@ -1,8 +1,4 @@
 /* What the device reports, and what happens at and beyond it. */
-#include <stdatomic.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "support/expect.h"
 
 TEST(features_and_limits)
@@ -41,24 +37,6 @@ TEST(formats_are_offered_for_vertices_in_each_query_or_in_none)
     }
 }
 
-static VKAPI_ATTR VkBool32 VKAPI_CALL count_line(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
-                                                 VkDebugUtilsMessageTypeFlagsEXT type,
-                                                 const VkDebugUtilsMessengerCallbackDataEXT *data,
-                                                 void *lines)
-{
-    (void)severity, (void)type;
-    *(uint32_t *)lines += data->pMessageIdName && !strcmp(data->pMessageIdName, "Coppice");
-    return VK_FALSE;
-}
-
-static const uint32_t *count_error_lines(void)
-{
-    uint32_t *lines = allocate(1, sizeof *lines);
-    defer(destroy_messenger,
-          create_messenger(VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT, count_line, lines));
-    return lines;
-}
-
 TEST(a_build_past_a_limit_logs_one_line_and_fails_the_command_buffer)
 {
     skip_unless_layered();
@@ -77,83 +55,4 @@ TEST(a_build_past_a_limit_logs_one_line_and_fails_the_command_buffer)
         assert_int_equal(*lines, i + 1);
     }
     expect_scene(built(terrain(2), 0));
-}
-
-static atomic_long live_allocations;
-static atomic_bool out_of_memory;
-
-/* Each allocation is preceded by its size and by its distance from the start of the block. */
-static VKAPI_ATTR void *VKAPI_CALL counted_allocate(void *user, size_t size, size_t alignment,
-                                                    VkSystemAllocationScope scope)
-{
-    (void)user, (void)scope;
-    const size_t lead = alignment > 2 * sizeof size ? alignment : 2 * sizeof size;
-    void *block;
-    if (out_of_memory || posix_memalign(&block, lead, lead + size) != 0)
-        return NULL;
-    size_t *memory = (size_t *)block + lead / sizeof size;
-    memory[-1] = size;
-    memory[-2] = lead;
-    live_allocations++;
-    return memory;
-}
-
-static VKAPI_ATTR void VKAPI_CALL counted_free(void *user, void *memory)
-{
-    (void)user;
-    if (!memory)
-        return;
-    live_allocations--;
-    free((char *)memory - ((size_t *)memory)[-2]);
-}
-
-static VKAPI_ATTR void *VKAPI_CALL counted_reallocate(void *user, void *old, size_t size, size_t alignment,
-                                                      VkSystemAllocationScope scope)
-{
-    void *memory = size ? counted_allocate(user, size, alignment, scope) : NULL;
-    if (memory && old)
-        memcpy(memory, old, size < ((size_t *)old)[-1] ? size : ((size_t *)old)[-1]);
-    if (memory || !size)
-        counted_free(user, old);
-    return memory;
-}
-
-static const VkAllocationCallbacks counted = {
-    .pfnAllocation = counted_allocate, .pfnReallocation = counted_reallocate, .pfnFree = counted_free};
-
-TEST(the_applications_allocator_is_used_and_gets_everything_back)
-{
-    const long before = live_allocations;
-    device_enter(&(DeviceOptions){.allocator = &counted});
-    Structure *bottom = describe(ALLOW_COMPACTION, 1, (Geometry[]){terrain(30)});
-    const Buffer storage = buffer_dirty("structure", sizes_of(bottom).accelerationStructureSize, 0);
-    const long without_structure = live_allocations;
-    create_in(bottom, storage);
-    assert_true(live_allocations > without_structure);
-
-    expect_scene(compacted(build(bottom)));
-    device_leave();
-    assert_int_equal(live_allocations, before);
-}
-
-TEST(no_memory_while_recording_logs_one_line_and_fails_the_command_buffer)
-{
-    skip_unless_layered();
-    const long before = live_allocations;
-    device_enter(&(DeviceOptions){.allocator = &counted});
-    const uint32_t *lines = count_error_lines();
-    Structure *bottom = describe(0, 1, (Geometry[]){terrain(30)});
-    const Build planned = plan_build(bottom);
-    VkCommandBuffer command_buffer = begin_commands(VK_COMMAND_BUFFER_LEVEL_PRIMARY);
-
-    out_of_memory = true;
-    record_builds(command_buffer, 1, &planned);
-    out_of_memory = false;
-    assert_int_equal(vkEndCommandBuffer(command_buffer), VK_ERROR_OUT_OF_HOST_MEMORY);
-    assert_int_equal(*lines, 1);
-
-    run_builds(1, &planned);
-    expect_scene(bottom);
-    device_leave();
-    assert_int_equal(live_allocations, before);
 }

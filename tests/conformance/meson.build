@@ -17,6 +17,7 @@ conformance_groups = files(
   'layer_state.c',
   'library.c',
   'limits.c',
+  'memory.c',
   'pairs.c',
   'presplitting.c',
   'query_pools.c',
@@ -40,6 +41,7 @@ conformance_support = files(
   'support/indirect.c',
   'support/input.c',
   'support/oracle.c',
+  'support/scarcity.c',
   'support/stored.c',
   'support/structure.c',
   'support/test.c',
@@ -80,10 +82,14 @@ foreach source : conformance_shaders
     depfile: name + '.d', command: glsl + ['--target-env', 'spirv1.4', '-V', '--vn', name])
 endforeach
 
+scarcity_layer = shared_library('VkLayer_test_scarcity', 'support/scarcity_layer.c', dependencies: vulkan_headers)
+configure_file(input: 'support/VkLayer_test_scarcity.json', output: '@PLAINNAME@', copy: true)
+
 conformance = executable('conformance', conformance_groups, conformance_support, conformance_headers,
   spirv_cases['shapes'],
   c_args: '-DFIXTURES="@0@"'.format(meson.current_source_dir() / 'fixtures'),
-  link_with: libcoppice, include_directories: includes, dependencies: [cmocka, vulkan, threads, libm, serialized_dep])
+  link_with: [libcoppice, scarcity_layer], include_directories: includes,
+  dependencies: [cmocka, vulkan, threads, libm, serialized_dep, dependency('dl')])
 
 every_group = []
 foreach source : conformance_groups
@@ -92,25 +98,28 @@ endforeach
 tree_groups = ['batch', 'build', 'deep_trees', 'hard_inputs', 'pairs', 'presplitting', 'random_chains',
   'rebraiding', 'update', 'watertight']
 
-# From a run's name to its groups and its environment. docs/testing.md explains the variables.
+# From a run's name to its suite, its groups and its environment. docs/testing.md explains them.
 conformance_runs = {}
 foreach size : [16, 8, 4]
-  conformance_runs += {'subgroups-@0@'.format(size): [every_group, {'LP_NATIVE_VECTOR_WIDTH': (32 * size).to_string()}]}
+  conformance_runs += {
+    'subgroups-@0@'.format(size): ['conformance', every_group, {'LP_NATIVE_VECTOR_WIDTH': (32 * size).to_string()}]}
 endforeach
 foreach place : ['above', 'beneath']
-  conformance_runs += {'validation-' + place: [every_group, {'COPPICE_TEST_VALIDATION': place}]}
+  conformance_runs += {'validation-' + place: ['thorough', every_group, {'COPPICE_TEST_VALIDATION': place}]}
 endforeach
 foreach builder : ['hploc', 'linear', 'implicit']
-  conformance_runs += {'builder-' + builder: [tree_groups, {'VK_COPPICE_RAY_TRACING_BUILDER': builder}]}
+  conformance_runs += {'builder-' + builder: ['thorough', tree_groups, {'VK_COPPICE_RAY_TRACING_BUILDER': builder}]}
 endforeach
+conformance_runs += {'frames': ['thorough', ['memory'], {'COPPICE_TEST_FRAMES': '10000'}]}
 
+# A shader cache for each width. The runs that fill them go first.
+conformance_folder = meson.current_build_dir()
 foreach name, run : conformance_runs
-  # A shader cache for each width. The runs that fill them go first.
-  width = run[1].get('LP_NATIVE_VECTOR_WIDTH', '256')
-  test(name, conformance, args: ','.join(run[0]), suite: 'conformance', depends: layer, timeout: 1200,
-    priority: name.startswith('subgroups') ? 1 : 0,
-    env: run[1] + {
-      'VK_ADD_LAYER_PATH': layer_manifest_dir,
-      'MESA_SHADER_CACHE_DIR': meson.current_build_dir() / 'shader-cache-' + width,
+  test(name, conformance, args: ','.join(run[1]), suite: run[0], depends: layer, timeout: 1200,
+    priority: run[0] == 'conformance' ? 1 : 0,
+    env: run[2] + {
+      'VK_ADD_LAYER_PATH': layer_manifest_dir + ':' + conformance_folder,
+      'MESA_SHADER_CACHE_DIR': conformance_folder / 'shader-cache-' + run[2].get('LP_NATIVE_VECTOR_WIDTH', '256'),
     })
 endforeach
+add_test_setup('usual', exclude_suites: 'thorough', is_default: true)

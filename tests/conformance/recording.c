@@ -2,6 +2,7 @@
 #include <pthread.h>
 
 #include "support/expect.h"
+#include "support/towers.h"
 
 /* A small and a large bottom level, and a top level over both. */
 typedef struct Frame {
@@ -205,4 +206,85 @@ TEST(many_threads_record_at_once)
         submit_commands(workers[i].command_buffer);
         expect_scene(workers[i].frame.top);
     }
+}
+
+typedef struct Maker {
+    pthread_t thread;
+    pthread_barrier_t *start;
+    Buffer storage;
+    VkPrivateDataSlot slot;
+    /* cmocka can fail a test only from the main thread. */
+    uint32_t faults;
+} Maker;
+
+static bool make_and_destroy_objects(const Maker *maker)
+{
+    const VkAccelerationStructureCreateInfoKHR structure_info = {
+        .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_CREATE_INFO_KHR,
+        .buffer = maker->storage.handle,
+        .offset = maker->storage.offset,
+        .size = maker->storage.size,
+        .type = VK_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL_KHR,
+    };
+    const VkBufferCreateInfo buffer_info = {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+                                            .size = 256,
+                                            .usage = VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR};
+    const VkQueryPoolCreateInfo queries_info = {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+                                                .queryType =
+                                                    VK_QUERY_TYPE_ACCELERATION_STRUCTURE_COMPACTED_SIZE_KHR,
+                                                .queryCount = 4};
+    const VkCommandPoolCreateInfo pool_info = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                                               .queueFamilyIndex = device.queue_family};
+    VkCommandBufferAllocateInfo commands_info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                                 .commandBufferCount = 1};
+    const VkObjectType type = VK_OBJECT_TYPE_ACCELERATION_STRUCTURE_KHR;
+    VkAccelerationStructureKHR structure;
+    VkBuffer buffer;
+    VkQueryPool queries;
+    if (device.CreateAccelerationStructureKHR(device.handle, &structure_info, NULL, &structure) ||
+        vkSetPrivateData(device.handle, type, (uint64_t)structure, maker->slot, maker->storage.offset) ||
+        vkCreateBuffer(device.handle, &buffer_info, NULL, &buffer) ||
+        vkCreateQueryPool(device.handle, &queries_info, NULL, &queries) ||
+        vkCreateCommandPool(device.handle, &pool_info, NULL, &commands_info.commandPool) ||
+        vkAllocateCommandBuffers(device.handle, &commands_info, (VkCommandBuffer[1]){0}))
+        return false;
+    uint64_t value;
+    vkGetPrivateData(device.handle, type, (uint64_t)structure, maker->slot, &value);
+    vkDestroyCommandPool(device.handle, commands_info.commandPool, NULL);
+    vkDestroyQueryPool(device.handle, queries, NULL);
+    vkDestroyBuffer(device.handle, buffer, NULL);
+    device.DestroyAccelerationStructureKHR(device.handle, structure, NULL);
+    return value == maker->storage.offset;
+}
+
+static void *keep_making(void *argument)
+{
+    Maker *maker = argument;
+    pthread_barrier_wait(maker->start);
+    for (int round = 0; round < 200; round++)
+        maker->faults += !make_and_destroy_objects(maker);
+    return NULL;
+}
+
+TEST(many_threads_make_and_destroy_objects_at_once)
+{
+    enter_with(NULL, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRIVATE_DATA_FEATURES);
+    const VkPrivateDataSlotCreateInfo info = {.sType = VK_STRUCTURE_TYPE_PRIVATE_DATA_SLOT_CREATE_INFO};
+    VkPrivateDataSlot slot;
+    CHECK(vkCreatePrivateDataSlot(device.handle, &info, NULL, &slot));
+    Maker makers[4];
+    pthread_barrier_t start;
+    assert_int_equal(pthread_barrier_init(&start, NULL, COUNT(makers)), 0);
+    for (Maker *maker = makers; maker < makers + COUNT(makers); maker++) {
+        *maker = (Maker){.start = &start, .storage = buffer_dirty("structure", 1024, 0), .slot = slot};
+        assert_int_equal(pthread_create(&maker->thread, NULL, keep_making, maker), 0);
+    }
+    uint32_t faults = 0;
+    for (Maker *maker = makers; maker < makers + COUNT(makers); maker++) {
+        pthread_join(maker->thread, NULL);
+        faults += maker->faults;
+    }
+    pthread_barrier_destroy(&start);
+    vkDestroyPrivateDataSlot(device.handle, slot, NULL);
+    assert_int_equal(faults, 0);
 }

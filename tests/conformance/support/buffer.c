@@ -40,7 +40,7 @@ static VkBuffer create_buffer(VkDeviceSize size, VkBufferUsageFlags usage, VkBuf
         .usage = usage | VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT,
     };
     VkBuffer buffer;
-    CHECK(vkCreateBuffer(device.handle, &info, NULL, &buffer));
+    CHECK_ALLOCATING(vkCreateBuffer(device.handle, &info, NULL, &buffer));
     return buffer;
 }
 
@@ -69,7 +69,7 @@ static VkDeviceMemory bind_memory(VkBuffer buffer, VkMemoryPropertyFlags propert
         .memoryTypeIndex = memory_type(needs.memoryTypeBits, properties),
     };
     VkDeviceMemory memory;
-    CHECK(vkAllocateMemory(device.handle, &info, NULL, &memory));
+    CHECK_ALLOCATING(vkAllocateMemory(device.handle, &info, NULL, &memory));
     CHECK(vkBindBufferMemory(device.handle, buffer, memory, 0));
     return memory;
 }

@@ -8,13 +8,13 @@ static VkCommandPool create_pool(void)
         .queueFamilyIndex = device.queue_family,
     };
     VkCommandPool pool;
-    CHECK(vkCreateCommandPool(device.handle, &info, device.options.allocator, &pool));
+    CHECK_ALLOCATING(vkCreateCommandPool(device.handle, &info, device.allocator, &pool));
     return pool;
 }
 
 static void destroy_pool(void *pool)
 {
-    vkDestroyCommandPool(device.handle, pool, device.options.allocator);
+    vkDestroyCommandPool(device.handle, pool, device.allocator);
 }
 
 static VkCommandBuffer begin_in(VkCommandPool pool, VkCommandBufferLevel level)
@@ -31,7 +31,7 @@ static VkCommandBuffer begin_in(VkCommandPool pool, VkCommandBufferLevel level)
             &(VkCommandBufferInheritanceInfo){.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO},
     };
     VkCommandBuffer command_buffer;
-    CHECK(vkAllocateCommandBuffers(device.handle, &info, &command_buffer));
+    CHECK_ALLOCATING(vkAllocateCommandBuffers(device.handle, &info, &command_buffer));
     CHECK(vkBeginCommandBuffer(command_buffer, &begin));
     return command_buffer;
 }

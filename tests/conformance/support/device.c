@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "buffer.h"
+#include "scarcity_layer.h"
 
 #define OUR_LAYER "VK_LAYER_COPPICE_ray_tracing"
 #define VALIDATION_LAYER "VK_LAYER_KHRONOS_validation"
@@ -62,8 +63,8 @@ static VKAPI_ATTR VkBool32 VKAPI_CALL on_message(VkDebugUtilsMessageSeverityFlag
     return VK_FALSE;
 }
 
-VkDebugUtilsMessengerEXT create_messenger(VkDebugUtilsMessageTypeFlagsEXT types,
-                                          PFN_vkDebugUtilsMessengerCallbackEXT callback, void *user)
+static VkDebugUtilsMessengerEXT create_messenger(VkDebugUtilsMessageTypeFlagsEXT types,
+                                                 PFN_vkDebugUtilsMessengerCallbackEXT callback, void *user)
 {
     const VkDebugUtilsMessengerCreateInfoEXT info = {
         .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
@@ -74,13 +75,32 @@ VkDebugUtilsMessengerEXT create_messenger(VkDebugUtilsMessageTypeFlagsEXT types,
         .pUserData = user,
     };
     VkDebugUtilsMessengerEXT messenger;
-    CHECK(INSTANCE_FUNCTION(vkCreateDebugUtilsMessengerEXT)(device.instance, &info, NULL, &messenger));
+    CHECK_ALLOCATING(
+        INSTANCE_FUNCTION(vkCreateDebugUtilsMessengerEXT)(device.instance, &info, NULL, &messenger));
     return messenger;
 }
 
-void destroy_messenger(void *messenger)
+static void destroy_messenger(void *messenger)
 {
     INSTANCE_FUNCTION(vkDestroyDebugUtilsMessengerEXT)(device.instance, messenger, NULL);
+}
+
+static VKAPI_ATTR VkBool32 VKAPI_CALL count_line(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
+                                                 VkDebugUtilsMessageTypeFlagsEXT type,
+                                                 const VkDebugUtilsMessengerCallbackDataEXT *data,
+                                                 void *lines)
+{
+    (void)severity, (void)type;
+    *(uint32_t *)lines += data->pMessageIdName && !strcmp(data->pMessageIdName, "Coppice");
+    return VK_FALSE;
+}
+
+const uint32_t *count_error_lines(void)
+{
+    uint32_t *lines = allocate(1, sizeof *lines);
+    defer(destroy_messenger,
+          create_messenger(VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT, count_line, lines));
+    return lines;
 }
 
 /* Layers named by the application keep their order, the first being nearest to it. */
@@ -98,7 +118,16 @@ static Names choose_layers(void)
         add_name(&layers, OUR_LAYER);
     if (beneath)
         add_name(&layers, VALIDATION_LAYER);
+    if (device.options.counted)
+        add_name(&layers, SCARCITY_LAYER);
     return layers;
+}
+
+static VkResult create_with_layers(const VkInstanceCreateInfo *info)
+{
+    const VkResult result = vkCreateInstance(info, device.allocator, &device.instance);
+    REQUIRE(result != VK_ERROR_LAYER_NOT_PRESENT, "a layer is missing: see VK_ADD_LAYER_PATH");
+    return result;
 }
 
 static void create_instance(void)
@@ -118,9 +147,7 @@ static void create_instance(void)
         .enabledExtensionCount = 1,
         .ppEnabledExtensionNames = &(const char *){VK_EXT_DEBUG_UTILS_EXTENSION_NAME},
     };
-    const VkResult result = vkCreateInstance(&info, NULL, &device.instance);
-    REQUIRE(result != VK_ERROR_LAYER_NOT_PRESENT, "a layer is missing: see VK_ADD_LAYER_PATH");
-    CHECK(result);
+    CHECK_ALLOCATING(create_with_layers(&info));
 
     device.messenger = create_messenger(VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT |
                                             VK_DEBUG_UTILS_MESSAGE_TYPE_PERFORMANCE_BIT_EXT,
@@ -145,6 +172,8 @@ static void choose_physical_device(void)
     const char *width = getenv("LP_NATIVE_VECTOR_WIDTH");
     device.physical = all[0];
     while (count--) {
+        /* The layer examines a device at the first call, and this one can report a lack of memory. */
+        CHECK_ALLOCATING(vkEnumerateDeviceExtensionProperties(all[count], NULL, &(uint32_t){0}, NULL));
         vkGetPhysicalDeviceProperties(all[count], &device.properties);
         if (width ? device.properties.vendorID == VK_VENDOR_ID_MESA
                   : device.properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU)
@@ -296,7 +325,7 @@ static void create_device(void)
         .ppEnabledExtensionNames = extensions.names,
         .pEnabledFeatures = &device.features,
     };
-    CHECK(vkCreateDevice(device.physical, &info, device.options.allocator, &device.handle));
+    CHECK_ALLOCATING(vkCreateDevice(device.physical, &info, device.allocator, &device.handle));
     vkGetDeviceQueue(device.handle, device.queue_family, 0, &device.queue);
 
 #define LOAD(name) device.name = (PFN_vk##name)vkGetDeviceProcAddr(device.handle, "vk" #name);
@@ -306,7 +335,9 @@ static void create_device(void)
 
 void device_open(const DeviceOptions *options)
 {
-    device = (Device){.options = *options, .layered = !options->plain && !getenv("COPPICE_TEST_NATIVE")};
+    device = (Device){.options = *options,
+                      .allocator = options->counted ? &counting_allocator : NULL,
+                      .layered = !options->plain && !getenv("COPPICE_TEST_NATIVE")};
     create_instance();
     choose_physical_device();
     choose_queue_family();
@@ -323,12 +354,12 @@ void device_close(void)
         vkDestroyPipelineLayout(device.handle, device.pipeline_layout, NULL);
         for (uint32_t i = 0; i < COUNT(device.set_layouts); i++)
             vkDestroyDescriptorSetLayout(device.handle, device.set_layouts[i], NULL);
-        vkDestroyCommandPool(device.handle, device.pool, device.options.allocator);
-        vkDestroyDevice(device.handle, device.options.allocator);
+        vkDestroyCommandPool(device.handle, device.pool, device.allocator);
+        vkDestroyDevice(device.handle, device.allocator);
     }
     if (device.messenger)
         destroy_messenger(device.messenger);
-    vkDestroyInstance(device.instance, NULL);
+    vkDestroyInstance(device.instance, device.allocator);
 }
 
 static void return_to_outer_device(void *unused)

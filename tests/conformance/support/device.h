@@ -2,7 +2,7 @@
 #ifndef CONFORMANCE_DEVICE_H
 #define CONFORMANCE_DEVICE_H
 
-#include "test.h"
+#include "scarcity.h"
 
 #define DEVICE_FUNCTIONS(X)                                                                                  \
     X(CmdBuildAccelerationStructuresIndirectKHR)                                                             \
@@ -30,7 +30,8 @@ typedef struct DeviceOptions {
     void *features;
     /* The pNext of VkInstanceCreateInfo. */
     const void *instance_chain;
-    const VkAllocationCallbacks *allocator;
+    /* With the allocator and the layer of scarcity.h. */
+    bool counted;
     /* No layer of ours and no ray tracing: buffer addresses alone. */
     bool plain;
     /* A queue without graphics. The test is skipped if there is none. */
@@ -45,6 +46,7 @@ enum {
 
 typedef struct Device {
     DeviceOptions options;
+    const VkAllocationCallbacks *allocator;
     VkInstance instance;
     VkDebugUtilsMessengerEXT messenger;
     VkPhysicalDevice physical;
@@ -117,10 +119,8 @@ void barrier(VkCommandBuffer command_buffer, VkPipelineStageFlags from_stage, Vk
 /* Between one command on structures and the next, with no more than the specification asks for. */
 void structure_barrier(VkCommandBuffer command_buffer);
 
-/* Hears warnings and errors. */
-VkDebugUtilsMessengerEXT create_messenger(VkDebugUtilsMessageTypeFlagsEXT types,
-                                          PFN_vkDebugUtilsMessengerCallbackEXT callback, void *user);
-void destroy_messenger(void *messenger);
+/* Counts the layer's warnings and errors from now on. */
+const uint32_t *count_error_lines(void);
 
 /* A fault fails the test when it ends. */
 void device_add_fault(void);

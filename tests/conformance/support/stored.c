@@ -10,3 +10,13 @@ const char *stored_fault(const void *data, size_t size)
     serialized_release(&structure);
     return NULL;
 }
+
+unsigned stored_depth(const void *data, size_t size)
+{
+    struct serialized structure;
+    if (!serialized_read(&structure, data, size))
+        return 0;
+    const unsigned depth = structure.depth;
+    serialized_release(&structure);
+    return depth;
+}

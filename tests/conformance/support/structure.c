@@ -104,7 +104,7 @@ VkAccelerationStructureBuildSizesInfoKHR sizes_of(const Structure *structure)
 
 static void destroy_structure(void *handle)
 {
-    device.DestroyAccelerationStructureKHR(device.handle, handle, device.options.allocator);
+    device.DestroyAccelerationStructureKHR(device.handle, handle, device.allocator);
 }
 
 void create_in(Structure *structure, Buffer storage)
@@ -118,8 +118,8 @@ void create_in(Structure *structure, Buffer storage)
         .size = storage.size,
         .type = structure->generic ? VK_ACCELERATION_STRUCTURE_TYPE_GENERIC_KHR : structure->type,
     };
-    CHECK(device.CreateAccelerationStructureKHR(device.handle, &info, device.options.allocator,
-                                                &structure->handle));
+    CHECK_ALLOCATING(
+        device.CreateAccelerationStructureKHR(device.handle, &info, device.allocator, &structure->handle));
     defer(destroy_structure, structure->handle);
     structure->storage = storage;
 
@@ -326,7 +326,7 @@ Structure *deserialized(const Serialized *data, const Structure *original)
 
 static void destroy_query_pool(void *pool)
 {
-    vkDestroyQueryPool(device.handle, pool, device.options.allocator);
+    vkDestroyQueryPool(device.handle, pool, device.allocator);
 }
 
 VkQueryPool query_pool(VkQueryType type, uint32_t count)
@@ -334,7 +334,7 @@ VkQueryPool query_pool(VkQueryType type, uint32_t count)
     const VkQueryPoolCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, .queryType = type, .queryCount = count};
     VkQueryPool pool;
-    CHECK(vkCreateQueryPool(device.handle, &info, device.options.allocator, &pool));
+    CHECK_ALLOCATING(vkCreateQueryPool(device.handle, &info, device.allocator, &pool));
     defer(destroy_query_pool, pool);
     return pool;
 }

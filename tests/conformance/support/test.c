@@ -1,5 +1,6 @@
 #include "test.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,6 +32,7 @@ static size_t test_count;
 static Deferred *deferred;
 static char current_context[256];
 static uint64_t random_state;
+static struct sigaction on_crash;
 
 void test_register(const char *file, const char *name, void (*body)(void), Repeat repeat)
 {
@@ -162,6 +164,8 @@ float random_between(float low, float high)
 static void run_body(void **state)
 {
     const Test *test = *state;
+    /* cmocka would go on after a crash, and hang on a lock that the loader still holds. */
+    sigaction(SIGSEGV, &on_crash, NULL);
     variant = test->variant;
     current_context[0] = '\0';
     random_seed(1);
@@ -222,6 +226,7 @@ int main(int argc, char **argv)
     if (argc > 2)
         cmocka_set_test_filter(argv[2]);
 
+    sigaction(SIGSEGV, NULL, &on_crash);
     device_open(&(DeviceOptions){0});
     print_message("Device %s, subgroups of %u\n", device.properties.deviceName, device.subgroup_size);
     int failures = 0;

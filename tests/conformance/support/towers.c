@@ -83,7 +83,7 @@ static VkDescriptorSet allocate_set(VkDescriptorSetLayout layout, VkDescriptorTy
     VkDescriptorSetAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
                                         .descriptorSetCount = 1,
                                         .pSetLayouts = &layout};
-    CHECK(vkCreateDescriptorPool(device.handle, &pool, NULL, &info.descriptorPool));
+    CHECK_ALLOCATING(vkCreateDescriptorPool(device.handle, &pool, NULL, &info.descriptorPool));
     OWN(vkDestroyDescriptorPool, info.descriptorPool);
     VkDescriptorSet set;
     CHECK(vkAllocateDescriptorSets(device.handle, &info, &set));
@@ -108,7 +108,7 @@ Binding binding(BindingOptions options)
     skip_unless(support.supported, "the device does not support this layout");
 
     Binding bound = {0};
-    CHECK(vkCreateDescriptorSetLayout(device.handle, &set_info, NULL, &bound.set_layout));
+    CHECK_ALLOCATING(vkCreateDescriptorSetLayout(device.handle, &set_info, NULL, &bound.set_layout));
     OWN(vkDestroyDescriptorSetLayout, bound.set_layout);
     const VkPipelineLayoutCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
@@ -170,7 +170,7 @@ VkPipeline pipeline_of(VkPipelineShaderStageCreateInfo stage, VkPipelineLayout l
     const VkComputePipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, .stage = stage, .layout = layout};
     VkPipeline pipeline;
-    CHECK(vkCreateComputePipelines(device.handle, cache, 1, &info, NULL, &pipeline));
+    CHECK_ALLOCATING(vkCreateComputePipelines(device.handle, cache, 1, &info, NULL, &pipeline));
     OWN(vkDestroyPipeline, pipeline);
     return pipeline;
 }

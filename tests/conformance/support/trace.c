@@ -45,7 +45,7 @@ VkDescriptorSetLayout trace_set_layout(uint32_t set)
             .bindingCount = set_contents(set).descriptorCount,
             .pBindings = bindings,
         };
-        CHECK(vkCreateDescriptorSetLayout(device.handle, &info, NULL, &device.set_layouts[set]));
+        CHECK_ALLOCATING(vkCreateDescriptorSetLayout(device.handle, &info, NULL, &device.set_layouts[set]));
     }
     return device.set_layouts[set];
 }
@@ -65,7 +65,7 @@ VkPipelineLayout trace_pipeline_layout(void)
 
 static void destroy_module(void *module)
 {
-    vkDestroyShaderModule(device.handle, module, device.options.allocator);
+    vkDestroyShaderModule(device.handle, module, device.allocator);
 }
 
 VkShaderModule shader_module(Shader shader)
@@ -73,7 +73,7 @@ VkShaderModule shader_module(Shader shader)
     const VkShaderModuleCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = shader.size, .pCode = shader.code};
     VkShaderModule module;
-    CHECK(vkCreateShaderModule(device.handle, &info, device.options.allocator, &module));
+    CHECK_ALLOCATING(vkCreateShaderModule(device.handle, &info, device.allocator, &module));
     defer(destroy_module, module);
     return module;
 }
@@ -95,8 +95,8 @@ VkPipeline compute_pipeline(Shader shader)
                 },
             .layout = trace_pipeline_layout(),
         };
-        CHECK(vkCreateComputePipelines(device.handle, VK_NULL_HANDLE, 1, &info, NULL,
-                                       &device.pipelines[slot].pipeline));
+        CHECK_ALLOCATING(vkCreateComputePipelines(device.handle, VK_NULL_HANDLE, 1, &info, NULL,
+                                                  &device.pipelines[slot].pipeline));
         device.pipelines[slot].code = shader.code;
     }
     return device.pipelines[slot].pipeline;
@@ -120,7 +120,7 @@ static VkDescriptorSet written_set(uint32_t index, const VkDescriptorBufferInfo 
         .descriptorSetCount = 1,
         .pSetLayouts = (VkDescriptorSetLayout[]){trace_set_layout(index)},
     };
-    CHECK(vkCreateDescriptorPool(device.handle, &pool, NULL, &info.descriptorPool));
+    CHECK_ALLOCATING(vkCreateDescriptorPool(device.handle, &pool, NULL, &info.descriptorPool));
     defer(destroy_descriptor_pool, info.descriptorPool);
     VkDescriptorSet set;
     CHECK(vkAllocateDescriptorSets(device.handle, &info, &set));

@@ -22,9 +22,8 @@ static void destroy_recorder(void *recorder)
     coppice_recorder_destroy(recorder);
 }
 
-World *world_create_with(CoppiceBuilder builder)
+World *world_on_this_device(CoppiceBuilder builder)
 {
-    device_enter(&(DeviceOptions){.plain = true});
     World *world = allocate(1, sizeof *world);
     const CoppiceDeviceInfo info = {
         .size = sizeof info,
@@ -33,13 +32,20 @@ World *world_create_with(CoppiceBuilder builder)
         .device = device.handle,
         .get_instance_proc_addr = vkGetInstanceProcAddr,
         .get_device_proc_addr = vkGetDeviceProcAddr,
+        .allocator = device.allocator,
         .log = count_errors,
         .log_user = world,
         .builder = builder,
     };
-    CHECK(coppice_device_create(&info, &world->library));
+    CHECK_ALLOCATING(coppice_device_create(&info, &world->library));
     defer(destroy_library, world->library);
     return world;
+}
+
+World *world_create_with(CoppiceBuilder builder)
+{
+    device_enter(&(DeviceOptions){.plain = true});
+    return world_on_this_device(builder);
 }
 
 World *world_create(void)
@@ -55,7 +61,7 @@ CoppiceRecorder *world_recorder(World *world)
     return recorder;
 }
 
-void world_build(World *world, const Body *bodies, uint32_t count)
+void world_plan(World *world, const Body *bodies, uint32_t count)
 {
     CoppiceBroadphase *broadphase = &world->broadphase;
     *broadphase =
@@ -70,7 +76,12 @@ void world_build(World *world, const Body *bodies, uint32_t count)
         world->boxes = buffer_holding("boxes", bodies, count * sizeof(Body), 4);
         broadphase->boxes = world->boxes.address;
     }
-    CHECK(coppice_cmd_build_broadphase(world_recorder(world), broadphase));
+}
+
+void world_build(World *world, const Body *bodies, uint32_t count)
+{
+    world_plan(world, bodies, count);
+    CHECK(coppice_cmd_build_broadphase(world_recorder(world), &world->broadphase));
     submit();
 }
 

@@ -27,12 +27,15 @@ typedef struct Pairs {
 /* Each enters a plain device until the test ends. The first builds by H-PLOC, as a GPU would. */
 World *world_create(void);
 World *world_create_with(CoppiceBuilder builder);
+World *world_on_this_device(CoppiceBuilder builder);
 /* For the commands being recorded. */
 CoppiceRecorder *world_recorder(World *world);
 
 /* The world keeps `bodies`, and a refit takes up what the test has changed in them. */
 void world_build(World *world, const Body *bodies, uint32_t count);
 void world_refit(World *world);
+/* All of world_build but the command. */
+void world_plan(World *world, const Body *bodies, uint32_t count);
 
 /* With `rays`, the pairs of a ray and a box; with NULL, those of two boxes. */
 Pairs find_pairs(World *world, const CoppiceRay *rays, uint32_t ray_count, uint32_t capacity);

@@ -1,0 +1,264 @@
+/* Memory comes from the application's allocator, any allocation may fail, and everything is given back. */
+#include <stdlib.h>
+
+#include "support/expect.h"
+#include "support/world.h"
+
+static const VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
+
+/* Runs `body` on a new device, from vkCreateInstance on, with each allocation refused in turn. */
+static void under_scarcity(void (*body)(const Refusals *refusals), bool plain)
+{
+    skip_unless_layered();
+    const Usage before = usage_now();
+    const Refusals *refusals = start_refusing();
+    VkPhysicalDevicePrivateDataFeatures features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRIVATE_DATA_FEATURES,
+                                                    NULL, VK_TRUE};
+    device_enter(&(DeviceOptions){.features = &features, .counted = true, .plain = plain});
+    const Refusals at_creation = *refusals;
+    assert_true(at_creation.device > 0);
+    body(refusals);
+    assert_true(refusals->host > at_creation.host);
+    device_leave();
+    expect_usage(before, 0);
+    print_message("refused %u host and %u device allocations\n", refusals->host, refusals->device);
+}
+
+static uint32_t total(const Refusals *refusals)
+{
+    return refusals->host + refusals->device;
+}
+
+/* One of every command. The builds are small and large, split and opened, direct and indirect. */
+typedef struct Work {
+    Structure *large, *top, *clone, *loaded;
+    Build bottom_builds[3], updates[2], top_build;
+    Buffer top_range, data;
+    VkQueryPool pool;
+    VkPipelineLayout push_layout;
+} Work;
+
+static void destroy_layout(void *layout)
+{
+    vkDestroyPipelineLayout(device.handle, layout, NULL);
+}
+
+static VkPipelineLayout layout_with_push_constants(void)
+{
+    const VkPipelineLayoutCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+        .pushConstantRangeCount = 1,
+        .pPushConstantRanges = &(VkPushConstantRange){VK_SHADER_STAGE_COMPUTE_BIT, 0, 4},
+    };
+    VkPipelineLayout layout;
+    CHECK(vkCreatePipelineLayout(device.handle, &info, NULL, &layout));
+    defer(destroy_layout, layout);
+    return layout;
+}
+
+static Work plan_work(void)
+{
+    Work work = {.pool = query_pool(VK_QUERY_TYPE_ACCELERATION_STRUCTURE_SERIALIZATION_SIZE_KHR, 1),
+                 .push_layout = layout_with_push_constants()};
+    Structure *bottoms[] = {describe(ALLOW_UPDATE, 1, (Geometry[]){terrain(30)}),
+                            describe(ALLOW_UPDATE, 1, (Geometry[]){terrain(3000)}),
+                            describe(FAST_TRACE, 1, (Geometry[]){splittable(terrain(1100))})};
+    const Geometry placed = scattered_instances(COUNT(bottoms), NULL);
+    for (uint32_t i = 0; i < COUNT(bottoms); i++) {
+        work.bottom_builds[i] = plan_build(bottoms[i]);
+        placed.instances[i].of = bottoms[i];
+    }
+    for (uint32_t i = 0; i < COUNT(work.updates); i++) {
+        shake(bottoms[i]->geometries[0], 0.01f);
+        work.updates[i] = plan_update(bottoms[i], bottoms[i]);
+    }
+    work.top = describe(FAST_TRACE, 1, &placed);
+    work.top_build = plan_build(work.top);
+    work.top_range = buffer_holding("range", work.top_build.ranges, sizeof *work.top_build.ranges, 0);
+    work.large = bottoms[1];
+    work.clone = twin_of(work.large, work.large->storage.size);
+    work.loaded = twin_of(work.large, work.large->storage.size);
+    work.data = buffer_dirty("serialized data", 2 * work.large->storage.size, 0);
+    return work;
+}
+
+static VkResult record_work(VkCommandBuffer command_buffer, const Work *work)
+{
+    CHECK(vkBeginCommandBuffer(command_buffer, &begin));
+    vkCmdPushConstants(command_buffer, work->push_layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, 4, &(uint32_t){0});
+    record_builds(command_buffer, COUNT(work->bottom_builds), work->bottom_builds);
+    structure_barrier(command_buffer);
+    record_builds(command_buffer, COUNT(work->updates), work->updates);
+    structure_barrier(command_buffer);
+    device.CmdBuildAccelerationStructuresIndirectKHR(command_buffer, 1, &work->top_build.info,
+                                                     &work->top_range.address, &(uint32_t){16},
+                                                     &(const uint32_t *){work->top_build.counts});
+    record_copy(command_buffer, work->large, work->clone, VK_COPY_ACCELERATION_STRUCTURE_MODE_CLONE_KHR);
+    record_serialize(command_buffer, work->large, work->data);
+    vkCmdResetQueryPool(command_buffer, work->pool, 0, 1);
+    device.CmdWriteAccelerationStructuresPropertiesKHR(
+        command_buffer, 1, &work->large->handle, VK_QUERY_TYPE_ACCELERATION_STRUCTURE_SERIALIZATION_SIZE_KHR,
+        work->pool, 0);
+    barrier(command_buffer, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_ACCESS_MEMORY_WRITE_BIT,
+            VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_ACCESS_MEMORY_READ_BIT);
+    record_deserialize(command_buffer, work->data, work->loaded);
+    return vkEndCommandBuffer(command_buffer);
+}
+
+static void every_command(const Refusals *refusals)
+{
+    const Work work = plan_work();
+    VkCommandBuffer command_buffer = begin_commands(VK_COMMAND_BUFFER_LEVEL_PRIMARY);
+    CHECK(vkEndCommandBuffer(command_buffer));
+    const uint32_t *lines = count_error_lines();
+    const uint32_t before = total(refusals);
+    CHECK_ALLOCATING(record_work(command_buffer, &work));
+    assert_true(*lines > 0);
+    assert_int_equal(*lines, total(refusals) - before);
+
+    submit_commands(command_buffer);
+    expect_scene(work.top);
+    expect_scene(work.clone);
+    expect_scene(work.loaded);
+}
+
+TEST(each_failure_while_recording_logs_one_line_and_fails_the_command_buffer)
+{
+    under_scarcity(every_command, false);
+}
+
+static void destroy_operation(void *operation)
+{
+    DEVICE_FUNCTION(vkDestroyDeferredOperationKHR)(device.handle, operation, NULL);
+}
+
+static void destroy_slot(void *slot)
+{
+    vkDestroyPrivateDataSlot(device.handle, slot, NULL);
+}
+
+static void destroy_template(void *template)
+{
+    vkDestroyDescriptorUpdateTemplate(device.handle, template, NULL);
+}
+
+static void make_template(void)
+{
+    const VkDescriptorUpdateTemplateCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_UPDATE_TEMPLATE_CREATE_INFO,
+        .descriptorUpdateEntryCount = 1,
+        .pDescriptorUpdateEntries =
+            &(VkDescriptorUpdateTemplateEntry){0, 0, 1, VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR, 0, 8},
+        .descriptorSetLayout = trace_set_layout(1),
+    };
+    VkDescriptorUpdateTemplate template;
+    CHECK_ALLOCATING(vkCreateDescriptorUpdateTemplate(device.handle, &info, NULL, &template));
+    defer(destroy_template, template);
+}
+
+static void other_objects(const Refusals *refusals)
+{
+    /* So many queries need memory of their own. */
+    const uint32_t before = refusals->device;
+    VkQueryPool pool = query_pool(VK_QUERY_TYPE_ACCELERATION_STRUCTURE_COMPACTED_SIZE_KHR, 100000);
+    assert_true(refusals->device > before);
+    make_template();
+    VkDeferredOperationKHR operation;
+    CHECK_ALLOCATING(DEVICE_FUNCTION(vkCreateDeferredOperationKHR)(device.handle, NULL, &operation));
+    defer(destroy_operation, operation);
+
+    const VkPrivateDataSlotCreateInfo info = {.sType = VK_STRUCTURE_TYPE_PRIVATE_DATA_SLOT_CREATE_INFO};
+    VkPrivateDataSlot slot;
+    CHECK(vkCreatePrivateDataSlot(device.handle, &info, NULL, &slot));
+    defer(destroy_slot, slot);
+    CHECK_ALLOCATING(vkSetPrivateData(device.handle, VK_OBJECT_TYPE_QUERY_POOL, (uint64_t)pool, slot, 7));
+    uint64_t value;
+    vkGetPrivateData(device.handle, VK_OBJECT_TYPE_QUERY_POOL, (uint64_t)pool, slot, &value);
+    assert_int_equal(value, 7);
+}
+
+TEST(each_failure_while_making_other_objects)
+{
+    under_scarcity(other_objects, false);
+}
+
+static VkResult record_broad_phase(const World *world, CoppiceRecorder *recorder,
+                                   VkCommandBuffer command_buffer)
+{
+    coppice_recorder_reset(recorder);
+    CHECK(vkBeginCommandBuffer(command_buffer, &begin));
+    const VkResult result = coppice_cmd_build_broadphase(recorder, &world->broadphase);
+    CHECK(vkEndCommandBuffer(command_buffer));
+    return result;
+}
+
+static void destroy_recorder(void *recorder)
+{
+    coppice_recorder_destroy(recorder);
+}
+
+static void library_alone(const Refusals *refusals)
+{
+    World *world = world_on_this_device(COPPICE_BUILDER_AUTOMATIC);
+    Body *row = allocate(50, sizeof *row);
+    for (uint32_t i = 0; i < 50; i++)
+        row[i] = (Body){.low = {(float)i, 0, 0}, .high = {(float)i + 1.5f, 1, 1}};
+    world_plan(world, row, 50);
+    VkCommandBuffer command_buffer = begin_commands(VK_COMMAND_BUFFER_LEVEL_PRIMARY);
+    CHECK(vkEndCommandBuffer(command_buffer));
+
+    const uint32_t before = total(refusals) - world->logged_errors;
+    CoppiceRecorder *recorder;
+    CHECK_ALLOCATING(coppice_recorder_create(world->library, command_buffer, &recorder));
+    defer(destroy_recorder, recorder);
+    CHECK_ALLOCATING(record_broad_phase(world, recorder, command_buffer));
+    assert_int_equal(world->logged_errors, total(refusals) - before);
+    submit_commands(command_buffer);
+    assert_int_equal(expect_pairs(world, NULL, 0), 49);
+}
+
+TEST(each_failure_of_the_library_without_the_layer)
+{
+    under_scarcity(library_alone, true);
+}
+
+static void end_of_frame(void *unused)
+{
+    (void)unused;
+}
+
+/* Everything is made anew, and destroyed. The triangle moves to z = `depth` by an update. */
+static void run_frame(float depth)
+{
+    defer(end_of_frame, NULL);
+    const Geometry geometry = stacked_triangles(1), placed = instances(1);
+    Structure *bottom = describe(ALLOW_UPDATE, 1, &geometry);
+    record_builds(commands(), 1, (Build[]){plan_build(bottom)});
+    structure_barrier(commands());
+    set_flat_triangle(geometry, 0, vec(0, 0, depth), 1);
+    record_builds(commands(), 1, (Build[]){plan_update(bottom, bottom)});
+    structure_barrier(commands());
+    placed.instances[0] = instance_of(bottom, moved(vec(0, 0, 0)));
+    expect_hit(built(placed, 0), ray(vec(0, 0, 0), vec(0, 0, 1)), 0, depth);
+    release_through(end_of_frame);
+    buffers_release();
+}
+
+TEST(memory_stays_flat_from_frame_to_frame)
+{
+    skip_unless_layered();
+    const char *setting = getenv("COPPICE_TEST_FRAMES");
+    const unsigned long frames = setting ? strtoul(setting, NULL, 10) : 100;
+    REQUIRE(frames > 1, "COPPICE_TEST_FRAMES is not a number above 1");
+    device_enter(&(DeviceOptions){.counted = true});
+    run_frame(1);
+    const Usage first = usage_now();
+    for (uint32_t frame = 1; frame < frames; frame++) {
+        context("frame %u", frame);
+        run_frame((float)(1 + frame % 64));
+        /* The driver's own threads free some things late. */
+        expect_usage(first, 16 << 10);
+    }
+    print_message("%lu frames held %ld bytes in %ld host allocations, and %ld device objects\n", frames,
+                  first.bytes, first.allocations, first.device_objects);
+}
