@@ -6,7 +6,7 @@
 #include "support/expect.h"
 
 static CoppiceDevice *library;
-static uint32_t dispatch_count, barrier_count;
+static uint32_t dispatch_count, barrier_count, pipeline_count;
 
 static VKAPI_ATTR void VKAPI_CALL count_dispatch(VkCommandBuffer command_buffer, uint32_t x, uint32_t y,
                                                  uint32_t z)
@@ -33,8 +33,19 @@ static VKAPI_ATTR void VKAPI_CALL count_barrier(VkCommandBuffer command_buffer, 
                          image_count, images);
 }
 
+static VKAPI_ATTR VkResult VKAPI_CALL count_pipelines(VkDevice handle, VkPipelineCache cache, uint32_t count,
+                                                      const VkComputePipelineCreateInfo *infos,
+                                                      const VkAllocationCallbacks *allocator,
+                                                      VkPipeline *pipelines)
+{
+    pipeline_count += count;
+    return vkCreateComputePipelines(handle, cache, count, infos, allocator, pipelines);
+}
+
 static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL counting_proc_addr(VkDevice handle, const char *name)
 {
+    if (!strcmp(name, "vkCreateComputePipelines"))
+        return (PFN_vkVoidFunction)count_pipelines;
     if (!strcmp(name, "vkCmdDispatch"))
         return (PFN_vkVoidFunction)count_dispatch;
     if (!strcmp(name, "vkCmdDispatchIndirect"))
@@ -230,6 +241,18 @@ static void record_batch(uint32_t count, uint32_t triangle_count, VkBuildAcceler
     dispatch_count = barrier_count = 0;
     CHECK(coppice_cmd_build(recorder(), count, builds));
     device_abandon_commands();
+}
+
+TEST(a_kernel_is_created_when_it_is_first_needed)
+{
+    pipeline_count = 0;
+    open_library();
+    assert_int_equal(pipeline_count, 0);
+    record_batch(1, 10, VK_BUILD_ACCELERATION_STRUCTURE_MODE_BUILD_KHR);
+    const uint32_t for_small = pipeline_count;
+    assert_in_range(for_small, 1, dispatch_count);
+    record_batch(1, 10, VK_BUILD_ACCELERATION_STRUCTURE_MODE_BUILD_KHR);
+    assert_int_equal(pipeline_count, for_small);
 }
 
 TEST(small_builds_share_dispatches_and_large_ones_barriers)

@@ -1,5 +1,6 @@
 # One group of tests a file.
 conformance_groups = files(
+  'applications.c',
   'batch.c',
   'broadphase.c',
   'build.c',
