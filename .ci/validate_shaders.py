@@ -4,12 +4,13 @@ import re
 import struct
 import subprocess
 import sys
+from collections.abc import Iterator
 
 # By SPIR-V's minor version: the oldest Vulkan that takes it.
 ENVIRONMENTS = ['vulkan1.0', 'vulkan1.1', 'vulkan1.1', 'vulkan1.1', 'vulkan1.1spv1.4', 'vulkan1.2', 'vulkan1.3']
 
 
-def modules(folder):
+def modules(folder: pathlib.Path) -> Iterator[tuple[pathlib.Path, bytes]]:
     for path in folder.rglob('*.spv'):
         # The lowering's tests assemble modules that are wrong on purpose, and validate their own results.
         if not path.is_relative_to(folder / 'tests/unit/spirv'):
@@ -20,7 +21,7 @@ def modules(folder):
             yield path, struct.pack(f'<{len(words)}I', *words)
 
 
-def is_valid(path, code):
+def is_valid(path: pathlib.Path, code: bytes) -> bool:
     result = subprocess.run(['spirv-val', '--target-env', ENVIRONMENTS[code[5]], '-'], input=code)
     if result.returncode:
         print(f'{path} is not valid', file=sys.stderr)

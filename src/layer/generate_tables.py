@@ -3,7 +3,7 @@
 import re
 import sys
 from pathlib import Path
-from xml.etree import ElementTree
+from xml.etree.ElementTree import Element, parse
 
 OURS = {
     "VK_KHR_acceleration_structure",
@@ -13,15 +13,16 @@ OURS = {
 }
 
 
-def is_vulkan(element, attribute="api"):
+def is_vulkan(element: Element, attribute: str = "api") -> bool:
     return "vulkan" in element.get(attribute, "vulkan").split(",")
 
 
-def required_names(block):
-    return {item.get("name") for part in block.findall("require") if is_vulkan(part) for item in part}
+def required_names(block: Element) -> set[str]:
+    parts = filter(is_vulkan, block.findall("require"))
+    return {item.attrib["name"] for part in parts for item in part if "name" in item.attrib}
 
 
-def hidden_extensions(registry, extensions, listed):
+def hidden_extensions(registry: Element, extensions: dict[str, Element], listed: set[str]) -> set[str]:
     """The listed extensions, and all that lean on them or on the driver's own structures."""
     takes_structure = {
         item.get("name") or item.findtext("proto/name")
@@ -40,14 +41,14 @@ def hidden_extensions(registry, extensions, listed):
         hidden |= leaning
 
 
-def cases(rows, default):
+def cases(rows: list[tuple[str, str]], default: str) -> str:
     body = "".join(f"    case {label}: return {value};\n" for label, value in rows)
     return f"{{\n    switch (type) {{\n{body}    default: return {default};\n    }}\n}}\n"
 
 
-def main(registry_path, hidden_path, output_path):
-    registry = ElementTree.parse(registry_path).getroot()
-    extensions = {e.get("name"): e for e in registry.findall("extensions/extension") if is_vulkan(e, "supported")}
+def main(registry_path: str, hidden_path: str, output_path: str) -> None:
+    registry = parse(registry_path).getroot()
+    extensions = {e.attrib["name"]: e for e in registry.findall("extensions/extension") if is_vulkan(e, "supported")}
     listed = set(re.findall(r"^VK_\w+", Path(hidden_path).read_text(encoding="utf-8"), re.MULTILINE))
     hidden = hidden_extensions(registry, extensions, listed)
 
@@ -59,18 +60,18 @@ def main(registry_path, hidden_path, output_path):
     for item in registry.findall("types/type[@alias]"):
         for names in (declared, visible):
             if item.get("name") in names:
-                names.add(item.get("alias"))
+                names.add(item.attrib["alias"])
 
     sizes, features = [], []
     for struct in registry.findall("types/type[@structextends]"):
-        name, label = struct.get("name"), struct.find("member").get("values")
+        name, label = struct.get("name"), struct.findall("member")[0].get("values")
         if name in declared and label:
             sizes.append((label, f"sizeof({name})"))
-            if name not in visible and "VkPhysicalDeviceFeatures2" in struct.get("structextends").split(","):
+            if name not in visible and "VkPhysicalDeviceFeatures2" in struct.attrib["structextends"].split(","):
                 features.append((label, "true"))
 
     version = next(
-        t.find("name").tail.strip()
+        (t.findall("name")[0].tail or "").strip()
         for t in registry.findall("types/type")
         if t.findtext("name") == "VK_HEADER_VERSION" and is_vulkan(t)
     )

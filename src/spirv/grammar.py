@@ -2,6 +2,7 @@
 """Writes the rows of module.c's opcode table from SPIR-V's grammar: grammar.py GRAMMAR.json OUTPUT."""
 import json
 import sys
+from typing import Any
 
 PAIRS = {
     "PairLiteralIntegerIdRef": [False, True],
@@ -10,7 +11,7 @@ PAIRS = {
 }
 
 
-def id_words(operands):
+def id_words(operands: list[dict[str, str]]) -> list[bool]:
     """For each of an instruction's first 32 words, whether it is an id."""
     words = [False]
     for operand in operands:
@@ -24,7 +25,7 @@ def id_words(operands):
     return words[:32]
 
 
-def row(instruction):
+def row(instruction: dict[str, Any]) -> str:
     operands = instruction.get("operands", [])
     kinds = [operand["kind"] for operand in operands]
     least = 1 + sum("quantifier" not in operand for operand in operands)

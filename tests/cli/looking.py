@@ -82,7 +82,8 @@ class Inspect(Case):
                          for i in range(depth))
         leaves = -(-(64 + len(nodes)) // 64)
         blocks = leaves + depth + 1
-        header = self.box[HEADER:HEADER + 16] + struct.pack('<7I20x', depth, depth, 1, depth, leaves, blocks - 1, blocks)
+        header = self.box[HEADER:HEADER + 16] + struct.pack(
+            '<7I20x', depth, depth, 1, depth, leaves, blocks - 1, blocks)
         body = (header + nodes).ljust(64 * (blocks - 1), b'\0') + struct.pack('<2I56x', 0, depth)
         return self.write('deep.bvh', self.box[:32] + struct.pack('<3Q', HEADER + len(body), len(body), 0) + body)
 
@@ -119,7 +120,8 @@ class Inspect(Case):
 class Beneath(Case):
     def test_capture_and_profile(self):
         self.write('box.obj', obj())
-        result = self.coppice('run', '--capture', 'bâti', '--profile', 'sh', '-c', 'mkdir away && cd away && "$@"', 'sh',
+        result = self.coppice('run', '--capture', 'bâti', '--profile',
+                              'sh', '-c', 'mkdir away && cd away && "$@"', 'sh',
                               COPPICE, 'render', '../box.obj', '--heatmap', '--save', 'box.bvh', *TINY)
         self.assertRegex(result.stderr, r'device ms +runs +step\ncoppice: +[\d.]+ +[1-9]\d* +build\.')
         self.assertEqual(result.stderr.count('device ms'), 1)

@@ -151,7 +151,8 @@ TEST(a_program_that_exits_with_its_device_alive_is_profiled)
     }
     char command[256];
     snprintf(command, sizeof command,
-             "CONFORMANCE_EXIT=1 VK_COPPICE_RAY_TRACING_PROFILE=1 /proc/%d/exe layer_capture %s 2>&1",
+             "CONFORMANCE_EXIT=1 LSAN_OPTIONS=detect_leaks=0 VK_COPPICE_RAY_TRACING_PROFILE=1 "
+             "/proc/%d/exe layer_capture %s 2>&1",
              getpid(), __func__);
     FILE *program = popen(command, "r");
     assert_non_null(program);

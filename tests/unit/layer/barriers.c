@@ -226,7 +226,9 @@ static void subpass_dependencies(void **state)
 
 int main(void)
 {
+    static Instance instance;
     static Device device = {
+        .instance = &instance,
         .next =
             {
                 .CmdPipelineBarrier = mock_barrier,
