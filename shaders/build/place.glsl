@@ -11,6 +11,13 @@ CoppiceHeader header_from(Totals totals)
                        build.primitive_count);
 }
 
+// By one thread. If no instance was opened, the steps that follow need build only the plain tree.
+void empty_unopened_tree()
+{
+    if (build.role == ROLE_OPENED && TOTALS.leaf_count == Totals(build.twin_totals).leaf_count)
+        TOTALS.leaf_count = 0u;
+}
+
 // Returns the build's header. The plain tree of a rebraided top level moves to just after the opened one's
 // leaves, unless no instance was opened: then it takes its place, and the opened tree is dropped.
 CoppiceHeader place_tree(out bool dropped)
@@ -20,8 +27,8 @@ CoppiceHeader place_tree(out bool dropped)
     if (build.role < ROLE_OPENED)
         return header;
 
-    const CoppiceHeader twin = header_from(Totals(build.role < ROLE_OPENED ? build.totals : build.twin_totals));
-    const bool opened_any = twin.leaf_count != header.leaf_count;
+    const CoppiceHeader twin = header_from(Totals(build.twin_totals));
+    const bool opened_any = (build.role == ROLE_OPENED ? header.leaf_count : twin.leaf_count) != 0u;
     const uint leaves_end = build.role == ROLE_OPENED ? header.table_block : twin.table_block;
     const uint plain_block = opened_any ? ceil_div(leaves_end, ALIGNED_BLOCKS) * ALIGNED_BLOCKS : 0u;
     if (build.role == ROLE_PLAIN) {

@@ -83,7 +83,7 @@ COPPICE_STRUCT(BuildRecord)
     CoppiceU32 spare_leaves;
     CoppiceU32 reserved;
     CoppiceU64 tallies;
-    CoppiceU64 twin_totals; /* those of a rebraided top level's other build */
+    CoppiceU64 twin_totals; /* those of a rebraided top level's other build, or else our own */
     CoppiceU64 totals;
     CoppiceU64 leaf_boxes;
     CoppiceU64 branches;

@@ -37,8 +37,8 @@ uint affordable_bins(const uint budget)
 // A tenth more leaves serve most scenes. One that is largely slivers may also use the room that pairing left.
 uint budget(const uint leaf_count)
 {
-    const uint slivers = TALLY(0u).evidence, usual_slivers = leaf_count / 5u;
-    const uint wanted = leaf_count / 10u + 6u * (max(slivers, usual_slivers) - usual_slivers);
+    const uint slivers = TALLY(0u).evidence[0], useful_cuts = TALLY(0u).evidence[1], usual_slivers = leaf_count / 5u;
+    const uint wanted = min(leaf_count / 10u, useful_cuts) + 6u * (max(slivers, usual_slivers) - usual_slivers);
     return min(min(wanted, build.primitive_count + build.spare_leaves - leaf_count), MAX_BUDGET);
 }
 

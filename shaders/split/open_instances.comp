@@ -50,7 +50,7 @@ void main()
         return;
     const uint leaf_count = TALLY(round).leaf_count;
     const Span tile = tile_of(leaf_count);
-    if (tile.begin >= tile.end || TALLY(round).evidence < OVERLAP * probe_count(leaf_count))
+    if (tile.begin >= tile.end || TALLY(round).evidence[0] < OVERLAP * probe_count(leaf_count))
         return;
 
     uint budget = build.primitive_count + build.spare_leaves - leaf_count;

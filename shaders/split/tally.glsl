@@ -8,7 +8,7 @@
 layout(buffer_reference, buffer_reference_align = 16) buffer Tally {
     uint leaf_count; // when it was taken
     uint spent;
-    uint evidence; // of how much there is to gain
+    uint evidence[2]; // of how much there is to gain
     uint bins[TALLY_BINS];
 };
 layout(buffer_reference, buffer_reference_align = 4) buffer BinAt { uint bin; };
@@ -17,7 +17,7 @@ layout(buffer_reference, buffer_reference_align = 4) buffer BinAt { uint bin; };
 // Each leaf's bin, or NONE. The keys have not been made yet, so their array is free.
 #define BIN(leaf) BinAt(coppice_element(build.keys, leaf, 4u)).bin
 
-shared uint own_bins[TALLY_BINS], own_evidence;
+shared uint own_bins[TALLY_BINS], own_evidence[2];
 
 // Bin 0 is for a merit of 1, and each halving is `1 << bits` bins further.
 uint bin_of(const float merit, const uint bits)
@@ -29,7 +29,7 @@ uint bin_of(const float merit, const uint bits)
 void reset_tally(const uint round)
 {
     if (THREAD == 0u)
-        TALLY(round).spent = TALLY(round).evidence = 0u;
+        TALLY(round).spent = TALLY(round).evidence[0] = TALLY(round).evidence[1] = 0u;
     for (uint bin = THREAD; bin < TALLY_BINS; bin += GROUP_SIZE)
         TALLY(round).bins[bin] = 0u;
 }
@@ -39,22 +39,22 @@ void begin_tally()
     for (uint bin = THREAD; bin < TALLY_BINS; bin += GROUP_SIZE)
         own_bins[bin] = 0u;
     if (THREAD == 0u)
-        own_evidence = 0u;
+        own_evidence[0] = own_evidence[1] = 0u;
     barrier();
 }
 
-void end_tally(const uint round, const uint leaf_count, const uint evidence)
+void end_tally(const uint round, const uint leaf_count, const uvec2 evidence)
 {
-    const uint sum = subgroupAdd(evidence);
-    if (LANE == 0u)
-        atomicAdd(own_evidence, sum);
+    const uvec2 sum = subgroupAdd(evidence);
+    if (LANE < 2u)
+        atomicAdd(own_evidence[LANE], LANE == 0u ? sum.x : sum.y);
     barrier();
     for (uint bin = THREAD; bin < TALLY_BINS; bin += GROUP_SIZE) {
         if (own_bins[bin] != 0u)
             atomicAdd(TALLY(round).bins[bin], own_bins[bin]);
     }
-    if (THREAD == 0u && own_evidence != 0u)
-        atomicAdd(TALLY(round).evidence, own_evidence);
+    if (THREAD < 2u && own_evidence[THREAD & 1u] != 0u)
+        atomicAdd(TALLY(round).evidence[THREAD], own_evidence[THREAD]);
     if (THREAD == 0u && group_index() == 0u)
         TALLY(round).leaf_count = leaf_count;
 }

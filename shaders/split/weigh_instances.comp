@@ -47,5 +47,5 @@ void main()
         atomicAdd(own_bins[bin], gained);
         BIN(leaf) = gained != 0u ? bin : NONE;
     }
-    end_tally(round, leaf_count, overlaps);
+    end_tally(round, leaf_count, uvec2(overlaps, 0u));
 }

@@ -1,5 +1,5 @@
 // Gives each leaf its priority for splitting: high where its box is large and mostly empty. As evidence of
-// how much splitting will gain, it counts the slivers.
+// how much splitting will gain, it counts the slivers, and the cuts that would be of use.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 
@@ -32,7 +32,7 @@ void main()
         return;
 
     const float scene_area = area(scene_box());
-    uint slivers = 0u;
+    uint slivers = 0u, useful_cuts = 0u;
     begin_tally();
     for (uint leaf = tile.begin + THREAD; leaf < tile.end; leaf += GROUP_SIZE) {
         uvec2 words;
@@ -45,14 +45,15 @@ void main()
         const float ideal = ideal_area(first) + (source.pairing != 0u ? ideal_area(second) : 0.0);
         const float waste = (area(box) - ideal) / scene_area, looseness = min(area(box) / max(ideal, 1e-30), MAX_LOOSENESS);
         const bool allowed = (geometry.flags & GEOMETRY_NO_DUPLICATE_ANY_HIT) == 0u && area(box) < 1e30;
-        const bool worth_it = looseness > LOOSE || looseness > TIGHT && waste * float(leaf_count) > OUTSIZED;
+        const float need = max(looseness / LOOSE, looseness > TIGHT ? waste * float(leaf_count) / OUTSIZED : 0.0);
         uint bin = NONE;
-        if (allowed && coppice_is_finite(vec3(waste, ideal, 0.0)) && ideal > 0.0 && worth_it) {
+        if (allowed && coppice_is_finite(vec3(waste, ideal, 0.0)) && ideal > 0.0 && need > 1.0) {
             bin = bin_of(sqrt(sqrt(waste * looseness / MAX_LOOSENESS)), PRIORITY_BITS);
             atomicAdd(own_bins[bin], 1u);
             slivers += uint(looseness > SLIVER);
+            useful_cuts += min(uint(min(need, float(MAX_CUTS))), ~0u / leaf_count);
         }
         BIN(leaf) = bin;
     }
-    end_tally(0u, leaf_count, slivers);
+    end_tally(0u, leaf_count, uvec2(slivers, useful_cuts));
 }

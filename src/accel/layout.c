@@ -11,7 +11,7 @@ enum {
     FEWEST_TO_REBRAID = 8,
     /* A few instances can be opened all the way down the rounds. */
     SPARE_PER_INSTANCE = 256,
-    SPARE_FOR_FEW_INSTANCES = 1 << 15,
+    SPARE_FOR_FEW_INSTANCES = 1 << 14,
 };
 
 static uint64_t ceil_div(uint64_t a, uint64_t b)
@@ -52,7 +52,7 @@ static void grant_spare_leaves(AccelShape *shape)
         spare = count / 8;
     } else if (shape->geometry_type == COPPICE_INSTANCES && count >= FEWEST_TO_REBRAID) {
         shape->role = ROLE_OPENED;
-        spare = count + smaller(count * SPARE_PER_INSTANCE, SPARE_FOR_FEW_INSTANCES);
+        spare = count / 8 + smaller(count * SPARE_PER_INSTANCE, SPARE_FOR_FEW_INSTANCES);
     }
     shape->spare_leaves = (uint32_t)smaller(spare, MAX_SPARE_LEAVES);
 }
@@ -128,7 +128,7 @@ static void take_build_arrays(uint64_t *scratch, uint64_t leaf_room, const Accel
     record->spare_leaves = shape->spare_leaves;
     record->leaf_boxes = leaf_room ? leaf_room : take(scratch, 2 * leaves * BOX_SIZE);
     record->branches = record->leaf_boxes + leaves * BOX_SIZE;
-    record->totals = take(scratch, TOTALS_SIZE);
+    record->totals = record->twin_totals = take(scratch, TOTALS_SIZE);
     record->keys = take(scratch, leaves * 8);
     record->spare_keys = take(scratch, leaves * 8);
     record->meetings = take(scratch, leaves * 4);
