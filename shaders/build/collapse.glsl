@@ -31,11 +31,14 @@ uint gather_children(const uint name, inout uint children[COPPICE_WIDTH])
     uint starts = 1u | ~0u << width;
     for (uint opened = 1u; opened < width; opened++) {
         const uint slot = findLSB(~starts) - 1, budget = findLSB(starts >> slot + 1u) + 1;
-        const uint branch = children[slot], share = nibble_for(PLAN(branch).w, opened == 1u ? 1u : budget);
-        uvec2 pair;
-        load_box(branch, pair);
-        children[slot] = pair.x;
-        children[slot + share] = pair.y;
+        // Constant indices keep the array in registers.
+        uint branch = name;
+        [[unroll]] for (uint i = 0u; i < COPPICE_WIDTH; i++)
+            branch = i == slot ? children[i] : branch;
+        const uint share = nibble_for(PLAN(branch).w, opened == 1u ? 1u : budget);
+        const uvec2 pair = uvec2(BOX(branch).low.w, BOX(branch).high.w);
+        [[unroll]] for (uint i = 0u; i < COPPICE_WIDTH; i++)
+            children[i] = i == slot ? pair.x : i == slot + share ? pair.y : children[i];
         starts |= 1u << slot + share;
     }
     return width;
