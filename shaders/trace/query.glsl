@@ -121,12 +121,12 @@ void coppice_advance_leaves(const uint q)
 
 bool coppice_visit_leaf(const uint q)
 {
-    const uint slot = findMSB(QUERY.leaves.y & 0xffu);
-    const uint block = QUERY.leaves.x + coppice_rank(QUERY.leaves.y, slot);
+    const uint nearest = findMSB(QUERY.leaves.y & 0xffu);
+    const uint block = QUERY.leaves.x + coppice_rank(QUERY.leaves.y, nearest ^ coppice_octant(QUERY.ray));
     const CoppiceLeaf leaf = coppice_load_leaf(QUERY.structure, block, coppice_leaf_rows(QUERY.ray));
-    QUERY.leaves.y ^= 1u << slot;
+    QUERY.leaves.y ^= 1u << nearest;
     if (QUERY.instance_block != 0u)
-        return coppice_test_leaf(q, block, 1u << slot, leaf);
+        return coppice_test_leaf(q, block, 1u << nearest, leaf);
     coppice_enter_instance(q, block, coppice_as_instance(leaf));
     return false;
 }

@@ -13,12 +13,12 @@ bool coppice_is_empty(const uvec2 group)
     return (group.y & 0xffu) == 0u;
 }
 
-// Moves bit i to bit i ^ octant.
+// Moves bit i to bit i ^ octant, in the first byte and in the third.
 uint coppice_by_distance(uint slots, const uint octant)
 {
     slots = (slots * 0x101u) >> (octant & 4u);
-    slots = (slots << (octant & 2u)) & 0xccu | (slots >> (octant & 2u)) & 0x33u;
-    return (slots << (octant & 1u)) & 0xaau | (slots >> (octant & 1u)) & 0x55u;
+    slots = (slots << (octant & 2u)) & 0xcc00ccu | (slots >> (octant & 2u)) & 0x330033u;
+    return (slots << (octant & 1u)) & 0xaa00aau | (slots >> (octant & 1u)) & 0x550055u;
 }
 
 uint coppice_stack_entry(const uint q, const uint depth)
@@ -48,8 +48,9 @@ void coppice_descend(const uint q)
 
     const uint hits = coppice_test_node(node, QUERY.ray, QUERY.tmin, QUERY.committed.t);
     const uint ranks = node.node_slots_and_ranks & ~0xffu;
-    QUERY.nodes = uvec2(node.first_node, ranks | coppice_by_distance(hits & node.node_slots_and_ranks, coppice_octant(QUERY.ray)));
-    QUERY.backlog = uvec2(node.first_leaf_block, ranks | hits & node.leaf_slots_and_scales);
+    const uint slots = coppice_by_distance(hits & node.node_slots_and_ranks | (hits & node.leaf_slots_and_scales) << 16, coppice_octant(QUERY.ray));
+    QUERY.nodes = uvec2(node.first_node, ranks | slots & 0xffu);
+    QUERY.backlog = uvec2(node.first_leaf_block, ranks | slots >> 16);
 }
 
 // Takes up the group that was last put aside. One that was only counted is found again from the cursor's
