@@ -8,12 +8,28 @@
 
 shared uvec4 probes[PROBES]; // a centre, and its instance
 
-uint leaves_gained(const uvec2 source)
+// Turned into the world, the boxes of large flat children can be far looser than their node's was. Opening is
+// worth it while their areas add up to less than SPREAD times the node's. A leaf counts for more, since a ray
+// then enters the instance for that one test.
+const float SPREAD = 2.3, LEAF_WEIGHT = 1.5;
+
+// Returns the leaves that opening would add.
+uint weigh(const uvec2 source, const Box box, out uint bin)
 {
-    const uvec2 structure = load_instance(GEOMETRY(0u), source.x).structure;
-    const bool can_open = source.y < COPPICE_ENTRY_LEAF && CoppiceHeaderAt(structure).header.block_count < COPPICE_ENTRY_LEAF;
-    const uint children = bitCount(occupied_slots(coppice_load_node(structure, can_open ? source.y : 0u)));
-    return can_open && children > 1u ? children - 1u : 0u;
+    const CoppiceInstance instance = load_instance(GEOMETRY(0u), source.x);
+    const bool can_open = source.y < COPPICE_ENTRY_LEAF && CoppiceHeaderAt(instance.structure).header.block_count < COPPICE_ENTRY_LEAF;
+    const CoppiceNode node = coppice_load_node(instance.structure, can_open ? source.y : 0u);
+    const uint slots = occupied_slots(node), children = bitCount(slots);
+    float areas = 0.0;
+    [[unroll]] for (uint slot = 0u; slot < COPPICE_WIDTH; slot++) {
+        const float weight = (node.leaf_slots_and_scales >> slot & 1u) != 0u ? LEAF_WEIGHT : 1.0;
+        areas += (slots >> slot & 1u) != 0u ? weight * area(instanced_child_box(instance, node, slot)) : 0.0;
+    }
+
+    // A root left whole among opened ones would be entered first by most rays, so it gets what room remains.
+    const bool worth_it = areas < SPREAD * area(box);
+    bin = bin_of(worth_it ? area(box) / area(scene_box()) : 0.0, 2u);
+    return can_open && children > 1u && (worth_it || source.y == 0u) ? children - 1u : 0u;
 }
 
 void main()
@@ -35,7 +51,6 @@ void main()
     }
     begin_tally();
 
-    const float scene_area = area(scene_box());
     uint overlaps = 0u;
     for (uint leaf = tile.begin + THREAD; leaf < tile.end; leaf += GROUP_SIZE) {
         uvec2 source;
@@ -43,7 +58,8 @@ void main()
         for (uint i = 0u; i < probe_total; i++)
             overlaps += uint(probes[i].w != source.x && contains(box, uintBitsToFloat(probes[i].xyz)));
 
-        const uint gained = leaves_gained(source), bin = bin_of(area(box) / scene_area, 2u);
+        uint bin;
+        const uint gained = weigh(source, box, bin);
         atomicAdd(own_bins[bin], gained);
         BIN(leaf) = gained != 0u ? bin : NONE;
     }
