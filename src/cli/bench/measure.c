@@ -180,13 +180,7 @@ static void measure_small_structures(const struct bench *bench)
     const struct gpu *gpu = bench->gpu;
     const struct mesh *soup = &bench->workload->soup;
     struct buffer vertices = buffer_upload(gpu, soup->vertices, soup->vertex_count * sizeof(vec3));
-    uint32_t count = bench->workload->settings.batch, corners = 3 * SMALL_TRIANGLES;
-    struct geometry *geometries = allocate(count, sizeof(*geometries));
-    for (uint32_t i = 0; i < count; i++)
-        geometries[i] =
-            triangle_geometry(vertices.address + sizeof(vec3) * corners * i, corners, 0, SMALL_TRIANGLES);
-    struct build batch = build_create(gpu, geometries, count, FAST_TRACE);
-    free(geometries);
+    struct build batch = soup_build(bench, &vertices, bench->workload->settings.batch, SMALL_TRIANGLES);
 
     note(bench, ROWS_BATCH, FIGURE_BATCH_RECORDING,
          time_build(bench, ROWS_BATCH, FIGURE_BATCH, &batch).recording);

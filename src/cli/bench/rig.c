@@ -91,6 +91,19 @@ struct geometry mesh_geometry(const struct bench *bench, const struct buffer *ve
                              mesh->triangle_count);
 }
 
+struct build soup_build(const struct bench *bench, const struct buffer *vertices, uint32_t count,
+                        uint32_t triangles)
+{
+    uint32_t corners = 3 * triangles;
+    struct geometry *geometries = allocate(count, sizeof(*geometries));
+    for (uint32_t i = 0; i < count; i++)
+        geometries[i] =
+            triangle_geometry(vertices->address + sizeof(vec3) * corners * i, corners, 0, triangles);
+    struct build build = build_create(bench->gpu, geometries, count, FAST_TRACE);
+    free(geometries);
+    return build;
+}
+
 struct structure time_copy(const struct bench *bench, unsigned rows, unsigned figure,
                            const struct structure *source, VkDeviceSize size,
                            VkCopyAccelerationStructureModeKHR mode)
@@ -125,7 +138,7 @@ struct build time_top_level(const struct bench *bench, unsigned rows, unsigned f
     VkAccelerationStructureInstanceKHR *instances = allocate(count, sizeof(*instances));
     for (uint32_t i = 0; i < count; i++) {
         const struct piece *piece = &oracle->pieces[i];
-        instances[i] = instance_of(&bottoms[piece->first / SMALL_TRIANGLES], piece->transform, i);
+        instances[i] = instance_of(&bottoms[piece->first / piece->count], piece->transform, i);
     }
     struct buffer buffer = buffer_upload(bench->gpu, instances, count * sizeof(*instances));
     free(instances);

@@ -37,8 +37,13 @@ struct structure time_compaction(const struct bench *bench, unsigned rows, const
 
 struct geometry mesh_geometry(const struct bench *bench, const struct buffer *vertices);
 
-/* Builds a top level with an instance for each of the oracle's pieces. A piece that starts at triangle
- * i * SMALL_TRIANGLES is one of bottoms[i]. */
+/* Prepares one call that builds `count` fast-trace structures, each of the next `triangles` unindexed ones.
+ */
+struct build soup_build(const struct bench *bench, const struct buffer *vertices, uint32_t count,
+                        uint32_t triangles);
+
+/* Builds a top level with an instance for each of the oracle's pieces. A piece that starts at i times
+ * its count is one of bottoms[i]. */
 struct build time_top_level(const struct bench *bench, unsigned rows, unsigned figure,
                             const struct oracle *oracle, const struct structure *bottoms,
                             VkBuildAccelerationStructureFlagsKHR flags);

@@ -85,26 +85,39 @@ void measure_presplitting(const struct bench *bench, const struct structure *spl
     structure_destroy(bench->gpu, &unsplit);
 }
 
-static void race_cluster(const struct bench *bench, const struct structure *bottom, bool overlapping)
+static void race_cluster(const struct bench *bench, const struct structure *bottoms, enum ray_kind camera,
+                         unsigned figure)
 {
-    enum ray_kind camera = overlapping ? RAYS_OVERLAPPING : RAYS_SEPARATE;
     const struct oracle *oracle = bench->workload->ray_sets[camera].oracle;
-    unsigned rows = overlapping ? ROWS_REBRAID : 0;
+    unsigned rows = camera == RAYS_OVERLAPPING ? ROWS_REBRAID : 0;
     const struct rival rivals[] = {
-        {"opened", time_top_level(bench, rows, FIGURE_TOP_LEVEL_OPENED, oracle, bottom, FAST_TRACE)},
+        {"opened", time_top_level(bench, rows, FIGURE_TOP_LEVEL_OPENED, oracle, bottoms, FAST_TRACE)},
         {"plain",
-         time_top_level(bench, rows, FIGURE_TOP_LEVEL_PLAIN, oracle, bottom, FAST_TRACE | ALLOW_UPDATE)},
+         time_top_level(bench, rows, FIGURE_TOP_LEVEL_PLAIN, oracle, bottoms, FAST_TRACE | ALLOW_UPDATE)},
     };
-    race_twice(bench, rivals, camera, overlapping ? FIGURE_OVERLAPPING : FIGURE_SEPARATE);
+    race_twice(bench, rivals, camera, figure);
+}
+
+static void race_parts(const struct bench *bench)
+{
+    const struct mesh *parts = &bench->workload->parts;
+    struct buffer vertices = buffer_upload(bench->gpu, parts->vertices, parts->vertex_count * sizeof(vec3));
+    struct build bottoms =
+        soup_build(bench, &vertices, INTERLEAVED_PARTS, parts->triangle_count / INTERLEAVED_PARTS);
+    build_run(bench->gpu, &bottoms);
+    race_cluster(bench, bottoms.structures, RAYS_INTERLEAVED, FIGURE_INTERLEAVED);
+    build_destroy(bench->gpu, &bottoms);
+    buffer_destroy(bench->gpu, &vertices);
 }
 
 void measure_rebraiding(const struct bench *bench)
 {
+    race_parts(bench);
     struct geometry geometry = mesh_geometry(bench, &bench->vertices);
     geometry.range.primitiveCount = bench->workload->overlapping.pieces->count;
     struct build bottom = build_create(bench->gpu, &geometry, 1, FAST_TRACE);
     build_run(bench->gpu, &bottom);
-    race_cluster(bench, bottom.structures, true);
-    race_cluster(bench, bottom.structures, false);
+    race_cluster(bench, bottom.structures, RAYS_OVERLAPPING, FIGURE_OVERLAPPING);
+    race_cluster(bench, bottom.structures, RAYS_SEPARATE, FIGURE_SEPARATE);
     build_destroy(bench->gpu, &bottom);
 }

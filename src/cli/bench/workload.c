@@ -35,14 +35,21 @@ static struct mesh tile_mesh(const struct mesh *tile, vec3 size, uint32_t copies
     return mesh;
 }
 
+/* With vertices of its own. */
+static void copy_triangle(struct mesh *soup, const struct mesh *mesh, uint32_t triangle)
+{
+    uint32_t first = soup->vertex_count;
+    for (int corner = 0; corner < 3; corner++)
+        mesh_add_vertex(soup, mesh_corner(mesh, triangle, corner));
+    mesh_add_triangle(soup, first, first + 1, first + 2);
+}
+
 /* Consecutive triangles, from the start again where the mesh has too few. */
 static struct mesh unindex(const struct mesh *mesh, uint32_t triangle_count)
 {
     struct mesh soup = {0};
     for (uint32_t i = 0, source = 0; i < triangle_count; i++) {
-        for (int corner = 0; corner < 3; corner++)
-            mesh_add_vertex(&soup, mesh_corner(mesh, source, corner));
-        mesh_add_triangle(&soup, 3 * i, 3 * i + 1, 3 * i + 2);
+        copy_triangle(&soup, mesh, source);
         if (++source == mesh->triangle_count)
             source = 0;
     }
@@ -109,7 +116,7 @@ static struct ray *camera_rays(struct box bounds, uint32_t side)
     return rays;
 }
 
-/* Every piece must hold the same triangles, from the first on. */
+/* From the triangles of the first piece, placed as any piece is. */
 static struct ray *scattered_rays(const struct oracle *oracle, float t_min, uint32_t count, uint64_t *random)
 {
     struct ray *rays = allocate(count, sizeof(*rays));
@@ -170,11 +177,18 @@ static void add_scattered_rays(struct workload *workload, enum ray_kind kind, co
     add_ray_set(workload, kind, rays, oracle, random);
 }
 
-/* On a cubic lattice, whose pitch is a share of the tile's diagonal. From 1 up, no two boxes overlap. */
-static void add_cluster(struct workload *workload, struct cluster *cluster, enum ray_kind camera, float share)
+static void add_cluster_rays(struct workload *workload, struct cluster *cluster, enum ray_kind camera,
+                             struct box tile, uint64_t *random)
 {
-    uint32_t tiles = workload->settings.tile,
-             triangle_count = workload->mesh.triangle_count / (tiles * tiles);
+    add_ray_set(workload, camera, camera_rays(cluster->oracle.bounds, workload->settings.side),
+                &cluster->oracle, random);
+    add_scattered_rays(workload, camera + 1, &cluster->oracle, tile, random);
+}
+
+/* On a cubic lattice, whose pitch is a share of the tile's diagonal. From 1 up, no two boxes overlap. */
+static void add_lattice(struct workload *workload, struct cluster *cluster, enum ray_kind camera,
+                        uint32_t triangle_count, float share)
+{
     struct box tile = mesh_bounds(&workload->mesh, 0, triangle_count);
     uint64_t random = 4;
     for (uint32_t i = 0; i < CLUSTER_INSTANCES; i++) {
@@ -184,9 +198,26 @@ static void add_cluster(struct workload *workload, struct cluster *cluster, enum
         cluster->pieces[i] = (struct piece){0, triangle_count, tumble(box_centre(tile), place, &random)};
     }
     cluster->oracle = oracle_create(&workload->mesh, cluster->pieces, CLUSTER_INSTANCES);
-    add_ray_set(workload, camera, camera_rays(cluster->oracle.bounds, workload->settings.side),
-                &cluster->oracle, &random);
-    add_scattered_rays(workload, camera + 1, &cluster->oracle, tile, &random);
+    add_cluster_rays(workload, cluster, camera, tile, &random);
+}
+
+/* As a scene that is split by material: runs of triangles are dealt out, so that each part spans the whole.
+ */
+static void add_interleaved_parts(struct workload *workload, uint32_t triangle_count)
+{
+    struct mesh *parts = &workload->parts;
+    struct cluster *cluster = &workload->interleaved;
+    uint32_t count = (triangle_count + INTERLEAVED_PARTS - 1) / INTERLEAVED_PARTS;
+    for (uint32_t part = 0; part < INTERLEAVED_PARTS; part++) {
+        cluster->pieces[part] = (struct piece){part * count, count, IDENTITY};
+        for (uint32_t i = 0; i < count; i++) {
+            uint32_t run = i / SMALL_TRIANGLES * INTERLEAVED_PARTS + part;
+            copy_triangle(parts, &workload->mesh,
+                          (run * SMALL_TRIANGLES + i % SMALL_TRIANGLES) % triangle_count);
+        }
+    }
+    cluster->oracle = oracle_create(parts, cluster->pieces, INTERLEAVED_PARTS);
+    add_cluster_rays(workload, cluster, RAYS_INTERLEAVED, cluster->oracle.bounds, &(uint64_t){5});
 }
 
 struct workload *workload_create(const struct mesh *mesh, struct settings settings)
@@ -214,8 +245,10 @@ struct workload *workload_create(const struct mesh *mesh, struct settings settin
     if (settings.rows & (ROWS_TRACE | ROWS_SPLIT))
         add_scattered_rays(workload, RAYS_SCATTERED, oracle, tile, &(uint64_t){2});
     if (settings.rows & ROWS_REBRAID) {
-        add_cluster(workload, &workload->overlapping, RAYS_OVERLAPPING, 0.125f);
-        add_cluster(workload, &workload->separate, RAYS_SEPARATE, 1);
+        uint32_t triangle_count = workload->mesh.triangle_count / (settings.tile * settings.tile);
+        add_interleaved_parts(workload, triangle_count);
+        add_lattice(workload, &workload->overlapping, RAYS_OVERLAPPING, triangle_count, 0.125f);
+        add_lattice(workload, &workload->separate, RAYS_SEPARATE, triangle_count, 1);
     }
     if (settings.rows & ROWS_OF_SMALL_STRUCTURES) {
         uint64_t random = 3;
@@ -234,9 +267,11 @@ void workload_destroy(struct workload *workload)
         free(workload->ray_sets[kind].rays);
     oracle_destroy(&workload->separate.oracle);
     oracle_destroy(&workload->overlapping.oracle);
+    oracle_destroy(&workload->interleaved.oracle);
     oracle_destroy(&workload->instance_oracle);
     oracle_destroy(&workload->mesh_oracle);
     free(workload->instances);
+    mesh_destroy(&workload->parts);
     mesh_destroy(&workload->soup);
     mesh_destroy(&workload->mesh);
     free(workload);

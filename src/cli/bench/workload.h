@@ -8,6 +8,7 @@
 enum {
     SAMPLE_COUNT = 1024,   /* rays checked in each trace */
     SMALL_TRIANGLES = 256, /* in each structure of the batch */
+    INTERLEAVED_PARTS = 16,
     CLUSTER_SIDE = 4,
     CLUSTER_INSTANCES = CLUSTER_SIDE * CLUSTER_SIDE * CLUSTER_SIDE,
 };
@@ -46,12 +47,13 @@ enum ray_kind {
     RAYS_CAMERA,
     RAYS_SCATTERED,
     RAYS_INSTANCES,
-    RAYS_OVERLAPPING, /* of the camera, and then scattered */
+    RAYS_INTERLEAVED, /* of the camera, and then scattered */
+    RAYS_OVERLAPPING = RAYS_INTERLEAVED + 2,
     RAYS_SEPARATE = RAYS_OVERLAPPING + 2,
     RAY_KINDS = RAYS_SEPARATE + 2,
 };
 
-/* Instances of one tile of the mesh. */
+/* Instances of one tile of the mesh, or of its parts. */
 struct cluster {
     struct piece pieces[CLUSTER_INSTANCES];
     struct oracle oracle;
@@ -65,7 +67,8 @@ struct workload {
     struct mesh soup; /* the batch's triangles, with vertices of their own */
     struct piece *instances;
     struct oracle instance_oracle;
-    struct cluster overlapping, separate;
+    struct mesh parts; /* the first tile's triangles, part by part */
+    struct cluster interleaved, overlapping, separate;
     struct ray_set ray_sets[RAY_KINDS];
 };
 
