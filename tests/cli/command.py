@@ -292,7 +292,7 @@ class Bench(Case):
     def test_every_row_is_measured(self):
         report = self.bench('--tile', '12', environment={'VK_INSTANCE_LAYERS': 'VK_LAYER_KHRONOS_validation'})
         self.assertEqual((report['triangles'], report['vertices']), (144 * 12, 144 * 8))
-        self.assertEqual(len(report['rows']), 45)
+        self.assertEqual(len(report['rows']), 51)
         for name, row in report['rows'].items():
             self.assertGreater(row['layer'], 0)
             if report['driver'] and not name.startswith('sah_'):
@@ -320,15 +320,7 @@ class Bench(Case):
                                          *self.SMALL).stdout)
         if not report['embree']:
             self.skipTest('the command was built without Embree')
-        self.assertEqual(len(report['embree']), 2)
-        for build in report['embree'].values():
-            self.assertAlmostEqual(build['ratio'], 1, places=4)
-
-    def test_embree_can_be_held_to_our_leaves(self):
-        report = self.bench('--rows', 'sah', '--only', 'layer')
-        if not report['embree']:
-            self.skipTest('the command was built without Embree')
-        self.assertAlmostEqual(report['embree']['our_leaves']['ratio'], 1, places=4)
+        self.assertAlmostEqual(report['embree']['ratio'], 1, places=4)
 
     def test_a_time_limit_ends_the_runs(self):
         report = self.bench('--rows', 'split', '--only', 'layer', '--runs', '100000', '--limit', '1')

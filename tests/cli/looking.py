@@ -46,9 +46,9 @@ class Inspect(Case):
                     'active_primitives': 12, 'nodes': 1, 'leaves': 6, 'depth': 1, 'bytes': len(self.box) - HEADER}
         self.assertEqual({key: figures[key] for key in expected}, expected)
         self.assertAlmostEqual(figures['bytes_per_primitive'], figures['bytes'] / 12, places=2)
-        # The root, and six flat leaves of two triangles that together have twice its area.
-        self.assertAlmostEqual(figures['sah_cost'], 1 + 2 * 2, delta=0.2)
-        self.assertRegex(self.coppice('inspect', name).stdout, r'\ntriangles +12 (.|\n)*\nSAH cost +[45]\.\d\d\n')
+        # The root, and six flat leaves that together have twice its area.
+        self.assertAlmostEqual(figures['sah_cost'], 1 + 2, delta=0.2)
+        self.assertRegex(self.coppice('inspect', name).stdout, r'\ntriangles +12 (.|\n)*\nSAH cost +[23]\.\d\d\n')
 
     def test_the_export_is_the_mesh(self):
         self.coppice('inspect', self.write('box.bvh', self.box), '--export', 'back.obj')

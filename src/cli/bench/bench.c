@@ -1,4 +1,5 @@
 #include "cli/bench/broadphase.h"
+#include "cli/bench/embree.h"
 #include "cli/bench/report.h"
 #include "cli/command.h"
 #include "cli/render/plants.h"
@@ -199,8 +200,7 @@ int command_bench(int argc, char **argv)
         if (!request.only || strcmp(request.only, provider_names[provider]) == 0)
             measure_provider(&request, provider, &mesh, &workload, &report);
     if (workload && report.results[PROVIDER_LAYER].figures[FIGURE_SAH_COST + 1] > 0)
-        for (enum embree_leaves leaves = 0; leaves < EMBREE_BUILDS; leaves++)
-            report.embree_sah_costs[leaves] = embree_sah_cost(&workload->mesh, leaves);
+        report.embree_cost = embree_sah_cost(&workload->mesh);
     workload_destroy(workload);
     mesh_destroy(&mesh);
 

@@ -13,22 +13,14 @@ enum {
     DEEPEST = 1024,
 };
 
-/* What Embree sorts is a triangle or, with this bit set in its index, that and the next. */
-#define PAIR (1u << 31)
-
 /* A leaf is one with no children. */
 struct node {
-    uint32_t child_count, triangle_count;
+    uint32_t child_count;
     struct child {
         struct box box;
         const struct node *node;
     } children[];
 };
-
-static uint32_t triangles_in(uint32_t item)
-{
-    return item & PAIR ? 2 : 1;
-}
 
 static void *create_node(RTCThreadLocalAllocator allocator, unsigned child_count, void *mesh)
 {
@@ -44,10 +36,9 @@ static void *create_node(RTCThreadLocalAllocator allocator, unsigned child_count
 static void *create_leaf(RTCThreadLocalAllocator allocator, const struct RTCBuildPrimitive *pieces,
                          size_t count, void *mesh)
 {
-    struct node *leaf = create_node(allocator, 0, mesh);
-    for (size_t i = 0; i < count; i++)
-        leaf->triangle_count += triangles_in(pieces[i].primID);
-    return leaf;
+    (void)pieces;
+    (void)count;
+    return create_node(allocator, 0, mesh);
 }
 
 static void set_children(void *node, void **children, unsigned count, void *mesh)
@@ -89,10 +80,9 @@ static void split_piece(const struct RTCBuildPrimitive *piece, unsigned axis, fl
                         struct RTCBounds *left, struct RTCBounds *right, void *mesh)
 {
     struct box below = EMPTY_BOX, above = EMPTY_BOX;
-    for (uint32_t edge = 0; edge < 3 * triangles_in(piece->primID); edge++) {
-        uint32_t triangle = (piece->primID & ~PAIR) + edge / 3;
-        vec3 start = mesh_corner(mesh, triangle, (int)edge % 3),
-             end = mesh_corner(mesh, triangle, (int)(edge + 1) % 3);
+    for (int edge = 0; edge < 3; edge++) {
+        vec3 start = mesh_corner(mesh, piece->primID, edge),
+             end = mesh_corner(mesh, piece->primID, (edge + 1) % 3);
         float from = coordinate(start, axis) - plane, to = coordinate(end, axis) - plane;
         if (from <= 0)
             box_grow(&below, start);
@@ -116,8 +106,8 @@ static void quantise(float *low, float *high, float origin, float end)
     *high = origin + ceilf((*high - origin) / step) * step;
 }
 
-/* Adds all that is below a node, and returns the box round its quantised children. */
-static struct box add_children(struct sah *sah, const struct node *node)
+/* Adds the areas of all that is below a node, and returns the box round its quantised children. */
+static struct box add_children(double *areas, const struct node *node)
 {
     struct box exact = EMPTY_BOX, stored = EMPTY_BOX;
     for (uint32_t i = 0; i < node->child_count; i++) {
@@ -125,19 +115,14 @@ static struct box add_children(struct sah *sah, const struct node *node)
         box_grow(&exact, node->children[i].box.high);
     }
     for (uint32_t i = 0; i < node->child_count; i++) {
-        const struct node *child = node->children[i].node;
         struct box box = node->children[i].box;
         quantise(&box.low.x, &box.high.x, exact.low.x, exact.high.x);
         quantise(&box.low.y, &box.high.y, exact.low.y, exact.high.y);
         quantise(&box.low.z, &box.high.z, exact.low.z, exact.high.z);
         box_grow(&stored, box.low);
         box_grow(&stored, box.high);
-        if (child->child_count > 0) {
-            sah_add_node(sah, box);
-            add_children(sah, child);
-        } else {
-            sah_add_leaf(sah, box, child->triangle_count);
-        }
+        *areas += box_area(box);
+        add_children(areas, node->children[i].node);
     }
     return stored;
 }
@@ -145,48 +130,29 @@ static struct box add_children(struct sah *sah, const struct node *node)
 /* Embree takes no NaN, and no coordinate as large as this. */
 static bool is_usable(const struct mesh *mesh, uint32_t triangle)
 {
-    bool usable = triangle < mesh->triangle_count;
+    bool usable = true;
     for (int i = 0; i < 3 && usable; i++)
         usable = length(mesh_corner(mesh, triangle, i)) < 1e18f;
     return usable;
 }
 
-static bool coincide(vec3 a, vec3 b)
-{
-    return a.x == b.x && a.y == b.y && a.z == b.z;
-}
-
-static bool shares_edge_with_next(const struct mesh *mesh, uint32_t triangle)
-{
-    for (int i = 0; i < 3; i++)
-        for (int j = 0; j < 3; j++)
-            if (coincide(mesh_corner(mesh, triangle, i), mesh_corner(mesh, triangle + 1, (j + 1) % 3)) &&
-                coincide(mesh_corner(mesh, triangle, (i + 1) % 3), mesh_corner(mesh, triangle + 1, j)))
-                return true;
-    return false;
-}
-
-static size_t list_pieces(const struct mesh *mesh, bool pairs, struct RTCBuildPrimitive *pieces)
+static size_t list_pieces(const struct mesh *mesh, struct RTCBuildPrimitive *pieces)
 {
     size_t count = 0;
-    for (uint32_t i = 0, item; i < mesh->triangle_count; i += triangles_in(item)) {
-        item = i;
+    for (uint32_t i = 0; i < mesh->triangle_count; i++) {
         if (!is_usable(mesh, i))
             continue;
-        if (pairs && is_usable(mesh, i + 1) && shares_edge_with_next(mesh, i))
-            item |= PAIR;
-        struct box box = mesh_bounds(mesh, i, triangles_in(item));
+        struct box box = mesh_bounds(mesh, i, 1);
         pieces[count++] = (struct RTCBuildPrimitive){box.low.x,  box.low.y,  box.low.z,  0,
-                                                     box.high.x, box.high.y, box.high.z, item};
+                                                     box.high.x, box.high.y, box.high.z, i};
     }
     return count;
 }
 
-double embree_sah_cost(const struct mesh *mesh, enum embree_leaves leaves)
+double embree_sah_cost(const struct mesh *mesh)
 {
     /* Presplitting may add a leaf, of up to two triangles, for every eight. */
-    bool pairs = leaves == EMBREE_OUR_LEAVES;
-    size_t spare = mesh->triangle_count / (pairs ? 8 : 4);
+    size_t spare = mesh->triangle_count / 4;
     struct RTCBuildPrimitive *pieces =
         aligned_alloc(_Alignof(struct RTCBuildPrimitive), (mesh->triangle_count + spare) * sizeof(*pieces));
     RTCDevice device = rtcNewDevice(NULL);
@@ -197,10 +163,10 @@ double embree_sah_cost(const struct mesh *mesh, enum embree_leaves leaves)
     arguments.buildQuality = RTC_BUILD_QUALITY_HIGH;
     arguments.maxBranchingFactor = COPPICE_WIDTH;
     arguments.maxDepth = DEEPEST;
-    arguments.maxLeafSize = pairs ? 1 : LEAF_TRIANGLES;
+    arguments.maxLeafSize = arguments.sahBlockSize = LEAF_TRIANGLES;
     arguments.bvh = rtcNewBVH(device);
     arguments.primitives = pieces;
-    arguments.primitiveCount = list_pieces(mesh, pairs, pieces);
+    arguments.primitiveCount = list_pieces(mesh, pieces);
     arguments.primitiveArrayCapacity = arguments.primitiveCount + spare;
     arguments.createNode = create_node;
     arguments.setNodeChildren = set_children;
@@ -212,11 +178,10 @@ double embree_sah_cost(const struct mesh *mesh, enum embree_leaves leaves)
     if (!root && arguments.primitiveCount > 0)
         fail("Embree's build failed (error %d)", rtcGetDeviceError(device));
 
-    struct sah sah = {0};
-    struct box bounds = root ? add_children(&sah, root) : EMPTY_BOX;
-    sah_add_node(&sah, bounds);
+    double areas = 0;
+    struct box bounds = root ? add_children(&areas, root) : EMPTY_BOX;
     rtcReleaseBVH(arguments.bvh);
     rtcReleaseDevice(device);
     free(pieces);
-    return sah_cost(sah, bounds);
+    return sah_cost(areas, bounds);
 }

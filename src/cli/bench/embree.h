@@ -4,18 +4,12 @@
 
 #include "cli/mesh.h"
 
-enum embree_leaves {
-    EMBREE_OWN_LEAVES, /* any one or two triangles */
-    EMBREE_OUR_LEAVES, /* consecutive triangles are paired wherever they share an edge */
-    EMBREE_BUILDS,
-};
-
 /* The SAH cost of Embree's high-quality build, made and measured on the terms of our own trees. It is 0 where
  * the command was built without Embree. */
 #ifdef HAVE_EMBREE
-double embree_sah_cost(const struct mesh *mesh, enum embree_leaves leaves);
+double embree_sah_cost(const struct mesh *mesh);
 #else
-#define embree_sah_cost(mesh, leaves) 0.0
+#define embree_sah_cost(mesh) 0.0
 #endif
 
 #endif

@@ -100,14 +100,9 @@ static void print_footnotes(const char *provider, const struct results *results)
         putchar('\n');
 }
 
-static double sah_ratio(const struct report *report, enum embree_leaves leaves)
+static double sah_ratio(const struct report *report)
 {
-    return report->results[PROVIDER_LAYER].figures[FIGURE_SAH_COST + 1] / report->embree_sah_costs[leaves];
-}
-
-static bool has_embree(const struct report *report)
-{
-    return isnormal(sah_ratio(report, EMBREE_OWN_LEAVES)) && isnormal(sah_ratio(report, EMBREE_OUR_LEAVES));
+    return report->results[PROVIDER_LAYER].figures[FIGURE_SAH_COST + 1] / report->embree_cost;
 }
 
 void report_table(const struct report *report)
@@ -137,10 +132,9 @@ void report_table(const struct report *report)
     for (int i = 0; i < PROVIDER_COUNT; i++)
         if (report->results[i].measured)
             print_footnotes(provider_names[i], &report->results[i]);
-    for (enum embree_leaves leaves = 0; leaves < EMBREE_BUILDS && has_embree(report); leaves++)
-        printf("Embree, high quality, %s leaves: SAH cost %.2f; the layer's fast trace has %.3f times that\n",
-               leaves == EMBREE_OWN_LEAVES ? "its own" : "the layer's", report->embree_sah_costs[leaves],
-               sah_ratio(report, leaves));
+    if (isnormal(sah_ratio(report)))
+        printf("Embree, high quality: SAH cost %.2f; the layer's fast trace has %.3f times that\n",
+               report->embree_cost, sah_ratio(report));
 }
 
 static void print_json_string(const char *before, const char *text)
@@ -171,11 +165,10 @@ static void print_json_provider(const struct results *results)
 static void print_json_embree(const struct report *report)
 {
     fputs(",\n  \"embree\": ", stdout);
-    for (enum embree_leaves leaves = 0; leaves < EMBREE_BUILDS && has_embree(report); leaves++)
-        printf("%s_leaves\": {\"sah_cost\": %.6g, \"ratio\": %.6g}",
-               leaves == EMBREE_OWN_LEAVES ? "{\"own" : ", \"our", report->embree_sah_costs[leaves],
-               sah_ratio(report, leaves));
-    fputs(has_embree(report) ? "}" : "null", stdout);
+    if (isnormal(sah_ratio(report)))
+        printf("{\"sah_cost\": %.6g, \"ratio\": %.6g}", report->embree_cost, sah_ratio(report));
+    else
+        fputs("null", stdout);
 }
 
 void report_json(const struct report *report)

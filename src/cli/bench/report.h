@@ -2,7 +2,6 @@
 #ifndef COPPICE_CLI_BENCH_REPORT_H
 #define COPPICE_CLI_BENCH_REPORT_H
 
-#include "cli/bench/embree.h"
 #include "cli/bench/measure.h"
 
 struct report {
@@ -10,7 +9,7 @@ struct report {
     struct adapter adapter;
     struct settings settings;
     uint32_t triangle_count, vertex_count;
-    double embree_sah_costs[EMBREE_BUILDS]; /* 0 where it was not measured */
+    double embree_cost; /* 0 where it was not measured */
     struct results results[PROVIDER_COUNT];
 };
 

@@ -16,7 +16,7 @@ struct walk {
     struct serialized *structure;
     bool *nodes_seen, *leaves_seen;
     uint32_t node_count, leaf_count; /* of those seen */
-    struct sah sah;
+    double areas;                    /* of the boxes below the root */
 };
 
 __attribute__((format(printf, 2, 3))) static void describe(struct serialized *structure, const char *format,
@@ -309,13 +309,11 @@ static bool visit_leaf(struct walk *walk, uint32_t index, const CoppiceNode *nod
         return REFUSE(structure, "slot %u of node %u leads to no leaf of its own", slot, index);
     walk->leaf_count++;
 
-    uint32_t before = structure->reference_count;
     struct stored_primitive place = {.node = index, .slot = (uint8_t)slot};
-    bool valid = structure->header.geometry_type == COPPICE_INSTANCES
-                     ? add_instance(structure, (uint32_t)block, place)
-                     : add_primitives(structure, (uint32_t)block, place, reach);
-    sah_add_leaf(&walk->sah, child_box(node, slot), structure->reference_count - before);
-    return valid;
+    walk->areas += box_area(child_box(node, slot));
+    return structure->header.geometry_type == COPPICE_INSTANCES
+               ? add_instance(structure, (uint32_t)block, place)
+               : add_primitives(structure, (uint32_t)block, place, reach);
 }
 
 /* `reach` is what all the boxes on the way to the node have in common. */
@@ -350,7 +348,7 @@ static bool visit_node(struct walk *walk, uint32_t index, uint32_t depth, struct
             return REFUSE(structure, "slot %u of node %u leads to no node of its own", slot, index);
         if (load_node(structure, (uint32_t)child).parent != (uint64_t)index * COPPICE_WIDTH + slot)
             return REFUSE(structure, "node %" PRIu64 " does not name node %u as its parent", child, index);
-        sah_add_node(&walk->sah, box);
+        walk->areas += box_area(box);
         if (!visit_node(walk, (uint32_t)child, depth + 1, narrow(reach, &node, box)))
             return false;
     }
@@ -373,8 +371,7 @@ static bool walk_tree(struct serialized *structure)
     if (valid && (walk.node_count != header->node_count || walk.leaf_count != header->leaf_count))
         return REFUSE(structure, "%u nodes and %u leaves are not in the tree",
                       header->node_count - walk.node_count, header->leaf_count - walk.leaf_count);
-    sah_add_node(&walk.sah, structure->bounds);
-    structure->sah_cost = sah_cost(walk.sah, structure->bounds);
+    structure->sah_cost = sah_cost(walk.areas, structure->bounds);
     return valid;
 }
 
