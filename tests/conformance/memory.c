@@ -84,6 +84,7 @@ static Work plan_work(void)
 
 static VkResult record_work(VkCommandBuffer command_buffer, const Work *work)
 {
+    CHECK(vkResetCommandBuffer(command_buffer, 0));
     CHECK(vkBeginCommandBuffer(command_buffer, &begin));
     vkCmdPushConstants(command_buffer, work->push_layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, 4, &(uint32_t){0});
     record_builds(command_buffer, COUNT(work->bottom_builds), work->bottom_builds);
