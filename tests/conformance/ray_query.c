@@ -7,7 +7,7 @@
 #include "details_comp.h"
 #include "interleaved_comp.h"
 #include "proceed_once_comp.h"
-#ifdef HAVE_POSITION_FETCH
+#ifdef VK_KHR_ray_tracing_position_fetch
 #include "positions_comp.h"
 #endif
 
@@ -252,7 +252,7 @@ TEST_EACH_FLAG(reading_a_transform_after_a_miss_is_harmless)
     }
 }
 
-#ifdef HAVE_POSITION_FETCH
+#ifdef VK_KHR_ray_tracing_position_fetch
 static void expect_positions(const Instance *instance, const Ray *ray, const Hit *hit, const Details *details)
 {
     (void)ray;
@@ -266,7 +266,7 @@ static void expect_positions(const Instance *instance, const Ray *ray, const Hit
 
 TEST(position_fetch)
 {
-#ifdef HAVE_POSITION_FETCH
+#ifdef VK_KHR_ray_tracing_position_fetch
     skip_unless(device.layered || device.has_position_fetch, "the driver has no position fetch");
     Geometry geometries[] = {sphere(4, 7), scattered_triangles(30), terrain(30)};
     geometries[2].transform = (Transform[]){random_transform(1)};
@@ -274,6 +274,6 @@ TEST(position_fetch)
         build(describe(VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_DATA_ACCESS_BIT_KHR, 3, geometries));
     expect_details(SHADER(positions_comp), built(scattered_instances(5, bottom), 0), expect_positions);
 #else
-    skip_unless(false, "the Vulkan headers or glslang predate position fetch");
+    skip_unless(false, "the Vulkan headers predate position fetch");
 #endif
 }
