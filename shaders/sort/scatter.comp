@@ -34,14 +34,22 @@ void sum_counts(const uint digit)
     }
 }
 
-uvec4 lanes_with(const uint digit, const bool present)
+// How many lanes below this one have its digit, and how many in all. It asks each lane, or about each bit if that is fewer.
+uvec2 count_peers(const uint digit, const bool present)
 {
+    if (SUBGROUP_SIZE <= 8u) {
+        uvec2 peers = uvec2(0u);
+        [[unroll]] for (uint lane = 0u; lane < SUBGROUP_SIZE; lane++)
+            peers += subgroupShuffle(present ? digit : NONE, lane) == digit ? uvec2(lane < LANE, 1u) : uvec2(0u);
+        return peers;
+    }
+
     uvec4 lanes = subgroupBallot(present);
     [[unroll]] for (uint bit = 0u; bit < 8u; bit++) {
         const bool set = (digit >> bit & 1u) != 0u;
         lanes &= subgroupBallot(set) ^ (set ? 0u : ~0u);
     }
-    return lanes;
+    return uvec2(subgroupBallotExclusiveBitCount(lanes), subgroupBallotBitCount(lanes));
 }
 
 void main()
@@ -74,16 +82,15 @@ void main()
         const bool present = first + LANE < slice.end;
         const uvec2 key = PASS_KEY(remaining, min(first + LANE, slice.end - 1u));
         const uint digit = digit_of(key, remaining);
-        const uvec4 peers = lanes_with(digit, present);
-        const uint rank = subgroupBallotExclusiveBitCount(peers);
+        const uvec2 peers = count_peers(digit, present);
 
         subgroupBarrier();
         const uint place = places[row + digit];
         subgroupBarrier();
         if (present) {
-            PASS_KEY(remaining - 1u, place + rank) = key;
-            if (rank == 0u)
-                places[row + digit] = place + subgroupBallotBitCount(peers);
+            PASS_KEY(remaining - 1u, place + peers.x) = key;
+            if (peers.x == 0u)
+                places[row + digit] = place + peers.y;
         }
     }
 }
