@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "support/expect.h"
+#include "support/towers.h"
 #include "support/world.h"
 
 static const VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
@@ -10,6 +11,7 @@ static const VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAN
 static void under_scarcity(void (*body)(const Refusals *refusals), bool plain)
 {
     skip_unless_layered();
+    skip_unless(!validation_is_above(), "validation makes calls of its own, and hides their errors");
     const Usage before = usage_now();
     const Refusals *refusals = start_refusing();
     VkPhysicalDevicePrivateDataFeatures features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRIVATE_DATA_FEATURES,

@@ -84,7 +84,8 @@ foreach source : conformance_shaders
 endforeach
 
 scarcity_layer = shared_library('VkLayer_test_scarcity', 'support/scarcity_layer.c', dependencies: vulkan_headers)
-configure_file(input: 'support/VkLayer_test_scarcity.json', output: '@PLAINNAME@', copy: true)
+configure_file(input: 'support/VkLayer_test_scarcity.json.in', output: '@BASENAME@',
+  configuration: {'library': fs.name(scarcity_layer.full_path())})
 
 conformance = executable('conformance', conformance_groups, conformance_support, conformance_headers,
   spirv_cases['shapes'],
@@ -92,19 +93,22 @@ conformance = executable('conformance', conformance_groups, conformance_support,
   link_with: [libcoppice, scarcity_layer], include_directories: includes,
   dependencies: [cmocka, vulkan, threads, libm, serialized_dep, dependency('dl')])
 
-every_group = []
-foreach source : conformance_groups
-  every_group += fs.stem(source)
-endforeach
 tree_groups = ['batch', 'build', 'deep_trees', 'hard_inputs', 'pairs', 'presplitting', 'random_chains',
   'rebraiding', 'update', 'watertight']
+other_groups = []
+foreach source : conformance_groups
+  other_groups += fs.stem(source) in tree_groups ? [] : fs.stem(source)
+endforeach
+every_group = tree_groups + other_groups
 
 # From a run's name to its suite, its groups and its environment. docs/testing.md explains them.
-conformance_runs = {}
-foreach size : [16, 8, 4]
-  conformance_runs += {
-    'subgroups-@0@'.format(size): ['conformance', every_group, {'LP_NATIVE_VECTOR_WIDTH': (32 * size).to_string()}]}
-endforeach
+# Subgroups of 8 are in two parts, so that they fill two cores where they run alone.
+conformance_runs = {
+  'subgroups-16': ['widths', every_group, {'LP_NATIVE_VECTOR_WIDTH': '512'}],
+  'subgroups-8-trees': ['conformance', tree_groups, {'LP_NATIVE_VECTOR_WIDTH': '256'}],
+  'subgroups-4': ['widths', every_group, {'LP_NATIVE_VECTOR_WIDTH': '128'}],
+  'subgroups-8-others': ['conformance', other_groups, {'LP_NATIVE_VECTOR_WIDTH': '256'}],
+}
 foreach place : ['above', 'beneath']
   conformance_runs += {'validation-' + place: ['thorough', every_group, {'COPPICE_TEST_VALIDATION': place}]}
 endforeach
@@ -117,7 +121,7 @@ conformance_runs += {'frames': ['thorough', ['memory'], {'COPPICE_TEST_FRAMES': 
 conformance_folder = meson.current_build_dir()
 foreach name, run : conformance_runs
   test(name, conformance, args: ','.join(run[1]), suite: run[0], depends: layer, timeout: 1200,
-    priority: run[0] == 'conformance' ? 1 : 0,
+    priority: run[0] == 'thorough' ? 0 : 1,
     env: run[2] + {
       'VK_ADD_LAYER_PATH': layer_manifest_dir + ':' + conformance_folder,
       'MESA_SHADER_CACHE_DIR': conformance_folder / 'shader-cache-' + run[2].get('LP_NATIVE_VECTOR_WIDTH', '256'),

@@ -182,7 +182,10 @@ Geometry slivers(uint32_t count)
 
 Geometry terrain(uint32_t count)
 {
-    const uint32_t cells = (uint32_t)sqrtf((float)count / 2) + 1, side = cells + 1;
+    uint32_t cells = 1;
+    while (2 * cells * cells <= count)
+        cells++;
+    const uint32_t side = cells + 1;
     const float step = 2 / (float)cells;
     const Geometry geometry = mesh(count, side * side);
     for (uint32_t row = 0; row < side; row++) {
