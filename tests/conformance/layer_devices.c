@@ -73,6 +73,38 @@ TEST(structures_and_storage_buffers_together_fit_the_drivers_limits)
                     24 + 16, drivers->maxDescriptorSetStorageBuffers);
 }
 
+static VkPhysicalDeviceVulkan12Properties properties_of_1_2(void)
+{
+    VkPhysicalDeviceVulkan12Properties core = {.sType =
+                                                   VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES};
+    vkGetPhysicalDeviceProperties2(
+        device.physical, &(VkPhysicalDeviceProperties2){
+                             .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &core});
+    return core;
+}
+
+/* Vulkan asks for 500,000 of each. */
+static void expect_shared(uint32_t structures, uint32_t storage_buffers, uint32_t drivers)
+{
+    assert_true((uint64_t)structures + storage_buffers <= drivers);
+    assert_true(drivers < 1000000 || (structures >= 500000 && storage_buffers >= 500000));
+}
+
+TEST(update_after_bind_limits_are_vulkans_where_the_drivers_allow)
+{
+    skip_unless_layered();
+    const VkPhysicalDeviceAccelerationStructurePropertiesKHR ours = device.limits;
+    const VkPhysicalDeviceVulkan12Properties left = properties_of_1_2();
+    device_enter(&(DeviceOptions){.plain = true});
+    const VkPhysicalDeviceVulkan12Properties drivers = properties_of_1_2();
+    expect_shared(ours.maxPerStageDescriptorUpdateAfterBindAccelerationStructures,
+                  left.maxPerStageDescriptorUpdateAfterBindStorageBuffers,
+                  drivers.maxPerStageDescriptorUpdateAfterBindStorageBuffers);
+    expect_shared(ours.maxDescriptorSetUpdateAfterBindAccelerationStructures,
+                  left.maxDescriptorSetUpdateAfterBindStorageBuffers,
+                  drivers.maxDescriptorSetUpdateAfterBindStorageBuffers);
+}
+
 static void restore_force(void *value)
 {
     setenv(FORCE, value, 1);
