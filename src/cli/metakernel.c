@@ -11,7 +11,7 @@ enum {
 };
 
 static const char help[] =
-    "Usage: coppice metakernel parse FILE\n"
+    "Usage: coppice metakernel parse [--device DEVICE] FILE\n"
     "   or: coppice metakernel explain [OPTION]...\n"
     "Check the syntax of a metakernel file, or print the steps that a build records.\n\n"
     "  --primitives N   triangles or instances in each build (default 100000)\n"
@@ -20,10 +20,14 @@ static const char help[] =
     "  --update         update them instead\n"
     "  --fast-trace     prefer fast tracing to fast building\n"
     "  --indirect       leave the counts for the device to read\n" DEVICE_HELP
-    "                   (choose the builder as for this device; otherwise as for a GPU)\n"
+    "                   (explain chooses the builder as for it; otherwise as for a GPU)\n"
     "  --help           print this text\n";
 
-static const struct option parse_options[] = {{"help", no_argument, NULL, 'h'}, {0}};
+static const struct option parse_options[] = {
+    {"device", required_argument, NULL, 'd'},
+    {"help", no_argument, NULL, 'h'},
+    {0},
+};
 
 static const struct option explain_options[] = {
     {"primitives", required_argument, NULL, 'p'},
@@ -37,9 +41,19 @@ static const struct option explain_options[] = {
     {0},
 };
 
+static VkPhysicalDeviceType type_of_device(const char *choice)
+{
+    struct instance instance = instance_create_as_set();
+    VkPhysicalDeviceType type = instance_choose(&instance, choice)->properties.deviceType;
+    instance_destroy(&instance);
+    return type;
+}
+
 static int parse(int argc, char **argv)
 {
-    next_option(argc, argv, "h", parse_options, help);
+    /* The syntax is the same on every device, so the one that is named need only exist. */
+    while (next_option(argc, argv, "h", parse_options, help) != -1)
+        type_of_device(optarg);
     const char *path = optional_operand(argc, argv);
     if (!path)
         fail_usage("parse needs a file; see 'coppice metakernel --help'");
@@ -167,9 +181,7 @@ static int explain(int argc, char **argv)
             info.flags &= ~(VkFlags)VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_BUILD_BIT_KHR;
             info.flags |= VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_TRACE_BIT_KHR;
         } else if (option == 'd') {
-            struct instance instance = instance_create_as_set();
-            type = instance_choose(&instance, optarg)->properties.deviceType;
-            instance_destroy(&instance);
+            type = type_of_device(optarg);
         } else {
             build.ranges = NULL;
         }
@@ -186,5 +198,5 @@ int command_metakernel(int argc, char **argv)
     if (argc > 1 && strcmp(argv[1], "explain") == 0)
         return explain(argc - 1, argv + 1);
     next_option(argc, argv, "+h", parse_options, help);
-    fail_usage("metakernel needs 'parse' or 'explain'; see 'coppice metakernel --help'");
+    fail_usage("metakernel needs 'parse' or 'explain' first; see 'coppice metakernel --help'");
 }

@@ -9,6 +9,21 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static bool may_create(const char *path)
+{
+    size_t size = strlen(path) + 1;
+    char *copy = memcpy(allocate(size, 1), path, size);
+    bool allowed = access(dirname(copy), W_OK) == 0;
+    free(copy);
+    return allowed;
+}
+
+/* Follows links, and says whether they lead to a regular file. */
+static bool find_file(const char *path, char target[PATH_MAX], struct stat *status)
+{
+    return realpath(path, target) && stat(target, status) == 0 && S_ISREG(status->st_mode);
+}
+
 static void require_writable(const char *path, bool folder)
 {
     struct stat status;
@@ -17,12 +32,12 @@ static void require_writable(const char *path, bool folder)
         fail("%s: %s", path, strerror(errno));
     if (exists && S_ISDIR(status.st_mode) != folder)
         fail("%s: %s", path, strerror(folder ? ENOTDIR : EISDIR));
-
-    size_t size = strlen(path) + 1;
-    char *copy = memcpy(allocate(size, 1), path, size);
-    if (access(exists ? path : dirname(copy), W_OK) != 0)
+    if (exists ? access(path, W_OK) != 0 : !may_create(path))
         fail("%s: %s", path, strerror(errno));
-    free(copy);
+
+    char target[PATH_MAX];
+    if (find_file(path, target, &status) && !may_create(target))
+        fail("%s: cannot write in its folder: %s", path, strerror(errno));
 }
 
 void output_require_file(const char *path, const char *input)
@@ -39,22 +54,43 @@ void output_require_folder(const char *path)
     require_writable(path, true);
 }
 
-FILE *output_open(const char *path)
+/* Fails with the cause in errno, after removing what was written. */
+static _Noreturn void abandon(const struct output *output)
 {
-    FILE *file = fopen(path, "wb");
-    if (!file)
-        fail("%s: %s", path, strerror(errno));
-    return file;
+    int cause = errno;
+    char written[PATH_MAX];
+    struct stat status;
+    if (find_file(*output->draft ? output->draft : output->path, written, &status))
+        remove(written);
+    fail("%s: %s", output->path, strerror(cause));
 }
 
-void output_close(FILE *file, const char *path, bool written)
+struct output output_open(const char *path)
 {
-    written = written && !ferror(file);
-    if (fclose(file) == 0 && written)
-        return;
-    int cause = errno;
-    struct stat status;
-    if (lstat(path, &status) == 0 && S_ISREG(status.st_mode))
-        remove(path);
-    fail("%s: %s", path, strerror(cause));
+    struct output output = {.path = path};
+    struct stat old;
+    if (!find_file(path, output.target, &old)) {
+        if (!(output.file = fopen(path, "wb")))
+            fail("%s: %s", path, strerror(errno));
+        return output;
+    }
+
+    int folder_length = (int)(strrchr(output.target, '/') - output.target);
+    snprintf(output.draft, sizeof(output.draft), "%.*s" DRAFT_NAME, folder_length, output.target);
+    int descriptor = mkstemp(output.draft);
+    if (descriptor < 0)
+        fail("%s: %s", path, strerror(errno));
+    /* A file system without permissions may refuse this, and is no worse for it. */
+    (void)fchmod(descriptor, old.st_mode & 0777);
+    if (!(output.file = fdopen(descriptor, "wb")))
+        abandon(&output);
+    return output;
+}
+
+void output_close(const struct output *output, bool written)
+{
+    written = written && !ferror(output->file);
+    if (fclose(output->file) != 0 || !written ||
+        (*output->draft && rename(output->draft, output->target) != 0))
+        abandon(output);
 }

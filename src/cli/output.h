@@ -1,7 +1,8 @@
-/* Files that the command writes: whole, or not at all. */
+/* Files that the command writes: whole, or not at all. An old file stays until its successor is whole. */
 #ifndef COPPICE_CLI_OUTPUT_H
 #define COPPICE_CLI_OUTPUT_H
 
+#include <limits.h>
 #include <stdbool.h>
 #include <stdio.h>
 
@@ -10,9 +11,18 @@
 void output_require_file(const char *path, const char *input);
 void output_require_folder(const char *path);
 
-FILE *output_open(const char *path) __attribute__((returns_nonnull));
+#define DRAFT_NAME "/.coppice-XXXXXX"
+
+struct output {
+    FILE *file;
+    const char *path;
+    /* Where the path leads to an old file, we write a draft beside that. Otherwise `draft` is empty. */
+    char target[PATH_MAX], draft[PATH_MAX + sizeof(DRAFT_NAME)];
+};
+
+struct output output_open(const char *path);
 
 /* Unless all of the file was `written` and has reached it, removes it and fails. */
-void output_close(FILE *file, const char *path, bool written);
+void output_close(const struct output *output, bool written);
 
 #endif

@@ -77,6 +77,13 @@ def read_png(data):
     return [list(zip(line[3::3], line[4::3], line[5::3])) for line in lines[1:]]
 
 
+def files_limited_to(size):
+    def limit():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+    return limit
+
+
 class Case(unittest.TestCase):
     def setUp(self):
         folder = tempfile.TemporaryDirectory()
@@ -214,10 +221,7 @@ class BadFiles(Case):
         self.assert_refused('Is a directory', 'render', '-o', '.')
 
     def test_a_picture_that_does_not_fit_is_removed(self):
-        def limit_files():
-            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-            resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
-
+        limit_files = files_limited_to(2000)
         render = ['render', self.write('box.obj', obj()), '--size', '96x96', '--samples', '1']
         if subprocess.run([COPPICE, *render, '-o', os.devnull], cwd=self.folder, capture_output=True,
                           preexec_fn=limit_files).returncode:

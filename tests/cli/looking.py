@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 import unittest
 
-from command import COPPICE, CORNERS, TRIANGLES, Case, obj, read_png
+from command import COPPICE, CORNERS, TRIANGLES, Case, files_limited_to, obj, read_png
 
 PREFIX = 'VK_COPPICE_RAY_TRACING_'
 TINY = ['--size', '24x16', '--samples', '1']
@@ -101,6 +101,23 @@ class Inspect(Case):
         self.assert_refused('would overwrite', 'inspect', name, '--export', './' + name)
         self.assertEqual((self.folder / name).read_bytes(), self.box)
 
+    def test_an_old_file_is_replaced_whole_or_not_at_all(self):
+        export = 'inspect', self.write('box.bvh', self.box), '--export'
+        old, link = self.folder / self.write('old.obj', 'precious'), self.folder / 'link.obj'
+        old.chmod(0o640)
+        link.symlink_to('old.obj')
+        (self.folder / 'dangling.obj').symlink_to('absent.obj')
+        for name in 'old.obj', 'link.obj', 'dangling.obj', 'new.obj':
+            self.assert_refused(f'{name}: File too large', *export, name, preexec_fn=files_limited_to(100))
+            self.assertEqual(old.read_text(), 'precious')
+
+        before = set(self.folder.iterdir())
+        self.coppice(*export, 'link.obj')
+        self.assertEqual(set(self.folder.iterdir()), before)
+        self.assertEqual(len(faces_of(old.read_text())), 12)
+        self.assertEqual((link.is_symlink(), old.stat().st_mode & 0o777), (True, 0o640))
+        self.assertTrue(self.coppice(*export, '/dev/stdout').stdout.startswith(old.read_text()))
+
     def test_a_heatmap_is_hottest_on_the_mesh(self):
         result = self.coppice('render', self.write('box.obj', obj()), '--heatmap', *TINY)
         self.assertRegex(result.stdout, r'\nheat +[\d.]+ nodes and [\d.]+ leaves a ray')
@@ -176,6 +193,11 @@ class Metakernel(Case):
         self.assert_refused('No such file', 'metakernel', 'parse', 'absent.grl')
         self.assert_refused('the file ends', 'metakernel', 'parse', self.write('empty.grl', ''))
         self.assert_refused('65536 bytes at most', 'metakernel', 'parse', self.write('long.grl', text.ljust(65537)))
+
+    def test_parse_takes_a_device(self):
+        parse = 'metakernel', 'parse', self.write('a.grl', 'module wood;')
+        self.assertEqual(self.coppice(*parse, '--device', '0').stdout, self.coppice(*parse).stdout)
+        self.assert_refused('no device matches', *parse, '--device', '99')
 
     def test_a_cpu_builds_fast_without_clustering(self):
         self.assertIn('cluster', self.coppice('metakernel', 'explain').stdout)

@@ -100,9 +100,9 @@ static void check_on_device(const struct request *request, const struct serializ
 
 static void save_obj(const struct serialized *structure, const char *path)
 {
-    FILE *file = output_open(path);
-    export_obj(structure, file);
-    output_close(file, path, true);
+    struct output output = output_open(path);
+    export_obj(structure, output.file);
+    output_close(&output, true);
 }
 
 static const char *level_of(const CoppiceHeader *header)

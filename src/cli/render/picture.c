@@ -66,7 +66,7 @@ void picture_save(const struct picture *picture, const char *path)
                        .width = picture->width,
                        .height = picture->height,
                        .format = PNG_FORMAT_RGB};
-    FILE *file = output_open(path);
-    output_close(file, path, png_image_write_to_stdio(&image, file, 0, colours, 0, NULL));
+    struct output output = output_open(path);
+    output_close(&output, png_image_write_to_stdio(&image, output.file, 0, colours, 0, NULL));
     free(colours);
 }

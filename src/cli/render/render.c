@@ -184,8 +184,8 @@ static void save_structure(const struct gpu *gpu, const struct structure *struct
 {
     size_t size;
     void *data = structure_serialize(gpu, structure, &size);
-    FILE *file = output_open(path);
-    output_close(file, path, fwrite(data, 1, size, file) == size);
+    struct output output = output_open(path);
+    output_close(&output, fwrite(data, 1, size, output.file) == size);
     free(data);
 }
 
