@@ -2,10 +2,6 @@
 
 #include <utlist.h>
 
-enum {
-    STRUCTURE_ALIGNMENT = 256,
-};
-
 /* A buffer that may hold structures. We keep no record of the others. */
 typedef struct Buffer {
     HandleEntry entry;
@@ -132,8 +128,8 @@ static void destroy_buffer(VkDevice device_handle, VkBuffer handle, const VkAllo
 /* A structure's address is its buffer's plus its offset, and must be a multiple of 256. */
 static void align_for_structures(VkMemoryRequirements *requirements)
 {
-    if (requirements->alignment < STRUCTURE_ALIGNMENT)
-        requirements->alignment = STRUCTURE_ALIGNMENT;
+    if (requirements->alignment < COPPICE_STRUCTURE_ALIGNMENT)
+        requirements->alignment = COPPICE_STRUCTURE_ALIGNMENT;
 }
 
 static void get_requirements(VkDevice device_handle, VkBuffer handle, VkMemoryRequirements *requirements)

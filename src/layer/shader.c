@@ -25,8 +25,11 @@ static void dump(Instance *instance, SpirvWords original, const char *ending, Sp
     snprintf(path, sizeof path, "%s/%016" PRIx64 "%s", folder, fingerprint(original), ending);
     FILE *file = mkdir(folder, 0777) == 0 || errno == EEXIST ? fopen(path, "wbe") : NULL;
     bool written = file && fwrite(code.words, sizeof *code.words, code.count, file) == code.count;
-    if ((file && fclose(file) != 0) || !written)
-        instance_log(instance, COPPICE_LOG_WARNING, "cannot write %s: %s", path, strerror(errno));
+    if (file && fclose(file) == 0 && written)
+        return;
+    instance_log(instance, COPPICE_LOG_WARNING, "cannot write %s: %s", path, strerror(errno));
+    if (file)
+        remove(path);
 }
 
 /* If the code has anything to lower, puts the lowered code, in the arena, in its place. */
