@@ -101,8 +101,8 @@ VkResult accel_run(CoppiceRecorder *recorder, uint32_t count, const AccelCall *c
     Recording recording = {.recorder = recorder, .result = accel_get_program(recorder->device, &program)};
     if (recording.result != VK_SUCCESS)
         return recording.result;
-    const GrlRecorder vulkan = {record_dispatch, record_dispatch, record_barrier, take_space, &recording};
-    const GrlRecorder dry = {observe_dispatch, observe_dispatch, observe_barrier, take_space, &recording};
+    const GrlRecorder vulkan = {record_dispatch, record_barrier, take_space, &recording};
+    const GrlRecorder dry = {observe_dispatch, observe_barrier, take_space, &recording};
 
     GrlContext context = accel_context(recorder->device);
     GrlCall *converted = grl_allocate(&context, count * sizeof *converted);

@@ -21,7 +21,6 @@ typedef struct GrlDispatch {
 /* A function that returns false ends the run. */
 typedef struct GrlRecorder {
     bool (*dispatch)(void *user, const GrlDispatch *dispatch);
-    bool (*indirect)(void *user, const GrlDispatch *dispatch);
     /* `for_indirect` says that an indirect dispatch comes before the next barrier. */
     void (*barrier)(void *user, bool for_indirect);
     /* Memory that the host writes now and the device reads and writes later, aligned to 8 at least. */

@@ -186,7 +186,7 @@ static bool record_step(const GrlRecorder *recorder, GrlStep *step)
 {
     if (step->instructions && !upload_instructions(recorder, step))
         return false;
-    return (step->dispatch.slot ? recorder->indirect : recorder->dispatch)(recorder->user, &step->dispatch);
+    return recorder->dispatch(recorder->user, &step->dispatch);
 }
 
 bool grl_schedule_record(GrlSchedule *schedules, uint32_t count)

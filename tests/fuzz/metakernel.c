@@ -32,7 +32,7 @@ static void run_metakernel(const GrlProgram *program, const GrlDeclaration *meta
 {
     static const uint64_t arguments[GRL_MAX_PARAMETERS] = {3, 70000, 0, 1, UINT32_MAX};
     GrlContext context = {0};
-    GrlRecorder recorder = {check_dispatch, check_dispatch, ignore_barrier, take_space, &context};
+    GrlRecorder recorder = {check_dispatch, ignore_barrier, take_space, &context};
     grl_run(&context, program, &recorder, 1,
             &(GrlCall){metakernel->full_name, metakernel->signature->count, arguments});
     grl_release(&context);

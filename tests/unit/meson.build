@@ -1,4 +1,3 @@
 subdir('metakernel')
 subdir('spirv')
 subdir('layer')
-subdir('accel')

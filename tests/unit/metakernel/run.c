@@ -25,8 +25,15 @@ __attribute__((format(printf, 2, 3))) static void append(Mock *mock, const char 
     va_end(arguments);
 }
 
-static bool mock_dispatch(void *mock, const GrlDispatch *dispatch)
+static bool mock_dispatch(void *user, const GrlDispatch *dispatch)
 {
+    Mock *mock = user;
+    if (dispatch->slot) {
+        assert_int_not_equal(dispatch->slot, mock->last_slot);
+        mock->last_slot = dispatch->slot;
+        append(mock, " %s[*]", strchr(dispatch->name, '.') + 1);
+        return true;
+    }
     if (strcmp(dispatch->name, "metakernel.registers") == 0) {
         append(mock, " registers");
         return true;
@@ -40,15 +47,6 @@ static bool mock_dispatch(void *mock, const GrlDispatch *dispatch)
         append(mock, "%c%" PRIu64, i ? ',' : '(', value);
     }
     append(mock, ")");
-    return true;
-}
-
-static bool mock_indirect(void *user, const GrlDispatch *dispatch)
-{
-    Mock *mock = user;
-    assert_int_not_equal(dispatch->slot, mock->last_slot);
-    mock->last_slot = dispatch->slot;
-    append(mock, " %s[*]", strchr(dispatch->name, '.') + 1);
     return true;
 }
 
@@ -69,7 +67,7 @@ static void expect_calls(const char *text, uint32_t count, const GrlCall *calls,
                          const char *error)
 {
     Mock mock = {0};
-    const GrlRecorder recorder = {mock_dispatch, mock_indirect, mock_barrier, mock_space, &mock};
+    const GrlRecorder recorder = {mock_dispatch, mock_barrier, mock_space, &mock};
     const GrlProgram *program =
         grl_load(&mock.context, library_of(text, "module other; metakernel b(qword n) {"
                                                  "dispatch m.note(1) args(n); }"));
