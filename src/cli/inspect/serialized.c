@@ -310,7 +310,6 @@ static bool visit_leaf(struct walk *walk, uint32_t index, const CoppiceNode *nod
     walk->leaf_count++;
 
     struct stored_primitive place = {.node = index, .slot = (uint8_t)slot};
-    walk->areas += box_area(child_box(node, slot));
     return structure->header.geometry_type == COPPICE_INSTANCES
                ? add_instance(structure, (uint32_t)block, place)
                : add_primitives(structure, (uint32_t)block, place, reach);
@@ -334,6 +333,7 @@ static bool visit_node(struct walk *walk, uint32_t index, uint32_t depth, struct
         struct box box = child_box(&node, slot);
         if (is_leaf == is_node || !is_ordered(box) || !is_finite(box.low) || !is_finite(box.high))
             return REFUSE(structure, "slot %u of node %u is damaged", slot, index);
+        walk->areas += box_area(box);
         if (index == 0) {
             box_grow(&structure->bounds, box.low);
             box_grow(&structure->bounds, box.high);
@@ -348,7 +348,6 @@ static bool visit_node(struct walk *walk, uint32_t index, uint32_t depth, struct
             return REFUSE(structure, "slot %u of node %u leads to no node of its own", slot, index);
         if (load_node(structure, (uint32_t)child).parent != (uint64_t)index * COPPICE_WIDTH + slot)
             return REFUSE(structure, "node %" PRIu64 " does not name node %u as its parent", child, index);
-        walk->areas += box_area(box);
         if (!visit_node(walk, (uint32_t)child, depth + 1, narrow(reach, &node, box)))
             return false;
     }
