@@ -46,8 +46,8 @@ struct CoppiceHit {
 };
 
 // A group is the children of one node that are still to be visited: where the first is stored, and then
-// a bit for each below the node's ranks. Leaves have their bit at their slot; nodes at their slot xor the
-// ray's octant, which makes the highest bit the nearest.
+// a bit for each below the node's ranks. A child has its bit at its slot xor the ray's octant, which makes
+// the highest bit the nearest.
 struct CoppiceQuery {
     uint flags;
     uint mask;
