@@ -2,18 +2,6 @@
  * So we follow that state, and put it back after them. */
 #include "layer/command_buffer.h"
 
-static void suspend_condition(const CommandBuffer *commands)
-{
-    if (commands->bound.conditional)
-        commands->device->next.CmdEndConditionalRendering(commands->handle);
-}
-
-static void resume_condition(const CommandBuffer *commands)
-{
-    if (commands->bound.conditional)
-        commands->device->next.CmdBeginConditionalRendering(commands->handle, &commands->bound.condition);
-}
-
 CoppiceRecorder *library_work_begin(CommandBuffer *commands)
 {
     if (commands->failure == VK_SUCCESS && !commands->recorder)
@@ -22,7 +10,8 @@ CoppiceRecorder *library_work_begin(CommandBuffer *commands)
     if (commands->failure != VK_SUCCESS)
         return NULL;
     commands->has_library_work = true;
-    suspend_condition(commands);
+    if (commands->bound.conditional)
+        commands->device->next.CmdEndConditionalRendering(commands->handle);
     return commands->recorder;
 }
 
@@ -31,7 +20,8 @@ void library_work_end(CommandBuffer *commands, VkResult result)
     const DeviceDispatch *next = &commands->device->next;
     const BoundState *bound = &commands->bound;
     commands->failure = result; /* the library has logged it */
-    resume_condition(commands);
+    if (bound->conditional)
+        next->CmdBeginConditionalRendering(commands->handle, &bound->condition);
     if (bound->compute_pipeline)
         next->CmdBindPipeline(commands->handle, VK_PIPELINE_BIND_POINT_COMPUTE, bound->compute_pipeline);
 #ifdef VK_EXT_shader_object
@@ -45,7 +35,6 @@ void library_work_end(CommandBuffer *commands, VkResult result)
 static void bind_pipeline(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipeline pipeline)
 {
     CommandBuffer *commands = command_buffer_of(handle);
-    commands->bound.has_own_work = true;
     if (point == VK_PIPELINE_BIND_POINT_COMPUTE) {
         commands->bound.compute_pipeline = pipeline;
 #ifdef VK_EXT_shader_object
@@ -60,7 +49,6 @@ static void bind_shaders(VkCommandBuffer handle, uint32_t count, const VkShaderS
                          const VkShaderEXT *shaders)
 {
     CommandBuffer *commands = command_buffer_of(handle);
-    commands->bound.has_own_work = true;
     for (uint32_t i = 0; i < count; i++) {
         if (stages[i] == VK_SHADER_STAGE_COMPUTE_BIT) {
             commands->bound.compute_shader = shaders ? shaders[i] : VK_NULL_HANDLE;
@@ -110,37 +98,11 @@ static void end_condition(VkCommandBuffer handle)
     commands->device->next.CmdEndConditionalRendering(handle);
 }
 
-/* A secondary command buffer cannot suspend a condition that it inherits, so its primary does. That is
- * right only if the secondary has no draw or dispatch of the application's. */
-static void execute_commands(VkCommandBuffer handle, uint32_t count, const VkCommandBuffer *secondaries)
-{
-    const CommandBuffer *commands = command_buffer_of(handle);
-    const Device *device = commands->device;
-    if (!commands->bound.conditional) {
-        device->next.CmdExecuteCommands(handle, count, secondaries);
-        return;
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        const CommandBuffer *secondary = command_buffer_of(secondaries[i]);
-        bool suspend = secondary->has_library_work && !secondary->bound.has_own_work;
-        if (suspend)
-            suspend_condition(commands);
-        else if (secondary->has_library_work)
-            instance_log(device->instance, COPPICE_LOG_WARNING,
-                         "a secondary command buffer mixes structure commands with draws or dispatches: "
-                         "all of them obey the conditional rendering that it inherits");
-        device->next.CmdExecuteCommands(handle, 1, &secondaries[i]);
-        if (suspend)
-            resume_condition(commands);
-    }
-}
-
 const Hook bound_state_hooks[] = {
     HOOK(vkCmdBindPipeline, bind_pipeline),
     HOOK(vkCmdPushConstants, push_constants),
     HOOK(vkCmdBeginConditionalRenderingEXT, begin_condition),
     HOOK(vkCmdEndConditionalRenderingEXT, end_condition),
-    HOOK(vkCmdExecuteCommands, execute_commands),
 #ifdef VK_EXT_shader_object
     HOOK(vkCmdBindShadersEXT, bind_shaders),
 #endif

@@ -10,7 +10,6 @@ typedef struct BoundState {
 #ifdef VK_EXT_shader_object
     VkShaderEXT compute_shader;
 #endif
-    bool has_own_work; /* a pipeline or shader of any kind was bound */
     bool conditional;
     VkConditionalRenderingBeginInfoEXT condition;
 } BoundState;

@@ -52,7 +52,7 @@ static VkResult translate_extensions(Arena *arena, const PhysicalDevice *physica
     return VK_SUCCESS;
 }
 
-/* The name of a feature of ours that is asked for and not offered, or NULL. */
+/* The name of a feature that is asked for and not offered, or NULL. */
 static const char *refused_feature(const PhysicalDevice *physical, const void *chain)
 {
     const VkPhysicalDeviceAccelerationStructureFeaturesKHR offered = structure_features(physical);
@@ -68,6 +68,10 @@ static const char *refused_feature(const PhysicalDevice *physical, const void *c
         chain_find(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_MAINTENANCE_1_FEATURES_KHR);
     if (maintenance && maintenance->rayTracingPipelineTraceRaysIndirect2)
         return "rayTracingPipelineTraceRaysIndirect2";
+    const VkPhysicalDeviceConditionalRenderingFeaturesEXT *conditions =
+        chain_find(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CONDITIONAL_RENDERING_FEATURES_EXT);
+    if (conditions && conditions->inheritedConditionalRendering)
+        return "inheritedConditionalRendering";
     return NULL;
 }
 

@@ -51,7 +51,6 @@
     X(CmdCopyBuffer, )                                                                                       \
     X(CmdCopyQueryPoolResults, )                                                                             \
     X(CmdEndConditionalRendering, EXT)                                                                       \
-    X(CmdExecuteCommands, )                                                                                  \
     X(CmdFillBuffer, )                                                                                       \
     X(CmdPipelineBarrier, )                                                                                  \
     X(CmdPipelineBarrier2, KHR)                                                                              \

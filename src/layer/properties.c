@@ -54,6 +54,11 @@ static void get_features(VkPhysicalDevice handle, VkPhysicalDeviceFeatures2 *fea
         case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_INDEXING_FEATURES:
             fill_body(link, &physical->indexing_features);
             break;
+        case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CONDITIONAL_RENDERING_FEATURES_EXT:
+            /* A secondary command buffer could not suspend an inherited condition round its builds. */
+            ((VkPhysicalDeviceConditionalRenderingFeaturesEXT *)link)->inheritedConditionalRendering =
+                VK_FALSE;
+            break;
         default:
             if (is_hidden_feature_struct(link->sType))
                 fill_body(link, NULL);

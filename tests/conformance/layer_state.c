@@ -102,7 +102,7 @@ static void enter_with_conditions(void)
                VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CONDITIONAL_RENDERING_FEATURES_EXT);
 }
 
-static void begin_false_condition(void)
+static void begin_false_condition(VkCommandBuffer command_buffer)
 {
     const VkConditionalRenderingBeginInfoEXT info = {
         .sType = VK_STRUCTURE_TYPE_CONDITIONAL_RENDERING_BEGIN_INFO_EXT,
@@ -111,7 +111,7 @@ static void begin_false_condition(void)
     };
     buffer_bind(info.buffer, 0, NULL);
     vkCmdFillBuffer(transfers(), info.buffer, 0, 4, 0);
-    DEVICE_FUNCTION(vkCmdBeginConditionalRenderingEXT)(commands(), &info);
+    DEVICE_FUNCTION(vkCmdBeginConditionalRenderingEXT)(command_buffer, &info);
 }
 
 TEST(a_build_ignores_a_condition_that_still_holds_after_it)
@@ -124,7 +124,7 @@ TEST(a_build_ignores_a_condition_that_still_holds_after_it)
     buffer_write(scene->trace.reports, allocate(1, scene->trace.reports.size));
 
     bind_shader(array_shader(), scene, bound);
-    begin_false_condition();
+    begin_false_condition(commands());
     record_builds(commands(), 1, &job);
     dispatch_towers();
     DEVICE_FUNCTION(vkCmdEndConditionalRenderingEXT)(commands());
@@ -132,29 +132,24 @@ TEST(a_build_ignores_a_condition_that_still_holds_after_it)
     expect_scene(bottom);
 }
 
-TEST(a_build_ignores_an_inherited_condition)
+TEST(a_secondary_command_buffer_inherits_no_condition_and_builds_inside_its_own)
 {
+    skip_unless_layered();
     enter_with_conditions();
-    VkPhysicalDeviceConditionalRenderingFeaturesEXT *features = device.options.features;
-    skip_unless(features->inheritedConditionalRendering, "the device cannot inherit a condition");
+    const VkPhysicalDeviceConditionalRenderingFeaturesEXT *features = device.options.features;
+    assert_false(features->inheritedConditionalRendering);
+
     Structure *bottom = describe(0, 1, (Geometry[]){scattered_triangles(20)});
     const Build job = plan_build(bottom);
-
-    const VkCommandBufferInheritanceConditionalRenderingInfoEXT conditional = {
-        VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_CONDITIONAL_RENDERING_INFO_EXT, NULL, VK_TRUE};
-    const VkCommandBufferInheritanceInfo inheritance = {
-        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO, .pNext = &conditional};
+    const Structure *clone = twin_of(bottom, bottom->storage.size);
     VkCommandBuffer secondary = begin_commands(VK_COMMAND_BUFFER_LEVEL_SECONDARY);
-    CHECK(vkResetCommandBuffer(secondary, 0));
-    CHECK(vkBeginCommandBuffer(
-        secondary, &(VkCommandBufferBeginInfo){.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-                                               .pInheritanceInfo = &inheritance}));
+    begin_false_condition(secondary);
     record_builds(secondary, 1, &job);
+    structure_barrier(secondary);
+    record_copy(secondary, bottom, clone, VK_COPY_ACCELERATION_STRUCTURE_MODE_CLONE_KHR);
+    DEVICE_FUNCTION(vkCmdEndConditionalRenderingEXT)(secondary);
     CHECK(vkEndCommandBuffer(secondary));
-
-    begin_false_condition();
     vkCmdExecuteCommands(commands(), 1, &secondary);
-    DEVICE_FUNCTION(vkCmdEndConditionalRenderingEXT)(commands());
     submit();
-    expect_scene(bottom);
+    expect_scene(clone);
 }

@@ -9,7 +9,8 @@
 
 #define FEATURES(name) VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##name
 
-static Instance instance = {.messengers_lock = PTHREAD_MUTEX_INITIALIZER};
+static Instance instance = {.messengers_lock = PTHREAD_MUTEX_INITIALIZER,
+                            .physical_devices_lock = PTHREAD_MUTEX_INITIALIZER};
 static PhysicalDevice *physical;
 static Arena arena;
 static VkDeviceCreateInfo info;
@@ -136,6 +137,43 @@ static void features_that_we_lack_are_refused(void **state)
     assert_int_equal(ask(&pipelines, COUNT_OF(usual), usual), VK_ERROR_FEATURE_NOT_PRESENT);
 }
 
+static void mock_features(VkPhysicalDevice handle, VkPhysicalDeviceFeatures2 *features)
+{
+    (void)handle;
+    VkPhysicalDeviceConditionalRenderingFeaturesEXT *conditions = features->pNext;
+    conditions->conditionalRendering = conditions->inheritedConditionalRendering = VK_TRUE;
+}
+
+static bool offers_to_inherit_a_condition(void)
+{
+    static const void *loader_table = &loader_table;
+    physical->handle = (VkPhysicalDevice)&loader_table;
+    instance.physical_devices = physical;
+    instance.next.GetPhysicalDeviceFeatures2 = mock_features;
+    assert_int_equal(dispatch_register(&loader_table, &instance), VK_SUCCESS);
+    VkPhysicalDeviceConditionalRenderingFeaturesEXT conditions = {
+        .sType = FEATURES(CONDITIONAL_RENDERING_FEATURES_EXT)};
+    ((PFN_vkGetPhysicalDeviceFeatures2)hook_find(properties_hooks, "vkGetPhysicalDeviceFeatures2"))(
+        physical->handle, &(VkPhysicalDeviceFeatures2){.pNext = &conditions});
+    dispatch_unregister(&instance);
+    assert_true(conditions.conditionalRendering);
+    return conditions.inheritedConditionalRendering;
+}
+
+static void a_condition_is_inherited_only_on_a_device_that_we_leave_alone(void **state)
+{
+    (void)state;
+    static const VkPhysicalDeviceConditionalRenderingFeaturesEXT
+        own = {FEATURES(CONDITIONAL_RENDERING_FEATURES_EXT), NULL, VK_TRUE, VK_FALSE},
+        inherited = {FEATURES(CONDITIONAL_RENDERING_FEATURES_EXT), NULL, VK_TRUE, VK_TRUE};
+    assert_false(offers_to_inherit_a_condition());
+    assert_int_equal(ask(&own, COUNT_OF(usual), usual), VK_SUCCESS);
+    assert_int_equal(ask(&inherited, COUNT_OF(usual), usual), VK_ERROR_FEATURE_NOT_PRESENT);
+    physical->taken_over = false;
+    assert_true(offers_to_inherit_a_condition());
+    assert_int_equal(ask(&inherited, 0, NULL), VK_SUCCESS);
+}
+
 static void a_device_that_we_leave_alone_has_only_its_own(void **state)
 {
     (void)state;
@@ -158,6 +196,7 @@ int main(void)
         TEST(vulkan_1_1_gets_extensions_and_their_own_structs),
         TEST(an_unknown_struct_is_dropped_only_where_it_would_have_to_be_copied),
         TEST(features_that_we_lack_are_refused),
+        TEST(a_condition_is_inherited_only_on_a_device_that_we_leave_alone),
         TEST(a_device_that_we_leave_alone_has_only_its_own),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
