@@ -14,7 +14,7 @@ layout(push_constant) uniform Arguments {
 };
 
 // The outer header's sizes must agree with each other before they are trusted to find the inner one, and
-// the inner one must be what a build of its counts writes.
+// the inner one must be what a build of its counts writes. A split triangle can have any number of leaves.
 bool load_header(out CoppiceHeader header)
 {
     const CoppiceSerializedHeader outer = SerializedAt(data).header;
@@ -25,7 +25,8 @@ bool load_header(out CoppiceHeader header)
                            outer.serialized_size == instance_slot(outer.structure_size, instances);
     header = SerializedBodyAt(plausible ? instance_slot(data, instances) : data).header;
     return plausible && header.geometry_type <= COPPICE_INSTANCES && header.node_count - 1u < max(header.leaf_count, 1u) &&
-           header.leaf_count < 1u << 30 && header.leaf_count <= 2u * header.primitive_count && header.primitive_count < 1u << 29 && header.geometry_count < 1u << 24 &&
+           (header.leaf_count <= header.primitive_count || header.geometry_type == COPPICE_TRIANGLES) &&
+           header.leaf_count < 1u << 30 && header.primitive_count < 1u << 29 && header.geometry_count < 1u << 24 &&
            header == make_header(header.geometry_type, header.build_flags, header.node_count, header.leaf_count,
                                  header.geometry_count, header.primitive_count) &&
            instance_count(header) == instances && structure_size(header) == outer.structure_size &&

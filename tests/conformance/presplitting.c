@@ -157,5 +157,8 @@ TEST(indirectly_and_several_in_one_call)
         context("%u slivers", counts[i]);
         (counts[i] ? expect_no_gaps : expect_empty)(structures[i]);
         expect_split(structures[i], counts[i] > 0);
+        /* Spare leaves are granted for the maximum, so a few slivers can have several each. */
+        const Structure *loaded = deserialized(serialized(structures[i]), structures[i]);
+        (counts[i] ? expect_no_gaps : expect_empty)(loaded);
     }
 }

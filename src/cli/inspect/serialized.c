@@ -136,7 +136,7 @@ static bool check_header(struct serialized *structure, const CoppiceSerializedHe
 
     bool top = header->geometry_type == COPPICE_INSTANCES;
     if (header->primitive_count >> (top ? 24 : 29) || header->geometry_count >> 24 ||
-        header->leaf_count > 2 * header->primitive_count ||
+        (header->leaf_count > header->primitive_count && header->geometry_type != COPPICE_TRIANGLES) ||
         header->node_count - 1 >= (header->leaf_count ? header->leaf_count : 1))
         return REFUSE(structure, "no build makes %u nodes and %u leaves of %u primitives in %u geometries",
                       header->node_count, header->leaf_count, header->primitive_count,
