@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#include "coppice/format.h"
+
 enum {
     UPLOAD_ALIGNMENT = 64,
     LEAST_BLOCK_SIZE = 256 << 10,
@@ -196,6 +198,20 @@ VkBuffer accel_find_upload(const CoppiceRecorder *recorder, VkDeviceAddress addr
     return block->buffer;
 }
 
+/* As a build of no geometries leaves it: a root without children. */
+static void write_empty_structure(AccelBlock *block)
+{
+    const uint32_t end = (sizeof(CoppiceHeader) + sizeof(CoppiceNode) + COPPICE_BLOCK - 1) / COPPICE_BLOCK;
+    const CoppiceHeader header = {.magic = COPPICE_MAGIC,
+                                  .version = COPPICE_FORMAT_VERSION,
+                                  .node_count = 1,
+                                  .first_leaf_block = end,
+                                  .table_block = end,
+                                  .block_count = end};
+    memset(block->host, 0, block->size);
+    memcpy(block->host + free_offset(block, COPPICE_STRUCTURE_ALIGNMENT), &header, sizeof header);
+}
+
 VkResult coppice_get_empty_structure(CoppiceDevice *device, VkDeviceAddress *address)
 {
     VkResult result = VK_SUCCESS;
@@ -204,7 +220,7 @@ VkResult coppice_get_empty_structure(CoppiceDevice *device, VkDeviceAddress *add
         result = create_block(device, EMPTY_STRUCTURE_SIZE + COPPICE_STRUCTURE_ALIGNMENT,
                               &device->empty_structure);
         if (result == VK_SUCCESS)
-            memset(device->empty_structure->host, 0, device->empty_structure->size);
+            write_empty_structure(device->empty_structure);
     }
     const AccelBlock *block = device->empty_structure;
     *address = block ? block->address + free_offset(block, COPPICE_STRUCTURE_ALIGNMENT) : 0;

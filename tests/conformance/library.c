@@ -228,6 +228,20 @@ TEST(built_without_the_layer_and_traced_on_another_device)
     expect_scene(deserialized(data, original));
 }
 
+TEST(the_devices_empty_structure_is_copied_like_any_other)
+{
+    skip_unless_layered();
+    open_library();
+    VkDeviceAddress empty;
+    CHECK(coppice_get_empty_structure(library, &empty));
+    const Structure *original = build(describe(0, 0, NULL)),
+                    *clone = twin_of(original, original->storage.size);
+    CHECK(coppice_cmd_copy(recorder(), empty, clone->address));
+    const CoppiceHeader expected = header_of(original), got = header_of(clone);
+    assert_memory_equal(&got, &expected, sizeof got);
+    expect_empty(deserialized(serialized(clone), original));
+}
+
 /* Records without running. */
 static void record_batch(uint32_t count, uint32_t triangle_count, VkBuildAccelerationStructureModeKHR mode)
 {
