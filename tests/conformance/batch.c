@@ -108,6 +108,48 @@ TEST(an_indirect_build_reads_the_transform_offset)
     expect_scene(structure);
 }
 
+/* More geometries than a subgroup has lanes, each with a count of its own. */
+static void check_indirect_recording(Geometry (*make)(uint32_t count), uint32_t maximum)
+{
+    enum {
+        GEOMETRY_COUNT = 150
+    };
+    Geometry *geometries = allocate(GEOMETRY_COUNT, sizeof *geometries);
+    for (uint32_t i = 0; i < GEOMETRY_COUNT; i++)
+        geometries[i] = make(maximum);
+    Structure *structure = describe(ALLOW_UPDATE | ALLOW_COMPACTION, GEOMETRY_COUNT, geometries);
+    structure->geometry_pointers = true;
+    const Build planned = plan_build(structure);
+    const uint32_t stride = sizeof *planned.ranges, *maxima = planned.counts;
+    const Buffer ranges = buffer_dirty("ranges", (VkDeviceSize)GEOMETRY_COUNT * stride, 4);
+    VkCommandBuffer recorded = begin_commands(VK_COMMAND_BUFFER_LEVEL_PRIMARY);
+    device.CmdBuildAccelerationStructuresIndirectKHR(recorded, 1, &planned.info, &ranges.address, &stride,
+                                                     &maxima);
+    CHECK(vkEndCommandBuffer(recorded));
+
+    const uint32_t bounds[] = {1, maximum, 2};
+    for (uint32_t run = 0; run < COUNT(bounds); run++) {
+        context("at most %u of %u", bounds[run], maximum);
+        for (uint32_t i = 0; i < GEOMETRY_COUNT; i++)
+            structure->geometries[i].count = planned.ranges[i].primitiveCount = random_below(bounds[run] + 1);
+        buffer_write(ranges, planned.ranges);
+        structure->contents = contents_of(structure);
+        submit_commands(recorded);
+        expect_scene(structure);
+    }
+    /* A direct update has the scratch of the true counts alone. */
+    shake(structure->geometries[0], 0.05f);
+    expect_scene(update(compacted(deserialized(serialized(structure), structure))));
+}
+
+TEST(an_indirect_recording_reads_its_counts_each_time_it_runs)
+{
+    skip_unless(device.structure_features.accelerationStructureIndirectBuild,
+                "the driver has no indirect builds");
+    check_indirect_recording(scattered_triangles, 4);
+    check_indirect_recording(scattered_boxes, 20);
+}
+
 TEST(a_structure_is_rebuilt_with_fewer_primitives_in_the_same_memory)
 {
     const Geometry geometry = scattered_triangles(2500);

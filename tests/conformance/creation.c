@@ -128,7 +128,10 @@ TEST(low_memory_is_smaller)
     skip_unless_layered();
     const VkAccelerationStructureBuildSizesInfoKHR usual = sizes_for(mesh(0, 0), 100000, 0),
                                                    low = sizes_for(mesh(0, 0), 100000, LOW_MEMORY);
-    assert_true(low.accelerationStructureSize <= usual.accelerationStructureSize);
-    assert_true(low.accelerationStructureSize + low.buildScratchSize <
-                usual.accelerationStructureSize + usual.buildScratchSize);
+    assert_true(low.accelerationStructureSize < usual.accelerationStructureSize);
+    assert_true(low.buildScratchSize <= usual.buildScratchSize);
+
+    const Geometry geometry = terrain(5000);
+    assert_true(compacted(built(geometry, ALLOW_COMPACTION | LOW_MEMORY))->storage.size <
+                compacted(built(geometry, ALLOW_COMPACTION))->storage.size);
 }

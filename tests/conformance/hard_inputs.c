@@ -175,7 +175,7 @@ TEST_EACH_BUILDER(a_cluster_in_one_morton_cell)
     expect_cluster_beside_a_far_triangle(variant.large ? 3000 : 900);
 }
 
-TEST(a_hundred_thousand_triangles_in_one_morton_cell)
+TEST_EACH_FLAG(a_hundred_thousand_triangles_in_one_morton_cell)
 {
     expect_cluster_beside_a_far_triangle(100000);
 }
@@ -213,7 +213,14 @@ TEST_EACH_BUILDER(rays_that_are_not_rays_end_at_once)
         ray(inside, vec(NAN, NAN, NAN)),
     };
     expect_candidates_of_each(scene_of(stacked_boxes(20), 0), COUNT(rays), rays, 0);
-    expect_candidates_of_each(scene_of(stacked_triangles(20), 0), COUNT(rays), rays, 0);
+    const Structure *top = top_of(scene_of(stacked_triangles(20), 0));
+    expect_candidates_of_each(top, COUNT(rays), rays, 0);
+
+    Ray group[64];
+    for (uint32_t i = 0; i < COUNT(group); i++)
+        group[i] = rays[i % COUNT(rays)];
+    if (device.layered)
+        assert_int_equal(traversal_steps(top, COUNT(group), group), 0);
 }
 
 TEST_EACH_BUILDER(a_ray_of_no_length_inside_a_box)

@@ -102,6 +102,34 @@ TEST(results_copied_on_the_device_in_each_form)
     }
 }
 
+TEST(hundreds_of_queries_are_written_and_copied_with_no_barrier_between)
+{
+    enum {
+        MANY = 601
+    };
+    const Structure *structures[] = {built(terrain(10), ALLOW_COMPACTION),
+                                     built(terrain(100), ALLOW_COMPACTION),
+                                     built(terrain(200), ALLOW_COMPACTION)};
+    uint64_t sizes[COUNT(structures)];
+    for (uint32_t i = 0; i < COUNT(structures); i++)
+        sizes[i] = property(structures[i], COMPACTED_SIZE);
+    VkAccelerationStructureKHR handles[MANY];
+    for (uint32_t i = 0; i < MANY; i++)
+        handles[i] = structures[i % COUNT(structures)]->handle;
+
+    VkQueryPool pool = query_pool(COMPACTED_SIZE, MANY);
+    const Buffer results = buffer_dirty("query results", sizeof(uint32_t[MANY][2]), 4);
+    vkCmdResetQueryPool(commands(), pool, 0, MANY);
+    device.CmdWriteAccelerationStructuresPropertiesKHR(commands(), MANY, handles, COMPACTED_SIZE, pool, 0);
+    vkCmdCopyQueryPoolResults(commands(), pool, 0, MANY, results.handle, results.offset, sizeof(uint32_t[2]),
+                              VK_QUERY_RESULT_WAIT_BIT | VK_QUERY_RESULT_WITH_AVAILABILITY_BIT);
+    vkCmdResetQueryPool(commands(), pool, 0, MANY);
+    const uint32_t *result = buffer_read(results);
+    for (uint32_t i = 0; i < MANY; i++, result += 2)
+        REQUIRE(result[0] == sizes[i % COUNT(sizes)] && result[1], "query %u gave %u and %u", i, result[0],
+                result[1]);
+}
+
 TEST(a_reset_on_the_host_or_the_device_clears_its_range_alone)
 {
     Queries queries = record_queries(COMPACTED_SIZE);

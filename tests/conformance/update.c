@@ -58,7 +58,12 @@ static void check_into_another(Structure *structure, Geometry geometry)
 
 static void check_after_compaction(Structure *structure, Geometry geometry)
 {
-    check_in_place(compacted(structure), geometry);
+    Structure *small = compacted(structure), *other = twin_of(small, small->storage.size);
+    check_in_place(small, geometry);
+    /* The compacted size is enough for another destination too. */
+    move_away(geometry);
+    run_builds(1, (Build[]){plan_update(small, other)});
+    expect_scene(other);
 }
 
 static void check_after_deserialization(Structure *structure, Geometry geometry)

@@ -1,4 +1,4 @@
-/* Every call that carries a stage or an access, with a mock in the driver's place. The arguments are
+/* Every call that carries a stage, an access or a usage, with a mock in the driver's place. The arguments are
  * static constants, so writing to one would crash. */
 #include "unit.h"
 
@@ -151,6 +151,23 @@ static VkResult mock_pass2(VkDevice device, const VkRenderPassCreateInfo2 *info,
     return VK_SUCCESS;
 }
 
+static VkBufferUsageFlags usage_seen;
+
+/* It fails, so that the layer keeps no record of the buffer. */
+static VkResult mock_buffer(VkDevice device, const VkBufferCreateInfo *info,
+                            const VkAllocationCallbacks *allocator, VkBuffer *buffer)
+{
+    usage_seen = info->usage;
+    return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+}
+
+static void mock_requirements(VkDevice device, const VkDeviceBufferMemoryRequirements *info,
+                              VkMemoryRequirements2 *requirements)
+{
+    usage_seen = info->pCreateInfo->usage;
+    requirements->memoryRequirements.alignment = 16;
+}
+
 static const VkMemoryBarrier2 wide_memory = {.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER_2, MASKS};
 
 static void barriers_and_events(void **state)
@@ -222,6 +239,35 @@ static void subpass_dependencies(void **state)
     CALL(render_pass_hooks, vkCreateRenderPass2)((VkDevice)&loader_table, &info2, NULL, NULL);
     expect_seen(6, 3);
 }
+
+static void buffer_usages(void **state)
+{
+    enum {
+        OTHER = VK_BUFFER_USAGE_VERTEX_BUFFER_BIT,
+        TRANSLATED = OTHER | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT
+    };
+    static const struct {
+        VkBufferCreateInfo info;
+        VkBufferUsageFlags usage;
+        VkDeviceSize alignment;
+    } cases[] = {
+        {{.usage = OTHER | VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR}, TRANSLATED, 256},
+        {{.usage = OTHER | VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_BIT_KHR},
+         TRANSLATED,
+         16},
+        {{.usage = OTHER}, OTHER, 16},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        CALL(buffer_hooks, vkCreateBuffer)((VkDevice)&loader_table, &cases[i].info, NULL, NULL);
+        assert_int_equal(usage_seen, cases[i].usage);
+        usage_seen = 0;
+        const VkDeviceBufferMemoryRequirements info = {.pCreateInfo = &cases[i].info};
+        VkMemoryRequirements2 needs;
+        CALL(buffer_hooks, vkGetDeviceBufferMemoryRequirements)((VkDevice)&loader_table, &info, &needs);
+        assert_int_equal(usage_seen, cases[i].usage);
+        assert_int_equal(needs.memoryRequirements.alignment, cases[i].alignment);
+    }
+}
 /* NOLINTEND(misc-unused-parameters) */
 
 int main(void)
@@ -247,13 +293,15 @@ int main(void)
                 .QueueSubmit2 = mock_submit2,
                 .CreateRenderPass = mock_pass,
                 .CreateRenderPass2 = mock_pass2,
+                .CreateBuffer = mock_buffer,
+                .GetDeviceBufferMemoryRequirements = mock_requirements,
             },
     };
     dispatch_register(&loader_table, &device);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(barriers_and_events),    cmocka_unit_test(barriers_and_events_of_synchronization2),
         cmocka_unit_test(timestamps_and_markers), cmocka_unit_test(submissions),
-        cmocka_unit_test(subpass_dependencies),
+        cmocka_unit_test(subpass_dependencies),   cmocka_unit_test(buffer_usages),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
