@@ -8,7 +8,7 @@
 #define COPPICE_MAGIC 0x43505043u /* "CPPC" */
 #define COPPICE_FORMAT_VERSION 1u
 
-/* The second UUID of serialized data, as four words. It stays the same in later versions. */
+/* The second UUID of serialized data, as four words. A later format has another, and accepts this too. */
 #define COPPICE_FORMAT_UUID 0x70706f43u, 0x2d656369u, 0x9b41e7d2u, 0x5c8a30f6u
 
 /* Leaves and the table are placed in blocks of this many bytes, counted from the header. */
