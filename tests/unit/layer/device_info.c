@@ -62,9 +62,9 @@ static const char *const usual[] = {"VK_KHR_ray_query", "VK_KHR_acceleration_str
 static void what_would_pass_us_is_hidden(void **state)
 {
     (void)state;
-    static const char *const hidden[] = {"VK_KHR_ray_tracing_pipeline", "VK_NV_ray_tracing_motion_blur",
-                                         "VK_EXT_opacity_micromap", "VK_EXT_descriptor_buffer",
-                                         "VK_EXT_not_yet_written"};
+    static const char *const hidden[] = {"VK_KHR_ray_tracing_pipeline",      "VK_NV_ray_tracing_motion_blur",
+                                         "VK_EXT_opacity_micromap",          "VK_EXT_descriptor_buffer",
+                                         "VK_NV_command_buffer_inheritance", "VK_EXT_not_yet_written"};
     for (size_t i = 0; i < COUNT_OF(hidden); i++)
         assert_int_equal(extension_source(physical, hidden[i]), EXTENSION_ABSENT);
     assert_int_equal(extension_source(physical, "VK_KHR_swapchain"), EXTENSION_FROM_BELOW);
