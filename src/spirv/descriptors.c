@@ -76,12 +76,15 @@ static Origin origin_of(Lowering *lowering, uint32_t pointer)
 }
 
 /* Compilers disagree on which id carries NonUniform, and calls lose it. So in a module that may index
- * non-uniformly at all, every computed index is taken to do so. */
-static void declare_dynamic_access(Writer *writer, uint32_t pointer, uint32_t value)
+ * non-uniformly at all, every computed index is taken to do so. dxil-spirv says so by decorations alone. */
+static void declare_dynamic_access(Lowering *lowering, uint32_t pointer, uint32_t value)
 {
+    Writer *writer = &lowering->writer;
     writer_capability(writer, SpvCapabilityStorageBufferArrayDynamicIndexing);
-    if (!writer_has_capability(writer, SpvCapabilityShaderNonUniform))
+    if (!lowering->non_uniform && !writer_has_capability(writer, SpvCapabilityShaderNonUniform))
         return;
+    if (lowering->module.version < VERSION_1_5)
+        writer_extension(writer, "SPV_EXT_descriptor_indexing");
     writer_capability(writer, SpvCapabilityStorageBufferArrayNonUniformIndexing);
     writer_emit(writer, SECTION_DECORATIONS, SpvOpDecorate, OPERANDS(pointer, SpvDecorationNonUniform));
     writer_emit(writer, SECTION_DECORATIONS, SpvOpDecorate, OPERANDS(value, SpvDecorationNonUniform));
@@ -97,7 +100,7 @@ static uint32_t read_cell(Lowering *lowering, uint32_t variable, const Number *i
         writer_compute(writer, SpvOpAccessChain, lowering->address_pointer, chain, index ? 3 : 2);
     uint32_t address = writer_compute(writer, SpvOpLoad, writer_basic_type(writer, TYPE_UVEC2), &pointer, 1);
     if (index && index->id)
-        declare_dynamic_access(writer, pointer, address);
+        declare_dynamic_access(lowering, pointer, address);
     return address;
 }
 

@@ -58,12 +58,14 @@ static void adopt_types(Lowering *lowering)
     }
 }
 
-static void find_assignments(Lowering *lowering)
+static void gather_facts(Lowering *lowering)
 {
     const Module *module = &lowering->module;
-    for (Instruction each = module_first(module); each.count; each = module_next(module, each))
+    for (Instruction each = module_first(module); each.count; each = module_next(module, each)) {
         if (each.opcode == SpvOpStore || each.opcode == SpvOpCopyMemory)
             lowering->facts[each.words[1]].assigned = true;
+        lowering->non_uniform |= each.opcode == SpvOpDecorate && each.words[2] == SpvDecorationNonUniform;
+    }
 }
 
 /* All but the entry points. */
@@ -136,7 +138,7 @@ static void lower_module(Lowering *lowering)
     const Module *module = &lowering->module;
     Writer *writer = &lowering->writer;
     adopt_types(lowering);
-    find_assignments(lowering);
+    gather_facts(lowering);
     lower_instructions(lowering);
     writer_capability(writer, SpvCapabilityShader); /* which a capability that we removed implied */
 

@@ -49,6 +49,7 @@ typedef struct Lowering {
     Facts *facts;    /* by id */
     uint32_t operation_functions[QUERY_OPERATION_COUNT];
     Number query_count;
+    bool non_uniform;         /* the module decorates something so */
     uint32_t cell_type;       /* the block that a descriptor now refers to */
     uint32_t address_pointer; /* the type of a pointer to its member */
     uint32_t fetch_function;  /* reads from any of `passed_arrays` */

@@ -13,6 +13,7 @@ enum {
     MAX_ID_BOUND = 4194303, /* SPIR-V's universal limit */
     VERSION_1_3 = 0x10300,
     VERSION_1_4 = 0x10400,
+    VERSION_1_5 = 0x10500,
     VERSION_1_6 = 0x10600,
 };
 

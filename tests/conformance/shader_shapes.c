@@ -127,6 +127,8 @@ TEST(a_non_uniform_index)
 {
     enter_with(NULL, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_INDEXING_FEATURES);
     expect_shapes("ShaderNonUniform", false);
+    if (device.layered && !validation_is_above())
+        expect_shapes("ShaderNonUniform", true);
 }
 
 TEST(an_address_of_64_bits)
