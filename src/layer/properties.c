@@ -72,14 +72,19 @@ static uint32_t structures_share(uint32_t storage_buffers)
     return storage_buffers / 2;
 }
 
-/* Takes the structures' share out of the limits, but leaves as many resources as Vulkan guarantees. */
+/* Takes `share` out of a limit on several kinds of resource, but leaves what Vulkan guarantees. */
+static void share_total(uint32_t *total, uint32_t share, uint32_t guaranteed)
+{
+    if (*total > guaranteed)
+        *total -= *total - guaranteed < share ? *total - guaranteed : share;
+}
+
 static void share_limits(uint32_t *per_stage, uint32_t *per_set, uint32_t *resources, uint32_t guaranteed)
 {
     uint32_t share = structures_share(*per_stage);
     *per_stage -= share;
     *per_set -= structures_share(*per_set);
-    if (*resources > guaranteed)
-        *resources -= *resources - guaranteed < share ? *resources - guaranteed : share;
+    share_total(resources, share, guaranteed);
 }
 
 #define SHARE_UPDATE_AFTER_BIND_LIMITS(limits)                                                               \
@@ -93,8 +98,12 @@ static void adjust_core_properties(VkPhysicalDeviceProperties *properties)
     if (VK_API_VERSION_MINOR(properties->apiVersion) > VK_API_VERSION_MINOR(VK_HEADER_VERSION_COMPLETE))
         properties->apiVersion = VK_HEADER_VERSION_COMPLETE;
     VkPhysicalDeviceLimits *limits = &properties->limits;
+    /* The guarantees are those of Vulkan 1.4. The outputs may be far fewer than the storage buffers. */
+    uint32_t *outputs = &limits->maxFragmentCombinedOutputResources;
+    uint32_t buffers = limits->maxPerStageDescriptorStorageBuffers;
+    share_total(outputs, structures_share(buffers < *outputs ? buffers : *outputs), 16);
     share_limits(&limits->maxPerStageDescriptorStorageBuffers, &limits->maxDescriptorSetStorageBuffers,
-                 &limits->maxPerStageResources, 128);
+                 &limits->maxPerStageResources, 200);
 }
 
 static VkPhysicalDeviceAccelerationStructurePropertiesKHR structure_properties(const PhysicalDevice *physical)

@@ -194,12 +194,19 @@ static VkResult create_shaders(VkDevice handle, uint32_t count, const VkShaderCr
     arena_begin(&arena, allocator ? allocator : &device->allocator);
     VkShaderCreateInfoEXT *infos = ARENA_COPY(&arena, asked, count);
     VkResult result = infos ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
-    for (uint32_t i = 0; i < count && result == VK_SUCCESS; i++)
-        result = translate_shader(&arena, device, &infos[i]);
-    if (result == VK_SUCCESS)
-        result = device->next.CreateShaders(handle, count, infos, allocator, shaders);
-    else
-        memset(shaders, 0, count * sizeof(VkShaderEXT));
+    uint32_t good = 0;
+    while (result == VK_SUCCESS && good < count &&
+           (result = translate_shader(&arena, device, &infos[good])) == VK_SUCCESS)
+        good++;
+    /* The first null handle tells the application which shader failed. Linked shaders fail together. */
+    for (uint32_t i = 0; result != VK_SUCCESS && i < good; i++)
+        if (infos[i].flags & VK_SHADER_CREATE_LINK_STAGE_BIT_EXT)
+            good = i;
+    memset(shaders, 0, count * sizeof(VkShaderEXT));
+    VkResult created =
+        good ? device->next.CreateShaders(handle, good, infos, allocator, shaders) : VK_SUCCESS;
+    if (created != VK_SUCCESS)
+        result = created;
     arena_end(&arena);
     return result;
 }

@@ -1,5 +1,6 @@
 /* When the layer acts, what it hides, and its settings. */
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for dladdr */
+#include "support/scarcity_layer.h"
 #include "support/towers.h"
 
 #include "../../src/layer/layer_settings_extension.h"
@@ -71,6 +72,10 @@ TEST(structures_and_storage_buffers_together_fit_the_drivers_limits)
     assert_in_range((uint64_t)left->maxDescriptorSetStorageBuffers +
                         ours.limits.maxDescriptorSetAccelerationStructures,
                     24 + 16, drivers->maxDescriptorSetStorageBuffers);
+    /* Room for the 16 structures that Vulkan guarantees. */
+    if (drivers->maxFragmentCombinedOutputResources >= 16 + 16)
+        assert_in_range(left->maxFragmentCombinedOutputResources, 16,
+                        drivers->maxFragmentCombinedOutputResources - 16);
 }
 
 static VkPhysicalDeviceVulkan12Properties properties_of_1_2(void)
@@ -156,10 +161,27 @@ TEST(a_second_device_without_ray_tracing_calls_past_the_layer)
     expect_scene(built(scattered_triangles(20), 0));
 }
 
+TEST(kernels_are_made_on_first_need)
+{
+    skip_unless_layered();
+    const long before = scarcity.pipelines_made;
+    device_enter(&(DeviceOptions){.counted = true});
+    assert_int_equal(scarcity.pipelines_made, before);
+    const Structure *small = built(scattered_triangles(20), 0);
+    const long for_a_build = scarcity.pipelines_made;
+    assert_true(for_a_build > before);
+    built(scattered_triangles(20), 0);
+    assert_int_equal(scarcity.pipelines_made, for_a_build);
+    record_serialize(commands(), small, buffer_dirty("serialized", small->storage.size + 4096, 0));
+    assert_true(scarcity.pipelines_made > for_a_build);
+    submit();
+}
+
 TEST(an_application_of_each_version_works_beside_another_instance)
 {
     const Structure *outer = built(scattered_triangles(20), 0);
-    static const uint32_t versions[] = {VK_API_VERSION_1_1, VK_API_VERSION_1_2};
+    static const uint32_t versions[] = {VK_API_VERSION_1_1, VK_API_VERSION_1_2,
+                                        VK_MAKE_API_VERSION(0, 1, 4, 0)};
     for (uint32_t i = 0; i < COUNT(versions); i++) {
         context("Vulkan 1.%u", VK_API_VERSION_MINOR(versions[i]));
         device_enter(&(DeviceOptions){.api_version = versions[i]});
@@ -212,20 +234,53 @@ TEST(an_unknown_value_reaches_the_messenger_with_the_valid_ones)
 
 #define INSTANCE_FUNCTION(name) ((PFN_##name)vkGetInstanceProcAddr(device.instance, #name))
 
+static void destroy_messenger(void *messenger)
+{
+    INSTANCE_FUNCTION(vkDestroyDebugUtilsMessengerEXT)(device.instance, messenger, NULL);
+}
+
+/* Where the layer's latest error will be, until the test ends. */
+static const char *keep_errors(void)
+{
+    const VkDebugUtilsMessengerCreateInfoEXT keeper = error_keeper();
+    VkDebugUtilsMessengerEXT messenger;
+    CHECK(INSTANCE_FUNCTION(vkCreateDebugUtilsMessengerEXT)(device.instance, &keeper, NULL, &messenger));
+    defer(destroy_messenger, messenger);
+    return keeper.pUserData;
+}
+
 TEST(a_host_command_is_refused_to_the_messenger)
 {
     skip_unless_layered();
     skip_unless(!validation_is_above(), "validation would object first");
-    const VkDebugUtilsMessengerCreateInfoEXT keeper = error_keeper();
-    VkDebugUtilsMessengerEXT messenger;
-    CHECK(INSTANCE_FUNCTION(vkCreateDebugUtilsMessengerEXT)(device.instance, &keeper, NULL, &messenger));
+    const char *message = keep_errors();
     const VkCopyAccelerationStructureInfoKHR copy = {
         .sType = VK_STRUCTURE_TYPE_COPY_ACCELERATION_STRUCTURE_INFO_KHR};
     const VkResult result =
         DEVICE_FUNCTION(vkCopyAccelerationStructureKHR)(device.handle, VK_NULL_HANDLE, &copy);
-    INSTANCE_FUNCTION(vkDestroyDebugUtilsMessengerEXT)(device.instance, messenger, NULL);
     assert_int_equal(result, VK_ERROR_FEATURE_NOT_PRESENT);
-    assert_non_null(strstr(keeper.pUserData, "accelerationStructureHostCommands"));
+    assert_non_null(strstr(message, "accelerationStructureHostCommands"));
+}
+
+TEST(a_truncated_module_is_refused_with_the_cause)
+{
+    skip_unless_layered();
+    skip_unless(!validation_is_above(), "validation would object first");
+    const char *message = keep_errors();
+    const VkShaderModuleCreateInfo code = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, NULL, 0,
+                                           array_shader().size - 2 * sizeof(uint32_t), array_shader().code};
+    VkShaderModule module;
+    assert_int_equal(vkCreateShaderModule(device.handle, &code, NULL, &module), VK_ERROR_INVALID_SHADER_NV);
+    assert_non_null(strstr(message, "ends inside a function"));
+
+    /* A refusal never reaches the driver, so it needs no feature and no layout. */
+    const VkComputePipelineCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+        .stage = stage_of(VK_SHADER_STAGE_COMPUTE_BIT, VK_NULL_HANDLE, &code)};
+    VkPipeline pipeline = (VkPipeline)1;
+    assert_int_equal(vkCreateComputePipelines(device.handle, VK_NULL_HANDLE, 1, &info, NULL, &pipeline),
+                     VK_ERROR_INVALID_SHADER_NV);
+    assert_null(pipeline);
 }
 
 TEST(a_shader_is_dumped_before_and_after)

@@ -178,19 +178,12 @@ TEST(a_shader_object_and_its_binary)
     skip_unless_layered();
     info.pCode = (const char *)info.pCode + 16;
     info.codeSize -= 16;
-    VkShaderEXT shader;
-    assert_int_equal(DEVICE_FUNCTION(vkCreateShadersEXT)(device.handle, 1, &info, NULL, &shader),
+    const VkShaderCreateInfoEXT infos[] = {shader_object_info(array_shader(), bound), info};
+    VkShaderEXT shaders[COUNT(infos)];
+    assert_int_equal(DEVICE_FUNCTION(vkCreateShadersEXT)(device.handle, COUNT(infos), infos, NULL, shaders),
                      VK_INCOMPATIBLE_SHADER_BINARY_EXT);
-    assert_null(shader);
+    OWN(DEVICE_FUNCTION(vkDestroyShaderEXT), shaders[0]);
+    assert_non_null(shaders[0]);
+    assert_null(shaders[1]);
 }
 #endif
-
-TEST(a_truncated_module_is_refused)
-{
-    skip_unless_layered();
-    skip_unless(!validation_is_above(), "validation would object first");
-    VkShaderModuleCreateInfo code = code_of(array_shader());
-    code.codeSize -= 2 * sizeof(uint32_t);
-    VkShaderModule module;
-    assert_true(vkCreateShaderModule(device.handle, &code, NULL, &module) < 0);
-}

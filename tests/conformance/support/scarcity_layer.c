@@ -67,6 +67,7 @@ static VkResult CreateComputePipelines(VkDevice device, VkPipelineCache cache, u
     memset(pipelines, 0, info_count * sizeof(VkPipeline));
     if (scarcity_refuses(VK_ERROR_OUT_OF_DEVICE_MEMORY))
         return scarcity.refusal;
+    scarcity.pipelines_made += info_count;
     return count(NEXT(device, CreateComputePipelines)(device, cache, info_count, infos, allocator, pipelines),
                  info_count);
 }

@@ -16,6 +16,8 @@ typedef struct Scarcity {
     VkResult refusal;
     /* Live buffers, memories, layouts, modules, pipelines and fences. */
     atomic_long device_objects;
+    /* Compute pipelines ever asked for. */
+    atomic_long pipelines_made;
 } Scarcity;
 
 extern Scarcity scarcity;
