@@ -189,14 +189,6 @@ static void measure_small_structures(const struct bench *bench)
     buffer_destroy(gpu, &vertices);
 }
 
-static double time_device_creation(const struct gpu *gpu)
-{
-    struct gpu other = gpu_create(gpu->adapter, gpu->adapter->taken_over ? PROVIDER_LAYER : PROVIDER_DRIVER,
-                                  gpu->uses_pipelines);
-    gpu_destroy(&other);
-    return other.creation_seconds;
-}
-
 static double time_shader_module(const struct gpu *gpu)
 {
     VkShaderModuleCreateInfo info = {
@@ -239,7 +231,7 @@ void measure(const struct gpu *gpu, const struct workload *workload, struct resu
     if (chosen(&bench, ROWS_OF_SMALL_STRUCTURES))
         measure_small_structures(&bench);
     if (chosen(&bench, ROWS_HOST))
-        time_host(&bench, FIGURE_DEVICE_CREATION, time_device_creation);
+        time_host(&bench, FIGURE_DEVICE_CREATION, gpu_time_creation);
     if (chosen(&bench, ROWS_HOST) && !gpu->uses_pipelines)
         time_host(&bench, FIGURE_SHADER_MODULE, time_shader_module);
 

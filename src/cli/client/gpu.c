@@ -33,7 +33,7 @@ static uint32_t choose_queue_family(struct gpu *gpu)
     fail("%s: no compute queue has timestamps", gpu->adapter->properties.deviceName);
 }
 
-static void create_device(struct gpu *gpu, uint32_t family)
+static VkDevice create_device(const struct gpu *gpu, bool ray_tracing)
 {
     bool statistics = gpu->adapter->has_statistics;
     const char *extensions[] = {
@@ -68,7 +68,7 @@ static void create_device(struct gpu *gpu, uint32_t family)
     };
     VkDeviceQueueCreateInfo queue = {
         .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-        .queueFamilyIndex = family,
+        .queueFamilyIndex = gpu->family,
         .queueCount = 1,
         .pQueuePriorities = &(float){1},
     };
@@ -80,24 +80,38 @@ static void create_device(struct gpu *gpu, uint32_t family)
         .enabledExtensionCount = LENGTH(extensions) - !statistics,
         .ppEnabledExtensionNames = extensions,
     };
+    if (!ray_tracing) {
+        core.pNext = NULL;
+        info.pNext = &core;
+        info.enabledExtensionCount = 0;
+    }
+    VkDevice device;
+    CHECK(vkCreateDevice(gpu->adapter->handle, &info, NULL, &device));
+    return device;
+}
+
+double gpu_time_creation(const struct gpu *gpu)
+{
     double start = seconds_now();
-    CHECK(vkCreateDevice(gpu->adapter->handle, &info, NULL, &gpu->device));
-    gpu->creation_seconds = seconds_now() - start;
+    VkDevice device = create_device(gpu, gpu->adapter->taken_over);
+    double seconds = seconds_now() - start;
+    vkDestroyDevice(device, NULL);
+    return seconds;
 }
 
 struct gpu gpu_create(const struct adapter *adapter, enum provider provider, bool use_pipelines)
 {
     require_support(adapter, provider, use_pipelines);
     struct gpu gpu = {.adapter = adapter, .uses_pipelines = use_pipelines};
-    uint32_t family = choose_queue_family(&gpu);
-    create_device(&gpu, family);
-    vkGetDeviceQueue(gpu.device, family, 0, &gpu.queue);
+    gpu.family = choose_queue_family(&gpu);
+    gpu.device = create_device(&gpu, true);
+    vkGetDeviceQueue(gpu.device, gpu.family, 0, &gpu.queue);
 #define LOAD(name) gpu.name = (PFN_vk##name)vkGetDeviceProcAddr(gpu.device, "vk" #name);
     GPU_EXTENSION_FUNCTIONS(LOAD)
 #undef LOAD
 
     VkCommandPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-                                    .queueFamilyIndex = family};
+                                    .queueFamilyIndex = gpu.family};
     CHECK(vkCreateCommandPool(gpu.device, &pool, NULL, &gpu.command_pool));
     VkCommandBufferAllocateInfo commands = {
         .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,

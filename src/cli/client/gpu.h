@@ -28,9 +28,9 @@ struct gpu {
     VkCommandPool command_pool;
     VkCommandBuffer commands;
     VkQueryPool timestamps;
+    uint32_t family;
     uint32_t timestamp_bits;
     bool uses_pipelines; /* it has ray pipelines enabled in place of ray queries */
-    double creation_seconds;
 #define DECLARE(name) PFN_vk##name name;
     GPU_EXTENSION_FUNCTIONS(DECLARE)
 #undef DECLARE
@@ -38,6 +38,10 @@ struct gpu {
 
 struct gpu gpu_create(const struct adapter *adapter, enum provider provider, bool use_pipelines);
 void gpu_destroy(struct gpu *gpu);
+
+/* The seconds that it takes to create another device: with ray queries on the layer, and with no ray tracing
+ * on the driver. */
+double gpu_time_creation(const struct gpu *gpu);
 
 /* Starts recording `commands`, which will see everything that earlier ones wrote. */
 void gpu_begin(const struct gpu *gpu);
