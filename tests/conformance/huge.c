@@ -1,5 +1,5 @@
-/* Structures of more than 4 GiB, or with the most instances or geometries. They repeat one tile or triangle,
- * and their hits are known without the oracle. */
+/* Structures of more than 4 GiB, or with the most triangles, instances or geometries. They repeat one tile or
+ * triangle, and their hits are known without the oracle. */
 #include <math.h>
 
 #include "support/expect.h"
@@ -7,6 +7,7 @@
 enum {
     TILE_SIDE = 128,
     TILE_TRIANGLES = TILE_SIDE * TILE_SIDE,
+    TILES_IN_A_ROW = 128,
     RAY_COUNT = 1 << 16
 };
 
@@ -17,10 +18,10 @@ static Vec cell_of(uint32_t triangle)
     return vec((float)(triangle % TILE_SIDE), (float)row, 0);
 }
 
-static Vec place_of(uint32_t tile, uint32_t tiles_per_side)
+static Vec place_of(uint32_t tile)
 {
-    const uint32_t row = tile / tiles_per_side;
-    return vec((float)(tile % tiles_per_side * TILE_SIDE), (float)(row * TILE_SIDE), (float)(1 + tile % 7));
+    const uint32_t row = tile / TILES_IN_A_ROW;
+    return vec((float)(tile % TILES_IN_A_ROW * TILE_SIDE), (float)(row * TILE_SIDE), (float)(1 + tile % 7));
 }
 
 static VkDeviceSize device_memory(void)
@@ -35,10 +36,10 @@ static VkDeviceSize device_memory(void)
     return most;
 }
 
-/* Only one tile is uploaded, and the structure's contents stay unknown to the oracle. */
-static Structure *build_tiles(uint32_t tiles_per_side)
+/* Only one tile is uploaded, and the structure's contents stay unknown to the oracle. The first tile lacks
+ * its last triangle. There must be memory for `copies` of the structure besides. */
+static Structure *build_tiles(uint32_t count, uint32_t copies)
 {
-    const uint32_t count = tiles_per_side * tiles_per_side;
     Transform *places = allocate(count, sizeof *places);
     Geometry tile = triangles(TILE_TRIANGLES), *tiles = allocate(count, sizeof *tiles);
     tile.transform = places;
@@ -46,11 +47,13 @@ static Structure *build_tiles(uint32_t tiles_per_side)
         set_flat_triangle(tile, i, cell_of(i), 0.25f);
     for (uint32_t i = 0; i < count; i++) {
         tiles[i] = tile;
-        places[i] = moved(place_of(i, tiles_per_side));
+        places[i] = moved(place_of(i));
     }
+    tiles[0].count--;
     Structure *structure = describe(FAST_BUILD | ALLOW_COMPACTION, count, tiles);
     const VkAccelerationStructureBuildSizesInfoKHR sizes = sizes_of(structure);
-    skip_unless(3 * sizes.accelerationStructureSize + sizes.buildScratchSize < device_memory() / 4 * 3,
+    skip_unless((1 + copies) * sizes.accelerationStructureSize + sizes.buildScratchSize <
+                    device_memory() / 4 * 3,
                 "the device has too little memory");
     create(structure, sizes.accelerationStructureSize);
 
@@ -61,7 +64,7 @@ static Structure *build_tiles(uint32_t tiles_per_side)
     for (uint32_t i = 0; i < count; i++) {
         geometries[i] = planned.info.pGeometries[0];
         geometries[i].geometry.triangles.transformData.deviceAddress = transforms.address;
-        planned.ranges[i].primitiveCount = TILE_TRIANGLES;
+        planned.ranges[i].primitiveCount = tiles[i].count;
         planned.ranges[i].transformOffset = i * (uint32_t)sizeof *places;
     }
     planned.info.geometryCount = count;
@@ -74,15 +77,13 @@ static Structure *build_tiles(uint32_t tiles_per_side)
 }
 
 /* Every other ray passes between the triangles. */
-static void expect_tiles(const Structure *structure, uint32_t tiles_per_side)
+static void expect_tiles(const Structure *structure, uint32_t tile_count)
 {
-    const uint32_t tile_count = tiles_per_side * tiles_per_side;
     Ray *rays = allocate(RAY_COUNT, sizeof *rays);
     uint32_t *aims = allocate(RAY_COUNT, sizeof *aims);
     for (uint32_t i = 0; i < RAY_COUNT; i++) {
-        aims[i] = i ? random_below(TILE_TRIANGLES) : TILE_TRIANGLES - 1;
-        const Vec middle =
-            plus(place_of(tile_count - 1 - i / 2 % tile_count, tiles_per_side), cell_of(aims[i]));
+        aims[i] = i ? random_below(TILE_TRIANGLES - 1) : TILE_TRIANGLES - 1;
+        const Vec middle = plus(place_of(tile_count - 1 - i / 2 % tile_count), cell_of(aims[i]));
         rays[i] = ray(vec(middle.x + (i % 2 ? 0.5f : 0), middle.y, 0), vec(0, 0, 1));
     }
     const Result *results = trace(structure, RAY_COUNT, rays);
@@ -90,20 +91,20 @@ static void expect_tiles(const Structure *structure, uint32_t tiles_per_side)
         const uint32_t tile = tile_count - 1 - i / 2 % tile_count;
         const Hit *hit = &results[i].committed;
         REQUIRE(results[i].candidate_count == 1 && hit->geometry == tile && hit->primitive == aims[i] &&
-                    fabsf(hit->t - place_of(tile, tiles_per_side).z) < 1e-4f,
+                    fabsf(hit->t - place_of(tile).z) < 1e-4f,
                 "triangle %u of tile %u was not hit", aims[i], tile);
         assert_int_equal(results[i + 1].candidate_count, 0);
     }
 }
 
 /* Returns the compacted size. */
-static VkDeviceSize check_tiles(uint32_t tiles_per_side)
+static VkDeviceSize check_tiles(uint32_t tile_count)
 {
-    const Structure *structure = build_tiles(tiles_per_side);
-    expect_tiles(structure, tiles_per_side);
+    const Structure *structure = build_tiles(tile_count, 2);
+    expect_tiles(structure, tile_count);
     const Structure *copy = compacted(structure);
     buffer_spoil(structure->storage);
-    expect_tiles(copy, tiles_per_side);
+    expect_tiles(copy, tile_count);
 
     const Buffer data = buffer_dirty(
         "serialized data", property(copy, VK_QUERY_TYPE_ACCELERATION_STRUCTURE_SERIALIZATION_SIZE_KHR), 0);
@@ -111,13 +112,13 @@ static VkDeviceSize check_tiles(uint32_t tiles_per_side)
     submit();
     record_deserialize(commands(), data, structure);
     submit();
-    expect_tiles(structure, tiles_per_side);
+    expect_tiles(structure, tile_count);
     return copy->storage.size;
 }
 
 TEST(four_tiles)
 {
-    check_tiles(2);
+    check_tiles(4);
 }
 
 static void skip_unless_on_a_large_gpu(void)
@@ -130,7 +131,14 @@ static void skip_unless_on_a_large_gpu(void)
 TEST(more_than_four_gibibytes)
 {
     skip_unless_on_a_large_gpu();
-    assert_true(check_tiles(66) > (VkDeviceSize)4 << 30);
+    assert_true(check_tiles(66 * 66) > (VkDeviceSize)4 << 30);
+}
+
+TEST(the_most_triangles)
+{
+    skip_unless_on_a_large_gpu();
+    const uint32_t count = (1u << 29) / TILE_TRIANGLES;
+    expect_tiles(build_tiles(count, 0), count);
 }
 
 static void check_grid_of_instances(uint32_t count)
