@@ -67,10 +67,15 @@ struct CoppiceQuery {
     CoppiceHit committed; // its t is the far end of the ray
 };
 
+// NVIDIA's driver refuses a shader with 16 KiB of private memory, so many queries get shallower stacks and leave
+// a quarter of that to the application. A query takes at most 240 bytes, and 16 for each step of depth.
+const uint COPPICE_SHARE = 12288u / uint(COPPICE_QUERY_COUNT);
+const uint COPPICE_ROOM = COPPICE_SHARE > 256u ? (COPPICE_SHARE - 240u) / 16u : 1u;
+const uint COPPICE_STACK_DEPTH = COPPICE_ROOM < 12u ? COPPICE_ROOM : 12u;
+
 // The stack is in memory, and so it also takes what the loop seldom needs, to spare registers. Each level of
 // structure has COPPICE_STACK_DEPTH groups and a cursor. The bookmark keeps the top level's place while the ray
 // is inside an instance.
-const uint COPPICE_STACK_DEPTH = 12u;
 const uint COPPICE_WORLD_RAY = 2u * (COPPICE_STACK_DEPTH + 1u);
 const uint COPPICE_TOP = COPPICE_WORLD_RAY + 3u;
 const uint COPPICE_BOOKMARK = COPPICE_TOP + 1u;

@@ -60,6 +60,7 @@ conformance_shaders = [
   'layer_array.comp',
   'layer_array.vert',
   'layer_bindless.comp',
+  'many_queries.comp',
   'proceed_once.comp',
   'query.comp',
   'stage.frag',

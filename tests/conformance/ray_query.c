@@ -6,6 +6,7 @@
 
 #include "details_comp.h"
 #include "interleaved_comp.h"
+#include "many_queries_comp.h"
 #include "proceed_once_comp.h"
 #ifdef VK_KHR_ray_tracing_position_fetch
 #include "positions_comp.h"
@@ -182,6 +183,16 @@ TEST(two_queries_run_in_step_and_one_is_reused)
 {
     const Structure *top = mixed_scene();
     trace_by(SHADER(interleaved_comp), top, 256, probing_rays(top, 256), NULL);
+}
+
+/* So many fit a GPU's private memory only with the shallowest stack, which these trees overflow. */
+TEST(an_array_of_48_queries_runs_in_step)
+{
+    Geometry heap = scattered_instances(12, built(terrain(700), 0));
+    for (uint32_t i = 0; i < heap.count; i++)
+        heap.instances[i].transform = moved(vec(0.1f * (float)i, 0.1f * (float)i, 0.1f * (float)i));
+    const Structure *top = built(heap, FAST_TRACE);
+    trace_by(SHADER(many_queries_comp), top, 4 * 48, probing_rays(top, 4 * 48), NULL);
 }
 
 static void expect_near(Vec got, Vec expected, float tolerance)
