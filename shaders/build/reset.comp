@@ -1,4 +1,4 @@
-// Clears what the later steps add to: a workgroup for each pass of the sort.
+// Clears what the later steps add to: a workgroup for each pass of the sort, and there are no more tallies than those.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 

@@ -36,7 +36,7 @@
 /* Splitting and each round of rebraiding have a Tally (split/tally.glsl). */
 #define TALLY_BINS 128u
 #define TALLY_SIZE (16u + 4u * TALLY_BINS)
-#define REBRAID_ROUNDS 3u
+#define REBRAID_ROUNDS 4u
 
 /* A vertex format is its kind, its bits for each component, and whether it has a z. */
 #define VERTEX_FLOAT 0u

@@ -14,7 +14,7 @@ shared uvec4 probes[PROBES]; // a centre, and its instance
 const float SPREAD = 2.3, LEAF_WEIGHT = 1.5;
 
 // Returns the leaves that opening would add.
-uint weigh(const uvec2 source, const Box box, out uint bin)
+uint weigh(const uvec2 source, const Box box, const float scene_area, out uint bin)
 {
     const CoppiceInstance instance = load_instance(GEOMETRY(0u), source.x);
     const bool can_open = source.y < COPPICE_ENTRY_LEAF && CoppiceHeaderAt(instance.structure).header.block_count < COPPICE_ENTRY_LEAF;
@@ -28,7 +28,7 @@ uint weigh(const uvec2 source, const Box box, out uint bin)
 
     // A root left whole among opened ones would be entered first by most rays, so it gets what room remains.
     const bool worth_it = areas < SPREAD * area(box);
-    bin = bin_of(worth_it ? area(box) / area(scene_box()) : 0.0, 2u);
+    bin = bin_of(worth_it ? area(box) / scene_area : 0.0, 2u);
     return can_open && children > 1u && (worth_it || source.y == 0u) ? children - 1u : 0u;
 }
 
@@ -51,6 +51,7 @@ void main()
     }
     begin_tally();
 
+    const float scene_area = area(scene_box());
     uint overlaps = 0u;
     for (uint leaf = tile.begin + THREAD; leaf < tile.end; leaf += GROUP_SIZE) {
         uvec2 source;
@@ -59,7 +60,7 @@ void main()
             overlaps += uint(probes[i].w != source.x && contains(box, uintBitsToFloat(probes[i].xyz)));
 
         uint bin;
-        const uint gained = weigh(source, box, bin);
+        const uint gained = weigh(source, box, scene_area, bin);
         atomicAdd(own_bins[bin], gained);
         BIN(leaf) = gained != 0u ? bin : NONE;
     }

@@ -10,7 +10,7 @@ enum {
     /* With fewer instances there is too little overlap to gain from. */
     FEWEST_TO_REBRAID = 8,
     /* A few instances can be opened all the way down the rounds. */
-    SPARE_PER_INSTANCE = 256,
+    SPARE_PER_INSTANCE = 1024,
     SPARE_FOR_FEW_INSTANCES = 1 << 14,
 };
 
