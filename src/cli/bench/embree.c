@@ -151,7 +151,7 @@ static size_t list_pieces(const struct mesh *mesh, struct RTCBuildPrimitive *pie
 
 double embree_sah_cost(const struct mesh *mesh)
 {
-    /* Presplitting may add a leaf, of up to two triangles, for every eight. */
+    /* More than presplitting adds to any mesh but one of slivers. */
     size_t spare = mesh->triangle_count / 4;
     struct RTCBuildPrimitive *pieces =
         aligned_alloc(_Alignof(struct RTCBuildPrimitive), (mesh->triangle_count + spare) * sizeof(*pieces));
@@ -163,7 +163,8 @@ double embree_sah_cost(const struct mesh *mesh)
     arguments.buildQuality = RTC_BUILD_QUALITY_HIGH;
     arguments.maxBranchingFactor = COPPICE_WIDTH;
     arguments.maxDepth = DEEPEST;
-    arguments.maxLeafSize = arguments.sahBlockSize = LEAF_TRIANGLES;
+    /* Left at 1, the least size makes it part pairs to fill its nodes, which the cost would punish. */
+    arguments.minLeafSize = arguments.maxLeafSize = arguments.sahBlockSize = LEAF_TRIANGLES;
     arguments.bvh = rtcNewBVH(device);
     arguments.primitives = pieces;
     arguments.primitiveCount = list_pieces(mesh, pieces);
