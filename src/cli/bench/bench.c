@@ -21,6 +21,7 @@ static const char help[] =
     "  --size N         trace N by N rays, N a multiple of 8 (2048; 256 on a CPU)\n"
     "  --batch N        small structures built in one call (4096; 64 on a CPU)\n"
     "  --instances N    instances of them in the top level (100000)\n"
+    "  --crowding N     overlapping copies are their diagonal over N apart (8)\n"
     "  --ray-pipeline   let the driver trace by ray pipeline even if it has ray queries\n"
     "  --broadphase     time the library's broad phase instead, beside Bullet's if built with it\n"
     "  --boxes N        moving boxes for it (1000000; 50000 on a CPU)\n"
@@ -37,6 +38,7 @@ static const struct option options[] = {
     {"size", required_argument, NULL, 's'},
     {"batch", required_argument, NULL, 'b'},
     {"instances", required_argument, NULL, 'i'},
+    {"crowding", required_argument, NULL, 'c'},
     {"ray-pipeline", no_argument, NULL, 'p'},
     {"broadphase", no_argument, NULL, 'B'},
     {"boxes", required_argument, NULL, 'x'},
@@ -75,7 +77,7 @@ static unsigned parse_rows(char *list)
 
 static struct request parse_request(int argc, char **argv)
 {
-    struct request request = {.settings = {.rows = ROWS_ALL, .tile = 1, .instances = 100000}};
+    struct request request = {.settings = {.rows = ROWS_ALL, .tile = 1, .instances = 100000, .crowding = 8}};
     struct settings *settings = &request.settings;
     for (int option; (option = next_option(argc, argv, "h", options, help)) != -1;) {
         switch (option) {
@@ -109,6 +111,9 @@ static struct request parse_request(int argc, char **argv)
             break;
         case 'i':
             settings->instances = parse_count("--instances", optarg, (1u << 24) - 1);
+            break;
+        case 'c':
+            settings->crowding = parse_count("--crowding", optarg, 1000);
             break;
         case 'p':
             request.ray_pipeline = true;

@@ -179,9 +179,9 @@ void report_json(const struct report *report)
     print_json_string(",\n  \"mesh\": ", report->mesh_name);
     printf(",\n  \"turned\": %s", settings->turned ? "true" : "false");
     printf(",\n  \"tile\": %u, \"triangles\": %u, \"vertices\": %u, \"rays\": %u, \"batch\": %u, "
-           "\"instances\": %u, \"runs\": %u",
+           "\"instances\": %u, \"crowding\": %u, \"runs\": %u",
            settings->tile, report->triangle_count, report->vertex_count, settings->side * settings->side,
-           settings->batch, settings->instances, settings->effort.runs);
+           settings->batch, settings->instances, settings->crowding, settings->effort.runs);
     for (int i = 0; i < PROVIDER_COUNT; i++) {
         printf(",\n  \"%s\": ", provider_names[i]);
         if (report->results[i].measured)

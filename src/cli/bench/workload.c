@@ -247,7 +247,8 @@ struct workload *workload_create(const struct mesh *mesh, struct settings settin
     if (settings.rows & ROWS_REBRAID) {
         uint32_t triangle_count = workload->mesh.triangle_count / (settings.tile * settings.tile);
         add_interleaved_parts(workload, triangle_count);
-        add_lattice(workload, &workload->overlapping, RAYS_OVERLAPPING, triangle_count, 0.125f);
+        add_lattice(workload, &workload->overlapping, RAYS_OVERLAPPING, triangle_count,
+                    1 / (float)settings.crowding);
         add_lattice(workload, &workload->separate, RAYS_SEPARATE, triangle_count, 1);
     }
     if (settings.rows & ROWS_OF_SMALL_STRUCTURES) {

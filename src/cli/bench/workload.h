@@ -32,7 +32,7 @@ enum rows {
 struct settings {
     unsigned rows;
     struct effort effort;
-    uint32_t tile, side, batch, instances;
+    uint32_t tile, side, batch, instances, crowding;
     bool turned;
 };
 
