@@ -4,8 +4,8 @@
 
 #include "split/rebraid.glsl"
 
-// Opening pays once a leaf lies, on average, within this many other instances.
-const uint OVERLAP = 2u;
+// Opening pays once an instance lies, on average, within this many others. Going on pays at half of that.
+const uint OVERLAP = 4u * OVERLAP_UNIT;
 
 // By a whole subgroup. Returns the first bin that the budget does not cover, and leaves what remains for it.
 uint last_bin(inout uint budget)
@@ -50,7 +50,7 @@ void main()
         return;
     const uint leaf_count = TALLY(round).leaf_count;
     const Span tile = tile_of(leaf_count);
-    if (tile.begin >= tile.end || TALLY(round).evidence[0] < OVERLAP * probe_count(leaf_count))
+    if (tile.begin >= tile.end || TALLY(round).evidence[0] < (round == 0u ? OVERLAP : OVERLAP / 2u) * probe_count(leaf_count))
         return;
 
     uint budget = build.primitive_count + build.spare_leaves - leaf_count;

@@ -8,6 +8,7 @@
 
 layout(constant_id = 3) const uint ROUNDS = REBRAID_ROUNDS;
 const uint PROBES = 64u;
+const uint OVERLAP_UNIT = 16u; // of the evidence, for each probe in a box
 
 layout(push_constant) uniform Arguments {
     uvec2 builds;

@@ -1,5 +1,5 @@
 // Tallies, by area, the leaves that opening each instance would add. As evidence of overlap, it counts how
-// often the centre of a sampled leaf lies in the box of another instance.
+// often the centre of a sampled leaf lies in the box of another instance. A whole instance counts by how full its box is.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 
@@ -32,6 +32,21 @@ uint weigh(const uvec2 source, const Box box, const float scene_area, out uint b
     return can_open && children > 1u && (worth_it || source.y == 0u) ? children - 1u : 0u;
 }
 
+// The share of its box in the world that an instance fills. Rays leave the rest after one test, opened or not.
+float fullness(const uint index, const Box box)
+{
+    const CoppiceInstance instance = load_instance(GEOMETRY(0u), index);
+    const CoppiceNode root = coppice_load_node(instance.structure, 0u);
+    Box own = EMPTY_BOX;
+    [[unroll]] for (uint slot = 0u; slot < COPPICE_WIDTH; slot++) {
+        if ((occupied_slots(root) >> slot & 1u) != 0u)
+            own = unite(own, child_box(root, slot));
+    }
+    const vec3 sides = (own.high - own.low) / (box.high - box.low);
+    const float share = abs(determinant(mat3(coppice_matrix(instance.object_to_world))) * sides.x * sides.y * sides.z);
+    return coppice_is_nan(share) ? 1.0 : min(share, 1.0);
+}
+
 void main()
 {
     select_build(builds, gl_WorkGroupID.y);
@@ -56,8 +71,10 @@ void main()
     for (uint leaf = tile.begin + THREAD; leaf < tile.end; leaf += GROUP_SIZE) {
         uvec2 source;
         const Box box = load_box(leaf, source);
+        uint held = 0u;
         for (uint i = 0u; i < probe_total; i++)
-            overlaps += uint(probes[i].w != source.x && contains(box, uintBitsToFloat(probes[i].xyz)));
+            held += uint(probes[i].w != source.x && contains(box, uintBitsToFloat(probes[i].xyz)));
+        overlaps += round == 0u && held != 0u ? uint(float(held * OVERLAP_UNIT) * fullness(source.x, box)) : held * OVERLAP_UNIT;
 
         uint bin;
         const uint gained = weigh(source, box, scene_area, bin);

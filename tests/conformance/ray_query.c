@@ -192,6 +192,7 @@ TEST(an_array_of_48_queries_runs_in_step)
     for (uint32_t i = 0; i < heap.count; i++)
         heap.instances[i].transform = moved(vec(0.1f * (float)i, 0.1f * (float)i, 0.1f * (float)i));
     const Structure *top = built(heap, FAST_TRACE);
+    assert_true(!device.layered || header_of(top).plain_block != 0);
     trace_by(SHADER(many_queries_comp), top, 4 * 48, probing_rays(top, 4 * 48), NULL);
 }
 

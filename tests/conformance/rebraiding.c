@@ -46,6 +46,31 @@ TEST(thousands_of_instances)
     expect_whole(built(heaped_instances(2100, built(scattered_triangles(40), 0)), FAST_TRACE));
 }
 
+/* So many get a single round. */
+TEST(twenty_thousand_instances)
+{
+    const Structure *top = built(heaped_instances(20000, built(scattered_triangles(3), 0)), FAST_TRACE);
+    expect_opened(top, true);
+    expect_rays(top, 32, probing_rays(top, 32));
+}
+
+/* Their boxes in the world overlap either way, but turned sheets fill little of theirs. */
+TEST(a_stack_of_sheets_is_opened_unless_it_is_turned)
+{
+    const Geometry sheet = triangles(100);
+    for (uint32_t i = 0; i < sheet.count; i++)
+        set_flat_triangle(sheet, i,
+                          vec(random_between(-4, 4), random_between(-4, 4), random_between(0, 0.05f)), 0.5f);
+    const Geometry stack = scattered_instances(12, built(sheet, 0));
+    for (uint32_t i = 0; i < stack.count; i++)
+        stack.instances[i].transform = moved(vec(0.01f * (float)i, 0, 0));
+    expect_opened(built(stack, FAST_TRACE), true);
+    for (uint32_t i = 0; i < stack.count; i++)
+        stack.instances[i].transform =
+            (Transform){{{1, 0, 0, 0.01f * (float)i}, {0, 0.8f, -0.6f, 0}, {0, 0.6f, 0.8f, 0}}};
+    expect_opened(built(stack, FAST_TRACE), false);
+}
+
 TEST(every_sort_of_bottom_level_with_masks_and_flags)
 {
     const Structure *bottoms[] = {
@@ -128,7 +153,7 @@ TEST(one_call_opens_the_heaps_and_leaves_separate_instances_whole)
     const Geometry row = instances(30);
     for (uint32_t i = 0; i < row.count; i++)
         row.instances[i] = instance_of(bottom, moved(vec(3 * (float)i, 0, 0)));
-    const Geometry geometries[] = {heaped_instances(30, bottom), row, heaped_instances(9, bottom),
+    const Geometry geometries[] = {heaped_instances(30, bottom), row, heaped_instances(50, bottom),
                                    heaped_instances(30, NULL)};
     Structure *tops[COUNT(geometries)];
     Build builds[COUNT(geometries)];
