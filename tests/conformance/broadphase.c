@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "../../shaders/broadphase/scratch.h"
 #include "support/world.h"
 
 enum {
@@ -169,13 +170,20 @@ TEST(sizes_that_grow_geometrically)
     expect_pairs(world, grazing_rays(bodies, BOXES / 2), RAY_COUNT);
 }
 
-/* The list of oversized boxes has room for 256. */
+/* No pair shows it, so this reads the census that the last search for box pairs left. */
+static uint32_t boxes_set_apart(const World *world)
+{
+    const uint32_t *census = buffer_read(buffer_part(world->scratch, 0, CENSUS_SIZE));
+    return census[SIZE_CLASSES + 1];
+}
+
+/* The list of oversized boxes has room for 256. Of more, it takes the largest class: every ninth here. */
 TEST(oversized_boxes_few_and_many)
 {
     enum {
         BOXES = 2000
     };
-    static const uint32_t counts[] = {1, 2, 255, 256, 257, 700};
+    static const uint32_t counts[] = {0, 1, 2, 255, 256, 257, 700};
     World *world = world_create();
     for (uint32_t i = 0; i < COUNT(counts); i++) {
         context("%u oversized", counts[i]);
@@ -186,6 +194,8 @@ TEST(oversized_boxes_few_and_many)
             wall->high[j % 3] = wall->high[(j + 1) % 3] = 100;
         }
         expect_world(world, bodies, BOXES);
+        assert_int_equal(boxes_set_apart(world),
+                         counts[i] <= MAX_OVERSIZED ? counts[i] : (counts[i] + 8) / 9);
     }
 }
 
@@ -209,8 +219,7 @@ TEST(a_row_of_seventy_thousand_under_one_box_and_one_ray)
 
     const uint64_t met =
         find_pairs(world, &(CoppiceRay){{0, 0.5f, 0.5f}, 0, {1, 0, 0}, INFINITY}, 1, 0).count;
-    const bool may_stop = device.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
-    assert_true(met == BOXES || (may_stop && (met & COPPICE_PAIRS_INCOMPLETE)));
+    assert_true(met == BOXES || (device.is_lavapipe_22 && (met & COPPICE_PAIRS_INCOMPLETE)));
 }
 
 TEST(coordinates_that_are_huge_infinite_inverted_or_nan)

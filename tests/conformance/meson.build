@@ -114,7 +114,7 @@ foreach place : ['above', 'beneath']
   conformance_runs += {'validation-' + place: ['thorough', every_group, {'COPPICE_TEST_VALIDATION': place}]}
 endforeach
 foreach builder : ['hploc', 'linear', 'implicit']
-  conformance_runs += {'builder-' + builder: ['thorough', tree_groups, {'VK_COPPICE_RAY_TRACING_BUILDER': builder}]}
+  conformance_runs += {'builder-' + builder: ['thorough', every_group, {'VK_COPPICE_RAY_TRACING_BUILDER': builder}]}
 endforeach
 conformance_runs += {'frames': ['thorough', ['memory'], {'COPPICE_TEST_FRAMES': '10000'}]}
 

@@ -192,13 +192,15 @@ static void choose_physical_device(void)
     vkGetPhysicalDeviceProperties2(device.physical, &properties);
     device.properties = properties.properties;
     device.subgroup_size = subgroup.subgroupSize;
+    device.is_lavapipe_22 =
+        driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE && strstr(driver.driverInfo, "Mesa 22.");
 
     if (!width)
         return;
     skip_the_run_unless(driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE &&
                             strtoul(width, NULL, 10) == 32ul * device.subgroup_size,
                         "there is no lavapipe of that width");
-    skip_the_run_unless(device.subgroup_size < 16 || strstr(driver.driverInfo, "Mesa 22."),
+    skip_the_run_unless(device.subgroup_size < 16 || device.is_lavapipe_22,
                         "at this width lavapipe 22 works, but 26 crashes by itself");
 }
 

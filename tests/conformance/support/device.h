@@ -58,6 +58,7 @@ typedef struct Device {
     bool layered;
     bool has_maintenance1, has_position_fetch;
     uint32_t subgroup_size;
+    bool is_lavapipe_22;
     VkPhysicalDeviceProperties properties;
     VkPhysicalDeviceAccelerationStructurePropertiesKHR limits;
     /* All that the device has of these are enabled. */
