@@ -48,7 +48,7 @@ void main()
         const float need = max(looseness / LOOSE, looseness > TIGHT ? waste * float(leaf_count) / OUTSIZED : 0.0);
         uint bin = NONE;
         if (allowed && coppice_is_finite(vec3(waste, ideal, 0.0)) && ideal > 0.0 && need > 1.0) {
-            bin = bin_of(pow(waste * sqrt(looseness / MAX_LOOSENESS), 1.0 / 3.0), PRIORITY_BITS);
+            bin = bin_of(pow(waste * looseness / MAX_LOOSENESS, 1.0 / 3.0), PRIORITY_BITS);
             atomicAdd(own_bins[bin], 1u);
             slivers += uint(looseness > SLIVER);
             useful_cuts += min(uint(min(need, float(MAX_CUTS))), ~0u / leaf_count);
