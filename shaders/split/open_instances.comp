@@ -4,8 +4,9 @@
 
 #include "split/rebraid.glsl"
 
-// Opening pays once an instance lies, on average, within this many others. Going on pays at half of that.
-const uint OVERLAP = 4u * OVERLAP_UNIT;
+// Opening pays once a leaf lies, on average, within this many other instances. The first round must also make up
+// for a deeper top level.
+const uint FIRST_OVERLAP = 3u * OVERLAP_UNIT, OVERLAP = 2u * OVERLAP_UNIT;
 
 // By a whole subgroup. Returns the first bin that the budget does not cover, and leaves what remains for it.
 uint last_bin(inout uint budget)
@@ -50,7 +51,7 @@ void main()
         return;
     const uint leaf_count = TALLY(round).leaf_count;
     const Span tile = tile_of(leaf_count);
-    if (tile.begin >= tile.end || TALLY(round).evidence[0] < (round == 0u ? OVERLAP : OVERLAP / 2u) * probe_count(leaf_count))
+    if (tile.begin >= tile.end || TALLY(round).evidence[0] < (round == 0u ? FIRST_OVERLAP : OVERLAP) * probe_count(leaf_count))
         return;
 
     uint budget = build.primitive_count + build.spare_leaves - leaf_count;

@@ -1,5 +1,5 @@
 // Tallies, by area, the leaves that opening each instance would add. As evidence of overlap, it counts how
-// often the centre of a sampled leaf lies in the box of another instance. A whole instance counts by how full its box is.
+// often the centre of a sampled leaf lies in the box of another instance. A whole instance counts by how much opening it promises.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 
@@ -14,7 +14,7 @@ shared uvec4 probes[PROBES]; // a centre, and its instance
 const float SPREAD = 2.3, LEAF_WEIGHT = 1.5;
 
 // Returns the leaves that opening would add.
-uint weigh(const uvec2 source, const Box box, const float scene_area, out uint bin)
+uint weigh(const uvec2 source, const Box box, const float scene_area, out uint bin, out float promise)
 {
     const CoppiceInstance instance = load_instance(GEOMETRY(0u), source.x);
     const bool can_open = source.y < COPPICE_ENTRY_LEAF && CoppiceHeaderAt(instance.structure).header.block_count < COPPICE_ENTRY_LEAF;
@@ -25,26 +25,12 @@ uint weigh(const uvec2 source, const Box box, const float scene_area, out uint b
         const float weight = (node.leaf_slots_and_scales >> slot & 1u) != 0u ? LEAF_WEIGHT : 1.0;
         areas += (slots >> slot & 1u) != 0u ? weight * area(instanced_child_box(instance, node, slot)) : 0.0;
     }
+    promise = areas < SPREAD * area(box) ? SPREAD - areas / area(box) : 0.0;
 
     // A root left whole among opened ones would be entered first by most rays, so it gets what room remains.
-    const bool worth_it = areas < SPREAD * area(box);
+    const bool worth_it = promise > 0.0;
     bin = bin_of(worth_it ? area(box) / scene_area : 0.0, 2u);
     return can_open && children > 1u && (worth_it || source.y == 0u) ? children - 1u : 0u;
-}
-
-// The share of its box in the world that an instance fills. Rays leave the rest after one test, opened or not.
-float fullness(const uint index, const Box box)
-{
-    const CoppiceInstance instance = load_instance(GEOMETRY(0u), index);
-    const CoppiceNode root = coppice_load_node(instance.structure, 0u);
-    Box own = EMPTY_BOX;
-    [[unroll]] for (uint slot = 0u; slot < COPPICE_WIDTH; slot++) {
-        if ((occupied_slots(root) >> slot & 1u) != 0u)
-            own = unite(own, child_box(root, slot));
-    }
-    const vec3 sides = (own.high - own.low) / (box.high - box.low);
-    const float share = abs(determinant(mat3(coppice_matrix(instance.object_to_world))) * sides.x * sides.y * sides.z);
-    return coppice_is_nan(share) ? 1.0 : min(share, 1.0);
 }
 
 void main()
@@ -74,10 +60,11 @@ void main()
         uint held = 0u;
         for (uint i = 0u; i < probe_total; i++)
             held += uint(probes[i].w != source.x && contains(box, uintBitsToFloat(probes[i].xyz)));
-        overlaps += round == 0u && held != 0u ? uint(float(held * OVERLAP_UNIT) * fullness(source.x, box)) : held * OVERLAP_UNIT;
 
         uint bin;
-        const uint gained = weigh(source, box, scene_area, bin);
+        float promise;
+        const uint gained = weigh(source, box, scene_area, bin, promise);
+        overlaps += uint(float(held * OVERLAP_UNIT) * (round == 0u ? promise : 1.0));
         atomicAdd(own_bins[bin], gained);
         BIN(leaf) = gained != 0u ? bin : NONE;
     }

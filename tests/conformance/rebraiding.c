@@ -54,21 +54,12 @@ TEST(twenty_thousand_instances)
     expect_rays(top, 32, probing_rays(top, 32));
 }
 
-/* Their boxes in the world overlap either way, but turned sheets fill little of theirs. */
-TEST(a_stack_of_sheets_is_opened_unless_it_is_turned)
+TEST(a_heap_stays_whole_if_each_child_is_as_large_as_its_instance)
 {
-    const Geometry sheet = triangles(100);
-    for (uint32_t i = 0; i < sheet.count; i++)
-        set_flat_triangle(sheet, i,
-                          vec(random_between(-4, 4), random_between(-4, 4), random_between(0, 0.05f)), 0.5f);
-    const Geometry stack = scattered_instances(12, built(sheet, 0));
-    for (uint32_t i = 0; i < stack.count; i++)
-        stack.instances[i].transform = moved(vec(0.01f * (float)i, 0, 0));
-    expect_opened(built(stack, FAST_TRACE), true);
-    for (uint32_t i = 0; i < stack.count; i++)
-        stack.instances[i].transform =
-            (Transform){{{1, 0, 0, 0.01f * (float)i}, {0, 0.8f, -0.6f, 0}, {0, 0.6f, 0.8f, 0}}};
-    expect_opened(built(stack, FAST_TRACE), false);
+    const Geometry same = triangles(8);
+    for (uint32_t i = 0; i < same.count; i++)
+        set_flat_triangle(same, i, vec(0, 0, 0), 1);
+    expect_opened(built(heaped_instances(24, built(same, 0)), FAST_TRACE), false);
 }
 
 TEST(every_sort_of_bottom_level_with_masks_and_flags)
