@@ -27,14 +27,14 @@ static void expect_whole(const Structure *top)
 
 TEST(instances_or_pointers_directly_or_indirectly)
 {
-    const Structure *bottom = built(scattered_triangles(150), 0);
+    const Structure *bottom = built(terrain(150), 0);
     for (uint32_t form = 0; form < 4; form++) {
         context("form %u", form);
-        Geometry geometry = heaped_instances(24, bottom);
+        Geometry geometry = heaped_instances(32, bottom);
         geometry.layout = (Layout){.pointers = form & 1, .primitive_offset = 3};
         Structure *top = describe(FAST_TRACE, 1, &geometry);
         if (form & 2)
-            run_indirect(1, (Build[]){cut_short(top, plan_build(top), 17)});
+            run_indirect(1, (Build[]){cut_short(top, plan_build(top), 25)});
         else
             build(top);
         expect_whole(top);
