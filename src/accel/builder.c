@@ -16,5 +16,6 @@ uint32_t accel_choose_builder(const CoppiceDevice *device, const AccelShape *sha
     if (shape->primitive_count <= COPPICE_WIDTH)
         return BUILDER_IMPLICIT;
     const bool on_cpu = device->properties.core.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
-    return on_cpu && (shape->flags & BUILD_FAST_BUILD) ? BUILDER_LINEAR : BUILDER_HPLOC;
+    const bool linear_will_do = on_cpu || shape->geometry_type == COPPICE_BOXES;
+    return linear_will_do && (shape->flags & BUILD_FAST_BUILD) ? BUILDER_LINEAR : BUILDER_HPLOC;
 }

@@ -76,7 +76,7 @@ static void expect_each_size_built_and_refitted(World *world)
 
 TEST(each_size_by_hploc)
 {
-    expect_each_size_built_and_refitted(world_create());
+    expect_each_size_built_and_refitted(world_create_with(COPPICE_BUILDER_HPLOC));
 }
 
 TEST(each_size_in_a_linear_tree)

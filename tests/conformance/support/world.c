@@ -50,7 +50,7 @@ World *world_create_with(CoppiceBuilder builder)
 
 World *world_create(void)
 {
-    return world_create_with(COPPICE_BUILDER_HPLOC);
+    return world_create_with(COPPICE_BUILDER_AUTOMATIC);
 }
 
 CoppiceRecorder *world_recorder(World *world)

@@ -24,7 +24,7 @@ typedef struct Pairs {
     CoppicePair *items; /* those that fitted, sorted */
 } Pairs;
 
-/* Each enters a plain device until the test ends. The first builds by H-PLOC, as a GPU would. */
+/* Each enters a plain device until the test ends. The first leaves the builder to the library. */
 World *world_create(void);
 World *world_create_with(CoppiceBuilder builder);
 World *world_on_this_device(CoppiceBuilder builder);
