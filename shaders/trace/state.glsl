@@ -67,8 +67,8 @@ struct CoppiceQuery {
     CoppiceHit committed; // its t is the far end of the ray
 };
 
-// NVIDIA's driver refuses a shader with 16 KiB of private memory, so many queries get shallower stacks and leave
-// a quarter of that to the application. A query takes at most 240 bytes, and 16 for each step of depth.
+// NVIDIA's driver allows a shader some 15 KiB of private memory, so many queries get shallower stacks and leave
+// a fifth of that to the application. A query takes at most 240 bytes, and 16 for each step of depth.
 const uint COPPICE_SHARE = 12288u / uint(COPPICE_QUERY_COUNT);
 const uint COPPICE_ROOM = COPPICE_SHARE > 256u ? (COPPICE_SHARE - 240u) / 16u : 1u;
 const uint COPPICE_STACK_DEPTH = COPPICE_ROOM < 12u ? COPPICE_ROOM : 12u;
