@@ -318,8 +318,10 @@ class Bench(Case):
         self.assertLess(turned['rows']['sah_fast_trace']['layer'], turned['rows']['sah_unsplit']['layer'])
 
     def test_embree_has_our_cost_where_the_tree_can_only_be_one(self):
-        corners = [(x + 3.1 * i, y + 0.7 * i, z) for i in range(5) for x, y, z in CORNERS[3:6]]
-        name = self.write('five.obj', obj([(i, i + 1, i + 2) for i in range(0, 15, 3)], corners=corners))
+        quad = (0, 0, 0), (1, 0, 0.5), (0, 1, 0.5), (1, 1, 0)
+        corners = [(x + 3.1 * i, y + 0.7 * i, z) for i in range(5) for x, y, z in quad]
+        pairs = [face for i in range(0, 20, 4) for face in ((i, i + 1, i + 2), (i + 3, i + 2, i + 1))]
+        name = self.write('five.obj', obj(pairs, corners=corners))
         report = json.loads(self.coppice('bench', name, '--json', '--only', 'layer', '--rows', 'sah',
                                          *self.SMALL).stdout)
         if not report['embree']:
