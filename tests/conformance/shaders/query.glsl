@@ -8,10 +8,19 @@ layout(set = 0, binding = 0) readonly buffer Rays { Ray rays[]; };
 layout(set = 0, binding = 1) writeonly buffer Reports { Report reports[]; };
 layout(set = 0, binding = 2) buffer Candidates { uint candidate_total; Candidate candidates[]; };
 
+// SPIR-V cannot pass an element of an array of queries, so with such an array the functions take its index.
+#ifdef QUERY_COUNT
+rayQueryEXT queries[QUERY_COUNT];
+#define QUERY_PARAMETER uint which
+#define query queries[which]
+#else
+#define QUERY_PARAMETER rayQueryEXT query
+#endif
+
 vec3 to_vec3(Vec v) { return vec3(v.x, v.y, v.z); }
 
 // A macro, because `committed` must be a constant.
-#define READ_HIT(query, committed, hit_kind, hit) { \
+#define READ_HIT(committed, hit_kind, hit) { \
     hit = Hit(hit_kind, 0, 0, 0, 0, 0, 0.0, 0.0, 0.0, 0); \
     if (hit.kind != HIT_NONE) { \
         hit.instance = rayQueryGetIntersectionInstanceIdEXT(query, committed); \
@@ -30,18 +39,18 @@ vec3 to_vec3(Vec v) { return vec3(v.x, v.y, v.z); }
     } \
 }
 
-void start(rayQueryEXT query, accelerationStructureEXT scene, Ray ray)
+void start(QUERY_PARAMETER, accelerationStructureEXT scene, Ray ray)
 {
     rayQueryInitializeEXT(query, scene, ray.flags, ray.mask, to_vec3(ray.origin), ray.t_min,
                           to_vec3(ray.direction), ray.t_max);
 }
 
 // Decides on the present candidate as the ray asks, and adds it to the report.
-void consider(rayQueryEXT query, Ray ray, inout Report report)
+void consider(QUERY_PARAMETER, Ray ray, inout Report report)
 {
     bool triangle = rayQueryGetIntersectionTypeEXT(query, false) == gl_RayQueryCandidateIntersectionTriangleEXT;
     Hit hit;
-    READ_HIT(query, false, triangle ? HIT_TRIANGLE : HIT_BOX, hit);
+    READ_HIT(false, triangle ? HIT_TRIANGLE : HIT_BOX, hit);
 
     bool accepted = (ray.accept >> (hit.primitive % 32) & 1) != 0;
     if (triangle) {
@@ -70,12 +79,13 @@ Report empty_report()
     return Report(Hit(HIT_NONE, 0, 0, 0, 0, 0, 0.0, 0.0, 0.0, 0), 0, 0);
 }
 
-void finish(rayQueryEXT query, uint index, Report report)
+void finish(QUERY_PARAMETER, uint index, Report report)
 {
-    READ_HIT(query, true, rayQueryGetIntersectionTypeEXT(query, true), report.committed);
+    READ_HIT(true, rayQueryGetIntersectionTypeEXT(query, true), report.committed);
     reports[index] = report;
 }
 
+#ifndef QUERY_COUNT
 void trace(accelerationStructureEXT scene, uint index)
 {
     if (index >= rays.length())
@@ -88,3 +98,4 @@ void trace(accelerationStructureEXT scene, uint index)
         consider(query, ray, report);
     finish(query, index, report);
 }
+#endif
