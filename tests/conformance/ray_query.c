@@ -188,9 +188,12 @@ TEST(two_queries_run_in_step_and_one_is_reused)
 /* So many fit a GPU's private memory only with the shallowest stack, which these trees overflow. */
 TEST(an_array_of_48_queries_runs_in_step)
 {
-    Geometry heap = scattered_instances(12, built(terrain(700), 0));
+    const Geometry row = triangles(700);
+    for (uint32_t i = 0; i < row.count; i++)
+        set_flat_triangle(row, i, vec(0.05f * (float)i, 0, random_between(0, 1)), 0.1f);
+    const Geometry heap = scattered_instances(12, built(row, 0));
     for (uint32_t i = 0; i < heap.count; i++)
-        heap.instances[i].transform = moved(vec(0.1f * (float)i, 0.1f * (float)i, 0.1f * (float)i));
+        heap.instances[i].transform = moved(vec(0.1f * (float)i, 0, 0.01f * (float)i));
     const Structure *top = built(heap, FAST_TRACE);
     assert_true(!device.layered || header_of(top).plain_block != 0);
     trace_by(SHADER(many_queries_comp), top, 4 * 48, probing_rays(top, 4 * 48), NULL);

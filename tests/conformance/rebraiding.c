@@ -106,9 +106,9 @@ TEST(clones_and_compacted_copies_stay_opened)
 TEST(bottom_levels_may_be_rebuilt_before_or_after_it_is_loaded)
 {
     for (int top_first = 0; top_first < 2; top_first++) {
-        const Geometry surface = terrain(200);
+        const Geometry surface = terrain(150);
         Structure *bottom = built(surface, 0);
-        const Structure *original = built(heaped_instances(20, bottom), FAST_TRACE);
+        const Structure *original = built(heaped_instances(32, bottom), FAST_TRACE);
         Serialized *data = serialized(original);
         buffer_spoil(bottom->storage);
 
