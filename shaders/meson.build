@@ -29,6 +29,7 @@ kernel_sources = [
   'split/allot_pieces.comp',
   'split/cut_pieces.comp',
   'split/open_instances.comp',
+  'split/tighten_instances.comp',
   'split/weigh_instances.comp',
   'split/weigh_leaves.comp',
   'update/refit_leaves.comp',

@@ -59,12 +59,26 @@ Cluster load_clusters(const uint begin, const uint split, const uint end, out ui
     return load_cluster(entry);
 }
 
+// Nearest neighbours leave the largest leaves to the last, in branches that overlap all the others. Opened
+// instances have many such leaves, so near the root their tree follows the cuts of the keys instead.
+const uint FIRST_CUTS = 0xff000000u;
+
+uint clusters_to_keep(const Climb climb, const uint leaf_count)
+{
+    if (!climb.climbing || at_root(climb, leaf_count))
+        return 1u;
+    if (build.role != ROLE_OPENED)
+        return KEPT_CLUSTERS;
+    const uint cut = joins_upwards(climb.range, leaf_count, true) ? climb.range.end : climb.range.begin;
+    return (key_distance(cut, true).y & FIRST_CUTS) != 0u ? 1u : KEPT_CLUSTERS;
+}
+
 // By a whole subgroup.
-void merge_range(const uint begin, const uint split, const uint end, const bool is_root)
+void merge_range(const uint begin, const uint split, const uint end, const uint kept, const bool is_root)
 {
     uint count;
     Cluster cluster = load_clusters(begin, split, end, count);
-    while (count > (is_root ? 1u : KEPT_CLUSTERS)) {
+    while (count > kept) {
         const uint nearest = nearest_neighbour(cluster.box, count);
         const bool mutual = subgroupShuffle(nearest, nearest) == LANE;
         const uint lanes = pack_lanes(LANE | (mutual ? nearest : LANE) << 8, LANE < count && !(mutual && nearest < LANE), count);
@@ -84,11 +98,12 @@ void cluster_leaves(const Span positions, const uint leaf_count)
 {
     Climb climb = start_climb(positions, leaf_count);
     while (climb_on(climb, KEPT_CLUSTERS, leaf_count, true)) {
+        const uint kept = clusters_to_keep(climb, leaf_count);
         bool waiting = climb.climbing;
         do {
             const uint lane = subgroupBallotFindLSB(subgroupBallot(waiting));
-            const uvec3 task = subgroupShuffle(uvec3(climb.range.begin, climb.split, climb.range.end), lane);
-            merge_range(task.x, task.y, task.z, task.z - task.x == leaf_count);
+            const uvec4 task = subgroupShuffle(uvec4(climb.range.begin, climb.split, climb.range.end, kept), lane);
+            merge_range(task.x, task.y, task.z, task.w, task.z - task.x == leaf_count);
             waiting = waiting && LANE != lane;
         } while (subgroupAny(waiting));
         memoryBarrierBuffer();

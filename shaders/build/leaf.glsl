@@ -58,16 +58,20 @@ uvec3 turned(const uvec3 corners, const uint turn)
     return turn == 0u ? corners : turn == 1u ? corners.yzx : corners.zxy;
 }
 
-// A child of a bottom level's node, in the world.
-Box instanced_child_box(const CoppiceInstance instance, const CoppiceNode node, const uint slot)
+// A bottom level's box, in the world. It grows by the rounding of the turn, and of having been measured from `origin`.
+Box instanced_box(const CoppiceInstance instance, const Box box, const vec3 origin)
 {
     const mat4x3 matrix = coppice_matrix(instance.object_to_world);
     const mat3 spread = mat3(abs(matrix[0]), abs(matrix[1]), abs(matrix[2]));
-    const Box box = child_box(node, slot);
     const vec3 middle = matrix * vec4(centre(box), 1.0), half_size = 0.5 * (box.high - box.low);
-    const vec3 rounding = (spread * (abs(centre(box)) + half_size + abs(node.origin)) + abs(matrix[3])) * exp2(-21.0);
+    const vec3 rounding = (spread * (abs(centre(box)) + half_size + abs(origin)) + abs(matrix[3])) * exp2(-21.0);
     const vec3 reach = spread * half_size + rounding;
     return Box(middle - reach, middle + reach);
+}
+
+Box instanced_child_box(const CoppiceInstance instance, const CoppiceNode node, const uint slot)
+{
+    return instanced_box(instance, child_box(node, slot), node.origin);
 }
 
 // A node's children, moved one by one, fit a turned instance far closer than the node's own box would.

@@ -35,11 +35,9 @@ void open(const uint leaf, const bool rationed, const uint ration)
 
     // The last child stays where the leaf was.
     for (uint place = atomicAdd(TOTALS.leaf_count, gained); slots != 0u; place++) {
-        const uint slot = findLSB(slots), rank = coppice_rank(node.node_slots_and_ranks, slot);
+        const uint slot = findLSB(slots), entry = child_entry(node, slot);
         slots &= slots - 1u;
-        const bool is_node = (node.node_slots_and_ranks >> slot & 1u) != 0u;
-        const uint entry = rank + (is_node ? node.first_node : COPPICE_ENTRY_LEAF | node.first_leaf_block);
-        const Box box = is_node ? instanced_node_box(instance, is_node ? entry : 0u) : tame(instanced_child_box(instance, node, slot));
+        const Box box = is_node(entry) ? instanced_node_box(instance, node_of(entry)) : tame(instanced_child_box(instance, node, slot));
         store_box(slots != 0u ? place : leaf, box, uvec2(source.x, entry));
     }
 }

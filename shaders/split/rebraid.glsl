@@ -15,6 +15,28 @@ layout(push_constant) uniform Arguments {
     uint round;
 };
 
+uint child_entry(const CoppiceNode node, const uint slot)
+{
+    const uint first = (node.node_slots_and_ranks >> slot & 1u) != 0u ? node.first_node : COPPICE_ENTRY_LEAF | node.first_leaf_block;
+    return first + coppice_rank(node.node_slots_and_ranks, slot);
+}
+
+bool is_node(const uint entry)
+{
+    return entry < COPPICE_ENTRY_LEAF;
+}
+
+// For an entry of the other kind these give 0, which is safe to load: lavapipe also loads in branches not taken.
+uint node_of(const uint entry)
+{
+    return is_node(entry) ? entry : 0u;
+}
+
+uint block_of(const uint entry)
+{
+    return is_node(entry) ? 0u : entry - COPPICE_ENTRY_LEAF;
+}
+
 uint probe_count(const uint leaf_count)
 {
     return min(leaf_count, PROBES);

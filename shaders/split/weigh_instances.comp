@@ -1,5 +1,6 @@
 // Tallies, by area, the leaves that opening each instance would add. As evidence of overlap, it counts how
-// often the centre of a sampled leaf lies in the box of another instance. A whole instance counts by how much opening it promises.
+// often the centre of a sampled leaf lies in the box of another instance. A whole instance counts by how much
+// opening it promises.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 
@@ -13,24 +14,49 @@ shared uvec4 probes[PROBES]; // a centre, and its instance
 // then enters the instance for that one test.
 const float SPREAD = 2.3, LEAF_WEIGHT = 1.5;
 
-// Returns the leaves that opening would add.
-uint weigh(const uvec2 source, const Box box, const float scene_area, out uint bin, out float promise)
+// Walls seldom show among a root's children, so a whole instance is judged by the level below them.
+const float SECOND_SPREAD = 3.5;
+
+float children_area(const CoppiceInstance instance, const CoppiceNode node)
 {
-    const CoppiceInstance instance = load_instance(GEOMETRY(0u), source.x);
-    const bool can_open = source.y < COPPICE_ENTRY_LEAF && CoppiceHeaderAt(instance.structure).header.block_count < COPPICE_ENTRY_LEAF;
-    const CoppiceNode node = coppice_load_node(instance.structure, can_open ? source.y : 0u);
-    const uint slots = occupied_slots(node), children = bitCount(slots);
     float areas = 0.0;
     [[unroll]] for (uint slot = 0u; slot < COPPICE_WIDTH; slot++) {
         const float weight = (node.leaf_slots_and_scales >> slot & 1u) != 0u ? LEAF_WEIGHT : 1.0;
-        areas += (slots >> slot & 1u) != 0u ? weight * area(instanced_child_box(instance, node, slot)) : 0.0;
+        areas += (occupied_slots(node) >> slot & 1u) != 0u ? weight * area(instanced_child_box(instance, node, slot)) : 0.0;
     }
-    promise = areas < SPREAD * area(box) ? SPREAD - areas / area(box) : 0.0;
+    return areas;
+}
+
+bool can_open(const CoppiceInstance instance)
+{
+    return CoppiceHeaderAt(instance.structure).header.block_count < COPPICE_ENTRY_LEAF;
+}
+
+// How far a whole instance stays within SECOND_SPREAD. A leaf of the root is held to SPREAD.
+float promise(const CoppiceInstance instance, const Box box)
+{
+    const CoppiceNode root = coppice_load_node(instance.structure, 0u);
+    float areas = 0.0;
+    for (uint slots = can_open(instance) ? occupied_slots(root) : 0u; slots != 0u; slots &= slots - 1u) {
+        const uint slot = findLSB(slots), entry = child_entry(root, slot);
+        if (is_node(entry))
+            areas += children_area(instance, coppice_load_node(instance.structure, node_of(entry)));
+        else
+            areas += SECOND_SPREAD / SPREAD * LEAF_WEIGHT * area(instanced_child_box(instance, root, slot));
+    }
+    return areas > 0.0 && areas < SECOND_SPREAD * area(box) ? SECOND_SPREAD - areas / area(box) : 0.0;
+}
+
+// Returns the leaves that opening would add.
+uint weigh(const CoppiceInstance instance, const uint entry, const Box box, const float scene_area, out uint bin)
+{
+    const CoppiceNode node = coppice_load_node(instance.structure, node_of(entry));
+    const uint children = bitCount(occupied_slots(node));
 
     // A root left whole among opened ones would be entered first by most rays, so it gets what room remains.
-    const bool worth_it = promise > 0.0;
+    const bool worth_it = children_area(instance, node) < SPREAD * area(box);
     bin = bin_of(worth_it ? area(box) / scene_area : 0.0, 2u);
-    return can_open && children > 1u && (worth_it || source.y == 0u) ? children - 1u : 0u;
+    return is_node(entry) && can_open(instance) && children > 1u && (worth_it || entry == 0u) ? children - 1u : 0u;
 }
 
 void main()
@@ -61,10 +87,12 @@ void main()
         for (uint i = 0u; i < probe_total; i++)
             held += uint(probes[i].w != source.x && contains(box, uintBitsToFloat(probes[i].xyz)));
 
+        const CoppiceInstance instance = load_instance(GEOMETRY(0u), source.x);
+        if (held != 0u)
+            overlaps += uint(float(held * OVERLAP_UNIT) * (round == 0u ? promise(instance, box) : 1.0));
+
         uint bin;
-        float promise;
-        const uint gained = weigh(source, box, scene_area, bin, promise);
-        overlaps += uint(float(held * OVERLAP_UNIT) * (round == 0u ? promise : 1.0));
+        const uint gained = weigh(instance, source.y, box, scene_area, bin);
         atomicAdd(own_bins[bin], gained);
         BIN(leaf) = gained != 0u ? bin : NONE;
     }

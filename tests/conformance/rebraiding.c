@@ -3,6 +3,8 @@
 #include "support/expect.h"
 #include "support/indirect.h"
 
+#include <math.h>
+
 static void expect_opened(const Structure *top, bool opened)
 {
     const CoppiceHeader header = header_of(top);
@@ -60,6 +62,31 @@ TEST(a_heap_stays_whole_if_each_child_is_as_large_as_its_instance)
     for (uint32_t i = 0; i < same.count; i++)
         set_flat_triangle(same, i, vec(0, 0, 0), 1);
     expect_opened(built(heaped_instances(24, built(same, 0)), FAST_TRACE), false);
+}
+
+/* Eight knots of eight triangles. The root's children are the knots, which are small. */
+static Geometry knots(float triangle_size, float spread)
+{
+    const Geometry geometry = triangles(64);
+    for (uint32_t i = 0; i < geometry.count; i++) {
+        const Vec knot = vec((float)(i >> 3 & 1), (float)(i >> 4 & 1), (float)(i >> 5));
+        set_flat_triangle(geometry, i, plus(knot, random_point(spread)), triangle_size);
+    }
+    return geometry;
+}
+
+TEST(a_heap_is_judged_by_what_lies_below_the_children_of_its_roots)
+{
+    expect_whole(built(heaped_instances(48, built(knots(0.03f, 0.2f), 0)), FAST_TRACE));
+    expect_opened(built(heaped_instances(48, built(knots(0.3f, 0.01f), 0)), FAST_TRACE), false);
+}
+
+TEST(an_infinite_vertex_hides_no_neighbour)
+{
+    const Geometry surface = terrain(150);
+    for (uint32_t i = 0; i < surface.vertex_count; i += 19)
+        surface.vertices[i].y = i % 2 ? INFINITY : -INFINITY;
+    expect_whole(built(heaped_instances(32, built(surface, 0)), FAST_TRACE));
 }
 
 TEST(every_sort_of_bottom_level_with_masks_and_flags)
