@@ -10,8 +10,6 @@
 #define ACCESSES .srcAccessMask = WRITE, .dstAccessMask = READ
 #define MASKS .srcStageMask = BUILD, .dstStageMask = BUILD, ACCESSES
 
-#define CALL(hooks, name) ((PFN_##name)hook_find(hooks, #name))
-
 static const void *loader_table = &loader_table;
 #define COMMANDS ((VkCommandBuffer)&loader_table)
 

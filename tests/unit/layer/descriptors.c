@@ -4,8 +4,6 @@
 
 #include "layer/acceleration_structure.h"
 
-#define CALL(hooks, name) ((PFN_##name)hook_find(hooks, #name))
-
 static const void *loader_table = &loader_table;
 #define DEVICE ((VkDevice)&loader_table)
 

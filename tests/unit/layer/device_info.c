@@ -153,8 +153,8 @@ static bool offers_to_inherit_a_condition(void)
     assert_int_equal(dispatch_register(&loader_table, &instance), VK_SUCCESS);
     VkPhysicalDeviceConditionalRenderingFeaturesEXT conditions = {
         .sType = FEATURES(CONDITIONAL_RENDERING_FEATURES_EXT)};
-    ((PFN_vkGetPhysicalDeviceFeatures2)hook_find(properties_hooks, "vkGetPhysicalDeviceFeatures2"))(
-        physical->handle, &(VkPhysicalDeviceFeatures2){.pNext = &conditions});
+    CALL(properties_hooks, vkGetPhysicalDeviceFeatures2)
+    (physical->handle, &(VkPhysicalDeviceFeatures2){.pNext = &conditions});
     dispatch_unregister(&instance);
     assert_true(conditions.conditionalRendering);
     return conditions.inheritedConditionalRendering;

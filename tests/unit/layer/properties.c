@@ -20,8 +20,7 @@ static void mock_properties(VkPhysicalDevice handle, VkPhysicalDeviceProperties 
 static VkPhysicalDeviceProperties reported(void)
 {
     VkPhysicalDeviceProperties properties;
-    ((PFN_vkGetPhysicalDeviceProperties)hook_find(properties_hooks, "vkGetPhysicalDeviceProperties"))(
-        PHYSICAL, &properties);
+    CALL(properties_hooks, vkGetPhysicalDeviceProperties)(PHYSICAL, &properties);
     return properties;
 }
 

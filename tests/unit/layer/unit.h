@@ -1,4 +1,4 @@
-/* cmocka, after the headers that it needs. */
+/* cmocka, after the headers that it needs, and a way to call the layer's hooks. */
 #ifndef COPPICE_TESTS_UNIT_LAYER_UNIT_H
 #define COPPICE_TESTS_UNIT_LAYER_UNIT_H
 
@@ -8,5 +8,7 @@
 #include <stdint.h>
 
 #include <cmocka.h>
+
+#define CALL(hooks, name) ((PFN_##name)hook_find(hooks, #name))
 
 #endif
