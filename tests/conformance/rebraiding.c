@@ -84,9 +84,9 @@ TEST(a_heap_is_judged_by_what_lies_below_the_children_of_its_roots)
 TEST(an_infinite_vertex_hides_no_neighbour)
 {
     const Geometry surface = terrain(150);
-    for (uint32_t i = 0; i < surface.vertex_count; i += 19)
+    for (uint32_t i = 0; i < surface.vertex_count; i += 41)
         surface.vertices[i].y = i % 2 ? INFINITY : -INFINITY;
-    expect_whole(built(heaped_instances(32, built(surface, 0)), FAST_TRACE));
+    expect_whole(built(heaped_instances(44, built(surface, 0)), FAST_TRACE));
 }
 
 TEST(every_sort_of_bottom_level_with_masks_and_flags)
