@@ -15,7 +15,7 @@ vec4 coppice_bytes(const uint word)
 }
 
 // A bit for each slot whose box the ray meets within [tmin, tmax]. An empty slot may be among them.
-uint coppice_test_node(const CoppiceNode node, const CoppiceRay ray, const float tmin, const float tmax)
+uint coppice_test_node(const CoppiceNode node, const CoppiceAimedRay ray, const float tmin, const float tmax)
 {
     const vec3 scale = coppice_node_scale(node), offset = node.origin - ray.origin;
     const float margin = coppice_max3(abs(offset) + 256.0 * scale) * COPPICE_MARGIN;
@@ -44,7 +44,7 @@ uint coppice_test_node(const CoppiceNode node, const CoppiceRay ray, const float
 }
 
 // The leaf's axes are in the ray's order.
-bool coppice_test_box(const CoppiceLeaf leaf, const CoppiceRay ray, const float tmin, const float tmax)
+bool coppice_test_box(const CoppiceLeaf leaf, const CoppiceAimedRay ray, const float tmin, const float tmax)
 {
     const vec3 origin = coppice_permute(ray, ray.origin), inverse = coppice_permute(ray, ray.inverse);
     const vec3 a = coppice_vertex(leaf, 0u) - origin, b = coppice_vertex(leaf, 1u) - origin;

@@ -4,7 +4,7 @@
 
 #include "../lib/exact.glsl"
 
-struct CoppiceRay {
+struct CoppiceAimedRay {
     vec3 origin;
     vec3 inverse; // of the direction; always finite
     // Bits 0 to 2 are the axes along which the ray ascends. Bits 4 and 5 are the axis that becomes z in the
@@ -13,25 +13,25 @@ struct CoppiceRay {
     vec2 shear;
 };
 
-uint coppice_octant(const CoppiceRay ray)
+uint coppice_octant(const CoppiceAimedRay ray)
 {
     return ray.octant_and_axis & 7u;
 }
 
-vec3 coppice_permute(const CoppiceRay ray, const vec3 v)
+vec3 coppice_permute(const CoppiceAimedRay ray, const vec3 v)
 {
     return ray.octant_and_axis >= 0x20u ? v : ray.octant_and_axis >= 0x10u ? v.zxy : v.yzx;
 }
 
 // Where a leaf keeps the axes that become x, y and z.
-uvec3 coppice_leaf_rows(const CoppiceRay ray)
+uvec3 coppice_leaf_rows(const CoppiceAimedRay ray)
 {
     const uint z = ray.octant_and_axis & 0x30u;
     return uvec3(uvec2(0x2010u, 0x100020u) >> z / 2u & 0x30u, z);
 }
 
 // Leaves the axes in their order, as a top level needs.
-void coppice_aim(inout CoppiceRay ray, const vec3 origin, const vec3 direction)
+void coppice_aim(inout CoppiceAimedRay ray, const vec3 origin, const vec3 direction)
 {
     // A component this small bends the ray by less than the box test's margin.
     const vec3 size = max(abs(direction), coppice_max3(abs(direction)) * exp2(-24.0));
@@ -42,7 +42,7 @@ void coppice_aim(inout CoppiceRay ray, const vec3 origin, const vec3 direction)
 }
 
 // After coppice_aim.
-void coppice_shear(inout CoppiceRay ray, const vec3 direction)
+void coppice_shear(inout CoppiceAimedRay ray, const vec3 direction)
 {
     const vec3 size = abs(direction);
     ray.octant_and_axis -= size.x >= max(size.y, size.z) ? 0x20u : size.y >= size.z ? 0x10u : 0u;

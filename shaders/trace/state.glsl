@@ -56,7 +56,7 @@ struct CoppiceQuery {
     uvec2 structure;     // the one being walked
     uint instance_block; // zero while that is the top level
     uint instance_flags;
-    CoppiceRay ray;
+    CoppiceAimedRay ray;
     uvec2 nodes;
     uvec2 leaves;
     uvec2 backlog; // the next group of leaves

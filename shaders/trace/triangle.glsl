@@ -46,7 +46,7 @@ struct CoppiceCrossing {
 // Tests the first triangle of `wanted` (COPPICE_LEAF_FIRST and _SECOND) that the ray may cross, and leaves
 // in `wanted` the other if it may cross that too. The leaf's axes are in the ray's order. A miss has a
 // negative t.
-CoppiceCrossing coppice_test_pair(const CoppiceLeaf leaf, const CoppiceRay ray, inout uint wanted)
+CoppiceCrossing coppice_test_pair(const CoppiceLeaf leaf, const CoppiceAimedRay ray, inout uint wanted)
 {
     const CoppiceCrossing MISS = CoppiceCrossing(-3e38, vec2(0.0), false, false);
 
