@@ -49,9 +49,9 @@ TEST(thousands_of_instances)
 }
 
 /* So many get a single round. */
-TEST(twenty_thousand_instances)
+TEST(forty_five_thousand_instances)
 {
-    const Structure *top = built(heaped_instances(20000, built(scattered_triangles(3), 0)), FAST_TRACE);
+    const Structure *top = built(heaped_instances(45000, built(scattered_triangles(3), 0)), FAST_TRACE);
     expect_opened(top, true);
     expect_rays(top, 32, probing_rays(top, 32));
 }
@@ -163,6 +163,16 @@ TEST(an_updatable_top_level_is_not_opened_and_may_swap_its_bottom_levels)
         geometry.instances[i].of = other;
     expect_scene(update(top));
     expect_opened(top, false);
+}
+
+TEST(a_heap_is_opened_as_far_in_a_call_with_a_larger_one)
+{
+    const Geometry heap = heaped_instances(32, built(terrain(150), 0));
+    const Geometry crowd = scattered_instances(15000, built(scattered_triangles(3), 0));
+    Structure *top = describe(FAST_TRACE, 1, &heap);
+    run_builds(2, (Build[]){plan_build(top), plan_build(describe(FAST_TRACE, 1, &crowd))});
+    expect_opened(top, true);
+    assert_int_equal(header_of(top).leaf_count, header_of(built(heap, FAST_TRACE)).leaf_count);
 }
 
 TEST(one_call_opens_the_heaps_and_leaves_separate_instances_whole)
