@@ -27,9 +27,19 @@ float children_area(const CoppiceInstance instance, const CoppiceNode node)
     return areas;
 }
 
+// Where the axes nearly lie in a plane, the inverse matrix errs by more than the boxes allow for, and rays would
+// slip between those of the opened leaves.
+bool is_sheared_flat(mat3 axes)
+{
+    [[unroll]] for (uint i = 0u; i < 3u; i++)
+        axes[i] /= coppice_max3(abs(axes[i]));
+    return !(abs(determinant(axes)) > 1.0 / 16.0);
+}
+
 bool can_open(const CoppiceInstance instance)
 {
-    return CoppiceHeaderAt(instance.structure).header.block_count < COPPICE_ENTRY_LEAF;
+    return CoppiceHeaderAt(instance.structure).header.block_count < COPPICE_ENTRY_LEAF &&
+           !is_sheared_flat(mat3(coppice_matrix(instance.object_to_world)));
 }
 
 // How far a whole instance stays within SECOND_SPREAD. A leaf of the root is held to SPREAD.

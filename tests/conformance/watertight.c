@@ -75,6 +75,48 @@ TEST(a_closed_mesh_under_instance_and_geometry_transforms)
     }
 }
 
+/* Invisible instances of a few specks supply the overlap for which the top level opens the mesh. */
+static void expect_closed_in_a_heap(const Structure *bottom, Geometry surface, const Transform *transform)
+{
+    const Geometry specks = triangles(16), heap = instances(48);
+    for (uint32_t i = 0; i < specks.count; i++)
+        set_flat_triangle(specks, i, random_point(1), 0.01f);
+    const Structure *filler = built(specks, 0);
+    for (uint32_t i = 1; i < heap.count; i++) {
+        heap.instances[i] = instance_of(filler, moved(transformed(transform, random_point(0.1f))));
+        heap.instances[i].mask = 0;
+    }
+    heap.instances[0] = instance_of(bottom, *transform);
+    const Structure *top = built(heap, FAST_TRACE);
+    assert_true(header_of(top).plain_block != 0);
+    expect_closed(top, surface, transform);
+}
+
+static Transform squashed_aslant(Transform transform, float factor)
+{
+    const Vec random = random_direction();
+    const float axis[] = {random.x, random.y, random.z};
+    for (uint32_t row = 0; row < 3; row++) {
+        float *m = transform.matrix[row];
+        const float along = m[0] * axis[0] + m[1] * axis[1] + m[2] * axis[2];
+        for (uint32_t i = 0; i < 3; i++)
+            m[i] -= (1 - factor) * along * axis[i];
+    }
+    return transform;
+}
+
+TEST(a_closed_mesh_in_a_rebraided_top_level_far_away_or_squashed)
+{
+    const Geometry surface = sphere(9, 12);
+    const Structure *bottom = built(surface, 0);
+    for (uint32_t i = 0; i < 8; i++) {
+        context("placing %u", i);
+        const Transform transform =
+            i % 2 ? squashed_aslant(random_transform(100), 1e-4f) : random_transform(10000);
+        expect_closed_in_a_heap(bottom, surface, &transform);
+    }
+}
+
 TEST(a_height_field_from_straight_above_and_aslant_near_and_far)
 {
     const Geometry field = terrain(2 * 24 * 24 - 1);
