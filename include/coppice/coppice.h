@@ -45,6 +45,13 @@ typedef enum CoppiceDeviceFlagBits {
     COPPICE_DEVICE_LABELS = 1,
     /* Time each step, for coppice_device_profile. */
     COPPICE_DEVICE_PROFILE = 2,
+    /* The rest say which features the VkDevice was created with. Enable each that the device has.
+     * subgroupSizeControl and computeFullSubgroups: a device whose subgroup size varies needs them. */
+    COPPICE_DEVICE_SUBGROUP_SIZE_CONTROL = 4,
+    /* shaderSubgroupUniformControlFlow */
+    COPPICE_DEVICE_UNIFORM_CONTROL_FLOW = 8,
+    /* shaderMaximalReconvergence, which serves in its place */
+    COPPICE_DEVICE_MAXIMAL_RECONVERGENCE = 16,
 } CoppiceDeviceFlagBits;
 
 /* What makes the tree. All give the same hits; docs/architecture.md compares them. */
@@ -70,6 +77,8 @@ typedef struct CoppiceDeviceInfo {
     void *log_user;
     uint32_t flags; /* CoppiceDeviceFlagBits */
     CoppiceBuilder builder;
+    /* Kernels are compiled through it, perhaps on several threads at once. It outlives the CoppiceDevice. */
+    VkPipelineCache pipeline_cache;
 } CoppiceDeviceInfo;
 
 /* NULL if Coppice can run on the device, or else the name of the first thing that it lacks: a constant. */
@@ -80,6 +89,28 @@ COPPICE_API const char *coppice_missing_requirement(VkInstance instance, VkPhysi
 COPPICE_API VkResult coppice_device_create(const CoppiceDeviceInfo *info, CoppiceDevice **device);
 /* Destroy its recorders first, and the VkDevice after. NULL is ignored. */
 COPPICE_API void coppice_device_destroy(CoppiceDevice *device);
+
+typedef enum CoppiceKernelGroupBits {
+    /* For the commands of this header. */
+    COPPICE_KERNELS_STRUCTURES = 1,
+    /* What broadphase.h needs besides. */
+    COPPICE_KERNELS_BROADPHASE = 2,
+} CoppiceKernelGroupBits;
+
+/* A kernel is compiled when it is first recorded, unless this has got there first. It compiles up to
+ * `max_count` kernels of the groups, likeliest first, and returns VK_INCOMPLETE if more are left. Threads
+ * that call it at the same time share the work, and each returns once it has none left to start. */
+COPPICE_API VkResult coppice_device_warm_up(CoppiceDevice *device, uint32_t groups, uint32_t max_count);
+
+typedef struct CoppiceCompileTimes {
+    uint32_t kernel_count;
+    /* Summed over all threads. */
+    double milliseconds;
+    /* How long recording commands spent compiling, or waiting for a thread that was. */
+    double stalled_milliseconds;
+} CoppiceCompileTimes;
+
+COPPICE_API void coppice_device_compile_times(CoppiceDevice *device, CoppiceCompileTimes *times);
 
 /* Calls `row` for each metakernel step that has run, with its total device time. A recorder's steps
  * count once it has been reset or destroyed. */

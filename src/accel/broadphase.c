@@ -129,8 +129,7 @@ VkResult coppice_cmd_refit_broadphase(CoppiceRecorder *recorder, const CoppiceBr
 /* Where a workgroup is one subgroup, a lane gets one search, and so the whole of lavapipe's loop budget. */
 static uint32_t searches_per_group(const CoppiceDevice *device)
 {
-    const AccelProperties *properties = &device->properties;
-    return properties->quirks & ACCEL_QUIRK_ONE_SUBGROUP_PER_WORKGROUP ? properties->subgroup.subgroupSize
+    return device->properties.quirks & ACCEL_QUIRK_ONE_SUBGROUP_PER_WORKGROUP ? device->subgroups.size
                                                                        : SEARCHES_PER_GROUP;
 }
 

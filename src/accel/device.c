@@ -60,6 +60,7 @@ VkResult accel_device_allocate(const CoppiceDeviceInfo *info, CoppiceDevice **de
     CoppiceDevice initial = {
         .library = &accel_library,
         .kernel_lock = PTHREAD_MUTEX_INITIALIZER,
+        .compiled = PTHREAD_COND_INITIALIZER,
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
     memcpy(&initial.info, info, info->size < sizeof *info ? info->size : sizeof *info);
@@ -104,8 +105,12 @@ static const char *load_functions(const CoppiceDeviceInfo *info, AccelFunctions 
 static VkResult connect_device(CoppiceDevice *device)
 {
     CoppiceDeviceInfo *info = &device->info;
-    if (info->size != sizeof *info ||
-        info->flags & ~(uint32_t)(COPPICE_DEVICE_LABELS | COPPICE_DEVICE_PROFILE)) {
+    const uint32_t known_flags = COPPICE_DEVICE_LABELS | COPPICE_DEVICE_PROFILE |
+                                 COPPICE_DEVICE_SUBGROUP_SIZE_CONTROL | COPPICE_DEVICE_UNIFORM_CONTROL_FLOW |
+                                 COPPICE_DEVICE_MAXIMAL_RECONVERGENCE;
+    const bool known_size =
+        info->size == sizeof *info || info->size == offsetof(CoppiceDeviceInfo, pipeline_cache);
+    if (!known_size || info->flags & ~known_flags) {
         accel_log(device, COPPICE_LOG_ERROR,
                   "CoppiceDeviceInfo has a size or flags that version " COPPICE_VERSION " does not know");
         return VK_ERROR_INITIALIZATION_FAILED;
@@ -125,6 +130,14 @@ static VkResult connect_device(CoppiceDevice *device)
         missing = load_functions(info, &device->vk);
     if (missing) {
         accel_log(device, COPPICE_LOG_ERROR, "the device lacks %s", missing);
+        return VK_ERROR_FEATURE_NOT_PRESENT;
+    }
+    if (!accel_choose_subgroups(&device->properties, info->flags, &device->subgroups)) {
+        accel_log(device, COPPICE_LOG_ERROR,
+                  "the device's subgroup size varies from %u to %u: enable subgroupSizeControl and "
+                  "computeFullSubgroups, and set COPPICE_DEVICE_SUBGROUP_SIZE_CONTROL",
+                  device->properties.size_control.minSubgroupSize,
+                  device->properties.size_control.maxSubgroupSize);
         return VK_ERROR_FEATURE_NOT_PRESENT;
     }
     if (info->flags & COPPICE_DEVICE_PROFILE && !device->properties.core.limits.timestampComputeAndGraphics) {
@@ -174,6 +187,7 @@ void coppice_device_destroy(CoppiceDevice *device)
     }
     grl_release(&device->context);
     pthread_mutex_destroy(&device->kernel_lock);
+    pthread_cond_destroy(&device->compiled);
     pthread_mutex_destroy(&device->lock);
     accel_free(device, device);
 }

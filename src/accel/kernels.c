@@ -1,9 +1,8 @@
-/* A device's metakernels and pipelines, each made when it is first needed. */
+/* A device's metakernels and pipelines, each made once: by a warm-up, or else when it is first needed. */
 #include "accel/runtime.h"
 
-enum {
-    MAX_SUBGROUPS_PER_WORKGROUP = 8
-};
+#include <string.h>
+#include <time.h>
 
 static void *allocate(void *device, size_t size)
 {
@@ -44,67 +43,84 @@ VkResult accel_get_program(CoppiceDevice *device, const GrlProgram **program)
     return result;
 }
 
-/* The kernel's own choice, as a whole number of subgroups that the device allows. */
-static uint32_t group_size(const AccelProperties *properties, const GrlKernel *kernel)
+static double milliseconds_now(void)
 {
-    const VkPhysicalDeviceLimits *limits = &properties->core.limits;
-    uint32_t subgroup = properties->subgroup.subgroupSize;
-    if (properties->quirks & ACCEL_QUIRK_ONE_SUBGROUP_PER_WORKGROUP)
-        return subgroup;
-    const uint32_t ceilings[] = {MAX_SUBGROUPS_PER_WORKGROUP * subgroup, limits->maxComputeWorkGroupSize[0],
-                                 limits->maxComputeWorkGroupInvocations};
-    uint32_t size = kernel->group_size;
-    for (size_t i = 0; i < sizeof ceilings / sizeof *ceilings; i++)
-        size = size < ceilings[i] ? size : ceilings[i];
-    return size < subgroup ? subgroup : size - size % subgroup;
+    struct timespec now = {0};
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return 1e3 * (double)now.tv_sec + 1e-6 * (double)now.tv_nsec;
 }
 
-static VkResult create_pipeline(CoppiceDevice *device, const GrlKernel *kernel)
+/* Called with the lock held, which it lets go of meanwhile. */
+static VkResult compile(CoppiceDevice *device, const GrlKernel *kernel)
 {
-    VkShaderModuleCreateInfo module_info = {
-        .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-        .codeSize = kernel->spirv->size,
-        .pCode = kernel->spirv->bytes,
-    };
-    VkShaderModule module;
-    VkResult result =
-        device->vk.CreateShaderModule(device->info.device, &module_info, device->info.allocator, &module);
-    if (result != VK_SUCCESS)
-        return result;
+    device->compiling[kernel->index] = true;
+    pthread_mutex_unlock(&device->kernel_lock);
+    const double start = milliseconds_now();
+    VkPipeline pipeline = VK_NULL_HANDLE;
+    const VkResult result = accel_create_pipeline(device, kernel, &pipeline);
+    pthread_mutex_lock(&device->kernel_lock);
 
-    const uint32_t values[] = {group_size(&device->properties, kernel),
-                               device->properties.subgroup.subgroupSize};
-    const VkSpecializationMapEntry entries[] = {
-        {GRL_GROUP_SIZE_ID, 0, sizeof *values},
-        {GRL_SUBGROUP_SIZE_ID, sizeof *values, sizeof *values},
-    };
-    VkSpecializationInfo specialization = {2, entries, sizeof values, values};
-    VkComputePipelineCreateInfo info = {
-        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-        .stage.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-        .stage.stage = VK_SHADER_STAGE_COMPUTE_BIT,
-        .stage.module = module,
-        .stage.pName = "main",
-        .stage.pSpecializationInfo = &specialization,
-        .layout = device->layout,
-    };
-    VkPipeline pipeline;
-    result = device->vk.CreateComputePipelines(device->info.device, VK_NULL_HANDLE, 1, &info,
-                                               device->info.allocator, &pipeline);
-    if (result == VK_SUCCESS)
+    device->compile_times.milliseconds += milliseconds_now() - start;
+    if (result == VK_SUCCESS) {
         device->pipelines[kernel->index] = pipeline;
-    device->vk.DestroyShaderModule(device->info.device, module, device->info.allocator);
+        device->compile_times.kernel_count++;
+    }
+    device->compiling[kernel->index] = false;
+    pthread_cond_broadcast(&device->compiled);
     return result;
 }
 
 VkResult accel_get_pipeline(CoppiceDevice *device, const GrlKernel *kernel, VkPipeline *pipeline)
 {
+    VkResult result = VK_SUCCESS;
     pthread_mutex_lock(&device->kernel_lock);
-    VkResult result = device->pipelines[kernel->index] ? VK_SUCCESS : create_pipeline(device, kernel);
+    if (!device->pipelines[kernel->index]) {
+        const double start = milliseconds_now();
+        while (device->compiling[kernel->index])
+            pthread_cond_wait(&device->compiled, &device->kernel_lock);
+        if (!device->pipelines[kernel->index])
+            result = compile(device, kernel);
+        device->compile_times.stalled_milliseconds += milliseconds_now() - start;
+    }
     *pipeline = device->pipelines[kernel->index];
     pthread_mutex_unlock(&device->kernel_lock);
-    if (result != VK_SUCCESS)
-        accel_log(device, COPPICE_LOG_ERROR, "compiling %s failed with VkResult %d", kernel->spirv->name,
-                  result);
     return result;
+}
+
+static uint32_t group_of(const GrlKernel *kernel)
+{
+    static const char folder[] = "broadphase/";
+    return strncmp(kernel->spirv->name, folder, strlen(folder)) == 0 ? COPPICE_KERNELS_BROADPHASE
+                                                                     : COPPICE_KERNELS_STRUCTURES;
+}
+
+/* shaders/meson.build lists the kernels in the order that is wanted here. */
+VkResult coppice_device_warm_up(CoppiceDevice *device, uint32_t groups, uint32_t max_count)
+{
+    if (groups & ~(uint32_t)(COPPICE_KERNELS_STRUCTURES | COPPICE_KERNELS_BROADPHASE)) {
+        accel_log(device, COPPICE_LOG_ERROR, "0x%x is not made of CoppiceKernelGroupBits", groups);
+        return VK_ERROR_UNKNOWN;
+    }
+    const GrlProgram *program;
+    VkResult result = accel_get_program(device, &program);
+    pthread_mutex_lock(&device->kernel_lock);
+    for (uint32_t i = 0; result == VK_SUCCESS && i < program->kernel_count; i++)
+        if (groups & group_of(&program->kernels[i]) && !device->pipelines[i] && !device->compiling[i])
+            result = max_count-- ? compile(device, &program->kernels[i]) : VK_INCOMPLETE;
+    pthread_mutex_unlock(&device->kernel_lock);
+    return result;
+}
+
+void accel_add_compile_time(CoppiceDevice *device, double milliseconds)
+{
+    pthread_mutex_lock(&device->kernel_lock);
+    device->compile_times.milliseconds += milliseconds;
+    pthread_mutex_unlock(&device->kernel_lock);
+}
+
+void coppice_device_compile_times(CoppiceDevice *device, CoppiceCompileTimes *times)
+{
+    pthread_mutex_lock(&device->kernel_lock);
+    *times = device->compile_times;
+    pthread_mutex_unlock(&device->kernel_lock);
 }

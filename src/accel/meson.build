@@ -7,13 +7,14 @@ accel_sources = files(
   'geometry.c',
   'layout.c',
   'kernels.c',
+  'pipeline.c',
   'profile.c',
   'recorder.c',
   'requirements.c',
   'upload.c',
 )
 
-accel_needs = [metakernel_dep, vulkan_headers, threads, libm]
+accel_needs = [metakernel_dep, vulkan_headers, dependency('SPIRV-Headers'), threads, libm]
 accel_tables = static_library('accel-tables', accel_library, dependencies: metakernel_dep,
   gnu_symbol_visibility: 'hidden')
 

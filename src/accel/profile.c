@@ -94,8 +94,17 @@ void accel_flush_timing(CoppiceRecorder *recorder)
     timer->flushed = timer->count;
 }
 
+static double milliseconds_of(const CoppiceDevice *device, uint64_t ticks)
+{
+    return (double)ticks * device->properties.core.limits.timestampPeriod * 1e-6;
+}
+
 static void add_time(CoppiceDevice *device, const char *step, uint64_t ticks)
 {
+    if (!step) {
+        accel_add_compile_time(device, milliseconds_of(device, ticks));
+        return;
+    }
     AccelProfileRow **link = &device->profile;
     while (*link && strcmp((*link)->step, step) != 0)
         link = &(*link)->next;
@@ -138,13 +147,12 @@ void coppice_device_profile(CoppiceDevice *device,
                             void (*row)(void *user, const char *step, uint64_t runs, double milliseconds),
                             void *user)
 {
-    double milliseconds_per_tick = device->properties.core.limits.timestampPeriod * 1e-6;
     pthread_mutex_lock(&device->lock);
     for (const AccelProfileRow *next = device->profile; next; next = next->next) {
         /* Rows are only ever added, so the lock can be let go while the application's code runs. */
         AccelProfileRow copy = *next;
         pthread_mutex_unlock(&device->lock);
-        row(user, copy.step, copy.runs, (double)copy.ticks * milliseconds_per_tick);
+        row(user, copy.step, copy.runs, milliseconds_of(device, copy.ticks));
         pthread_mutex_lock(&device->lock);
     }
     pthread_mutex_unlock(&device->lock);

@@ -28,12 +28,29 @@ static VkResult bind_kernel(Recording *recording, const GrlDispatch *dispatch)
     return VK_SUCCESS;
 }
 
+/* A dispatch of no workgroups takes the compilation upon itself, and keeps it out of the step's time. */
+static VkResult time_late_compilation(CoppiceRecorder *recorder)
+{
+    const CoppiceDevice *device = recorder->device;
+    if (!(device->info.flags & COPPICE_DEVICE_PROFILE) ||
+        !(device->properties.quirks & ACCEL_QUIRK_COMPILES_AT_DISPATCH))
+        return VK_SUCCESS;
+    const VkResult result = accel_begin_timing(recorder, NULL);
+    if (result == VK_SUCCESS) {
+        device->vk.CmdDispatch(recorder->command_buffer, 0, 0, 0);
+        accel_end_timing(recorder);
+    }
+    return result;
+}
+
 static bool record_dispatch(void *user, const GrlDispatch *dispatch)
 {
     Recording *recording = user;
     CoppiceRecorder *recorder = recording->recorder;
     const AccelFunctions *vk = &recorder->device->vk;
     recording->result = bind_kernel(recording, dispatch);
+    if (recording->result == VK_SUCCESS)
+        recording->result = time_late_compilation(recorder);
     if (recording->result == VK_SUCCESS)
         recording->result = accel_begin_timing(recorder, dispatch->name);
     if (recording->result != VK_SUCCESS)

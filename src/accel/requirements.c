@@ -1,18 +1,53 @@
 /* What Coppice needs of a device, and the faults of drivers that it works round. */
 #include "accel/runtime.h"
 
+enum {
+    VENDOR_AMD = 0x1002,
+    VENDOR_INTEL = 0x8086,
+    VENDOR_QUALCOMM = 0x5143,
+    /* Of the sizes that a device lets us require, we take the nearest to this. Narrower subgroups leave
+     * H-PLOC few neighbours to choose from, and on Intel wider ones spill several times as much. */
+    PREFERRED_SUBGROUP_SIZE = 16,
+};
+
+/* A driver of 0 stands for all of the vendor's. */
 static const struct {
     uint32_t vendor;
-    VkPhysicalDeviceType type;
+    VkDriverId driver;
     uint32_t quirks;
 } drivers[] = {
-    /* lavapipe, in every version */
-    {VK_VENDOR_ID_MESA, VK_PHYSICAL_DEVICE_TYPE_CPU, ACCEL_QUIRK_ONE_SUBGROUP_PER_WORKGROUP},
+    {VK_VENDOR_ID_MESA, VK_DRIVER_ID_MESA_LLVMPIPE,
+     ACCEL_QUIRK_ONE_SUBGROUP_PER_WORKGROUP | ACCEL_QUIRK_COMPILES_AT_DISPATCH},
+    {VENDOR_AMD, VK_DRIVER_ID_MESA_RADV, ACCEL_QUIRK_KEEPS_REPORTED_SIZE},
+    {VENDOR_INTEL, 0, ACCEL_QUIRK_SUBGROUP_SIZE_VARIES},
+    {VENDOR_QUALCOMM, 0, ACCEL_QUIRK_SUBGROUP_SIZE_VARIES},
 };
+
+bool accel_choose_subgroups(const AccelProperties *properties, uint32_t flags, AccelSubgroups *subgroups)
+{
+    const VkPhysicalDeviceSubgroupSizeControlProperties *control = &properties->size_control;
+    const uint32_t least = control->minSubgroupSize, most = control->maxSubgroupSize;
+    const bool full = properties->full_subgroups && flags & COPPICE_DEVICE_SUBGROUP_SIZE_CONTROL;
+    *subgroups = (AccelSubgroups){
+        .size = properties->subgroup.subgroupSize,
+        .require_full = full,
+        .require_size = full && control->requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT,
+    };
+    if (subgroups->require_size) {
+        const uint32_t at_least = least > PREFERRED_SUBGROUP_SIZE ? least : PREFERRED_SUBGROUP_SIZE;
+        subgroups->size = at_least < most ? at_least : most;
+        return true;
+    }
+    /* Full subgroups alone would not do: MoltenVK reports its greatest size and Dozen its least. */
+    const bool varies = most ? least != most : properties->quirks & ACCEL_QUIRK_SUBGROUP_SIZE_VARIES;
+    return !varies || properties->quirks & ACCEL_QUIRK_KEEPS_REPORTED_SIZE;
+}
 
 static const char *first_missing(const AccelProperties *properties)
 {
     const VkPhysicalDeviceSubgroupProperties *subgroup = &properties->subgroup;
+    AccelSubgroups chosen;
+    const bool pinned = accel_choose_subgroups(properties, COPPICE_DEVICE_SUBGROUP_SIZE_CONTROL, &chosen);
     const struct {
         const char *name;
         bool met;
@@ -25,7 +60,8 @@ static const char *first_missing(const AccelProperties *properties)
         {"subgroup ballot", subgroup->supportedOperations & VK_SUBGROUP_FEATURE_BALLOT_BIT},
         {"subgroup arithmetic", subgroup->supportedOperations & VK_SUBGROUP_FEATURE_ARITHMETIC_BIT},
         {"subgroup shuffle", subgroup->supportedOperations & VK_SUBGROUP_FEATURE_SHUFFLE_BIT},
-        {"a subgroup size from 4 to 128", subgroup->subgroupSize >= 4 && subgroup->subgroupSize <= 128},
+        {"a subgroup size that is fixed, or that compute shaders can require", pinned},
+        {"a subgroup size from 4 to 128", chosen.size >= 4 && chosen.size <= 128},
     };
     for (size_t i = 0; i < sizeof requirements / sizeof *requirements; i++)
         if (!requirements[i].met)
@@ -43,30 +79,42 @@ const char *accel_inspect(VkInstance instance, VkPhysicalDevice physical_device,
     LOAD(Properties2);
     LOAD(Features2);
     LOAD(MemoryProperties);
+    LOAD(QueueFamilyProperties);
 #undef LOAD
     *properties = (AccelProperties){0};
-    if (getProperties && getProperties2 && getFeatures2 && getMemoryProperties)
+    if (getProperties && getProperties2 && getFeatures2 && getMemoryProperties && getQueueFamilyProperties)
         getProperties(physical_device, &properties->core);
     if (properties->core.apiVersion < VK_API_VERSION_1_1)
         return first_missing(properties);
 
+    /* A driver leaves alone the structs that it does not know. */
+    VkPhysicalDeviceDriverProperties driver = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
+    properties->size_control.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES;
+    properties->size_control.pNext = &driver;
     properties->id.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES;
+    properties->id.pNext = &properties->size_control;
     properties->subgroup.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES;
     properties->subgroup.pNext = &properties->id;
     VkPhysicalDeviceProperties2 chain = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
                                          .pNext = &properties->subgroup};
     getProperties2(physical_device, &chain);
+    properties->size_control.pNext = NULL;
     getMemoryProperties(physical_device, &properties->memory);
+    getQueueFamilyProperties(physical_device, &properties->queue_family_count, NULL);
 
+    VkPhysicalDeviceSubgroupSizeControlFeatures control = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES};
     VkPhysicalDeviceBufferDeviceAddressFeatures addresses = {
-        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES};
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES, .pNext = &control};
     VkPhysicalDeviceFeatures2 features = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
                                           .pNext = &addresses};
     getFeatures2(physical_device, &features);
     properties->buffer_device_address = addresses.bufferDeviceAddress;
+    properties->full_subgroups = control.subgroupSizeControl && control.computeFullSubgroups;
 
     for (size_t i = 0; i < sizeof drivers / sizeof *drivers; i++)
-        if (drivers[i].vendor == properties->core.vendorID && drivers[i].type == properties->core.deviceType)
+        if (drivers[i].vendor == properties->core.vendorID &&
+            (!drivers[i].driver || drivers[i].driver == driver.driverID))
             properties->quirks |= drivers[i].quirks;
     return first_missing(properties);
 }

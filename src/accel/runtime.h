@@ -30,16 +30,36 @@ typedef struct AccelFunctions {
 typedef enum AccelQuirk {
     /* A memory barrier inside a divergent loop ends the other subgroups of the workgroup. */
     ACCEL_QUIRK_ONE_SUBGROUP_PER_WORKGROUP = 1,
+    /* Most of a kernel's compilation waits for its first dispatch, and so counts as device time. */
+    ACCEL_QUIRK_COMPILES_AT_DISPATCH = 2,
+    /* The subgroup size varies, even under a driver too old to say so. */
+    ACCEL_QUIRK_SUBGROUP_SIZE_VARIES = 4,
+    /* A workgroup that is a multiple of the reported size gets full subgroups of it, unasked. */
+    ACCEL_QUIRK_KEEPS_REPORTED_SIZE = 8,
 } AccelQuirk;
+
+enum {
+    ACCEL_MAX_QUEUE_FAMILIES = 32
+};
 
 typedef struct AccelProperties {
     VkPhysicalDeviceProperties core;
     VkPhysicalDeviceSubgroupProperties subgroup;
+    VkPhysicalDeviceSubgroupSizeControlProperties size_control; /* Zeroed if the device has none. */
     VkPhysicalDeviceIDProperties id;
     VkPhysicalDeviceMemoryProperties memory;
+    uint32_t queue_family_count;
     bool buffer_device_address;
+    bool full_subgroups; /* It has both subgroupSizeControl and computeFullSubgroups. */
     uint32_t quirks;
 } AccelProperties;
+
+/* What the kernels assume of subgroups, and how their pipelines ask for it. */
+typedef struct AccelSubgroups {
+    uint32_t size;
+    bool require_full;
+    bool require_size;
+} AccelSubgroups;
 
 /* A mapped buffer. */
 typedef struct AccelBlock {
@@ -64,14 +84,18 @@ struct CoppiceDevice {
     VkAllocationCallbacks allocator; /* The copy that `info` points to. */
     AccelFunctions vk;
     AccelProperties properties;
+    AccelSubgroups subgroups;
     VkPipelineLayout layout;
     const GrlLibrary *library;
 
-    /* It has a lock of its own because a driver may take seconds over a pipeline. */
+    /* Never held while the driver compiles: a thread that needs the same kernel waits for `compiled`. */
     pthread_mutex_t kernel_lock;
+    pthread_cond_t compiled;
     GrlContext context;
     const GrlProgram *program;
     VkPipeline pipelines[GRL_MAX_KERNELS];
+    bool compiling[GRL_MAX_KERNELS];
+    CoppiceCompileTimes compile_times;
 
     pthread_mutex_t lock;
     AccelBlock *spare_blocks;
@@ -94,6 +118,8 @@ extern const GrlLibrary accel_library;
 /* requirements.c. Returns what coppice_missing_requirement does. */
 const char *accel_inspect(VkInstance instance, VkPhysicalDevice physical_device,
                           PFN_vkGetInstanceProcAddr get_instance_proc_addr, AccelProperties *properties);
+/* False if the subgroup size varies, and the features that `flags` name cannot pin it. */
+bool accel_choose_subgroups(const AccelProperties *properties, uint32_t flags, AccelSubgroups *subgroups);
 
 /* device.c */
 VkResult accel_device_allocate(const CoppiceDeviceInfo *info, CoppiceDevice **device);
@@ -106,6 +132,10 @@ GrlContext accel_context(CoppiceDevice *device);
 VkResult accel_context_result(const CoppiceDevice *device, const GrlContext *context);
 VkResult accel_get_program(CoppiceDevice *device, const GrlProgram **program);
 VkResult accel_get_pipeline(CoppiceDevice *device, const GrlKernel *kernel, VkPipeline *pipeline);
+void accel_add_compile_time(CoppiceDevice *device, double milliseconds);
+
+/* pipeline.c. A failure is logged. */
+VkResult accel_create_pipeline(const CoppiceDevice *device, const GrlKernel *kernel, VkPipeline *pipeline);
 
 /* upload.c */
 VkBuffer accel_find_upload(const CoppiceRecorder *recorder, VkDeviceAddress address, VkDeviceSize *offset);
@@ -113,6 +143,7 @@ void accel_return_blocks(CoppiceRecorder *recorder);
 void accel_destroy_blocks(const CoppiceDevice *device, AccelBlock *blocks);
 
 /* profile.c */
+/* With no `step`, the time counts as compilation. */
 VkResult accel_begin_timing(CoppiceRecorder *recorder, const char *step);
 void accel_end_timing(CoppiceRecorder *recorder);
 /* Records the copy of the times so far to where the host can read them. */

@@ -52,11 +52,19 @@ static VkResult create_buffer(const CoppiceDevice *device, AccelBlock *block)
 {
     const AccelFunctions *vk = &device->vk;
     VkDevice handle = device->info.device;
+    /* Any queue family reads the empty structure, and may be the next to get a block from the pool. */
+    uint32_t families[ACCEL_MAX_QUEUE_FAMILIES], family_count = 0;
+    for (; family_count < device->properties.queue_family_count && family_count < ACCEL_MAX_QUEUE_FAMILIES;
+         family_count++)
+        families[family_count] = family_count;
     VkBufferCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
         .size = block->size,
         .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
                  VK_BUFFER_USAGE_TRANSFER_DST_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT,
+        .sharingMode = family_count > 1 ? VK_SHARING_MODE_CONCURRENT : VK_SHARING_MODE_EXCLUSIVE,
+        .queueFamilyIndexCount = family_count,
+        .pQueueFamilyIndices = families,
     };
     VkBuffer buffer;
     VkResult result = vk->CreateBuffer(handle, &info, device->info.allocator, &buffer);

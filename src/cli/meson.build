@@ -37,6 +37,7 @@ cli_sources = files(
   'bench/report.c',
   'bench/rig.c',
   'bench/rivals.c',
+  'bench/start.c',
   'bench/tracer.c',
   'bench/workload.c',
   'client/buffer.c',
@@ -80,7 +81,7 @@ if embree.found()
     dependencies: embree)
 endif
 
-coppice = executable('coppice', cli_sources, cli_shaders,
+coppice = executable('coppice', cli_sources, hidden_extensions, cli_shaders,
   c_args: strict + ['-DINSTALLED_MANIFEST_FOLDER="@0@"'.format(to_manifest)],
   include_directories: includes,
   dependencies: [accel_dep, serialized_dep, bullet_peer, embree_peer, vulkan, assimp, libpng, libm, threads],

@@ -9,7 +9,7 @@ CoppiceRecorder *library_work_begin(CommandBuffer *commands)
             coppice_recorder_create(commands->device->library, commands->handle, &commands->recorder);
     if (commands->failure != VK_SUCCESS)
         return NULL;
-    commands->has_library_work = true;
+    commands->has_library_work = commands->bound.library_dispatches = true;
     if (commands->bound.conditional)
         commands->device->next.CmdEndConditionalRendering(commands->handle);
     return commands->recorder;
@@ -24,31 +24,28 @@ void library_work_end(CommandBuffer *commands, VkResult result)
         next->CmdBeginConditionalRendering(commands->handle, &bound->condition);
     if (bound->compute_pipeline)
         next->CmdBindPipeline(commands->handle, VK_PIPELINE_BIND_POINT_COMPUTE, bound->compute_pipeline);
-#ifdef VK_EXT_shader_object
     if (bound->compute_shader)
         next->CmdBindShaders(commands->handle, 1, &(VkShaderStageFlagBits){VK_SHADER_STAGE_COMPUTE_BIT},
                              &bound->compute_shader);
-#endif
     push_log_replay(&commands->pushes, next->CmdPushConstants, commands->handle);
 }
 
 static void bind_pipeline(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipeline pipeline)
 {
     CommandBuffer *commands = command_buffer_of(handle);
+    commands->bound.own_shaders = true;
     if (point == VK_PIPELINE_BIND_POINT_COMPUTE) {
         commands->bound.compute_pipeline = pipeline;
-#ifdef VK_EXT_shader_object
         commands->bound.compute_shader = VK_NULL_HANDLE;
-#endif
     }
     commands->device->next.CmdBindPipeline(handle, point, pipeline);
 }
 
-#ifdef VK_EXT_shader_object
 static void bind_shaders(VkCommandBuffer handle, uint32_t count, const VkShaderStageFlagBits *stages,
                          const VkShaderEXT *shaders)
 {
     CommandBuffer *commands = command_buffer_of(handle);
+    commands->bound.own_shaders = true;
     for (uint32_t i = 0; i < count; i++) {
         if (stages[i] == VK_SHADER_STAGE_COMPUTE_BIT) {
             commands->bound.compute_shader = shaders ? shaders[i] : VK_NULL_HANDLE;
@@ -57,7 +54,6 @@ static void bind_shaders(VkCommandBuffer handle, uint32_t count, const VkShaderS
     }
     commands->device->next.CmdBindShaders(handle, count, stages, shaders);
 }
-#endif
 
 static void note_push(CommandBuffer *commands, Push push, const void *values)
 {
@@ -73,14 +69,12 @@ static void push_constants(VkCommandBuffer handle, VkPipelineLayout layout, VkSh
     commands->device->next.CmdPushConstants(handle, layout, stages, offset, size, values);
 }
 
-#ifdef VK_KHR_maintenance6
 static void push_constants2(VkCommandBuffer handle, const VkPushConstantsInfoKHR *info)
 {
     CommandBuffer *commands = command_buffer_of(handle);
     note_push(commands, (Push){info->layout, {info->stageFlags, info->offset, info->size}}, info->pValues);
     commands->device->next.CmdPushConstants2(handle, info);
 }
-#endif
 
 static void begin_condition(VkCommandBuffer handle, const VkConditionalRenderingBeginInfoEXT *info)
 {
@@ -98,16 +92,45 @@ static void end_condition(VkCommandBuffer handle)
     commands->device->next.CmdEndConditionalRendering(handle);
 }
 
+/* A secondary command buffer cannot suspend a condition that it inherits, so we do it from outside. That is
+ * right only if nothing else in it obeys the condition. */
+static void execute_secondary(CommandBuffer *commands, VkCommandBuffer handle)
+{
+    Device *device = commands->device;
+    const BoundState *inner = &command_buffer_of(handle)->bound;
+    const bool obeys = commands->bound.conditional && inner->library_dispatches;
+    const bool suspended = obeys && !inner->own_shaders;
+    if (obeys && !suspended && !atomic_exchange(&device->told_of_inherited_condition, true))
+        instance_log(device->instance, COPPICE_LOG_WARNING,
+                     "commands on acceleration structures obey the inherited conditional rendering of a "
+                     "secondary command buffer that also binds shaders: give them one of their own");
+    if (suspended)
+        device->next.CmdEndConditionalRendering(commands->handle);
+    device->next.CmdExecuteCommands(commands->handle, 1, &handle);
+    if (suspended)
+        device->next.CmdBeginConditionalRendering(commands->handle, &commands->bound.condition);
+    commands->bound.library_dispatches |= inner->library_dispatches;
+    commands->bound.own_shaders |= inner->own_shaders;
+}
+
+static void execute_commands(VkCommandBuffer handle, uint32_t count, const VkCommandBuffer *secondaries)
+{
+    const Device *device = device_of(handle);
+    if (!device->enabled.inherited_conditions) {
+        device->next.CmdExecuteCommands(handle, count, secondaries);
+        return;
+    }
+    for (uint32_t i = 0; i < count; i++)
+        execute_secondary(command_buffer_of(handle), secondaries[i]);
+}
+
 const Hook bound_state_hooks[] = {
+    HOOK(vkCmdExecuteCommands, execute_commands),
     HOOK(vkCmdBindPipeline, bind_pipeline),
     HOOK(vkCmdPushConstants, push_constants),
     HOOK(vkCmdBeginConditionalRenderingEXT, begin_condition),
     HOOK(vkCmdEndConditionalRenderingEXT, end_condition),
-#ifdef VK_EXT_shader_object
     HOOK(vkCmdBindShadersEXT, bind_shaders),
-#endif
-#ifdef VK_KHR_maintenance6
     HOOK(vkCmdPushConstants2KHR, push_constants2),
-#endif
     {0},
 };

@@ -23,17 +23,15 @@ bool buffer_usage_translate(Arena *arena, void *head, VkBufferUsageFlags *usage)
 {
     uint64_t asked = *usage;
     *usage = (VkBufferUsageFlags)translate_usage(asked);
-#ifdef VK_KHR_maintenance5
-    VkBufferUsageFlags2CreateInfoKHR *wide =
-        chain_edit(arena, head, VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO_KHR);
+    const VkBufferUsageFlags2CreateInfoKHR *wide =
+        chain_find(head, VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO_KHR);
     if (wide) {
         asked = wide->usage;
-        wide->usage = translate_usage(asked);
+        VkBufferUsageFlags2CreateInfoKHR *edited =
+            translate_usage(asked) != asked ? chain_edit(arena, head, wide->sType) : NULL;
+        if (edited)
+            edited->usage = translate_usage(asked);
     }
-#else
-    (void)arena;
-    (void)head;
-#endif
     return asked & VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR;
 }
 
@@ -180,12 +178,10 @@ static VkResult bind_memory2(VkDevice device_handle, uint32_t count, const VkBin
     VkResult result = device->next.BindBufferMemory2(device_handle, count, infos);
     for (uint32_t i = 0; i < count; i++) {
         VkResult own_result = result;
-#ifdef VK_KHR_maintenance6
         const VkBindMemoryStatusKHR *status =
             chain_find(infos[i].pNext, VK_STRUCTURE_TYPE_BIND_MEMORY_STATUS_KHR);
         if (status)
             own_result = *status->pResult;
-#endif
         if (own_result == VK_SUCCESS)
             read_address(device, infos[i].buffer);
     }
@@ -199,7 +195,9 @@ static VkResult allocate_memory(VkDevice device_handle, const VkMemoryAllocateIn
     Device *device = device_of(device_handle);
     const VkMemoryDedicatedAllocateInfo *dedicated =
         chain_find(asked->pNext, VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO);
-    if (dedicated && dedicated->image)
+    const VkMemoryAllocateFlagsInfo *given =
+        chain_find(asked->pNext, VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO);
+    if ((dedicated && dedicated->image) || (given && given->flags & VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT))
         return device->next.AllocateMemory(device_handle, asked, allocator, memory);
 
     Arena arena;

@@ -1,5 +1,6 @@
 #include "layer/chain.h"
 
+#include "layer/safe_copy.h"
 #include "layer/tables.h"
 
 #include <string.h>
@@ -30,11 +31,27 @@ const void *chain_find(const void *chain, VkStructureType type)
     return chain;
 }
 
+/* Of an unknown struct we take more bytes than any has: the largest that an application fills in has a few
+ * hundred. Whoever knows the struct reads no further than its end. */
+static void *copy_link(Arena *arena, const void *link)
+{
+    const size_t size = type_of(link) == VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO
+                            ? sizeof(VkLayerDeviceCreateInfo)
+                            : chained_struct_size(type_of(link));
+    if (size)
+        return arena_copy(arena, link, size);
+    void *copy = arena_allocate(arena, SAFE_COPY_SIZE);
+    if (copy && safe_copy(copy, link) >= sizeof(VkBaseInStructure))
+        return copy;
+    arena->failed = true;
+    return NULL;
+}
+
 /* Makes the link after `link` writable, and returns it. */
-static void *own_next(Arena *arena, void *link, size_t size)
+static void *own_next(Arena *arena, void *link)
 {
     void *next = next_of(link);
-    if (!arena_owns(arena, next) && (next = arena_copy(arena, next, size)))
+    if (!arena_owns(arena, next) && (next = copy_link(arena, next)))
         set_next(link, next);
     return next;
 }
@@ -44,23 +61,15 @@ static void *own_up_to(Arena *arena, void *link, VkStructureType type)
 {
     if (!chain_find(next_of(link), type))
         return NULL;
-    while (link && type_of(next_of(link)) != type) {
-        VkStructureType next_type = type_of(next_of(link));
-        size_t size = next_type == VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO
-                          ? sizeof(VkLayerDeviceCreateInfo)
-                          : chained_struct_size(next_type);
-        if (size)
-            link = own_next(arena, link, size);
-        else
-            set_next(link, next_of(next_of(link)));
-    }
+    while (link && type_of(next_of(link)) != type)
+        link = own_next(arena, link);
     return link;
 }
 
 void *chain_edit(Arena *arena, void *head, VkStructureType type)
 {
     void *before = own_up_to(arena, head, type);
-    return before ? own_next(arena, before, chained_struct_size(type)) : NULL;
+    return before ? own_next(arena, before) : NULL;
 }
 
 void *chain_edit_or_add(Arena *arena, void *head, VkStructureType type)
@@ -82,4 +91,19 @@ void chain_remove(Arena *arena, void *head, VkStructureType type)
     void *before = own_up_to(arena, head, type);
     if (before)
         set_next(before, next_of(next_of(before)));
+}
+
+void chain_query_without(void *head, bool (*unwanted)(VkStructureType type), void (*query)(void *user),
+                         void *user)
+{
+    while (next_of(head) && !unwanted(type_of(next_of(head))))
+        head = next_of(head);
+    const void *unlinked = next_of(head);
+    if (!unlinked) {
+        query(user);
+        return;
+    }
+    set_next(head, next_of(unlinked));
+    chain_query_without(head, unwanted, query, user);
+    set_next(head, unlinked);
 }

@@ -1,8 +1,8 @@
 /* Changes pNext chains without writing to the application's memory.
  *
  * `head` is the caller's own copy of the struct that starts the chain. The links before a change are
- * copied into the arena and those after it are shared. A struct that our headers don't know cannot be
- * copied and is left out: it belongs to an extension that we hide. */
+ * copied into the arena and those after it are shared. That goes for structs that we
+ * don't know too. */
 #ifndef COPPICE_LAYER_CHAIN_H
 #define COPPICE_LAYER_CHAIN_H
 
@@ -17,5 +17,9 @@ void *chain_edit(Arena *arena, void *head, VkStructureType type);
 void *chain_edit_or_add(Arena *arena, void *head, VkStructureType type);
 
 void chain_remove(Arena *arena, void *head, VkStructureType type);
+
+/* For a query, whose chain is writable: calls `query` with the `unwanted` structs unlinked meanwhile. */
+void chain_query_without(void *head, bool (*unwanted)(VkStructureType type), void (*query)(void *user),
+                         void *user);
 
 #endif

@@ -7,11 +7,12 @@
 /* What the application has set, and the library's dispatches would disturb or obey. */
 typedef struct BoundState {
     VkPipeline compute_pipeline;
-#ifdef VK_EXT_shader_object
     VkShaderEXT compute_shader;
-#endif
     bool conditional;
     VkConditionalRenderingBeginInfoEXT condition;
+    /* Whether the recording, or one that it executes, has dispatches of the library; and whether it has bound a
+     * shader, without which the application can neither draw nor dispatch. */
+    bool library_dispatches, own_shaders;
 } BoundState;
 
 typedef struct CommandPool {

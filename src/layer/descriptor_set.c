@@ -156,7 +156,6 @@ static void push_set(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipeli
     command_buffer_end_arena(handle, &arena);
 }
 
-#ifdef VK_KHR_maintenance6
 static void push_set2(VkCommandBuffer handle, const VkPushDescriptorSetInfoKHR *asked)
 {
     const Device *device = device_of(handle);
@@ -169,7 +168,6 @@ static void push_set2(VkCommandBuffer handle, const VkPushDescriptorSetInfoKHR *
         device->next.CmdPushDescriptorSet2(handle, &info);
     command_buffer_end_arena(handle, &arena);
 }
-#endif
 
 const Hook descriptor_set_hooks[] = {
     HOOK(vkCreateDescriptorSetLayout, create_layout),
@@ -177,8 +175,6 @@ const Hook descriptor_set_hooks[] = {
     HOOK(vkCreateDescriptorPool, create_pool),
     HOOK(vkUpdateDescriptorSets, update_sets),
     HOOK(vkCmdPushDescriptorSetKHR, push_set),
-#ifdef VK_KHR_maintenance6
     HOOK(vkCmdPushDescriptorSet2KHR, push_set2),
-#endif
     {0},
 };

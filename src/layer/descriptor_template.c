@@ -150,7 +150,6 @@ static void push_set(VkCommandBuffer handle, VkDescriptorUpdateTemplate template
     command_buffer_end_arena(handle, &arena);
 }
 
-#ifdef VK_KHR_maintenance6
 static void push_set2(VkCommandBuffer handle, const VkPushDescriptorSetWithTemplateInfoKHR *asked)
 {
     Device *device = device_of(handle);
@@ -161,15 +160,12 @@ static void push_set2(VkCommandBuffer handle, const VkPushDescriptorSetWithTempl
         device->next.CmdPushDescriptorSetWithTemplate2(handle, &info);
     command_buffer_end_arena(handle, &arena);
 }
-#endif
 
 const Hook descriptor_template_hooks[] = {
     HOOK(vkCreateDescriptorUpdateTemplate, create_template),
     HOOK(vkDestroyDescriptorUpdateTemplate, destroy_template),
     HOOK(vkUpdateDescriptorSetWithTemplate, update_set),
     HOOK(vkCmdPushDescriptorSetWithTemplateKHR, push_set),
-#ifdef VK_KHR_maintenance6
     HOOK(vkCmdPushDescriptorSetWithTemplate2KHR, push_set2),
-#endif
     {0},
 };

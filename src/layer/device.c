@@ -32,7 +32,8 @@ bool device_owns(Device *device, VkObjectType type, uint64_t object)
 
 static void log_for_library(void *instance, CoppiceLogLevel level, const char *line)
 {
-    instance_log(instance, level, "%s", line);
+    if (!on_warm_up_thread())
+        instance_log(instance, level, "%s", line);
 }
 
 static void note_queue_families(Device *device, const VkDeviceCreateInfo *info)
@@ -64,6 +65,10 @@ static void print_profile(void *record)
 {
     const Device *device = record;
     coppice_device_profile(device->library, print_profile_row, &(bool){false});
+    CoppiceCompileTimes times;
+    coppice_device_compile_times(device->library, &times);
+    fprintf(stderr, "coppice: compiling %u kernels took %.1f ms more, over all threads; recording waited %.1f ms\n",
+            times.kernel_count, times.milliseconds, times.stalled_milliseconds);
 }
 
 static VkResult start_ray_tracing(Device *device, const VkAllocationCallbacks *given)
@@ -73,6 +78,7 @@ static VkResult start_ray_tracing(Device *device, const VkAllocationCallbacks *g
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         handle_table_init(tables[i], &device->allocator);
 
+    pipeline_cache_load(device);
     Instance *instance = device->instance;
     const CoppiceDeviceInfo info = {
         .size = sizeof info,
@@ -84,9 +90,10 @@ static VkResult start_ray_tracing(Device *device, const VkAllocationCallbacks *g
         .allocator = host_callbacks(&device->allocator),
         .log = log_for_library,
         .log_user = instance,
-        .flags = (instance->debug_utils ? COPPICE_DEVICE_LABELS : 0u) |
+        .flags = device->physical->kernel_features | (instance->debug_utils ? COPPICE_DEVICE_LABELS : 0u) |
                  (instance->settings.profile ? COPPICE_DEVICE_PROFILE : 0u),
         .builder = instance->settings.builder,
+        .pipeline_cache = device->pipeline_cache.handle,
     };
     VkDeviceAddress empty = 0;
     VkResult result = coppice_device_create(&info, &device->library);
@@ -102,13 +109,16 @@ static VkResult start_ray_tracing(Device *device, const VkAllocationCallbacks *g
     const VkFenceCreateInfo fence_info = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
     VkFence fence;
     result = device->next.CreateFence(device->handle, &fence_info, given, &fence);
-    if (result == VK_SUCCESS)
-        device->idle_fence = fence;
-    return result;
+    if (result != VK_SUCCESS)
+        return result;
+    device->idle_fence = fence;
+    warm_up_start(device);
+    return VK_SUCCESS;
 }
 
 static void stop_ray_tracing(Device *device, const VkAllocationCallbacks *given)
 {
+    warm_up_stop(device);
     command_pools_finish(device);
     if (device->instance->settings.profile)
         print_profile(device);
@@ -122,6 +132,7 @@ static void destroy(Device *device, const VkAllocationCallbacks *given)
     dispatch_unregister(device);
     if (device->library)
         stop_ray_tracing(device, given);
+    pipeline_cache_destroy(device);
     private_data_finish(device);
     if (device->handle)
         device->next.DestroyDevice(device->handle, given);

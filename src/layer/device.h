@@ -5,6 +5,8 @@
 #include "layer/cell.h"
 #include "layer/device_info.h"
 #include "layer/handle_table.h"
+#include "layer/pipeline_cache.h"
+#include "layer/warm_up.h"
 
 enum {
     MAX_QUEUE_FAMILIES = 32,
@@ -27,6 +29,9 @@ typedef struct Device {
     uint32_t queue_family_count;
     uint32_t queue_families[MAX_QUEUE_FAMILIES]; /* those that the device was created with */
     VkQueueFamilyProperties family_properties[MAX_QUEUE_FAMILIES];
+    PipelineCache pipeline_cache;
+    WarmUp warm_up;
+    atomic_bool told_of_inherited_condition;
     Captures captures;
     CellHeap cells;
     Cell *empty_structure;

@@ -5,11 +5,12 @@
 #include "layer/chain.h"
 #include "layer/physical_device.h"
 
-/* What the application enables of ours. */
+/* What the application enables of ours, or that we must allow for. */
 typedef struct Enabled {
     bool ray_tracing;
     bool maintenance1;
     bool our_deferred_operations;
+    bool inherited_conditions;
 } Enabled;
 
 /* `info` is the caller's own copy. */

@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <unistd.h>
 
 /* The layer's only global state. Every intercepted call reads it, so readers take no lock. A process
  * has few instances and devices, and they fill the slots from the front. */
@@ -12,6 +13,7 @@ static struct {
     _Atomic(const void *) key;
     void *record;
     void (*farewell)(void *record);
+    pid_t process; /* that is to call it */
 } slots[4096];
 static atomic_size_t slots_used;
 static pthread_mutex_t slots_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -62,19 +64,22 @@ void *dispatch_record(const void *dispatchable)
 void dispatch_at_exit(const void *record, void (*farewell)(void *record))
 {
     pthread_mutex_lock(&slots_lock);
-    for (size_t i = 0; i < slots_used; i++)
-        if (slots[i].record == record)
+    for (size_t i = 0; i < slots_used; i++) {
+        if (slots[i].record == record) {
             slots[i].farewell = farewell;
+            slots[i].process = getpid();
+        }
+    }
     pthread_mutex_unlock(&slots_lock);
 }
 
-/* An exit must never hang, and after a fork the lock's holder may not exist. */
+/* An exit must never hang, and after a fork the holder of any lock may not exist. */
 __attribute__((destructor)) static void bid_farewell(void)
 {
     if (pthread_mutex_trylock(&slots_lock) != 0)
         return;
     for (size_t i = 0; i < slots_used; i++)
-        if (slots[i].farewell)
+        if (slots[i].farewell && slots[i].process == getpid())
             slots[i].farewell(slots[i].record);
     pthread_mutex_unlock(&slots_lock);
 }

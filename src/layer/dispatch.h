@@ -2,7 +2,7 @@
 #ifndef COPPICE_LAYER_DISPATCH_H
 #define COPPICE_LAYER_DISPATCH_H
 
-#include <vulkan/vulkan.h>
+#include "layer/newer_vulkan.h"
 
 #define LAYER_NAME "VK_LAYER_COPPICE_ray_tracing"
 
@@ -27,92 +27,87 @@
     X(CreateDebugUtilsMessengerEXT, )                                                                        \
     X(DestroyDebugUtilsMessengerEXT, )
 
-#ifdef VK_KHR_maintenance6
-#define MAINTENANCE6_FUNCTIONS(X)                                                                            \
-    X(CmdPushConstants2, KHR) X(CmdPushDescriptorSet2, KHR) X(CmdPushDescriptorSetWithTemplate2, KHR)
-#else
-#define MAINTENANCE6_FUNCTIONS(X)
-#endif
-
-#ifdef VK_EXT_shader_object
-#define SHADER_OBJECT_FUNCTIONS(X) X(CmdBindShaders, EXT) X(CreateShaders, EXT) X(GetShaderBinaryData, EXT)
-#else
-#define SHADER_OBJECT_FUNCTIONS(X)
-#endif
-
-#define DEVICE_FUNCTIONS(X)                                                                                  \
-    X(AllocateCommandBuffers, )                                                                              \
-    X(AllocateMemory, )                                                                                      \
-    X(BeginCommandBuffer, )                                                                                  \
-    X(BindBufferMemory, )                                                                                    \
-    X(BindBufferMemory2, KHR)                                                                                \
-    X(CmdBeginConditionalRendering, EXT)                                                                     \
-    X(CmdBindPipeline, )                                                                                     \
-    X(CmdCopyBuffer, )                                                                                       \
-    X(CmdCopyQueryPoolResults, )                                                                             \
-    X(CmdEndConditionalRendering, EXT)                                                                       \
-    X(CmdFillBuffer, )                                                                                       \
-    X(CmdPipelineBarrier, )                                                                                  \
-    X(CmdPipelineBarrier2, KHR)                                                                              \
-    X(CmdPushConstants, )                                                                                    \
-    X(CmdPushDescriptorSet, KHR)                                                                             \
-    X(CmdPushDescriptorSetWithTemplate, KHR)                                                                 \
-    X(CmdResetEvent, )                                                                                       \
-    X(CmdResetEvent2, KHR)                                                                                   \
-    X(CmdResetQueryPool, )                                                                                   \
-    X(CmdSetEvent, )                                                                                         \
-    X(CmdSetEvent2, KHR)                                                                                     \
-    X(CmdWaitEvents, )                                                                                       \
-    X(CmdWaitEvents2, KHR)                                                                                   \
-    X(CmdWriteBufferMarker, AMD)                                                                             \
-    X(CmdWriteBufferMarker2, AMD)                                                                            \
-    X(CmdWriteTimestamp, )                                                                                   \
-    X(CmdWriteTimestamp2, KHR)                                                                               \
-    X(CreateBuffer, )                                                                                        \
-    X(CreateCommandPool, )                                                                                   \
-    X(CreateComputePipelines, )                                                                              \
-    X(CreateDescriptorPool, )                                                                                \
-    X(CreateDescriptorSetLayout, )                                                                           \
-    X(CreateDescriptorUpdateTemplate, KHR)                                                                   \
-    X(CreateFence, )                                                                                         \
-    X(CreateGraphicsPipelines, )                                                                             \
-    X(CreateQueryPool, )                                                                                     \
-    X(CreateRenderPass, )                                                                                    \
-    X(CreateRenderPass2, KHR)                                                                                \
-    X(CreateShaderModule, )                                                                                  \
-    X(DebugMarkerSetObjectName, EXT)                                                                         \
-    X(DebugMarkerSetObjectTag, EXT)                                                                          \
-    X(DestroyBuffer, )                                                                                       \
-    X(DestroyCommandPool, )                                                                                  \
-    X(DestroyDescriptorUpdateTemplate, KHR)                                                                  \
-    X(DestroyDevice, )                                                                                       \
-    X(DestroyFence, )                                                                                        \
-    X(DestroyPrivateDataSlot, EXT)                                                                           \
-    X(DestroyQueryPool, )                                                                                    \
-    X(DeviceWaitIdle, )                                                                                      \
-    X(EndCommandBuffer, )                                                                                    \
-    X(FreeCommandBuffers, )                                                                                  \
-    X(FreeMemory, )                                                                                          \
-    X(GetBufferDeviceAddress, KHR)                                                                           \
-    X(GetBufferMemoryRequirements, )                                                                         \
-    X(GetBufferMemoryRequirements2, KHR)                                                                     \
-    X(GetDescriptorSetLayoutSupport, KHR)                                                                    \
-    X(GetDeviceBufferMemoryRequirements, KHR)                                                                \
-    X(GetPrivateData, EXT)                                                                                   \
-    X(GetQueryPoolResults, )                                                                                 \
-    X(MapMemory, )                                                                                           \
-    X(QueueSubmit, )                                                                                         \
-    X(QueueSubmit2, KHR)                                                                                     \
-    X(QueueWaitIdle, )                                                                                       \
-    X(ResetCommandBuffer, )                                                                                  \
-    X(ResetCommandPool, )                                                                                    \
-    X(ResetQueryPool, EXT)                                                                                   \
-    X(SetPrivateData, EXT)                                                                                   \
-    X(UpdateDescriptorSetWithTemplate, KHR)                                                                  \
-    X(UpdateDescriptorSets, )                                                                                \
-    X(WaitForFences, )                                                                                       \
-    MAINTENANCE6_FUNCTIONS(X)                                                                                \
-    SHADER_OBJECT_FUNCTIONS(X)
+#define DEVICE_FUNCTIONS(X) \
+    X(AllocateCommandBuffers, ) \
+    X(AllocateMemory, ) \
+    X(BeginCommandBuffer, ) \
+    X(BindBufferMemory, ) \
+    X(BindBufferMemory2, KHR) \
+    X(CmdBeginConditionalRendering, EXT) \
+    X(CmdBindPipeline, ) \
+    X(CmdBindShaders, EXT) \
+    X(CmdCopyBuffer, ) \
+    X(CmdCopyQueryPoolResults, ) \
+    X(CmdEndConditionalRendering, EXT) \
+    X(CmdExecuteCommands, ) \
+    X(CmdFillBuffer, ) \
+    X(CmdPipelineBarrier, ) \
+    X(CmdPipelineBarrier2, KHR) \
+    X(CmdPushConstants, ) \
+    X(CmdPushConstants2, KHR) \
+    X(CmdPushDescriptorSet, KHR) \
+    X(CmdPushDescriptorSet2, KHR) \
+    X(CmdPushDescriptorSetWithTemplate, KHR) \
+    X(CmdPushDescriptorSetWithTemplate2, KHR) \
+    X(CmdResetEvent, ) \
+    X(CmdResetEvent2, KHR) \
+    X(CmdResetQueryPool, ) \
+    X(CmdSetEvent, ) \
+    X(CmdSetEvent2, KHR) \
+    X(CmdWaitEvents, ) \
+    X(CmdWaitEvents2, KHR) \
+    X(CmdWriteBufferMarker, AMD) \
+    X(CmdWriteBufferMarker2, AMD) \
+    X(CmdWriteTimestamp, ) \
+    X(CmdWriteTimestamp2, KHR) \
+    X(CreateBuffer, ) \
+    X(CreateCommandPool, ) \
+    X(CreateComputePipelines, ) \
+    X(CreateDescriptorPool, ) \
+    X(CreateDescriptorSetLayout, ) \
+    X(CreateDescriptorUpdateTemplate, KHR) \
+    X(CreateFence, ) \
+    X(CreateGraphicsPipelines, ) \
+    X(CreatePipelineCache, ) \
+    X(CreateQueryPool, ) \
+    X(CreateRenderPass, ) \
+    X(CreateRenderPass2, KHR) \
+    X(CreateShaderModule, ) \
+    X(CreateShaders, EXT) \
+    X(DebugMarkerSetObjectName, EXT) \
+    X(DebugMarkerSetObjectTag, EXT) \
+    X(DestroyBuffer, ) \
+    X(DestroyCommandPool, ) \
+    X(DestroyDescriptorUpdateTemplate, KHR) \
+    X(DestroyDevice, ) \
+    X(DestroyFence, ) \
+    X(DestroyPipelineCache, ) \
+    X(DestroyPrivateDataSlot, EXT) \
+    X(DestroyQueryPool, ) \
+    X(DeviceWaitIdle, ) \
+    X(EndCommandBuffer, ) \
+    X(FreeCommandBuffers, ) \
+    X(FreeMemory, ) \
+    X(GetBufferDeviceAddress, KHR) \
+    X(GetBufferMemoryRequirements, ) \
+    X(GetBufferMemoryRequirements2, KHR) \
+    X(GetDescriptorSetLayoutSupport, KHR) \
+    X(GetDeviceBufferMemoryRequirements, KHR) \
+    X(GetPipelineCacheData, ) \
+    X(GetPrivateData, EXT) \
+    X(GetQueryPoolResults, ) \
+    X(GetShaderBinaryData, EXT) \
+    X(MapMemory, ) \
+    X(QueueSubmit, ) \
+    X(QueueSubmit2, KHR) \
+    X(QueueWaitIdle, ) \
+    X(ResetCommandBuffer, ) \
+    X(ResetCommandPool, ) \
+    X(ResetQueryPool, EXT) \
+    X(SetPrivateData, EXT) \
+    X(UpdateDescriptorSetWithTemplate, KHR) \
+    X(UpdateDescriptorSets, ) \
+    X(WaitForFences, )
 
 #define DISPATCH_MEMBER(name, suffix) PFN_vk##name##suffix name;
 
@@ -137,7 +132,7 @@ void device_dispatch_load(DeviceDispatch *next, PFN_vkGetDeviceProcAddr get, VkD
 VkResult dispatch_register(const void *dispatchable, void *record);
 void dispatch_unregister(const void *record);
 void *dispatch_record(const void *dispatchable);
-/* Calls `farewell` if the process exits with the record still registered. The driver may be gone by then. */
+/* Calls `farewell` if this process, and not a forked child, exits with the record still registered. The driver may be gone by then. */
 void dispatch_at_exit(const void *record, void (*farewell)(void *record));
 
 /* One function that we intercept, under its core name and its KHR or EXT name alike. Each file ends with

@@ -1,16 +1,10 @@
 #!/usr/bin/env python3
-"""Writes the tables of tables.h. Usage: generate_tables.py vk.xml hidden_extensions.txt OUTPUT"""
+"""Writes the definitions of tables.h. Usage: generate_tables.py OUTPUT vk.xml newer_vulkan.h KERNEL.spv..."""
+import hashlib
 import re
 import sys
 from pathlib import Path
 from xml.etree.ElementTree import Element, parse
-
-OURS = {
-    "VK_KHR_acceleration_structure",
-    "VK_KHR_ray_query",
-    "VK_KHR_ray_tracing_maintenance1",
-    "VK_KHR_ray_tracing_position_fetch",
-}
 
 
 def is_vulkan(element: Element, attribute: str = "api") -> bool:
@@ -22,75 +16,55 @@ def required_names(block: Element) -> set[str]:
     return {item.attrib["name"] for part in parts for item in part if "name" in item.attrib}
 
 
-def hidden_extensions(registry: Element, extensions: dict[str, Element], listed: set[str]) -> set[str]:
-    """The listed extensions, and all that lean on them or on the driver's own structures."""
-    takes_structure = {
-        item.get("name") or item.findtext("proto/name")
-        for item in registry.findall("types/type") + registry.findall("commands/command")
-        if any(used.text == "VkAccelerationStructureKHR" for used in item.findall("*/type"))
-    }
-    hidden = listed | OURS | {name for name, e in extensions.items() if required_names(e) & takes_structure}
-    while True:
-        leaning = {
-            name
-            for name, e in extensions.items()
-            if hidden & set(re.findall(r"\w+", e.get("depends") or e.get("requires") or ""))
-        }
-        if leaning <= hidden:
-            return hidden - OURS
-        hidden |= leaning
-
-
-def cases(rows: list[tuple[str, str]], default: str) -> str:
-    body = "".join(f"    case {label}: return {value};\n" for label, value in rows)
-    return f"{{\n    switch (type) {{\n{body}    default: return {default};\n    }}\n}}\n"
-
-
-def main(registry_path: str, hidden_path: str, output_path: str) -> None:
-    registry = parse(registry_path).getroot()
-    extensions = {e.attrib["name"]: e for e in registry.findall("extensions/extension") if is_vulkan(e, "supported")}
-    listed = set(re.findall(r"^VK_\w+", Path(hidden_path).read_text(encoding="utf-8"), re.MULTILINE))
-    hidden = hidden_extensions(registry, extensions, listed)
-
-    # Window systems' structs are left out: they need those systems' headers.
+def registry_structs(registry: Element) -> dict[str, str]:
+    """From sType to struct. Window systems' structs are left out: they need those systems' headers."""
     blocks = [f for f in registry.findall("feature") if is_vulkan(f)]
-    blocks += [e for e in extensions.values() if e.get("platform") in (None, "provisional")]
+    blocks += [e for e in registry.findall("extensions/extension")
+               if is_vulkan(e, "supported") and e.get("platform") in (None, "provisional")]
     declared = set().union(*map(required_names, blocks))
-    visible = set().union(*(required_names(b) for b in blocks if b.get("name") not in hidden))
-    for item in registry.findall("types/type[@alias]"):
-        for names in (declared, visible):
-            if item.get("name") in names:
-                names.add(item.attrib["alias"])
+    declared |= {t.attrib["alias"] for t in registry.findall("types/type[@alias]") if t.get("name") in declared}
+    return {struct.findall("member")[0].attrib["values"]: struct.attrib["name"]
+            for struct in registry.findall("types/type[@structextends]")
+            if struct.get("name") in declared and struct.findall("member")[0].get("values")}
 
-    sizes, features = [], []
-    for struct in registry.findall("types/type[@structextends]"):
-        name, label = struct.get("name"), struct.findall("member")[0].get("values")
-        if name in declared and label:
-            sizes.append((label, f"sizeof({name})"))
-            if name not in visible and "VkPhysicalDeviceFeatures2" in struct.attrib["structextends"].split(","):
-                features.append((label, "true"))
 
+def newer_structs(header: str, registry: Element) -> dict[str, str]:
+    """Likewise for those that we declare because the registry lacks them."""
+    known = {t.get("name") for t in registry.findall("types/type")}
+    labels = {"vk" + name.replace("_", "").lower(): "VK_STRUCTURE_TYPE_" + name
+              for name in re.findall(r"#define VK_STRUCTURE_TYPE_(\w+)", header)}
+    return {labels[name.lower()]: name for name in re.findall(r"typedef struct (\w+)", header)
+            if name not in known and name.lower() in labels}
+
+
+def main(output_path: str, registry_path: str, newer_path: str, *kernel_paths: str) -> None:
+    registry = parse(registry_path).getroot()
+    structs = registry_structs(registry) | newer_structs(Path(newer_path).read_text(encoding="utf-8"), registry)
+    cases = "".join(f"    case {label}: return sizeof({name});\n" for label, name in structs.items())
     version = next(
         (t.findall("name")[0].tail or "").strip()
         for t in registry.findall("types/type")
         if t.findtext("name") == "VK_HEADER_VERSION" and is_vulkan(t)
     )
-    passed = "".join(f'    "{name}",\n' for name in sorted(extensions.keys() - hidden - OURS))
+    kernels = hashlib.sha256(b"".join(Path(path).read_bytes() for path in kernel_paths))
     Path(output_path).write_text(
-        f"""/* Generated from vk.xml by generate_tables.py. */
+        f"""/* Generated by generate_tables.py. */
 #define VK_ENABLE_BETA_EXTENSIONS
+#include <vulkan/vulkan.h>
+
 #include "layer/tables.h"
 
 _Static_assert(VK_HEADER_VERSION == {version}, "vk.xml does not belong to the Vulkan headers");
 
-const char *const passed_extensions[] = {{
-{passed}}};
-const size_t passed_extension_count = sizeof passed_extensions / sizeof *passed_extensions;
+const uint64_t kernels_hash = 0x{kernels.hexdigest()[:16]}u;
 
 size_t chained_struct_size(VkStructureType type)
-{cases(sizes, "0")}
-bool is_hidden_feature_struct(VkStructureType type)
-{cases(features, "false")}""",
+{{
+    switch ((uint32_t)type) {{
+{cases}    default: return 0;
+    }}
+}}
+""",
         encoding="utf-8",
     )
 

@@ -2,6 +2,7 @@
 
 #include "layer/chain.h"
 #include "layer/physical_device.h"
+#include "layer/warm_up.h"
 
 #include <string.h>
 #include <vulkan/vk_layer.h>
@@ -47,6 +48,7 @@ static VkLayerInstanceCreateInfo *find_link(const void *chain)
 
 static void destroy(Instance *instance, const VkAllocationCallbacks *given)
 {
+    warm_up_stop_all(instance);
     dispatch_unregister(instance);
     if (instance->handle)
         instance->next.DestroyInstance(instance->handle, given);

@@ -1,15 +1,21 @@
 fs = import('fs')
 cc.has_header('uthash.h', required: true)
 
+kernel_modules = []
+foreach source, spirv : kernels
+  kernel_modules += spirv
+endforeach
 layer_tables = custom_target('layer_tables',
-  input: ['generate_tables.py', vulkan.get_variable('includedir') / '../share/vulkan/registry/vk.xml',
-    'hidden_extensions.txt'],
+  input: [vulkan.get_variable('includedir') / '../share/vulkan/registry/vk.xml', 'newer_vulkan.h', kernel_modules],
   output: 'tables.c',
-  command: [find_program('python3'), '@INPUT@', '@OUTPUT@'],
+  command: [find_program('generate_tables.py'), '@OUTPUT@', '@INPUT@'],
 )
 
+# `coppice info` reads it too.
+hidden_extensions = files('hidden_extensions.c')
+
 # All but the entry point, so that the unit tests can link it too.
-layer_parts = static_library('layer_parts', layer_tables,
+layer_parts = static_library('layer_parts', layer_tables, hidden_extensions,
   'acceleration_structure.c',
   'barrier.c',
   'bound_state.c',
@@ -28,19 +34,23 @@ layer_parts = static_library('layer_parts', layer_tables,
   'handle_table.c',
   'host_memory.c',
   'instance.c',
+  'kernel_features.c',
   'log.c',
   'mapped_buffer.c',
   'physical_device.c',
+  'pipeline_cache.c',
   'private_data.c',
   'properties.c',
   'push_log.c',
   'query_pool.c',
   'queue.c',
   'render_pass.c',
+  'safe_copy.c',
   'scope.c',
   'settings.c',
   'shader.c',
   'structure_commands.c',
+  'warm_up.c',
   c_args: strict,
   include_directories: includes,
   dependencies: [vulkan_headers, threads],
@@ -60,22 +70,14 @@ layer = shared_module('VkLayer_coppice_ray_tracing', 'entry.c',
 # The loader takes a library's path as relative to its manifest.
 manifest_name = 'VkLayer_coppice_ray_tracing.json'
 manifest_folder = get_option('datadir') / 'vulkan/explicit_layer.d'
-manifest = {
-  'api_version': '1.@0@.@1@'.format(
-    cc.compute_int('VK_API_VERSION_MINOR(VK_HEADER_VERSION_COMPLETE)', prefix: '#include <vulkan/vulkan.h>',
-      dependencies: vulkan_headers),
-    cc.get_define('VK_HEADER_VERSION', prefix: '#include <vulkan/vulkan.h>', dependencies: vulkan_headers)),
-  'position_fetch': cc.has_header_symbol('vulkan/vulkan.h', 'VK_KHR_ray_tracing_position_fetch',
-    dependencies: vulkan_headers) ? ', {"name": "VK_KHR_ray_tracing_position_fetch", "spec_version": "1"}' : '',
-}
 layer_file = fs.name(layer.full_path())
 layer_manifest_dir = meson.current_build_dir()
 configure_file(input: 'manifest.json.in', output: manifest_name,
-  configuration: manifest + {'library_path': './' + layer_file})
+  configuration: {'library_path': './' + layer_file})
 
 to_libdir = run_command(find_program('python3'), '-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]))',
   get_option('prefix') / get_option('libdir'), get_option('prefix') / manifest_folder, check: true).stdout().strip()
 install_data(
   configure_file(input: 'manifest.json.in', output: manifest_name + '.installed',
-    configuration: manifest + {'library_path': to_libdir / layer_file}),
+    configuration: {'library_path': to_libdir / layer_file}),
   rename: manifest_name, install_dir: manifest_folder)

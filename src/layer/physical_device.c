@@ -1,9 +1,9 @@
 #include "layer/physical_device.h"
 
+#include "layer/hidden_extensions.h"
 #include "layer/host_memory.h"
-#include "layer/tables.h"
+#include "layer/kernel_features.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static const struct {
@@ -13,12 +13,10 @@ static const struct {
     {{VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME, 13}, EXTENSION_RAY_TRACING},
     {{VK_KHR_RAY_QUERY_EXTENSION_NAME, 1}, EXTENSION_RAY_TRACING},
     {{VK_KHR_RAY_TRACING_MAINTENANCE_1_EXTENSION_NAME, 1}, EXTENSION_RAY_TRACING},
-#ifdef VK_KHR_ray_tracing_position_fetch
     {{VK_KHR_RAY_TRACING_POSITION_FETCH_EXTENSION_NAME, 1}, EXTENSION_RAY_TRACING},
-#endif
     {{VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME, 4}, EXTENSION_STAND_IN},
     {{VK_EXT_TOOLING_INFO_EXTENSION_NAME, 1}, EXTENSION_STAND_IN},
-    /* With no features. Structures depend on it, so applications enable it by name. */
+    /* With no features. Structures depend on it, so applications look for it and enable it. */
     {{VK_EXT_DESCRIPTOR_INDEXING_EXTENSION_NAME, 2}, EXTENSION_STAND_IN},
 };
 
@@ -30,9 +28,18 @@ bool driver_has_extension(const PhysicalDevice *physical, const char *name)
     return false;
 }
 
-static int compare_name(const void *name, const void *row)
+bool is_kept_from_driver(VkStructureType type)
 {
-    return strcmp(name, *(const char *const *)row);
+    switch ((uint32_t)type) {
+    case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR:
+    case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_PROPERTIES_KHR:
+    case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_QUERY_FEATURES_KHR:
+    case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_MAINTENANCE_1_FEATURES_KHR:
+    case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_POSITION_FETCH_FEATURES_KHR:
+        return true;
+    default:
+        return hidden_extension_of(type);
+    }
 }
 
 ExtensionSource extension_source(const PhysicalDevice *physical, const char *name)
@@ -47,9 +54,7 @@ ExtensionSource extension_source(const PhysicalDevice *physical, const char *nam
         /* The loader lets an application enable whatever our manifest lists. */
         return ray_tracing && !driver_has_extension(physical, name) ? EXTENSION_ABSENT : EXTENSION_FROM_BELOW;
     }
-    bool passed = !physical->taken_over || bsearch(name, passed_extensions, passed_extension_count,
-                                                   sizeof *passed_extensions, compare_name);
-    return passed ? EXTENSION_FROM_BELOW : EXTENSION_ABSENT;
+    return physical->taken_over && hidden_extension_named(name) ? EXTENSION_ABSENT : EXTENSION_FROM_BELOW;
 }
 
 static bool has_since_1_2(const PhysicalDevice *physical, const char *extension)
@@ -95,6 +100,12 @@ static void read_features(PhysicalDevice *physical)
     physical->instance->next.GetPhysicalDeviceFeatures2(physical->handle, &features);
     physical->instance->next.GetPhysicalDeviceProperties2(physical->handle, &properties);
     physical->features = features.features;
+
+    VkPhysicalDeviceVulkan12Features core = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
+    features.pNext = &core;
+    if (physical->api_version >= VK_API_VERSION_1_2)
+        physical->instance->next.GetPhysicalDeviceFeatures2(physical->handle, &features);
+    physical->descriptor_indexing = core.descriptorIndexing;
 }
 
 static void judge(PhysicalDevice *physical)
@@ -122,6 +133,8 @@ static void judge(PhysicalDevice *physical)
     for (size_t i = 0; i < COUNT_OF(dependencies) && !missing; i++)
         if (!has_since_1_2(physical, dependencies[i]))
             missing = dependencies[i];
+    if (!missing)
+        missing = kernel_features_read(physical);
     if (missing) {
         instance_log(instance, COPPICE_LOG_WARNING, "%s: cannot take over: the device lacks %s", name,
                      missing);

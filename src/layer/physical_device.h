@@ -14,8 +14,10 @@ typedef struct PhysicalDevice {
     VkPhysicalDeviceProperties properties;
     VkPhysicalDeviceFeatures features;
     VkPhysicalDeviceDescriptorIndexingFeatures indexing_features;
+    VkBool32 descriptor_indexing; /* the feature of Vulkan 1.2, which needs no extension */
     VkPhysicalDeviceDescriptorIndexingProperties indexing_properties;
     VkPhysicalDeviceBufferDeviceAddressFeatures address_features;
+    uint32_t kernel_features; /* the CoppiceDeviceFlagBits of those that we enable for the kernels */
     uint32_t api_version; /* the lower of the driver's and the application's */
     uint32_t extension_count;
     VkExtensionProperties extensions[];
@@ -36,6 +38,9 @@ typedef enum ExtensionSource {
 
 ExtensionSource extension_source(const PhysicalDevice *physical, const char *name);
 bool driver_has_extension(const PhysicalDevice *physical, const char *name);
+
+/* Whether a struct of features or properties is one of ours, or of a hidden extension. */
+bool is_kept_from_driver(VkStructureType type);
 
 /* The ray tracing features that we offer on a device that we take over. */
 VkPhysicalDeviceAccelerationStructureFeaturesKHR structure_features(const PhysicalDevice *physical);

@@ -1,5 +1,6 @@
 /* The features, limits and formats of a device that we take over. */
 #include "layer/buffer.h"
+#include "layer/hidden_extensions.h"
 #include "layer/physical_device.h"
 #include "layer/tables.h"
 
@@ -17,22 +18,52 @@ VkPhysicalDeviceAccelerationStructureFeaturesKHR structure_features(const Physic
     };
 }
 
-/* Overwrites what follows sType and pNext, with zeroes if there is no source. */
+/* Overwrites what follows sType and pNext. */
 static void fill_body(VkBaseOutStructure *link, const void *source)
 {
-    size_t size = chained_struct_size(link->sType) - sizeof *link;
-    if (source)
-        memcpy(link + 1, (const char *)source + sizeof *link, size);
+    memcpy(link + 1, (const char *)source + sizeof *link, chained_struct_size(link->sType) - sizeof *link);
+}
+
+/* Of a struct that we don't know, we can be sure only of the first feature, which stands for its extension. */
+static void clear_features(VkBaseOutStructure *link)
+{
+    const size_t size = chained_struct_size(link->sType);
+    memset(link + 1, 0, size ? size - sizeof *link : sizeof(VkBool32));
+}
+
+typedef struct Query {
+    VkPhysicalDevice handle;
+    void *head;
+} Query;
+
+static void ask_for_features(void *user)
+{
+    const Query *query = user;
+    instance_of(query->handle)->next.GetPhysicalDeviceFeatures2(query->handle, query->head);
+}
+
+static void ask_for_properties(void *user)
+{
+    const Query *query = user;
+    instance_of(query->handle)->next.GetPhysicalDeviceProperties2(query->handle, query->head);
+}
+
+/* Has the driver fill in its part of a chain. Returns NULL if that is all of it. */
+static const PhysicalDevice *ask_driver(void (*ask)(void *query), Query query)
+{
+    const PhysicalDevice *physical = physical_device_taken_over(query.handle);
+    if (physical)
+        chain_query_without(query.head, is_kept_from_driver, ask, &query);
     else
-        memset(link + 1, 0, size);
+        ask(&query);
+    return physical;
 }
 
 static void get_features(VkPhysicalDevice handle, VkPhysicalDeviceFeatures2 *features)
 {
-    instance_of(handle)->next.GetPhysicalDeviceFeatures2(handle, features);
-    const PhysicalDevice *physical = physical_device_taken_over(handle);
+    const PhysicalDevice *physical = ask_driver(ask_for_features, (Query){handle, features});
     for (VkBaseOutStructure *link = features->pNext; physical && link; link = link->pNext) {
-        switch (link->sType) {
+        switch ((uint32_t)link->sType) {
         case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR: {
             const VkPhysicalDeviceAccelerationStructureFeaturesKHR ours = structure_features(physical);
             fill_body(link, &ours);
@@ -45,67 +76,21 @@ static void get_features(VkPhysicalDevice handle, VkPhysicalDeviceFeatures2 *fea
             fill_body(link, &(VkPhysicalDeviceRayTracingMaintenance1FeaturesKHR){.rayTracingMaintenance1 =
                                                                                      VK_TRUE});
             break;
-#ifdef VK_KHR_ray_tracing_position_fetch
         case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_POSITION_FETCH_FEATURES_KHR:
             fill_body(link, &(VkPhysicalDeviceRayTracingPositionFetchFeaturesKHR){.rayTracingPositionFetch =
                                                                                       VK_TRUE});
             break;
-#endif
         case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_INDEXING_FEATURES:
             fill_body(link, &physical->indexing_features);
             break;
-        case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CONDITIONAL_RENDERING_FEATURES_EXT:
-            /* A secondary command buffer could not suspend an inherited condition round its builds. */
-            ((VkPhysicalDeviceConditionalRenderingFeaturesEXT *)link)->inheritedConditionalRendering =
-                VK_FALSE;
-            break;
         default:
-            if (is_hidden_feature_struct(link->sType))
-                fill_body(link, NULL);
+            if (hidden_extension_of(link->sType))
+                clear_features(link);
         }
     }
 }
 
-/* A structure descriptor uses up a storage buffer, so the two kinds share each of the driver's limits. */
-static uint32_t structures_share(uint32_t storage_buffers)
-{
-    return storage_buffers / 2;
-}
-
-/* Takes `share` out of a limit on several kinds of resource, but leaves what Vulkan guarantees. */
-static void share_total(uint32_t *total, uint32_t share, uint32_t guaranteed)
-{
-    if (*total > guaranteed)
-        *total -= *total - guaranteed < share ? *total - guaranteed : share;
-}
-
-static void share_limits(uint32_t *per_stage, uint32_t *per_set, uint32_t *resources, uint32_t guaranteed)
-{
-    uint32_t share = structures_share(*per_stage);
-    *per_stage -= share;
-    *per_set -= structures_share(*per_set);
-    share_total(resources, share, guaranteed);
-}
-
-#define SHARE_UPDATE_AFTER_BIND_LIMITS(limits)                                                               \
-    share_limits(&(limits)->maxPerStageDescriptorUpdateAfterBindStorageBuffers,                              \
-                 &(limits)->maxDescriptorSetUpdateAfterBindStorageBuffers,                                   \
-                 &(limits)->maxPerStageUpdateAfterBindResources, 500000)
-
-static void adjust_core_properties(VkPhysicalDeviceProperties *properties)
-{
-    /* Only a later minor version brings commands that we don't know. */
-    if (VK_API_VERSION_MINOR(properties->apiVersion) > VK_API_VERSION_MINOR(VK_HEADER_VERSION_COMPLETE))
-        properties->apiVersion = VK_HEADER_VERSION_COMPLETE;
-    VkPhysicalDeviceLimits *limits = &properties->limits;
-    /* The guarantees are those of Vulkan 1.4. The outputs may be far fewer than the storage buffers. */
-    uint32_t *outputs = &limits->maxFragmentCombinedOutputResources;
-    uint32_t buffers = limits->maxPerStageDescriptorStorageBuffers;
-    share_total(outputs, structures_share(buffers < *outputs ? buffers : *outputs), 16);
-    share_limits(&limits->maxPerStageDescriptorStorageBuffers, &limits->maxDescriptorSetStorageBuffers,
-                 &limits->maxPerStageResources, 200);
-}
-
+/* A structure descriptor is a storage buffer to the driver, so the two kinds draw on the same limits. */
 static VkPhysicalDeviceAccelerationStructurePropertiesKHR structure_properties(const PhysicalDevice *physical)
 {
     const VkPhysicalDeviceLimits *limits = &physical->properties.limits;
@@ -115,39 +100,25 @@ static VkPhysicalDeviceAccelerationStructurePropertiesKHR structure_properties(c
         .maxInstanceCount = COPPICE_MAX_INSTANCES,
         .maxPrimitiveCount = COPPICE_MAX_PRIMITIVES,
         .maxPerStageDescriptorAccelerationStructures =
-            structures_share(limits->maxPerStageDescriptorStorageBuffers),
-        .maxDescriptorSetAccelerationStructures = structures_share(limits->maxDescriptorSetStorageBuffers),
+            limits->maxPerStageDescriptorStorageBuffers,
+        .maxDescriptorSetAccelerationStructures = limits->maxDescriptorSetStorageBuffers,
         .maxPerStageDescriptorUpdateAfterBindAccelerationStructures =
-            structures_share(indexing->maxPerStageDescriptorUpdateAfterBindStorageBuffers),
+            indexing->maxPerStageDescriptorUpdateAfterBindStorageBuffers,
         .maxDescriptorSetUpdateAfterBindAccelerationStructures =
-            structures_share(indexing->maxDescriptorSetUpdateAfterBindStorageBuffers),
+            indexing->maxDescriptorSetUpdateAfterBindStorageBuffers,
         .minAccelerationStructureScratchOffsetAlignment = COPPICE_SCRATCH_ALIGNMENT,
     };
 }
 
-static void get_properties(VkPhysicalDevice handle, VkPhysicalDeviceProperties *properties)
+static void get_properties(VkPhysicalDevice handle, VkPhysicalDeviceProperties2 *properties)
 {
-    instance_of(handle)->next.GetPhysicalDeviceProperties(handle, properties);
-    if (physical_device_taken_over(handle))
-        adjust_core_properties(properties);
-}
-
-static void get_properties2(VkPhysicalDevice handle, VkPhysicalDeviceProperties2 *properties)
-{
-    instance_of(handle)->next.GetPhysicalDeviceProperties2(handle, properties);
-    const PhysicalDevice *physical = physical_device_taken_over(handle);
-    if (!physical)
-        return;
-    adjust_core_properties(&properties->properties);
-    for (VkBaseOutStructure *link = properties->pNext; link; link = link->pNext) {
+    const PhysicalDevice *physical = ask_driver(ask_for_properties, (Query){handle, properties});
+    for (VkBaseOutStructure *link = properties->pNext; physical && link; link = link->pNext) {
         if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_PROPERTIES_KHR) {
             const VkPhysicalDeviceAccelerationStructurePropertiesKHR ours = structure_properties(physical);
             fill_body(link, &ours);
         } else if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_INDEXING_PROPERTIES) {
             fill_body(link, &physical->indexing_properties);
-            SHARE_UPDATE_AFTER_BIND_LIMITS((VkPhysicalDeviceDescriptorIndexingProperties *)link);
-        } else if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES) {
-            SHARE_UPDATE_AFTER_BIND_LIMITS((VkPhysicalDeviceVulkan12Properties *)link);
         }
     }
 }
@@ -194,8 +165,7 @@ static void get_external_buffer_properties(VkPhysicalDevice handle,
 
 const Hook properties_hooks[] = {
     HOOK(vkGetPhysicalDeviceFeatures2, get_features),
-    HOOK(vkGetPhysicalDeviceProperties, get_properties),
-    HOOK(vkGetPhysicalDeviceProperties2, get_properties2),
+    HOOK(vkGetPhysicalDeviceProperties2, get_properties),
     HOOK(vkGetPhysicalDeviceFormatProperties, get_format_properties),
     HOOK(vkGetPhysicalDeviceFormatProperties2, get_format_properties2),
     HOOK(vkGetPhysicalDeviceExternalBufferProperties, get_external_buffer_properties),

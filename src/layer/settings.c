@@ -2,7 +2,6 @@
 
 #include "layer/chain.h"
 #include "layer/dispatch.h"
-#include "layer/layer_settings_extension.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -45,6 +44,11 @@ static const char *parse_force(Settings *settings, const char *value)
 static const char *parse_profile(Settings *settings, const char *value)
 {
     return parse_switch(&settings->profile, value);
+}
+
+static const char *parse_pipeline_cache(Settings *settings, const char *value)
+{
+    return parse_switch(&settings->pipeline_cache, value);
 }
 
 /* Returns `count` if `value` is none of the names. */
@@ -115,7 +119,7 @@ static const struct {
     {"force", parse_force},     {"log_level", parse_log_level},
     {"builder", parse_builder}, {"shader_dump", parse_shader_dump},
     {"capture", parse_capture}, {"capture_limit", parse_capture_limit},
-    {"profile", parse_profile},
+    {"profile", parse_profile}, {"pipeline_cache", parse_pipeline_cache},
 };
 
 /* `value` is NULL where it is of a type that no setting has. */
@@ -277,7 +281,7 @@ static void read_environment(const Reader *reader)
 void settings_read(Settings *settings, const void *chain, void (*complain)(void *user, const char *line),
                    void *user)
 {
-    *settings = (Settings){.log_level = COPPICE_LOG_WARNING, .capture_limit = 1024};
+    *settings = (Settings){.pipeline_cache = true, .log_level = COPPICE_LOG_WARNING, .capture_limit = 1024};
     const Reader reader = {settings, complain, user};
     read_chain(&reader, chain);
     read_file(&reader);

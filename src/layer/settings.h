@@ -8,6 +8,7 @@
 typedef struct Settings {
     bool force;
     bool profile;
+    bool pipeline_cache;
     CoppiceBuilder builder;
     CoppiceLogLevel log_level;
     uint32_t capture_limit;                        /* in MiB */

@@ -1,5 +1,6 @@
 /* Every way in which SPIR-V reaches the driver: modules, code inline in a pipeline, and shader objects. */
 #include "layer/device.h"
+#include "layer/hash.h"
 #include "spirv/lower.h"
 
 #include <errno.h>
@@ -7,13 +8,9 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-/* FNV-1a, by words. */
 static uint64_t fingerprint(SpirvWords code)
 {
-    uint64_t hash = 0xcbf29ce484222325u;
-    for (size_t i = 0; i < code.count; i++)
-        hash = (hash ^ code.words[i]) * 0x100000001b3u;
-    return hash;
+    return hash_bytes(code.words, code.count * sizeof *code.words);
 }
 
 static void dump(Instance *instance, SpirvWords original, const char *ending, SpirvWords code)
@@ -72,11 +69,21 @@ static VkResult create_module(VkDevice handle, const VkShaderModuleCreateInfo *a
 
 static VkResult lower_stage(Arena *arena, const Device *device, VkPipelineShaderStageCreateInfo *stage)
 {
-    VkShaderModuleCreateInfo *code =
-        stage->module ? NULL : chain_edit(arena, stage, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
-    if (arena->failed)
+    const VkShaderModuleCreateInfo *given =
+        stage->module ? NULL : chain_find(stage->pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
+    if (!given)
+        return VK_SUCCESS;
+    const uint32_t *words = given->pCode;
+    size_t size = given->codeSize;
+    const VkResult result = lower(arena, device, &words, &size);
+    if (result != VK_SUCCESS || words == given->pCode)
+        return result;
+    VkShaderModuleCreateInfo *code = chain_edit(arena, stage, given->sType);
+    if (!code)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
-    return code ? lower(arena, device, &code->pCode, &code->codeSize) : VK_SUCCESS;
+    code->pCode = words;
+    code->codeSize = size;
+    return VK_SUCCESS;
 }
 
 static VkResult create_compute_pipelines(VkDevice handle, VkPipelineCache cache, uint32_t count,
@@ -109,13 +116,31 @@ static bool has_stages(const VkGraphicsPipelineCreateInfo *info)
     return info->pStages && (!parts || parts->flags & shaders);
 }
 
-static VkResult lower_stages(Arena *arena, const Device *device, VkGraphicsPipelineCreateInfo *info)
+static VkResult lower_stages(Arena *arena, const Device *device, uint32_t count,
+                             const VkPipelineShaderStageCreateInfo **given)
 {
-    VkPipelineShaderStageCreateInfo *stages = ARENA_COPY(arena, info->pStages, info->stageCount);
+    VkPipelineShaderStageCreateInfo *stages = ARENA_COPY(arena, *given, count);
     VkResult result = stages ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
-    for (uint32_t i = 0; i < info->stageCount && result == VK_SUCCESS; i++)
+    for (uint32_t i = 0; i < count && result == VK_SUCCESS; i++)
         result = lower_stage(arena, device, &stages[i]);
-    info->pStages = stages;
+    *given = stages;
+    return result;
+}
+
+/* VK_NV_device_generated_commands gives a pipeline further groups of stages. */
+static VkResult lower_graphics_pipeline(Arena *arena, const Device *device, VkGraphicsPipelineCreateInfo *info)
+{
+    VkGraphicsPipelineShaderGroupsCreateInfoNV *more =
+        chain_edit(arena, info, VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_SHADER_GROUPS_CREATE_INFO_NV);
+    VkGraphicsShaderGroupCreateInfoNV *groups = more ? ARENA_COPY(arena, more->pGroups, more->groupCount) : NULL;
+    if (arena->failed)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    VkResult result = has_stages(info) ? lower_stages(arena, device, info->stageCount, &info->pStages) : VK_SUCCESS;
+    if (!groups)
+        return result;
+    more->pGroups = groups;
+    for (uint32_t i = 0; i < more->groupCount && result == VK_SUCCESS; i++)
+        result = lower_stages(arena, device, groups[i].stageCount, &groups[i].pStages);
     return result;
 }
 
@@ -129,8 +154,7 @@ static VkResult create_graphics_pipelines(VkDevice handle, VkPipelineCache cache
     VkGraphicsPipelineCreateInfo *infos = ARENA_COPY(&arena, asked, count);
     VkResult result = infos ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
     for (uint32_t i = 0; i < count && result == VK_SUCCESS; i++)
-        if (has_stages(&infos[i]))
-            result = lower_stages(&arena, device, &infos[i]);
+        result = lower_graphics_pipeline(&arena, device, &infos[i]);
     if (result == VK_SUCCESS)
         result = device->next.CreateGraphicsPipelines(handle, cache, count, infos, allocator, pipelines);
     else
@@ -139,7 +163,6 @@ static VkResult create_graphics_pipelines(VkDevice handle, VkPipelineCache cache
     return result;
 }
 
-#ifdef VK_EXT_shader_object
 /* Heads the binary of a shader object. One that was compiled without us, or with another traversal, could
  * not read our structures. Its 16 bytes keep the driver's part aligned. */
 typedef struct BinaryTag {
@@ -210,15 +233,12 @@ static VkResult create_shaders(VkDevice handle, uint32_t count, const VkShaderCr
     arena_end(&arena);
     return result;
 }
-#endif
 
 const Hook shader_hooks[] = {
     HOOK(vkCreateShaderModule, create_module),
     HOOK(vkCreateComputePipelines, create_compute_pipelines),
     HOOK(vkCreateGraphicsPipelines, create_graphics_pipelines),
-#ifdef VK_EXT_shader_object
     HOOK(vkCreateShadersEXT, create_shaders),
     HOOK(vkGetShaderBinaryDataEXT, get_shader_binary),
-#endif
     {0},
 };

@@ -3,25 +3,40 @@
 
 #include <string.h>
 
+/* Compilers declare some of these for what a shader might have used, such as micromaps for one ray flag. */
 static bool is_ray_capability(uint32_t capability)
 {
-    return capability == SpvCapabilityRayQueryKHR || capability == SpvCapabilityRayTracingKHR ||
-           capability == SpvCapabilityRayTraversalPrimitiveCullingKHR ||
-           capability == SpvCapabilityRayTracingNV || capability == CAPABILITY_RAY_QUERY_POSITION_FETCH ||
-           capability == CAPABILITY_RAY_TRACING_POSITION_FETCH;
+    switch (capability) {
+    case SpvCapabilityRayQueryKHR:
+    case SpvCapabilityRayQueryProvisionalKHR:
+    case SpvCapabilityRayTracingKHR:
+    case SpvCapabilityRayTracingProvisionalKHR:
+    case SpvCapabilityRayTracingNV:
+    case SpvCapabilityRayTracingMotionBlurNV:
+    case SpvCapabilityRayTraversalPrimitiveCullingKHR:
+    case SpvCapabilityRayCullMaskKHR:
+    case CAPABILITY_RAY_QUERY_POSITION_FETCH:
+    case CAPABILITY_RAY_TRACING_POSITION_FETCH:
+    case CAPABILITY_OPACITY_MICROMAP:
+    case CAPABILITY_OPACITY_MICROMAP_EXECUTION_MODE:
+        return true;
+    default:
+        return false;
+    }
 }
 
 static bool is_ray_extension(const char *name)
 {
-    return !strcmp(name, "SPV_KHR_ray_query") || !strcmp(name, "SPV_KHR_ray_tracing") ||
-           !strcmp(name, "SPV_KHR_ray_tracing_position_fetch") || !strcmp(name, "SPV_NV_ray_tracing");
+    return strstr(name, "_ray_") || strstr(name, "_opacity_micromap");
 }
 
 /* Whether the driver must not see this instruction of the preamble. */
 static bool is_ray_declaration(Instruction instruction)
 {
     return (instruction.opcode == SpvOpCapability && is_ray_capability(word_of(instruction, 1))) ||
-           (instruction.opcode == SpvOpExtension && is_ray_extension(string_of(instruction, 1)));
+           (instruction.opcode == SpvOpExtension && is_ray_extension(string_of(instruction, 1))) ||
+           (instruction.opcode == SpvOpExecutionModeId &&
+            word_of(instruction, 2) == EXECUTION_MODE_OPACITY_MICROMAP_ID);
 }
 
 /* Reads no further than the first function, and allocates nothing. */

@@ -134,7 +134,6 @@ TEST(push_descriptors_with_and_without_a_template)
     EXPECT_TOWERS(scene, 2, 1, 0);
 }
 
-#ifdef VK_VERSION_1_4
 TEST(push_descriptors_of_vulkan_1_4)
 {
     skip_unless(device.properties.apiVersion >= VK_API_VERSION_1_4, "the device lacks Vulkan 1.4");
@@ -171,7 +170,6 @@ TEST(push_descriptors_of_vulkan_1_4)
     run(scene, bound);
     EXPECT_TOWERS(scene, 2, 1, 0);
 }
-#endif
 
 TEST(a_null_descriptor_is_missed)
 {

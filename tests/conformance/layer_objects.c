@@ -121,7 +121,6 @@ TEST(an_unused_deferred_operation_is_complete)
     CHECK(DEVICE_FUNCTION(vkGetDeferredOperationResultKHR)(device.handle, operation));
 }
 
-#ifdef VK_KHR_maintenance5
 TEST(a_buffer_with_the_wide_usage_flags_holds_a_structure)
 {
     enter_with(EXTENSIONS(VK_KHR_MAINTENANCE_5_EXTENSION_NAME),
@@ -141,4 +140,3 @@ TEST(a_buffer_with_the_wide_usage_flags_holds_a_structure)
                                   vkGetBufferDeviceAddress(device.handle, &info) + GUARD_SIZE});
     expect_scene(build(structure));
 }
-#endif

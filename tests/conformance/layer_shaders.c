@@ -152,7 +152,6 @@ TEST(code_inline_in_a_pipeline_library)
                      .pNext = &link, .layout = bound.layout, .renderPass = pass}));
 }
 
-#ifdef VK_EXT_shader_object
 TEST(a_shader_object_and_its_binary)
 {
     enter_with_shader_objects();
@@ -186,4 +185,3 @@ TEST(a_shader_object_and_its_binary)
     assert_non_null(shaders[0]);
     assert_null(shaders[1]);
 }
-#endif

@@ -57,7 +57,6 @@ TEST(descriptor_sets_survive)
     EXPECT_TOWERS(scene, 0, 1, 2);
 }
 
-#ifdef VK_EXT_shader_object
 TEST(a_shader_object_survives)
 {
     enter_with_shader_objects();
@@ -71,9 +70,7 @@ TEST(a_shader_object_survives)
     dispatch_towers();
     EXPECT_TOWERS(scene, 2, 0, 1);
 }
-#endif
 
-#ifdef VK_KHR_maintenance6
 TEST(push_constants_of_maintenance6_survive)
 {
     enter_with(EXTENSIONS(VK_KHR_MAINTENANCE_6_EXTENSION_NAME),
@@ -94,7 +91,6 @@ TEST(push_constants_of_maintenance6_survive)
     dispatch_towers();
     EXPECT_TOWERS(scene, 1, 0, 1);
 }
-#endif
 
 static void enter_with_conditions(void)
 {

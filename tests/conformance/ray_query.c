@@ -8,9 +8,7 @@
 #include "interleaved_comp.h"
 #include "many_queries_comp.h"
 #include "proceed_once_comp.h"
-#ifdef VK_KHR_ray_tracing_position_fetch
 #include "positions_comp.h"
-#endif
 
 static Ray upward(uint32_t flags)
 {
@@ -267,7 +265,6 @@ TEST_EACH_FLAG(reading_a_transform_after_a_miss_is_harmless)
     }
 }
 
-#ifdef VK_KHR_ray_tracing_position_fetch
 static void expect_positions(const Instance *instance, const Ray *ray, const Hit *hit, const Details *details)
 {
     (void)ray;
@@ -277,18 +274,13 @@ static void expect_positions(const Instance *instance, const Ray *ray, const Hit
         expect_near(details->positions[i], triangle->corners[i],
                     instance->of->geometries[hit->geometry].transform ? 1e-5f : 0);
 }
-#endif
 
 TEST(position_fetch)
 {
-#ifdef VK_KHR_ray_tracing_position_fetch
     skip_unless(device.layered || device.has_position_fetch, "the driver has no position fetch");
     Geometry geometries[] = {sphere(4, 7), scattered_triangles(30), terrain(30)};
     geometries[2].transform = (Transform[]){random_transform(1)};
     const Structure *bottom =
         build(describe(VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_DATA_ACCESS_BIT_KHR, 3, geometries));
     expect_details(SHADER(positions_comp), built(scattered_instances(5, bottom), 0), expect_positions);
-#else
-    skip_unless(false, "the Vulkan headers predate position fetch");
-#endif
 }

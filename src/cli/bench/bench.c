@@ -1,12 +1,13 @@
 #include "cli/bench/broadphase.h"
 #include "cli/bench/embree.h"
 #include "cli/bench/report.h"
+#include "cli/bench/start.h"
 #include "cli/command.h"
 #include "cli/render/plants.h"
 
 #include <string.h>
 
-#define ROW_NAMES "build,update,trace,instances,batch,copies,split,rebraid,sah,host"
+#define ROW_NAMES "build,update,trace,instances,batch,copies,split,rebraid,sah,host,start"
 
 static const char help[] =
     "Usage: coppice bench [OPTION]... [MESH]\n"
@@ -60,7 +61,7 @@ static unsigned parse_rows(char *list)
 {
     /* In the order of their bits. */
     static const char *const names[] = {"build",  "update", "trace",   "instances", "batch",
-                                        "copies", "split",  "rebraid", "sah",       "host"};
+                                        "copies", "split",  "rebraid", "sah",       "host", "start"};
     unsigned rows = 0;
     for (const char *name = strtok(list, ","); name; name = strtok(NULL, ",")) {
         size_t i = 0;
@@ -169,16 +170,32 @@ static struct settings suit_device(struct settings settings, const struct adapte
     return settings;
 }
 
+static bool is_measured(const struct request *request, enum provider provider)
+{
+    return !request->only || strcmp(request->only, provider_names[provider]) == 0;
+}
+
+/* A driver without ray tracing leaves its column empty, unless it was asked for by name. */
+static bool open_gpu(const void *user, enum provider provider, struct instance *instance, struct gpu *gpu)
+{
+    const struct request *request = user;
+    *instance = instance_create(provider);
+    const struct adapter *adapter = instance_choose(instance, request->device);
+    if (provider == PROVIDER_DRIVER && !request->only && (!adapter->has_structures || adapter->taken_over))
+        return false;
+    bool pipelines = provider == PROVIDER_DRIVER &&
+                     (request->ray_pipeline || (adapter->has_pipelines && !adapter->has_queries));
+    *gpu = gpu_create(adapter, provider, pipelines);
+    return true;
+}
+
 static void measure_provider(const struct request *request, enum provider provider, const struct mesh *mesh,
                              struct workload **workload, struct report *report)
 {
-    struct instance instance = instance_create(provider);
-    const struct adapter *adapter = instance_choose(&instance, request->device);
-    /* A driver without ray tracing leaves its column empty, unless it was asked for by name. */
-    if (provider == PROVIDER_LAYER || request->only || (adapter->has_structures && !adapter->taken_over)) {
-        bool pipelines = provider == PROVIDER_DRIVER &&
-                         (request->ray_pipeline || (adapter->has_pipelines && !adapter->has_queries));
-        struct gpu gpu = gpu_create(adapter, provider, pipelines);
+    struct instance instance;
+    struct gpu gpu;
+    if (open_gpu(request, provider, &instance, &gpu)) {
+        const struct adapter *adapter = gpu.adapter;
         if (!*workload) {
             report->adapter = *adapter;
             report->settings = suit_device(request->settings, adapter);
@@ -202,7 +219,10 @@ int command_bench(int argc, char **argv)
     struct report report = {.mesh_name = request.mesh ? request.mesh : "built-in trees"};
     struct workload *workload = NULL;
     for (enum provider provider = 0; provider < PROVIDER_COUNT; provider++)
-        if (!request.only || strcmp(request.only, provider_names[provider]) == 0)
+        if (is_measured(&request, provider) && request.settings.rows & ROWS_START)
+            measure_start(open_gpu, &request, provider, &mesh, &report.results[provider]);
+    for (enum provider provider = 0; provider < PROVIDER_COUNT; provider++)
+        if (is_measured(&request, provider))
             measure_provider(&request, provider, &mesh, &workload, &report);
     if (workload && report.results[PROVIDER_LAYER].figures[FIGURE_SAH_COST + 1] > 0)
         report.embree_cost = embree_sah_cost(&workload->mesh);

@@ -214,7 +214,8 @@ static void time_host(const struct bench *bench, unsigned figure, double (*work)
 
 void measure(const struct gpu *gpu, const struct workload *workload, struct results *results)
 {
-    *results = (struct results){.measured = true, .used_pipelines = gpu->uses_pipelines};
+    results->measured = true;
+    results->used_pipelines = gpu->uses_pipelines;
 
     uint32_t side = workload->settings.side;
     struct bench bench = {

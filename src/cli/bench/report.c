@@ -50,6 +50,9 @@ static const struct {
     [FIGURE_TOP_LEVEL_PLAIN] = {"overlapping_build_plain", "overlapping, build, plain", "ms"},
     [FIGURE_DEVICE_CREATION] = {"device_creation", "device creation", "ms"},
     [FIGURE_SHADER_MODULE] = {"shader_module", "shader module of 200 KB", "ms"},
+    [FIGURE_START_COLD] = {"start_cold", "start, every cache empty", "ms"},
+    [FIGURE_START_COMPILATION] = {"start_compilation", "start, compilation alone", "ms"},
+    [FIGURE_START_CACHED] = {"start_second_program", "start, second program", "ms"},
 };
 
 /* The layer's, the driver's and their ratio. Each is a normal number or else absent. */

@@ -2,6 +2,7 @@
 
 #include "cli/command.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -227,4 +228,18 @@ double build_run(const struct gpu *gpu, const struct build *build)
     gpu_begin(gpu);
     build_record(gpu, build);
     return gpu_finish(gpu);
+}
+
+void builds_run_twice(const struct gpu *gpu, const struct build *const *builds, struct build_seconds *seconds)
+{
+    double host[2], device[2] = {0};
+    for (int round = 0; round < 2; round++) {
+        double start = seconds_now();
+        for (const struct build *const *build = builds; *build; build++)
+            device[round] += build_run(gpu, *build);
+        host[round] = seconds_now() - start;
+    }
+    seconds->device += device[1];
+    seconds->first += host[0];
+    seconds->compilation += fmax(host[0] - host[1], 0);
 }

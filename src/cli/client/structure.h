@@ -59,4 +59,14 @@ void build_record(const struct gpu *gpu, const struct build *build);
 /* Records, submits and waits. Returns the seconds taken on the device. */
 double build_run(const struct gpu *gpu, const struct build *build);
 
+struct build_seconds {
+    double first;       /* the first run, by the host's clock */
+    double compilation; /* how much longer that took than the second */
+    double device;      /* the second run */
+};
+
+/* Runs a list of builds, ended by null, twice over, since kernels are compiled during the first recording or, on a CPU, the first run. Adds to
+ * `seconds`. */
+void builds_run_twice(const struct gpu *gpu, const struct build *const *builds, struct build_seconds *seconds);
+
 #endif

@@ -115,14 +115,20 @@ static uint32_t groups_for(uint32_t pixels)
     return (pixels + GROUP_SIDE - 1) / GROUP_SIDE;
 }
 
-/* Fills the picture's pixels. Returns the seconds taken on the device. */
-static double trace(const struct gpu *gpu, const struct request *request, struct view view,
+struct trace_seconds {
+    double compilation, device;
+};
+
+/* Fills the picture's pixels. */
+static struct trace_seconds trace(const struct gpu *gpu, const struct request *request, struct view view,
                     const struct stage *stage, struct picture *picture)
 {
     struct shader shader = {VK_SHADER_STAGE_COMPUTE_BIT, render_path_comp, sizeof(render_path_comp)};
     if (picture->is_heatmap)
         shader = (struct shader){VK_SHADER_STAGE_COMPUTE_BIT, render_heat_comp, sizeof(render_heat_comp)};
+    double start = seconds_now();
     struct program program = program_create(gpu, &shader, sizeof(struct frame));
+    struct trace_seconds seconds = {.compilation = seconds_now() - start};
     program_set_scene(gpu, &program, stage->top.structures);
     uint32_t pixel_count = picture->width * picture->height;
     struct buffer pixels = buffer_create(gpu, pixel_count * sizeof(struct pixel));
@@ -137,14 +143,20 @@ static double trace(const struct gpu *gpu, const struct request *request, struct
                           .bounces = request->bounces};
     uint32_t band = GROUP_SIDE * groups_for(request->pixels_at_once / frame.width);
     uint64_t rows_done = 0;
-    double seconds = 0;
+
+    /* lavapipe compiles a shader at its first dispatch, even of no workgroups. */
+    gpu_begin(gpu);
+    program_bind(gpu, &program, &frame);
+    vkCmdDispatch(gpu->commands, 0, 0, 0);
+    seconds.compilation += gpu_finish(gpu);
+
     for (; frame.sample_index < picture->samples; frame.sample_index++) {
         for (frame.first_row = 0; frame.first_row < frame.height; frame.first_row += band) {
             uint32_t rows = frame.height - frame.first_row < band ? frame.height - frame.first_row : band;
             gpu_begin(gpu);
             program_bind(gpu, &program, &frame);
             vkCmdDispatch(gpu->commands, groups_for(frame.width), groups_for(rows), 1);
-            seconds += gpu_finish(gpu);
+            seconds.device += gpu_finish(gpu);
             show_progress(rows_done, rows_done + rows, (uint64_t)frame.height * picture->samples);
             rows_done += rows;
         }
@@ -157,7 +169,7 @@ static double trace(const struct gpu *gpu, const struct request *request, struct
 }
 
 static void print_summary(const struct scene *scene, const struct stage *stage, const struct picture *picture,
-                          double trace_seconds)
+                          struct trace_seconds tracing)
 {
     uint64_t stored = 0, placed = 0, rays = 0;
     for (uint32_t i = 0; i < scene->model_count; i++)
@@ -169,10 +181,12 @@ static void print_summary(const struct scene *scene, const struct stage *stage, 
 
     printf("scene    %" PRIu64 " triangles; %u instances make them %" PRIu64 "\n", stored,
            scene->object_count, placed);
-    printf("build    %.1f ms, %.1f MB\n", 1e3 * stage->build_seconds,
+    printf("compile  %.2f s waited for the builds' kernels, %.2f s for the shader\n", stage->seconds.compilation,
+           tracing.compilation);
+    printf("build    %.1f ms, %.1f MB\n", 1e3 * stage->seconds.device,
            1e-6 * (double)(stage->bottom.storage.size + stage->top.storage.size));
-    printf("trace    %" PRIu64 " rays in %.2f s, %.2f Mrays/s\n", rays, trace_seconds,
-           1e-6 * (double)rays / trace_seconds);
+    printf("trace    %" PRIu64 " rays in %.2f s, %.2f Mrays/s\n", rays, tracing.device,
+           1e-6 * (double)rays / tracing.device);
     if (picture->is_heatmap) {
         struct heat heat = picture_heat(picture);
         printf("heat     %.1f nodes and %.1f leaves a ray; white is %.0f of both\n", heat.nodes, heat.leaves,
@@ -206,7 +220,7 @@ int command_render(int argc, char **argv)
         request.mesh ? scene_studio(mesh, (float)request.width / (float)request.height) : scene_wood();
     struct stage stage = stage_create(&gpu, &scene);
     struct picture picture = {request.width, request.height, request.samples, NULL, request.heatmap};
-    double seconds = trace(&gpu, &request, scene.view, &stage, &picture);
+    struct trace_seconds seconds = trace(&gpu, &request, scene.view, &stage, &picture);
     if (request.save)
         save_structure(&gpu, request.mesh ? stage.bottom.structures : stage.top.structures, request.save);
     picture_save(&picture, request.output);

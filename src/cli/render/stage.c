@@ -18,7 +18,6 @@ static void build_models(const struct gpu *gpu, const struct scene *scene, struc
                                           stage->indices[i].address, mesh->triangle_count);
     }
     stage->bottom = build_create(gpu, geometries, scene->model_count, FAST_TRACE);
-    stage->build_seconds += build_run(gpu, &stage->bottom);
     free(geometries);
 }
 
@@ -44,7 +43,7 @@ static void build_objects(const struct gpu *gpu, const struct scene *scene, stru
 
     struct geometry geometry = instance_geometry(input.address, count);
     stage->top = build_create(gpu, &geometry, 1, FAST_TRACE);
-    stage->build_seconds += build_run(gpu, &stage->top);
+    builds_run_twice(gpu, (const struct build *[]){&stage->bottom, &stage->top, NULL}, &stage->seconds);
     buffer_destroy(gpu, &input);
 }
 

@@ -9,7 +9,7 @@ struct stage {
     struct buffer *vertices, *indices; /* one of each for a model */
     struct buffer surfaces;
     struct build bottom, top;
-    double build_seconds;
+    struct build_seconds seconds;
 };
 
 struct stage stage_create(const struct gpu *gpu, const struct scene *scene);

@@ -271,14 +271,12 @@ static void add_ray_tracing(Names *extensions, void **chain)
         add_features(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_MAINTENANCE_1_FEATURES_KHR,
                      sizeof(VkPhysicalDeviceRayTracingMaintenance1FeaturesKHR));
     }
-#ifdef VK_KHR_ray_tracing_position_fetch
     device.has_position_fetch = device_has_extension(VK_KHR_RAY_TRACING_POSITION_FETCH_EXTENSION_NAME);
     if (device.has_position_fetch) {
         add_name(extensions, VK_KHR_RAY_TRACING_POSITION_FETCH_EXTENSION_NAME);
         add_features(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_POSITION_FETCH_FEATURES_KHR,
                      sizeof(VkPhysicalDeviceRayTracingPositionFetchFeaturesKHR));
     }
-#endif
 }
 
 static void create_device(void)

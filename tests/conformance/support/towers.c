@@ -189,7 +189,6 @@ void dispatch_towers(void)
     vkCmdDispatch(commands(), TOWERS, 1, 1);
 }
 
-#ifdef VK_EXT_shader_object
 void enter_with_shader_objects(void)
 {
     enter_with(EXTENSIONS(VK_EXT_SHADER_OBJECT_EXTENSION_NAME),
@@ -219,4 +218,3 @@ void bind_shader_object(const VkShaderCreateInfoEXT *info, VkShaderEXT *shader)
     OWN(DEVICE_FUNCTION(vkDestroyShaderEXT), *shader);
     DEVICE_FUNCTION(vkCmdBindShadersEXT)(commands(), 1, &info->stage, shader);
 }
-#endif

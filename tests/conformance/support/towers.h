@@ -65,10 +65,8 @@ VkPipeline pipeline_of(VkPipelineShaderStageCreateInfo stage, VkPipelineLayout l
 void bind_shader(Shader shader, const Towers *scene, Binding bound);
 void dispatch_towers(void);
 
-#ifdef VK_EXT_shader_object
 void enter_with_shader_objects(void);
 VkShaderCreateInfoEXT shader_object_info(Shader shader, Binding bound);
 void bind_shader_object(const VkShaderCreateInfoEXT *info, VkShaderEXT *shader);
-#endif
 
 #endif

@@ -1,0 +1,61 @@
+#include "layer/hidden_extensions.h"
+
+#include <string.h>
+
+static const char ray_pipelines[] = "the driver's ray pipelines could not read the layer's structures";
+static const char structures[] = "it is part of the driver's own structures";
+static const char descriptors[] = "its descriptors could name a structure without passing the layer";
+static const char compiled[] = "it could name compiled shaders whose ray queries were never lowered";
+static const char state[] = "the layer could not restore its state after a build";
+
+/* Whatever depends on one of these is here too. */
+static const HiddenExtension hidden[] = {
+    {"VK_KHR_ray_tracing_pipeline", 348, ray_pipelines},
+    {"VK_EXT_pipeline_library_group_handles", 499, ray_pipelines},
+    {"VK_EXT_ray_tracing_invocation_reorder", 582, ray_pipelines},
+    {"VK_HUAWEI_invocation_mask", 371, ray_pipelines},
+    {"VK_NV_ray_tracing", 166, ray_pipelines},
+    {"VK_NV_ray_tracing_invocation_reorder", 491, ray_pipelines},
+    {"VK_NV_ray_tracing_validation", 569, ray_pipelines},
+
+    {"VK_KHR_opacity_micromap", 624, structures},
+    {"VK_EXT_opacity_micromap", 397, structures},
+    {"VK_AMDX_dense_geometry_format", 479, structures},
+    {"VK_ARM_pipeline_opacity_micromap", 597, structures},
+    {"VK_NV_cluster_acceleration_structure", 570, structures},
+    {"VK_NV_displacement_micromap", 398, structures},
+    {"VK_NV_partitioned_acceleration_structure", 571, structures},
+    {"VK_NV_ray_tracing_linear_swept_spheres", 430, structures},
+    {"VK_NV_ray_tracing_motion_blur", 328, structures},
+
+    {"VK_EXT_descriptor_buffer", 317, descriptors},
+    {"VK_EXT_descriptor_heap", 136, descriptors},
+
+    {"VK_KHR_pipeline_binary", 484, compiled},
+    {"VK_EXT_shader_module_identifier", 463, compiled},
+    {"VK_AMDX_shader_enqueue", 135, "its execution graphs take shaders that the layer does not lower"},
+
+    {"VK_KHR_device_address_commands", 319,
+     "it has forms of creating a structure, of barriers and of query copies that the layer does not translate"},
+
+    {"VK_NV_command_buffer_inheritance", 560, state},
+    {"VK_NV_per_stage_descriptor_set", 517, state},
+    {"VK_NV_push_constant_bank", 581, state},
+    {0},
+};
+
+const HiddenExtension *hidden_extension_named(const char *name)
+{
+    for (const HiddenExtension *row = hidden; row->name; row++)
+        if (strcmp(row->name, name) == 0)
+            return row;
+    return NULL;
+}
+
+const HiddenExtension *hidden_extension_of(VkStructureType type)
+{
+    for (const HiddenExtension *row = hidden; row->name; row++)
+        if (row->number == extension_number_of(type))
+            return row;
+    return NULL;
+}

@@ -1,0 +1,99 @@
+#include "layer/warm_up.h"
+
+#include "layer/device.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static pthread_mutex_t devices_lock = PTHREAD_MUTEX_INITIALIZER;
+static Device *devices;
+static _Atomic pid_t owner; /* of the list: a forked child has none of its threads */
+static _Thread_local bool is_ours;
+
+bool on_warm_up_thread(void)
+{
+    return is_ours;
+}
+
+/* A kernel that fails here is tried again, and reported, when it is needed. */
+static void *compile_kernels(void *argument)
+{
+    Device *device = argument;
+    is_ours = true;
+    while (!device->warm_up.stopping &&
+           coppice_device_warm_up(device->library, COPPICE_KERNELS_STRUCTURES, 1) == VK_INCOMPLETE)
+        continue;
+    if (--device->warm_up.running == 0)
+        pipeline_cache_save(device);
+    return NULL;
+}
+
+/* Stops one device, or those of one instance, or with neither all. */
+static void stop(const Device *one, const Instance *instance)
+{
+    if (owner != getpid())
+        return;
+    pthread_mutex_lock(&devices_lock);
+    for (Device **link = &devices, *device; (device = *link);) {
+        WarmUp *warm_up = &device->warm_up;
+        if ((one && device != one) || (instance && device->instance != instance)) {
+            link = &warm_up->next;
+            continue;
+        }
+        *link = warm_up->next;
+        warm_up->stopping = true;
+        for (uint32_t i = 0; i < warm_up->thread_count; i++)
+            pthread_join(warm_up->threads[i], NULL);
+        pipeline_cache_save(device);
+    }
+    pthread_mutex_unlock(&devices_lock);
+}
+
+void warm_up_stop(const Device *device)
+{
+    stop(device, NULL);
+}
+
+void warm_up_stop_all(const Instance *instance)
+{
+    stop(NULL, instance);
+}
+
+static void stop_at_exit(void)
+{
+    stop(NULL, NULL);
+}
+
+/* One core is left to the application. Its signals are not for our threads. */
+static void start_threads(Device *device)
+{
+    WarmUp *warm_up = &device->warm_up;
+    const long spare = sysconf(_SC_NPROCESSORS_ONLN) - 1;
+    const uint32_t wanted = spare < 1 ? 1 : spare < MAX_WARM_UP_THREADS ? (uint32_t)spare : MAX_WARM_UP_THREADS;
+    sigset_t all, before;
+    sigfillset(&all);
+    if (pthread_sigmask(SIG_SETMASK, &all, &before) != 0)
+        return;
+    warm_up->running = wanted;
+    while (warm_up->thread_count < wanted &&
+           pthread_create(&warm_up->threads[warm_up->thread_count], NULL, compile_kernels, device) == 0)
+        warm_up->thread_count++;
+    warm_up->running -= wanted - warm_up->thread_count;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+void warm_up_start(Device *device)
+{
+    /* Registered after the driver's own handlers, this runs before them. */
+    if (atexit(stop_at_exit) != 0)
+        return;
+    pthread_mutex_lock(&devices_lock);
+    device->warm_up.next = owner == getpid() ? devices : NULL;
+    devices = device;
+    owner = getpid();
+    /* An allocator may be called only on the application's threads, and the driver would call it on ours. */
+    if (!host_callbacks(&device->allocator))
+        start_threads(device);
+    pthread_mutex_unlock(&devices_lock);
+}
