@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 __attribute__((format(printf, 1, 0))) static void complain(const char *format, va_list arguments)
@@ -37,6 +38,14 @@ void *allocate(size_t count, size_t size)
     if (!memory)
         fail("out of memory");
     return memory;
+}
+
+char *duplicate(const char *text)
+{
+    char *copy = strdup(text);
+    if (!copy)
+        fail("out of memory");
+    return copy;
 }
 
 void *grow(void *array, uint32_t count, uint32_t *room, size_t element_size)

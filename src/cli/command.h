@@ -27,6 +27,8 @@ _Noreturn void fail_usage(const char *format, ...) __attribute__((format(printf,
 /* Zeroed, and never null. */
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
 
+char *duplicate(const char *text) __attribute__((returns_nonnull));
+
 /* Returns the array, with room for one more element after `count`. */
 void *grow(void *array, uint32_t count, uint32_t *room, size_t element_size) __attribute__((returns_nonnull));
 

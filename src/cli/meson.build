@@ -48,6 +48,7 @@ cli_sources = files(
   'environment.c',
   'info.c',
   'inspect/inspect.c',
+  'interrupt.c',
   'main.c',
   'mesh.c',
   'mesh_file.c',

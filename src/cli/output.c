@@ -1,6 +1,7 @@
 #include "cli/output.h"
 
 #include "cli/command.h"
+#include "cli/interrupt.h"
 
 #include <errno.h>
 #include <libgen.h>
@@ -11,8 +12,7 @@
 
 static bool may_create(const char *path)
 {
-    size_t size = strlen(path) + 1;
-    char *copy = memcpy(allocate(size, 1), path, size);
+    char *copy = duplicate(path);
     bool allowed = access(dirname(copy), W_OK) == 0;
     free(copy);
     return allowed;
@@ -65,25 +65,41 @@ static _Noreturn void abandon(const struct output *output)
     fail("%s: %s", output->path, strerror(cause));
 }
 
+/* The path may be a link to where the file is to be. */
+static void open_new(struct output *output)
+{
+    struct stat status;
+    interrupt_hold();
+    if (!(output->file = fopen(output->path, "wb")))
+        fail("%s: %s", output->path, strerror(errno));
+    interrupt_removes(find_file(output->path, output->target, &status) ? output->target : NULL);
+}
+
+static void open_draft(struct output *output, mode_t mode)
+{
+    int folder_length = (int)(strrchr(output->target, '/') - output->target);
+    snprintf(output->draft, sizeof(output->draft), "%.*s" DRAFT_NAME, folder_length, output->target);
+    interrupt_hold();
+    int descriptor = mkstemp(output->draft);
+    if (descriptor < 0)
+        fail("%s: %s", output->path, strerror(errno));
+    interrupt_removes(output->draft);
+    /* A file system without permissions may refuse this, and is no worse for it. */
+    (void)fchmod(descriptor, mode & 0777);
+    if (!(output->file = fdopen(descriptor, "wb")))
+        abandon(output);
+}
+
 struct output output_open(const char *path)
 {
     struct output output = {.path = path};
     struct stat old;
-    if (!find_file(path, output.target, &old)) {
-        if (!(output.file = fopen(path, "wb")))
-            fail("%s: %s", path, strerror(errno));
-        return output;
-    }
-
-    int folder_length = (int)(strrchr(output.target, '/') - output.target);
-    snprintf(output.draft, sizeof(output.draft), "%.*s" DRAFT_NAME, folder_length, output.target);
-    int descriptor = mkstemp(output.draft);
-    if (descriptor < 0)
+    if (find_file(path, output.target, &old))
+        open_draft(&output, old.st_mode);
+    else if (access(path, F_OK) != 0)
+        open_new(&output);
+    else if (!(output.file = fopen(path, "wb"))) /* a pipe or a device, which may keep us waiting */
         fail("%s: %s", path, strerror(errno));
-    /* A file system without permissions may refuse this, and is no worse for it. */
-    (void)fchmod(descriptor, old.st_mode & 0777);
-    if (!(output.file = fdopen(descriptor, "wb")))
-        abandon(&output);
     return output;
 }
 
@@ -93,4 +109,6 @@ void output_close(const struct output *output, bool written)
     if (fclose(output->file) != 0 || !written ||
         (*output->draft && rename(output->draft, output->target) != 0))
         abandon(output);
+    interrupt_hold();
+    interrupt_removes(NULL);
 }

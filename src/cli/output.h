@@ -1,4 +1,5 @@
-/* Files that the command writes: whole, or not at all. An old file stays until its successor is whole. */
+/* Files that the command writes: whole, or not at all, even if a signal ends it. An old file stays until its
+ * successor is whole. */
 #ifndef COPPICE_CLI_OUTPUT_H
 #define COPPICE_CLI_OUTPUT_H
 
