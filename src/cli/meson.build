@@ -49,6 +49,7 @@ cli_sources = files(
   'info.c',
   'inspect/inspect.c',
   'interrupt.c',
+  'json.c',
   'main.c',
   'mesh.c',
   'mesh_file.c',

@@ -1,5 +1,7 @@
 #include "cli/bench/report.h"
 
+#include "cli/json.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -135,18 +137,6 @@ void report_table(const struct report *report)
     if (isnormal(sah_ratio(report)))
         printf("Embree, high quality: SAH cost %.2f; the layer's fast trace has %.3f times that\n",
                report->embree_cost, sah_ratio(report));
-}
-
-static void print_json_string(const char *before, const char *text)
-{
-    printf("%s\"", before);
-    for (; *text; text++) {
-        if ((unsigned char)*text < ' ' || *text == '"' || *text == '\\')
-            printf("\\u%04x", (unsigned)*text);
-        else
-            putchar(*text);
-    }
-    putchar('"');
 }
 
 static void print_json_provider(const struct results *results)
