@@ -5,6 +5,8 @@
 
 #include <png.h>
 #include <stdlib.h>
+#include <string.h>
+#include <strings.h>
 
 struct colour {
     uint8_t red, green, blue;
@@ -50,6 +52,20 @@ struct heat picture_heat(const struct picture *picture)
         heat.most_steps = fmaxf(heat.most_steps, steps.x + steps.y);
     }
     return heat;
+}
+
+void picture_require_png_name(const char *path)
+{
+    static const char *const other_formats[] = {
+        "avif", "bmp", "dds",  "eps", "exr", "gif", "hdr",  "heic", "heif", "ico",  "j2k", "jfif",
+        "jp2",  "jpe", "jpeg", "jpg", "jxl", "ktx", "ktx2", "pam",  "pbm",  "pcx",  "pdf", "pfm",
+        "pgm",  "pnm", "ppm",  "psd", "qoi", "svg", "tga",  "tif",  "tiff", "webp", "xpm",
+    };
+    const char *dot = strrchr(path, '.');
+    for (size_t i = 0; dot && i < LENGTH(other_formats); i++)
+        if (strcasecmp(dot + 1, other_formats[i]) == 0)
+            fail_usage("%s: render writes only PNG; name the picture %.*s.png", path, (int)(dot - path),
+                       path);
 }
 
 void picture_save(const struct picture *picture, const char *path)

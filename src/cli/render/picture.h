@@ -19,6 +19,9 @@ struct heat {
 
 struct heat picture_heat(const struct picture *picture);
 
+/* Fails if the name promises a picture of another format. Any other name may hold a PNG. */
+void picture_require_png_name(const char *path);
+
 /* Leaves no part of a picture behind if it fails. */
 void picture_save(const struct picture *picture, const char *path);
 

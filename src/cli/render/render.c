@@ -83,6 +83,7 @@ static struct request parse_request(int argc, char **argv)
                    request.heatmap ? "--heatmap" : "--save");
     if (request.save && strcmp(request.save, request.output) == 0)
         fail_usage("the picture and the structure cannot go to the same file");
+    picture_require_png_name(request.output);
     request.mesh = optional_operand(argc, argv);
     return request;
 }
