@@ -2,7 +2,9 @@
 #include "cli/mesh.h"
 
 #include "cli/command.h"
+#include "cli/crash_guard.h"
 #include "cli/mesh_io.h"
+#include "cli/mesh_scene.h"
 
 #include <assimp/cimport.h>
 #include <assimp/config.h>
@@ -16,28 +18,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-
-static void add_node(struct mesh *mesh, const struct aiScene *scene, const struct aiNode *node,
-                     struct aiMatrix4x4 to_world)
-{
-    aiMultiplyMatrix4(&to_world, &node->mTransformation);
-    for (unsigned i = 0; i < node->mNumMeshes; i++) {
-        const struct aiMesh *part = scene->mMeshes[node->mMeshes[i]];
-        uint32_t base = mesh->vertex_count;
-        for (unsigned j = 0; j < part->mNumVertices; j++) {
-            struct aiVector3D position = part->mVertices[j];
-            aiTransformVecByMatrix4(&position, &to_world);
-            mesh_add_vertex(mesh, (vec3){position.x, position.y, position.z});
-        }
-        for (unsigned j = 0; j < part->mNumFaces; j++) {
-            const unsigned *corners = part->mFaces[j].mIndices;
-            if (part->mFaces[j].mNumIndices == 3)
-                mesh_add_triangle(mesh, base + corners[0], base + corners[1], base + corners[2]);
-        }
-    }
-    for (unsigned i = 0; i < node->mNumChildren; i++)
-        add_node(mesh, scene, node->mChildren[i], to_world);
-}
 
 #define BLANKS " \t\r\n"
 
@@ -90,21 +70,42 @@ static bool is_cut_ply(FILE *file)
     return in_header || (is_text && lines_due);
 }
 
+/* Whether the OBJ statement that starts with `first` is a texture coordinate, a normal, a line or a point. */
+static bool is_ignored_statement(int first, FILE *file)
+{
+    int second = ungetc(getc_unlocked(file), file);
+    return first == 'v' ? second == 't' || second == 'n' : (first == 'l' || first == 'p') && isblank(second);
+}
+
 /* Assimp drops a line that is indented and a number that starts with its point, and refuses a comment after a
- * face. */
+ * face. It also refuses some forms of what we ignore, so that goes too. */
 static char *read_tidy_obj(const char *path, FILE *file, size_t *size)
 {
     char *text;
     FILE *tidy = open_memstream(&text, size);
     if (!tidy)
         fail("out of memory");
-    bool in_comment = false;
-    for (int last = '\n', next; (next = getc_unlocked(file)) != EOF;) {
+    bool in_comment = false, in_attributes = false, ignored = false, continued = false;
+    for (int last = '\n', keyword = 0, next; (next = getc_unlocked(file)) != EOF;) {
         if (next == '\0' && getc_unlocked(file) != EOF)
             fail("%s: the file is not UTF-8 text", path);
-        in_comment = next == '#' || (in_comment && next != '\n' && next != '\r');
+        const bool ends_line = next == '\n' || next == '\r';
+        in_comment = next == '#' || (in_comment && !ends_line);
         if (in_comment || (isblank(next) && (last == '\n' || last == '\r')))
             continue;
+
+        if (ends_line && !continued) {
+            keyword = 0;
+            ignored = false;
+        } else if (!keyword) {
+            keyword = next;
+            ignored = is_ignored_statement(next, file);
+        }
+        continued = next == '\\' || (continued && next == '\r');
+        in_attributes = keyword == 'f' && (next == '/' || (in_attributes && !isspace(next) && next != '\\'));
+        if (ignored || in_attributes)
+            continue;
+
         if (next == '.' && isblank(last))
             putc_unlocked('0', tidy);
         if (next == '\\')
@@ -118,24 +119,42 @@ static char *read_tidy_obj(const char *path, FILE *file, size_t *size)
     return text;
 }
 
-#define IMPORT_STEPS (aiProcess_ValidateDataStructure | aiProcess_Triangulate)
+/* Importers that can pass over what we ignore are told to, so that no fault in it stops them. */
+static struct aiPropertyStore *create_properties(void)
+{
+    static const char *const unwanted[] = {
+        AI_CONFIG_IMPORT_FBX_READ_ANIMATIONS, AI_CONFIG_IMPORT_FBX_READ_CAMERAS,
+        AI_CONFIG_IMPORT_FBX_READ_LIGHTS,     AI_CONFIG_IMPORT_FBX_READ_MATERIALS,
+        AI_CONFIG_IMPORT_FBX_READ_TEXTURES,   AI_CONFIG_IMPORT_FBX_READ_WEIGHTS,
+        AI_CONFIG_IMPORT_MD3_LOAD_SHADERS,    AI_CONFIG_IMPORT_MDL_HL1_READ_ANIMATIONS,
+    };
+    struct aiPropertyStore *properties = aiCreatePropertyStore();
+    for (size_t i = 0; i < LENGTH(unwanted); i++)
+        aiSetImportPropertyInteger(properties, unwanted[i], false);
+    aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_MD5_NO_ANIM_AUTOLOAD, true);
+    aiSetImportPropertyInteger(properties, AI_CONFIG_PP_RVC_FLAGS, aiComponent_COLORS);
+    return properties;
+}
 
-static const struct aiScene *import_obj(const char *path, FILE *file)
+static const struct aiScene *import_obj(const char *path, FILE *file,
+                                        const struct aiPropertyStore *properties)
 {
     size_t size;
     char *text = read_tidy_obj(path, file, &size);
     if (!text[strspn(text, BLANKS)])
         fail("%s: the file holds no triangles", path);
-
-    /* Assimp gives each corner a vertex of its own; joining by position shares them again. */
-    struct aiPropertyStore *properties = aiCreatePropertyStore();
-    aiSetImportPropertyInteger(properties, AI_CONFIG_PP_RVC_FLAGS,
-                               aiComponent_NORMALS | aiComponent_TEXCOORDS | aiComponent_COLORS);
-    const struct aiScene *scene = aiImportFileFromMemoryWithProperties(
-        text, (unsigned)size, IMPORT_STEPS | aiProcess_RemoveComponent | aiProcess_JoinIdenticalVertices,
-        "obj", properties);
-    aiReleasePropertyStore(properties);
+    const struct aiScene *scene =
+        aiImportFileFromMemoryWithProperties(text, (unsigned)size, 0, "obj", properties);
     free(text);
+    return scene;
+}
+
+static const struct aiScene *require_scene(const struct aiScene *scene, const char *path)
+{
+    if (!scene) {
+        const char *cause = *aiGetErrorString() ? aiGetErrorString() : "the mesh is damaged";
+        fail("%s: %.*s", path, (int)strcspn(cause, "\r\n"), cause);
+    }
     return scene;
 }
 
@@ -155,23 +174,25 @@ static const struct aiScene *import(const char *path)
     if (!is_obj && is_cut_ply(file))
         fail("%s: the file is cut short", path);
     struct aiFileIO io = mesh_io();
-    const struct aiScene *scene = is_obj ? import_obj(path, file) : aiImportFileEx(path, IMPORT_STEPS, &io);
+    struct aiPropertyStore *properties = create_properties();
+    const struct aiScene *scene =
+        is_obj ? import_obj(path, file, properties) : aiImportFileExWithProperties(path, 0, &io, properties);
+    aiReleasePropertyStore(properties);
     fclose(file);
-    if (!scene) {
-        const char *cause = aiGetErrorString();
-        fail("%s: %.*s", path, (int)strcspn(cause, "\r\n"), cause);
-    }
-    return scene;
+    mesh_check_scene(require_scene(scene, path), path);
+
+    /* Assimp gives each corner of an OBJ face a vertex of its own; joining by position shares them again. */
+    unsigned joining = is_obj ? aiProcess_RemoveComponent | aiProcess_JoinIdenticalVertices : 0;
+    return require_scene(aiApplyPostProcessing(scene, aiProcess_Triangulate | joining), path);
 }
 
 struct mesh mesh_load(const char *path)
 {
+    crash_guard_begin(path);
     const struct aiScene *scene = import(path);
-    struct mesh mesh = {0};
-    struct aiMatrix4x4 identity;
-    aiIdentityMatrix4(&identity);
-    add_node(&mesh, scene, scene->mRootNode, identity);
+    struct mesh mesh = mesh_from_scene(scene);
     aiReleaseImport(scene);
+    crash_guard_end();
 
     if (mesh.triangle_count == 0)
         fail("%s: the file holds no triangles", path);

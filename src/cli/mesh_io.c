@@ -1,16 +1,21 @@
 #include "cli/mesh_io.h"
 
 #include "cli/command.h"
+#include "cli/mesh_mask.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 struct source {
     struct aiFile calls;
     FILE *file;
-    long start; /* past the mark */
+    long start;   /* past the mark */
+    size_t size;  /* with the mark */
+    char *masked; /* a private mapping that `file` reads, or null */
 };
 
 FILE *mesh_io_open(const char *path)
@@ -51,8 +56,7 @@ static size_t tell_source(struct aiFile *calls)
 static size_t measure_source(struct aiFile *calls)
 {
     const struct source *source = (struct source *)calls;
-    struct stat status;
-    return fstat(fileno(source->file), &status) == 0 ? (size_t)(status.st_size - source->start) : 0;
+    return source->size ? source->size - (size_t)source->start : 0;
 }
 
 static enum aiReturn seek_source(struct aiFile *calls, size_t offset, enum aiOrigin origin)
@@ -64,6 +68,18 @@ static enum aiReturn seek_source(struct aiFile *calls, size_t offset, enum aiOri
                : aiReturn_FAILURE;
 }
 
+static void mask_source(struct source *source, const char *path)
+{
+    source->masked = mmap(NULL, source->size, PROT_READ | PROT_WRITE, MAP_PRIVATE, fileno(source->file), 0);
+    if (source->masked == MAP_FAILED)
+        fail("%s: %s", path, strerror(errno));
+    mesh_mask(path, source->masked, source->size);
+    fclose(source->file);
+    source->file = fmemopen(source->masked, source->size, "rb");
+    if (!source->file || fseek(source->file, source->start, SEEK_SET) != 0)
+        fail("%s: %s", path, strerror(errno));
+}
+
 static struct aiFile *open_source(struct aiFileIO *io, const char *path, const char *mode)
 {
     (void)io, (void)mode;
@@ -72,6 +88,7 @@ static struct aiFile *open_source(struct aiFileIO *io, const char *path, const c
         file = open_uri(path);
     if (!file)
         return NULL;
+    struct stat status;
     struct source *source = allocate(1, sizeof(*source));
     *source = (struct source){
         {.ReadProc = read_source,
@@ -80,15 +97,22 @@ static struct aiFile *open_source(struct aiFileIO *io, const char *path, const c
          .SeekProc = seek_source},
         file,
         ftell(file),
+        fstat(fileno(file), &status) == 0 ? (size_t)status.st_size : 0,
+        NULL,
     };
+    if (source->size && mesh_mask_applies(path))
+        mask_source(source, path);
     return &source->calls;
 }
 
 static void close_source(struct aiFileIO *io, struct aiFile *calls)
 {
     (void)io;
-    fclose(((struct source *)calls)->file);
-    free(calls);
+    struct source *source = (struct source *)calls;
+    fclose(source->file);
+    if (source->masked)
+        munmap(source->masked, source->size);
+    free(source);
 }
 
 struct aiFileIO mesh_io(void)

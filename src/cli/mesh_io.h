@@ -8,8 +8,8 @@
 /* Like fopen, but it passes over a byte-order mark. */
 FILE *mesh_io_open(const char *path);
 
-/* Opens by mesh_io_open. A name that no file has is tried as a URI, which is how glTF spells spaces and
- * accents. */
+/* Opens by mesh_io_open, and reads through mesh_mask. A name that no file has is tried as a URI, which is how
+ * glTF spells spaces and accents. */
 struct aiFileIO mesh_io(void);
 
 #endif
