@@ -1,6 +1,7 @@
 #include "layer/device.h"
 
 #include "layer/command_buffer.h"
+#include "layer/validation_order.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -184,6 +185,8 @@ static VkResult create_device(VkPhysicalDevice physical_handle, const VkDeviceCr
     if (result == VK_SUCCESS)
         result = dispatch_register(*handle, device);
     if (result == VK_SUCCESS && device->enabled.ray_tracing) {
+        if (device->instance->validation_misplaced)
+            validation_warn_once(device->instance);
         note_queue_families(device, info);
         result = start_ray_tracing(device, given);
     }

@@ -2,6 +2,7 @@
 
 #include "layer/chain.h"
 #include "layer/physical_device.h"
+#include "layer/validation_order.h"
 
 #include <string.h>
 #include <vulkan/vk_layer.h>
@@ -61,8 +62,9 @@ static VkResult create_instance(const VkInstanceCreateInfo *info, const VkAlloca
     VkLayerInstanceCreateInfo *link = find_link(info->pNext);
     if (!link)
         return VK_ERROR_INITIALIZATION_FAILED;
-    PFN_vkGetInstanceProcAddr get = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
-    link->u.pLayerInfo = link->u.pLayerInfo->pNext;
+    const VkLayerInstanceLink *beneath = link->u.pLayerInfo;
+    PFN_vkGetInstanceProcAddr get = beneath->pfnNextGetInstanceProcAddr;
+    link->u.pLayerInfo = beneath->pNext;
 
     const VkAllocationCallbacks allocator = host_allocator(given, NULL);
     Instance *instance = host_allocate(&allocator, sizeof *instance, VK_SYSTEM_ALLOCATION_SCOPE_INSTANCE);
@@ -74,6 +76,7 @@ static VkResult create_instance(const VkInstanceCreateInfo *info, const VkAlloca
     instance->api_version = info->pApplicationInfo ? info->pApplicationInfo->apiVersion : VK_API_VERSION_1_0;
     instance->debug_utils = names_include(info->ppEnabledExtensionNames, info->enabledExtensionCount,
                                           VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
+    instance->validation_misplaced = validation_is_misplaced(info, beneath);
 
     VkResult result = ((PFN_vkCreateInstance)get(NULL, "vkCreateInstance"))(info, given, handle);
     if (result == VK_SUCCESS) {

@@ -12,6 +12,7 @@ typedef struct Instance {
     VkAllocationCallbacks allocator;
     uint32_t api_version; /* the application's */
     bool debug_utils;
+    bool validation_misplaced;
     Settings settings;
 
     pthread_mutex_t physical_devices_lock, messengers_lock;

@@ -41,13 +41,14 @@ layer_parts = static_library('layer_parts', layer_tables,
   'settings.c',
   'shader.c',
   'structure_commands.c',
+  'validation_order.c',
   c_args: strict,
   include_directories: includes,
   dependencies: [vulkan_headers, threads],
   gnu_symbol_visibility: 'hidden',
 )
 layer_dep = declare_dependency(link_with: layer_parts, include_directories: includes,
-  dependencies: [vulkan_headers, threads, accel_dep, spirv_dep])
+  dependencies: [vulkan_headers, threads, dependency('dl'), accel_dep, spirv_dep])
 
 layer = shared_module('VkLayer_coppice_ray_tracing', 'entry.c',
   c_args: strict,
