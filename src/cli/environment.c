@@ -1,14 +1,17 @@
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for FNM_CASEFOLD */
 #include "cli/environment.h"
 
 #include "cli/client/instance.h"
 #include "cli/command.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 /* From the command's own folder: in a build tree, and under a prefix. */
 static const char *const manifest_folders[] = {"../layer", INSTALLED_MANIFEST_FOLDER};
@@ -27,24 +30,35 @@ static char *join(const char *first, char separator, const char *second)
     return joined;
 }
 
-void environment_append(const char *name, const char *item)
+static void append(const char *name, char separator, const char *item)
 {
     const char *list = getenv(name);
     if (!list || !*list) {
         environment_set(name, item);
         return;
     }
-    char *longer = join(list, ':', item);
+    char *longer = join(list, separator, item);
     environment_set(name, longer);
     free(longer);
+}
+
+void environment_append(const char *name, const char *item)
+{
+    append(name, ':', item);
+}
+
+static VkLayerProperties *list_layers(uint32_t *count)
+{
+    CHECK(vkEnumerateInstanceLayerProperties(count, NULL));
+    VkLayerProperties *layers = allocate(*count, sizeof(*layers));
+    CHECK(vkEnumerateInstanceLayerProperties(count, layers));
+    return layers;
 }
 
 static bool loader_sees_layer(void)
 {
     uint32_t count;
-    CHECK(vkEnumerateInstanceLayerProperties(&count, NULL));
-    VkLayerProperties *layers = allocate(count, sizeof(*layers));
-    CHECK(vkEnumerateInstanceLayerProperties(&count, layers));
+    VkLayerProperties *layers = list_layers(&count);
     bool seen = false;
     for (uint32_t i = 0; i < count; i++)
         seen |= strcmp(layers[i].layerName, LAYER_NAME) == 0;
@@ -52,22 +66,71 @@ static bool loader_sees_layer(void)
     return seen;
 }
 
-void environment_find_layer(void)
+bool environment_own_folder(const char *relative, char folder[PATH_MAX])
 {
     char executable[PATH_MAX];
     if (!realpath("/proc/self/exe", executable))
         fail("/proc/self/exe: %s", strerror(errno));
-    const char *home = dirname(executable);
+    char *path = join(dirname(executable), '/', relative);
+    bool found = realpath(path, folder);
+    free(path);
+    return found;
+}
 
+void environment_find_layer(void)
+{
     /* The loader ignores VK_ADD_LAYER_PATH where VK_LAYER_PATH is set. */
     const char *variable = getenv("VK_LAYER_PATH") ? "VK_LAYER_PATH" : "VK_ADD_LAYER_PATH";
     for (size_t i = 0; i < LENGTH(manifest_folders); i++) {
-        char *path = join(home, '/', manifest_folders[i]);
         char folder[PATH_MAX];
-        if (realpath(path, folder))
+        if (environment_own_folder(manifest_folders[i], folder))
             environment_append(variable, folder);
-        free(path);
     }
     if (!loader_sees_layer())
         fail("cannot find " LAYER_NAME ": name its manifest's folder in %s", variable);
+}
+
+static bool filter_matches(const char *filter, const char *layer)
+{
+    return strcasecmp(filter, "~all~") == 0 || fnmatch(filter, layer, FNM_CASEFOLD) == 0;
+}
+
+static void keep_name(const char *variable, const char *name)
+{
+    if (strcmp(name, LAYER_NAME) != 0)
+        append(variable, ':', name);
+}
+
+/* A filter that takes in our layer gives way to the names of the others that it takes in. */
+static void keep_filter(const char *variable, const char *filter)
+{
+    if (!filter_matches(filter, LAYER_NAME)) {
+        append(variable, ',', filter);
+        return;
+    }
+    uint32_t count;
+    VkLayerProperties *layers = list_layers(&count);
+    for (uint32_t i = 0; i < count; i++)
+        if (filter_matches(filter, layers[i].layerName) && strcmp(layers[i].layerName, LAYER_NAME) != 0)
+            append(variable, ',', layers[i].layerName);
+    free(layers);
+}
+
+static void rewrite_list(const char *variable, const char *separator,
+                         void (*keep)(const char *, const char *))
+{
+    const char *old = getenv(variable);
+    if (!old)
+        return;
+    char *list = duplicate(old), *rest;
+    unsetenv(variable);
+    for (const char *item = strtok_r(list, separator, &rest); item; item = strtok_r(NULL, separator, &rest))
+        keep(variable, item);
+    free(list);
+}
+
+void environment_drop_layer(void)
+{
+    rewrite_list("VK_INSTANCE_LAYERS", ":", keep_name);
+    rewrite_list("VK_LOADER_LAYERS_ENABLE", ",", keep_filter);
 }

@@ -18,6 +18,8 @@ static const struct option options[] = {
 
 static const char *own_ray_tracing(const struct adapter *plain)
 {
+    if (plain->taken_over)
+        return "no ray queries; the rest is hidden, as the loader's own settings enable the layer";
     if (plain->has_queries)
         return plain->has_pipelines ? "ray queries and ray pipelines" : "ray queries";
     return plain->has_pipelines ? "ray pipelines, but no ray queries" : "no ray tracing";
@@ -65,6 +67,9 @@ int command_info(int argc, char **argv)
             printf("   layer   %s\n", verdict(adapter));
         else
             print_obstacle(plain.handle, adapter);
+        if (adapter->limits_loops)
+            puts("   limit   loops end after 65,535 iterations: past some hundreds of rays, an invocation "
+                 "silently loses hits");
     }
     instance_destroy(&forced);
     instance_destroy(&plain);

@@ -17,10 +17,11 @@ foreach source : [
     command: glsl + ['--target-env', 'vulkan1.2', '--variable-name', name])
 endforeach
 
-# The way from the installed command to the installed manifest, so that a prefix can be moved.
-to_manifest = run_command(find_program('python3'), '-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]))',
-  get_option('prefix') / get_option('datadir') / 'vulkan/explicit_layer.d',
+# The way from the installed command to the installed data, so that a prefix can be moved.
+to_data = run_command(find_program('python3'), '-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]))',
+  get_option('prefix') / get_option('datadir'),
   get_option('prefix') / get_option('bindir'), check: true).stdout().strip()
+subdir('data/vulkan/loader_settings.d')
 
 # The host's reader of serialized structures, which tests link too.
 serialized_dep = declare_dependency(include_directories: includes, dependencies: [vulkan_headers, libm],
@@ -45,18 +46,19 @@ cli_sources = files(
   'client/program.c',
   'client/structure.c',
   'command.c',
+  'crash_guard.c',
   'environment.c',
   'info.c',
   'inspect/inspect.c',
   'interrupt.c',
   'json.c',
-  'crash_guard.c',
-  'mesh_mask.c',
-  'mesh_scene.c',
+  'layer_order.c',
   'main.c',
   'mesh.c',
   'mesh_file.c',
   'mesh_io.c',
+  'mesh_mask.c',
+  'mesh_scene.c',
   'metakernel.c',
   'output.c',
   'render/picture.c',
@@ -86,7 +88,8 @@ if embree.found()
 endif
 
 coppice = executable('coppice', cli_sources, cli_shaders,
-  c_args: strict + ['-DINSTALLED_MANIFEST_FOLDER="@0@"'.format(to_manifest)],
+  c_args: strict + ['-DINSTALLED_MANIFEST_FOLDER="@0@"'.format(to_data / 'vulkan/explicit_layer.d'),
+    '-DINSTALLED_DATA_FOLDER="@0@"'.format(to_data / 'coppice')],
   include_directories: includes,
   dependencies: [accel_dep, serialized_dep, bullet_peer, embree_peer, vulkan, assimp, libpng, libm, threads],
   install: true,

@@ -1,6 +1,7 @@
 #include "cli/client/instance.h"
 #include "cli/command.h"
 #include "cli/environment.h"
+#include "cli/layer_order.h"
 #include "cli/output.h"
 
 #include <errno.h>
@@ -75,8 +76,7 @@ int command_run(int argc, char **argv)
     if (optind == argc)
         fail_usage("run needs a program; see 'coppice run --help'");
 
-    environment_find_layer();
-    environment_append("VK_INSTANCE_LAYERS", LAYER_NAME);
+    layer_order_enable_last();
     execvp(argv[optind], argv + optind);
 
     int cause = errno;

@@ -52,6 +52,15 @@ static bool lists_layer_as_tool(VkInstance instance, VkPhysicalDevice device)
     return listed;
 }
 
+/* Seen on Mesa 22 and not on 26. lavapipe 22 gives its version only in words. */
+static bool limits_loops(const VkPhysicalDeviceDriverProperties *driver)
+{
+    const char prefix[] = "Mesa ";
+    return driver->driverID == VK_DRIVER_ID_MESA_LLVMPIPE &&
+           strncmp(driver->driverInfo, prefix, strlen(prefix)) == 0 &&
+           strtoul(driver->driverInfo + strlen(prefix), NULL, 10) <= 22;
+}
+
 static struct adapter inspect(VkInstance instance, VkPhysicalDevice device)
 {
     struct adapter adapter = {.handle = device, .taken_over = lists_layer_as_tool(instance, device)};
@@ -62,6 +71,7 @@ static struct adapter inspect(VkInstance instance, VkPhysicalDevice device)
     vkGetPhysicalDeviceProperties2(device, &properties);
     adapter.properties = properties.properties;
     snprintf(adapter.driver, sizeof(adapter.driver), "%s %s", driver.driverName, driver.driverInfo);
+    adapter.limits_loops = limits_loops(&driver);
 
     uint32_t count;
     CHECK(vkEnumerateDeviceExtensionProperties(device, NULL, &count, NULL));
@@ -111,8 +121,17 @@ struct instance instance_create(enum provider provider)
     bool layered = provider == PROVIDER_LAYER;
     if (layered)
         environment_find_layer();
+    environment_drop_layer();
     environment_set(LAYER_SETTING("FORCE"), layered ? "1" : "0");
-    return create(layered);
+    struct instance instance = create(layered);
+
+    /* The loader's own settings may still enable the layer, whose extensions are not the driver's. */
+    for (uint32_t i = 0; !layered && i < instance.adapter_count; i++) {
+        struct adapter *adapter = &instance.adapters[i];
+        if (adapter->taken_over)
+            adapter->has_structures = adapter->has_queries = adapter->has_pipelines = false;
+    }
+    return instance;
 }
 
 struct instance instance_create_as_set(void)

@@ -21,6 +21,7 @@ struct adapter {
     VkPhysicalDeviceProperties properties;
     char driver[VK_MAX_DRIVER_NAME_SIZE + VK_MAX_DRIVER_INFO_SIZE];
     bool taken_over;
+    bool limits_loops; /* a shader's loops end after 65,535 iterations in all */
     bool has_structures, has_queries, has_pipelines, has_statistics;
 };
 
@@ -30,7 +31,8 @@ struct instance {
     uint32_t adapter_count;
 };
 
-/* With PROVIDER_LAYER, the layer is forced. */
+/* With PROVIDER_LAYER, the layer is forced. With PROVIDER_DRIVER it is left out, even if the environment
+ * names it. */
 struct instance instance_create(enum provider provider);
 /* With whatever layers and settings the environment names, which it leaves as they are. */
 struct instance instance_create_as_set(void);
