@@ -1,4 +1,4 @@
-"""The command, as people use it. $COPPICE is its path."""
+"""The command, as people use it. $COPPICE is its path, and $PROGRAM that of program.c's executable."""
 import base64
 import json
 import os
@@ -13,6 +13,7 @@ import unittest
 import zlib
 
 COPPICE = os.environ['COPPICE']
+PROGRAM = os.environ['PROGRAM']
 LAYER = 'VK_LAYER_COPPICE_ray_tracing'
 
 # A box, 3 by 2 by 1.
@@ -130,6 +131,8 @@ class Usage(Case):
             ('--size', 'render', '--size', '640'),
             ('--size', 'render', '--size', '0x4'),
             ('--samples', 'render', '--samples', '-1'),
+            ('only PNG.* x.png', 'render', '-o', 'x.jpg'),
+            ('only PNG', 'render', '-o', 'x.png.EXR'),
             ('b.obj', 'render', 'a.obj', 'b.obj'),
             ('--tile', 'bench', '--tile', '2x'),
             ('multiple of 8', 'bench', '--size', '12'),
@@ -169,7 +172,7 @@ class Run(Case):
             self.assertEqual(seen[variable].split(':')[0], str(self.folder))
 
     def test_the_layer_loads_beneath_a_program_that_does_not_name_it(self):
-        result = self.coppice('run', '--verbose', COPPICE, 'render', '--driver', '--device', 'absent', status=1)
+        result = self.coppice('run', '--verbose', PROGRAM)
         self.assertRegex(result.stderr, 'taking over|stepping aside')
 
 
@@ -275,6 +278,14 @@ class Render(Case):
                 differing = sum(abs(sum(a) - sum(b)) > 3 for a, b in zip(clean, pixels))
                 self.assertLessEqual(differing, 3)
 
+    def test_a_name_that_promises_no_other_format_gets_a_png(self):
+        render = 'render', self.write('box.obj', obj()), '--size', '8x8', '--samples', '1', '-o'
+        (self.folder / 'old.jpg').mkdir()
+        for name in 'picture', 'x.PNG', 'frame.0001', 'old.jpg/picture':
+            self.coppice(*render, name)
+            self.assertEqual(len(read_png((self.folder / name).read_bytes())), 8)
+        self.assertEqual(self.coppice(*render, '/dev/stdout').stdout[1:4], 'PNG')
+
     def test_the_built_in_scene_has_leaves_above_and_bluebells_below(self):
         picture = self.render()
         self.assertGreater(sum(g > r and g > b + 20 for row in picture[:15] for r, g, b in row), 50)
@@ -301,6 +312,13 @@ class Bench(Case):
             self.assertGreater(row['layer'], 0)
             if report['driver'] and not name.startswith('sah_'):
                 self.assertAlmostEqual(row['ratio'] * row['driver'] / row['layer'], 1, places=3)
+
+    def test_json_is_utf_8_whatever_the_name(self):
+        # Latin-1, good UTF-8, a surrogate, an overlong slash, a code point past the last, and a cut sequence.
+        name = b'for\xeat \xc3\xa9\xf0\x9f\x8c\xb3 \xed\xa0\x80 \xc0\xaf \xf4\x90\x80\x80 \t\xe2\x82.obj'
+        output = subprocess.check_output([COPPICE, 'bench', self.write(os.fsdecode(name), obj()), '--json', '--only',
+                                          'layer', '--rows', 'sah', *self.SMALL], cwd=self.folder)
+        self.assertEqual(json.loads(output.decode())['mesh'], 'for?t é🌳 ??? ?? ???? \t??.obj'.replace('?', '\ufffd'))
 
     def test_rows_and_provider_can_be_chosen(self):
         report = self.bench('--rows', 'update,batch', '--only', 'layer')

@@ -1,13 +1,17 @@
 """Looking into the layer and its structures: inspect, heatmaps, capture, profile and settings."""
+import fcntl
+import itertools
 import json
+import os
 import pathlib
 import re
+import signal
 import struct
 import subprocess
 import tempfile
 import unittest
 
-from command import COPPICE, CORNERS, TRIANGLES, Case, files_limited_to, obj, read_png
+from command import COPPICE, CORNERS, PROGRAM, TRIANGLES, Case, files_limited_to, obj, read_png
 
 PREFIX = 'VK_COPPICE_RAY_TRACING_'
 TINY = ['--size', '24x16', '--samples', '1']
@@ -19,6 +23,17 @@ def faces_of(text):
     lines = [line.split() for line in text.splitlines()]
     vertices = [tuple(map(float, line[1:])) for line in lines if line[0] == 'v']
     return [[vertices[int(index) - 1] for index in line[1:]] for line in lines if line[0] == 'f']
+
+
+def signalled_at(event, number, action=signal.SIG_DFL):
+    """Has the kernel send a signal to the child as soon as that creates or modifies a file in its folder."""
+    def arrange():
+        signal.signal(number, action)
+        folder = os.open('.', os.O_RDONLY)
+        os.set_inheritable(folder, True)
+        fcntl.fcntl(folder, fcntl.F_SETSIG, number)
+        fcntl.fcntl(folder, fcntl.F_NOTIFY, event)
+    return {'preexec_fn': arrange, 'close_fds': False}
 
 
 class Inspect(Case):
@@ -118,6 +133,26 @@ class Inspect(Case):
         self.assertEqual((link.is_symlink(), old.stat().st_mode & 0o777), (True, 0o640))
         self.assertTrue(self.coppice(*export, '/dev/stdout').stdout.startswith(old.read_text()))
 
+    def test_a_signal_leaves_the_folder_as_it_was(self):
+        export = 'inspect', self.write('box.bvh', self.box), '--export'
+        render = 'render', self.write('box.obj', obj()), *TINY
+        old = self.folder / self.write('old', 'precious')
+        (self.folder / 'dangling').symlink_to('absent')
+        before = set(self.folder.iterdir())
+        cases = list(itertools.product([export], ['old', 'new', 'dangling'], [fcntl.DN_CREATE, fcntl.DN_MODIFY],
+                                       [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]))
+        cases += [((*render, '-o'), 'old', fcntl.DN_MODIFY, signal.SIGINT),
+                  ((*render, '--save'), 'new', fcntl.DN_MODIFY, signal.SIGINT)]
+        for command, name, event, number in cases:
+            with self.subTest(command=command, name=name, event=event, signal=number):
+                self.coppice(*command, name, status=-number, **signalled_at(event, number))
+                self.assertEqual((set(self.folder.iterdir()), old.read_text()), (before, 'precious'))
+
+    def test_a_signal_that_is_ignored_stays_so(self):
+        self.coppice('inspect', self.write('box.bvh', self.box), '--export', 'box.obj',
+                     **signalled_at(fcntl.DN_MODIFY, signal.SIGHUP, signal.SIG_IGN))
+        self.assertEqual(len(faces_of((self.folder / 'box.obj').read_text())), 12)
+
     def test_a_heatmap_is_hottest_on_the_mesh(self):
         result = self.coppice('render', self.write('box.obj', obj()), '--heatmap', *TINY)
         self.assertRegex(result.stdout, r'\nheat +[\d.]+ nodes and [\d.]+ leaves a ray')
@@ -154,7 +189,7 @@ class Beneath(Case):
         if 'steps aside' not in self.coppice('info').stdout:
             self.skipTest('it takes a driver with ray queries')
         for options, said in ([], False), (['--capture', 'saved'], True), (['--profile'], True):
-            result = self.coppice('run', *options, COPPICE, 'render', '--driver', '--device', 'absent', status=1)
+            result = self.coppice('run', *options, PROGRAM)
             self.assertEqual('capture and profile need force' in result.stderr, said)
 
     def test_a_folder_that_cannot_be_used_stops_the_program_from_starting(self):
