@@ -42,13 +42,14 @@ static void print_message(void *user, CoppiceLogLevel level, const char *line)
     fprintf(stderr, "coppice: %s\n", line);
 }
 
-/* The first device, with a queue of its first family. Buffer addresses are the one feature to enable. */
-static void create_device(void)
+/* The first device, with a queue of its first family. It gets buffer addresses and, if it has that, control of
+ * the subgroup size. Returns the flags that tell Coppice so. */
+static uint32_t create_device(void)
 {
     const VkInstanceCreateInfo instance_info = {
         .sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
         .pApplicationInfo = &(VkApplicationInfo){.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
-                                                 .apiVersion = VK_API_VERSION_1_2},
+                                                 .apiVersion = VK_API_VERSION_1_3},
     };
     CHECK(vkCreateInstance(&instance_info, NULL, &instance));
     CHECK(vkEnumeratePhysicalDevices(instance, &(uint32_t){1}, &physical_device));
@@ -60,17 +61,27 @@ static void create_device(void)
         exit(1);
     }
 
+    VkPhysicalDeviceProperties properties;
+    VkPhysicalDeviceSubgroupSizeControlFeatures control = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES};
+    vkGetPhysicalDeviceProperties(physical_device, &properties);
+    if (properties.apiVersion >= VK_API_VERSION_1_3)
+        vkGetPhysicalDeviceFeatures2(physical_device, &(VkPhysicalDeviceFeatures2){
+            .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, .pNext = &control});
+    const bool controlled = control.subgroupSizeControl && control.computeFullSubgroups;
+
     const VkDeviceCreateInfo device_info = {
         .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
         .pNext = &(
             VkPhysicalDeviceVulkan12Features){.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
-                                              .bufferDeviceAddress = VK_TRUE},
+                                              .pNext = controlled ? &control : NULL, .bufferDeviceAddress = VK_TRUE},
         .queueCreateInfoCount = 1,
         .pQueueCreateInfos = &(VkDeviceQueueCreateInfo){.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                                         .queueCount = 1,
                                                         .pQueuePriorities = &(float){1}},
     };
     CHECK(vkCreateDevice(physical_device, &device_info, NULL, &device));
+    return controlled ? COPPICE_DEVICE_SUBGROUP_SIZE_CONTROL : 0;
 }
 
 static void create_pool(void)
@@ -233,7 +244,7 @@ static void submit_and_wait(VkCommandBuffer commands)
 
 int main(void)
 {
-    create_device();
+    const uint32_t features = create_device();
     create_pool();
     VkPipelineLayout layout;
     VkPipeline pipeline = create_pipeline(&layout);
@@ -248,6 +259,7 @@ int main(void)
         .get_instance_proc_addr = vkGetInstanceProcAddr,
         .get_device_proc_addr = vkGetDeviceProcAddr,
         .log = print_message,
+        .flags = features,
     };
     CoppiceDevice *coppice;
     CoppiceRecorder *recorder;

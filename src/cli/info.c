@@ -2,12 +2,14 @@
 #include "cli/command.h"
 #include "cli/environment.h"
 #include "coppice/coppice.h"
+#include "layer/hidden_extensions.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 static const char help[] =
     "Usage: coppice info [OPTION]...\n"
-    "List the devices, and whether the layer steps aside, takes over or cannot.\n\n" DEVICE_HELP
+    "List the devices, whether the layer steps aside, takes over or cannot, and what it hides.\n\n" DEVICE_HELP
     "  --help           print this text\n";
 
 static const struct option options[] = {
@@ -18,6 +20,8 @@ static const struct option options[] = {
 
 static const char *own_ray_tracing(const struct adapter *plain)
 {
+    if (plain->taken_over)
+        return "no ray queries; the rest is hidden, as the loader's own settings enable the layer";
     if (plain->has_queries)
         return plain->has_pipelines ? "ray queries and ray pipelines" : "ray queries";
     return plain->has_pipelines ? "ray pipelines, but no ray queries" : "no ray tracing";
@@ -28,7 +32,7 @@ static void print_obstacle(VkInstance instance, const struct adapter *plain)
     const char *missing = coppice_missing_requirement(instance, plain->handle, vkGetInstanceProcAddr);
     printf("   layer   %s, as the device lacks %s\n",
            plain->has_queries ? "steps aside, and cannot be forced" : "cannot take over",
-           missing ? missing : "Vulkan 1.2, or else VK_KHR_buffer_device_address and VK_KHR_spirv_1_4");
+           missing ? missing : "an extension that 'coppice run --verbose' names");
 }
 
 static const char *verdict(const struct adapter *plain)
@@ -38,6 +42,18 @@ static const char *verdict(const struct adapter *plain)
     if (plain->has_pipelines)
         return "takes over, as the driver has no ray queries, and hides the driver's ray pipelines";
     return "takes over, as the driver has no ray queries";
+}
+
+static void print_hidden(const struct adapter *plain)
+{
+    uint32_t count;
+    VkExtensionProperties *extensions = adapter_extensions(plain, &count);
+    for (uint32_t i = 0; i < count; i++) {
+        const HiddenExtension *hidden = hidden_extension_named(extensions[i].extensionName);
+        if (hidden)
+            printf("   hides   %s%s: %s\n", hidden->name, plain->has_queries ? ", if forced" : "", hidden->reason);
+    }
+    free(extensions);
 }
 
 int command_info(int argc, char **argv)
@@ -61,10 +77,15 @@ int command_info(int argc, char **argv)
         printf("   driver  %s, Vulkan %u.%u.%u\n", adapter->driver, VK_API_VERSION_MAJOR(version),
                VK_API_VERSION_MINOR(version), VK_API_VERSION_PATCH(version));
         printf("   has     %s\n", own_ray_tracing(adapter));
-        if (forced.adapters[i].taken_over)
+        if (forced.adapters[i].taken_over) {
             printf("   layer   %s\n", verdict(adapter));
-        else
+            print_hidden(adapter);
+        } else {
             print_obstacle(plain.handle, adapter);
+        }
+        if (adapter->limits_loops)
+            puts("   limit   loops end after 65,535 iterations: past some hundreds of rays, an invocation "
+                 "silently loses hits");
     }
     instance_destroy(&forced);
     instance_destroy(&plain);

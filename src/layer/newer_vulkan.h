@@ -8,6 +8,7 @@
 /* clang-format off */
 #ifndef VK_VERSION_1_4
 #define VK_API_VERSION_1_4 VK_MAKE_API_VERSION(0, 1, 4, 0)
+#define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_4_FEATURES ((VkStructureType)55)
 #endif
 
 #ifndef VK_EXT_layer_settings

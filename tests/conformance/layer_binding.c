@@ -134,39 +134,44 @@ TEST(push_descriptors_with_and_without_a_template)
     EXPECT_TOWERS(scene, 2, 1, 0);
 }
 
+/* By its name in Vulkan 1.4, with the type of the extension that brought it. */
+#define CORE_FUNCTION(name) ((PFN_##name##KHR)vkGetDeviceProcAddr(device.handle, #name))
+
 TEST(push_descriptors_of_vulkan_1_4)
 {
     skip_unless(device.properties.apiVersion >= VK_API_VERSION_1_4, "the device lacks Vulkan 1.4");
-    VkPhysicalDeviceVulkan14Features features = {.sType =
-                                                     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_4_FEATURES,
-                                                 .maintenance6 = VK_TRUE,
-                                                 .pushDescriptor = VK_TRUE};
-    device_enter(&(DeviceOptions){.api_version = VK_API_VERSION_1_4, .features = &features});
+    /* Room for VkPhysicalDeviceVulkan14Features, with all that the device has of it. */
+    VkBaseOutStructure *features = allocate(1, 1024);
+    features->sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_4_FEATURES;
+    device_enter(&(DeviceOptions){.api_version = VK_API_VERSION_1_4});
+    device_get_features(features);
+    device_leave();
+    device_enter(&(DeviceOptions){.api_version = VK_API_VERSION_1_4, .features = features});
     const Towers *scene = towers();
     const Binding bound = binding(pushed);
     const VkWriteDescriptorSet write = structure_write(VK_NULL_HANDLE, 0, TOWERS, scene->handles);
-    const VkPushDescriptorSetInfo info = {VK_STRUCTURE_TYPE_PUSH_DESCRIPTOR_SET_INFO,
+    const VkPushDescriptorSetInfoKHR info = {VK_STRUCTURE_TYPE_PUSH_DESCRIPTOR_SET_INFO_KHR,
                                           NULL,
                                           VK_SHADER_STAGE_COMPUTE_BIT,
                                           bound.layout,
                                           1,
                                           1,
                                           &write};
-    DEVICE_FUNCTION(vkCmdPushDescriptorSet2)(commands(), &info);
+    CORE_FUNCTION(vkCmdPushDescriptorSet2)(commands(), &info);
     run(scene, bound);
     EXPECT_TOWERS(scene, 0, 1, 2);
 
     /* This is overwritten. It is here because validation overlooks the push that follows. */
-    DEVICE_FUNCTION(vkCmdPushDescriptorSet)
+    CORE_FUNCTION(vkCmdPushDescriptorSet)
     (commands(), VK_PIPELINE_BIND_POINT_COMPUTE, bound.layout, 1, 1, &write);
-    const VkPushDescriptorSetWithTemplateInfo with_template = {
-        VK_STRUCTURE_TYPE_PUSH_DESCRIPTOR_SET_WITH_TEMPLATE_INFO,
+    const VkPushDescriptorSetWithTemplateInfoKHR with_template = {
+        VK_STRUCTURE_TYPE_PUSH_DESCRIPTOR_SET_WITH_TEMPLATE_INFO_KHR,
         NULL,
         template_for(bound),
         bound.layout,
         1,
         reversed_data(scene)};
-    DEVICE_FUNCTION(vkCmdPushDescriptorSetWithTemplate2)(commands(), &with_template);
+    CORE_FUNCTION(vkCmdPushDescriptorSetWithTemplate2)(commands(), &with_template);
     run(scene, bound);
     EXPECT_TOWERS(scene, 2, 1, 0);
 }

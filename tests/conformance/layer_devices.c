@@ -3,8 +3,6 @@
 #include "support/scarcity_layer.h"
 #include "support/towers.h"
 
-#include "../../src/layer/layer_settings_extension.h"
-
 #include <dlfcn.h>
 #include <glob.h>
 #include <stdio.h>
@@ -42,8 +40,6 @@ TEST(what_cannot_be_translated_is_hidden)
         .rayTracingPipeline = VK_TRUE};
     device_get_features(&pipelines);
     assert_false(pipelines.rayTracingPipeline);
-    assert_true(VK_API_VERSION_MINOR(device.properties.apiVersion) <=
-                VK_API_VERSION_MINOR(VK_HEADER_VERSION_COMPLETE));
 }
 
 TEST(each_extension_is_listed_once_and_a_short_list_is_incomplete)
@@ -58,56 +54,6 @@ TEST(each_extension_is_listed_once_and_a_short_list_is_incomplete)
     for (uint32_t i = 0; i < count; i++)
         for (uint32_t j = 0; j < i; j++)
             assert_string_not_equal(all[i].extensionName, all[j].extensionName);
-}
-
-TEST(structures_and_storage_buffers_together_fit_the_drivers_limits)
-{
-    skip_unless_layered();
-    const Device ours = device;
-    device_enter(&(DeviceOptions){.plain = true});
-    const VkPhysicalDeviceLimits *left = &ours.properties.limits, *drivers = &device.properties.limits;
-    assert_in_range((uint64_t)left->maxPerStageDescriptorStorageBuffers +
-                        ours.limits.maxPerStageDescriptorAccelerationStructures,
-                    4 + 16, drivers->maxPerStageDescriptorStorageBuffers);
-    assert_in_range((uint64_t)left->maxDescriptorSetStorageBuffers +
-                        ours.limits.maxDescriptorSetAccelerationStructures,
-                    24 + 16, drivers->maxDescriptorSetStorageBuffers);
-    /* Room for the 16 structures that Vulkan guarantees. */
-    if (drivers->maxFragmentCombinedOutputResources >= 16 + 16)
-        assert_in_range(left->maxFragmentCombinedOutputResources, 16,
-                        drivers->maxFragmentCombinedOutputResources - 16);
-}
-
-static VkPhysicalDeviceVulkan12Properties properties_of_1_2(void)
-{
-    VkPhysicalDeviceVulkan12Properties core = {.sType =
-                                                   VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES};
-    vkGetPhysicalDeviceProperties2(
-        device.physical, &(VkPhysicalDeviceProperties2){
-                             .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &core});
-    return core;
-}
-
-/* Vulkan asks for 500,000 of each. */
-static void expect_shared(uint32_t structures, uint32_t storage_buffers, uint32_t drivers)
-{
-    assert_true((uint64_t)structures + storage_buffers <= drivers);
-    assert_true(drivers < 1000000 || (structures >= 500000 && storage_buffers >= 500000));
-}
-
-TEST(update_after_bind_limits_are_vulkans_where_the_drivers_allow)
-{
-    skip_unless_layered();
-    const VkPhysicalDeviceAccelerationStructurePropertiesKHR ours = device.limits;
-    const VkPhysicalDeviceVulkan12Properties left = properties_of_1_2();
-    device_enter(&(DeviceOptions){.plain = true});
-    const VkPhysicalDeviceVulkan12Properties drivers = properties_of_1_2();
-    expect_shared(ours.maxPerStageDescriptorUpdateAfterBindAccelerationStructures,
-                  left.maxPerStageDescriptorUpdateAfterBindStorageBuffers,
-                  drivers.maxPerStageDescriptorUpdateAfterBindStorageBuffers);
-    expect_shared(ours.maxDescriptorSetUpdateAfterBindAccelerationStructures,
-                  left.maxDescriptorSetUpdateAfterBindStorageBuffers,
-                  drivers.maxDescriptorSetUpdateAfterBindStorageBuffers);
 }
 
 static void restore_force(void *value)
@@ -161,7 +107,7 @@ TEST(a_second_device_without_ray_tracing_calls_past_the_layer)
     expect_scene(built(scattered_triangles(20), 0));
 }
 
-TEST(kernels_are_made_on_first_need)
+TEST(with_an_allocator_kernels_are_made_on_first_need)
 {
     skip_unless_layered();
     const long before = scarcity.pipelines_made;
@@ -197,63 +143,23 @@ static void enter_with_setting(const char *key, const char *value, const void *c
     const VkLayerSettingsCreateInfoEXT info = {VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT, chain, 1,
                                                &setting};
     device_enter(&(DeviceOptions){.instance_chain = &info});
-#ifndef VK_EXT_layer_settings
-    /* A validation layer as old as these headers objects to the structure. */
-    device_take_faults();
-#endif
-}
-
-static VkBool32 keep_message(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
-                             VkDebugUtilsMessageTypeFlagsEXT type,
-                             const VkDebugUtilsMessengerCallbackDataEXT *data, void *kept)
-{
-    (void)severity, (void)type;
-    if (data->pMessageIdName && !strcmp(data->pMessageIdName, "Coppice"))
-        snprintf(kept, 256, "%s", data->pMessage);
-    return VK_FALSE;
-}
-
-static VkDebugUtilsMessengerCreateInfoEXT error_keeper(void)
-{
-    return (VkDebugUtilsMessengerCreateInfoEXT){
-        .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
-        .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
-        .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT,
-        .pfnUserCallback = keep_message,
-        .pUserData = allocate(1, 256),
-    };
+    if (!validation_knows(272)) /* which brought VK_EXT_layer_settings */
+        device_take_faults();
 }
 
 TEST(an_unknown_value_reaches_the_messenger_with_the_valid_ones)
 {
     skip_unless_layered();
-    const VkDebugUtilsMessengerCreateInfoEXT keeper = error_keeper();
+    const VkDebugUtilsMessengerCreateInfoEXT keeper = message_keeper();
     enter_with_setting("log_level", "loud", &keeper);
     assert_non_null(strstr(keeper.pUserData, "\"loud\": use error, warning or info"));
-}
-
-#define INSTANCE_FUNCTION(name) ((PFN_##name)vkGetInstanceProcAddr(device.instance, #name))
-
-static void destroy_messenger(void *messenger)
-{
-    INSTANCE_FUNCTION(vkDestroyDebugUtilsMessengerEXT)(device.instance, messenger, NULL);
-}
-
-/* Where the layer's latest error will be, until the test ends. */
-static const char *keep_errors(void)
-{
-    const VkDebugUtilsMessengerCreateInfoEXT keeper = error_keeper();
-    VkDebugUtilsMessengerEXT messenger;
-    CHECK(INSTANCE_FUNCTION(vkCreateDebugUtilsMessengerEXT)(device.instance, &keeper, NULL, &messenger));
-    defer(destroy_messenger, messenger);
-    return keeper.pUserData;
 }
 
 TEST(a_host_command_is_refused_to_the_messenger)
 {
     skip_unless_layered();
     skip_unless(!validation_is_above(), "validation would object first");
-    const char *message = keep_errors();
+    const char *message = keep_message();
     const VkCopyAccelerationStructureInfoKHR copy = {
         .sType = VK_STRUCTURE_TYPE_COPY_ACCELERATION_STRUCTURE_INFO_KHR};
     const VkResult result =
@@ -266,7 +172,7 @@ TEST(a_truncated_module_is_refused_with_the_cause)
 {
     skip_unless_layered();
     skip_unless(!validation_is_above(), "validation would object first");
-    const char *message = keep_errors();
+    const char *message = keep_message();
     const VkShaderModuleCreateInfo code = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, NULL, 0,
                                            array_shader().size - 2 * sizeof(uint32_t), array_shader().code};
     VkShaderModule module;

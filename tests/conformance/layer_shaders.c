@@ -180,7 +180,7 @@ TEST(a_shader_object_and_its_binary)
     const VkShaderCreateInfoEXT infos[] = {shader_object_info(array_shader(), bound), info};
     VkShaderEXT shaders[COUNT(infos)];
     assert_int_equal(DEVICE_FUNCTION(vkCreateShadersEXT)(device.handle, COUNT(infos), infos, NULL, shaders),
-                     VK_INCOMPATIBLE_SHADER_BINARY_EXT);
+                     VK_ERROR_INCOMPATIBLE_SHADER_BINARY_EXT);
     OWN(DEVICE_FUNCTION(vkDestroyShaderEXT), shaders[0]);
     assert_non_null(shaders[0]);
     assert_null(shaders[1]);

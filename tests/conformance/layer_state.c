@@ -128,13 +128,9 @@ TEST(a_build_ignores_a_condition_that_still_holds_after_it)
     expect_scene(bottom);
 }
 
-TEST(a_secondary_command_buffer_inherits_no_condition_and_builds_inside_its_own)
+TEST(a_secondary_command_buffer_builds_inside_its_own_condition)
 {
-    skip_unless_layered();
     enter_with_conditions();
-    const VkPhysicalDeviceConditionalRenderingFeaturesEXT *features = device.options.features;
-    assert_false(features->inheritedConditionalRendering);
-
     Structure *bottom = describe(0, 1, (Geometry[]){scattered_triangles(20)});
     const Build job = plan_build(bottom);
     const Structure *clone = twin_of(bottom, bottom->storage.size);
@@ -148,4 +144,55 @@ TEST(a_secondary_command_buffer_inherits_no_condition_and_builds_inside_its_own)
     vkCmdExecuteCommands(commands(), 1, &secondary);
     submit();
     expect_scene(clone);
+}
+
+static VkCommandBuffer begin_inheriting(void)
+{
+    const VkPhysicalDeviceConditionalRenderingFeaturesEXT *features = device.options.features;
+    skip_unless(features->inheritedConditionalRendering, "the driver lacks inheritedConditionalRendering");
+    const VkCommandBufferInheritanceConditionalRenderingInfoEXT inherit = {
+        VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_CONDITIONAL_RENDERING_INFO_EXT, NULL, VK_TRUE};
+    return begin_secondary(&inherit);
+}
+
+TEST(a_build_ignores_an_inherited_condition_that_still_holds_after_it)
+{
+    enter_with_conditions();
+    VkCommandBuffer secondary = begin_inheriting();
+    const Towers *scene = towers();
+    const Binding bound = written_binding(scene);
+    Structure *bottom = describe(0, 1, (Geometry[]){scattered_triangles(20)});
+    record_builds(secondary, 1, (Build[]){plan_build(bottom)});
+    CHECK(vkEndCommandBuffer(secondary));
+    buffer_write(scene->trace.reports, allocate(1, scene->trace.reports.size));
+
+    begin_false_condition(commands());
+    vkCmdExecuteCommands(commands(), 1, &secondary);
+    bind_shader(array_shader(), scene, bound);
+    dispatch_towers();
+    DEVICE_FUNCTION(vkCmdEndConditionalRenderingEXT)(commands());
+    EXPECT_TOWERS(scene, NO_TOWER, NO_TOWER, NO_TOWER);
+    expect_scene(bottom);
+}
+
+TEST(a_build_beside_dispatches_that_inherit_a_condition_is_warned_of_once)
+{
+    skip_unless_layered();
+    enter_with_conditions();
+    const uint32_t *lines = count_error_lines();
+    const Towers *scene = towers();
+    const VkPipelineShaderStageCreateInfo stage =
+        stage_of(VK_SHADER_STAGE_COMPUTE_BIT, shader_module(array_shader()), NULL);
+    VkPipeline pipeline = pipeline_of(stage, written_binding(scene).layout, VK_NULL_HANDLE);
+    const VkCommandBuffer secondaries[] = {begin_inheriting(), begin_inheriting()};
+    for (uint32_t i = 0; i < COUNT(secondaries); i++) {
+        vkCmdBindPipeline(secondaries[i], VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+        record_builds(secondaries[i], 1, (Build[]){plan_build(describe(0, 1, (Geometry[]){terrain(2)}))});
+        CHECK(vkEndCommandBuffer(secondaries[i]));
+    }
+    begin_false_condition(commands());
+    vkCmdExecuteCommands(commands(), COUNT(secondaries), secondaries);
+    DEVICE_FUNCTION(vkCmdEndConditionalRenderingEXT)(commands());
+    assert_int_equal(*lines, 1);
+    submit();
 }

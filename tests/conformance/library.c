@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "support/expect.h"
+#include "support/mock.h"
 
 static CoppiceDevice *library;
 static uint32_t dispatch_count, barrier_count, pipeline_count;
@@ -55,11 +55,6 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL counting_proc_addr(VkDevice hand
     return vkGetDeviceProcAddr(handle, name);
 }
 
-static void destroy_library(void *object)
-{
-    coppice_device_destroy(object);
-}
-
 static void destroy_recorder(void *object)
 {
     coppice_recorder_destroy(object);
@@ -67,22 +62,15 @@ static void destroy_recorder(void *object)
 
 static CoppiceDeviceInfo device_info(void)
 {
-    return (CoppiceDeviceInfo){
-        .size = sizeof(CoppiceDeviceInfo),
-        .instance = device.instance,
-        .physical_device = device.physical,
-        .device = device.handle,
-        .get_instance_proc_addr = vkGetInstanceProcAddr,
-        .get_device_proc_addr = counting_proc_addr,
-    };
+    CoppiceDeviceInfo info = library_info();
+    info.get_device_proc_addr = counting_proc_addr;
+    return info;
 }
 
 static void open_library(void)
 {
-    const CoppiceDeviceInfo info = device_info();
     assert_null(coppice_missing_requirement(device.instance, device.physical, vkGetInstanceProcAddr));
-    CHECK(coppice_device_create(&info, &library));
-    defer(destroy_library, library);
+    library = library_with(device_info());
 }
 
 static CoppiceRecorder *recorder(void)
@@ -331,7 +319,7 @@ TEST(what_only_a_later_version_knows_is_refused)
     CoppiceDeviceInfo infos[] = {device_info(), device_info(), device_info()};
     infos[0].size = 0;
     infos[1].size += 8;
-    infos[2].flags = COPPICE_DEVICE_PROFILE << 1;
+    infos[2].flags = COPPICE_DEVICE_MAXIMAL_RECONVERGENCE << 1;
     for (uint32_t i = 0; i < COUNT(builds); i++) {
         assert_int_equal(coppice_cmd_build(recorder(), 1, &builds[i]), VK_ERROR_UNKNOWN);
         CoppiceDevice *created = library;

@@ -13,8 +13,10 @@ conformance_groups = files(
   'layer_binding.c',
   'layer_capture.c',
   'layer_devices.c',
+  'layer_harm.c',
   'layer_objects.c',
   'layer_shaders.c',
+  'layer_start.c',
   'layer_state.c',
   'library.c',
   'limits.c',
@@ -29,7 +31,9 @@ conformance_groups = files(
   'shader_shapes.c',
   'stages.c',
   'stored_files.c',
+  'subgroups.c',
   'update.c',
+  'warm_up.c',
   'watertight.c',
 )
 
@@ -41,6 +45,7 @@ conformance_support = files(
   'support/geometry.c',
   'support/indirect.c',
   'support/input.c',
+  'support/mock.c',
   'support/oracle.c',
   'support/scarcity.c',
   'support/stored.c',
@@ -61,6 +66,7 @@ conformance_shaders = [
   'layer_array.vert',
   'layer_bindless.comp',
   'many_queries.comp',
+  'positions.comp',
   'proceed_once.comp',
   'query.comp',
   'stage.frag',
@@ -73,10 +79,6 @@ conformance_shaders = [
   'steps.comp',
 ]
 
-if cc.has_header_symbol('vulkan/vulkan.h', 'VK_KHR_ray_tracing_position_fetch', dependencies: vulkan_headers)
-  conformance_shaders += 'positions.comp'
-endif
-
 conformance_headers = []
 foreach source : conformance_shaders
   name = source.underscorify()
@@ -84,14 +86,16 @@ foreach source : conformance_shaders
     depfile: name + '.d', command: glsl + ['--target-env', 'spirv1.4', '-V', '--vn', name])
 endforeach
 
-scarcity_layer = shared_library('VkLayer_test_scarcity', 'support/scarcity_layer.c', dependencies: vulkan_headers)
-configure_file(input: 'support/VkLayer_test_scarcity.json.in', output: '@BASENAME@',
-  configuration: {'library': fs.name(scarcity_layer.full_path())})
+test_layer = shared_library('VkLayer_test', 'support/mock_driver.c', 'support/scarcity_layer.c', 'support/test_layer.c',
+  dependencies: [vulkan_headers, spirv_headers])
+configure_file(input: 'support/VkLayer_test.json.in', output: '@BASENAME@',
+  configuration: {'library': fs.name(test_layer.full_path())})
 
 conformance = executable('conformance', conformance_groups, conformance_support, conformance_headers,
+  hidden_extensions,
   spirv_cases['shapes'],
   c_args: '-DFIXTURES="@0@"'.format(meson.current_source_dir() / 'fixtures'),
-  link_with: [libcoppice, scarcity_layer], include_directories: includes,
+  link_with: [libcoppice, test_layer], include_directories: includes,
   dependencies: [cmocka, vulkan, threads, libm, serialized_dep, dependency('dl')])
 
 tree_groups = ['batch', 'build', 'deep_trees', 'hard_inputs', 'pairs', 'presplitting', 'random_chains',
@@ -128,4 +132,5 @@ foreach name, run : conformance_runs
       'MESA_SHADER_CACHE_DIR': conformance_folder / 'shader-cache-' + run[2].get('LP_NATIVE_VECTOR_WIDTH', '256'),
     })
 endforeach
-add_test_setup('usual', exclude_suites: 'thorough', is_default: true)
+add_test_setup('usual', exclude_suites: 'thorough', is_default: true,
+  env: {'XDG_CACHE_HOME': meson.project_build_root() / 'cache'})

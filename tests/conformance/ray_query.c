@@ -1,8 +1,8 @@
 /* The rules of traversal, and every instruction of a ray query, in compute shaders. */
 #include <math.h>
 
-#include "support/expect.h"
 #include "support/oracle.h"
+#include "support/towers.h"
 
 #include "details_comp.h"
 #include "interleaved_comp.h"
@@ -277,10 +277,10 @@ static void expect_positions(const Instance *instance, const Ray *ray, const Hit
 
 TEST(position_fetch)
 {
-    skip_unless(device.layered || device.has_position_fetch, "the driver has no position fetch");
+    enter_with_position_fetch();
     Geometry geometries[] = {sphere(4, 7), scattered_triangles(30), terrain(30)};
     geometries[2].transform = (Transform[]){random_transform(1)};
     const Structure *bottom =
-        build(describe(VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_DATA_ACCESS_BIT_KHR, 3, geometries));
+        build(describe(VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_DATA_ACCESS_KHR, 3, geometries));
     expect_details(SHADER(positions_comp), built(scattered_instances(5, bottom), 0), expect_positions);
 }

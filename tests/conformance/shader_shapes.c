@@ -140,6 +140,13 @@ TEST(an_address_of_64_bits)
 
 TEST(position_fetch)
 {
-    skip_unless(device.has_position_fetch, "the device has no position fetch");
+    enter_with_position_fetch();
     expect_shapes("RayQueryPositionFetchKHR", false);
+}
+
+TEST(micromaps_that_are_declared_and_not_enabled)
+{
+    skip_unless_layered();
+    skip_unless(!validation_is_above(), "validation would object first");
+    expect_shapes("RayTracingOpacityMicromapEXT", false);
 }

@@ -19,6 +19,7 @@ AT(CoppiceDeviceInfo, log, 56);
 AT(CoppiceDeviceInfo, log_user, 64);
 AT(CoppiceDeviceInfo, flags, 72);
 AT(CoppiceDeviceInfo, builder, 76);
+AT(CoppiceDeviceInfo, pipeline_cache, 80);
 
 AT(CoppiceBuild, info, 8);
 AT(CoppiceBuild, source, 16);
@@ -33,6 +34,9 @@ AT(CoppiceBroadphase, box_stride, 12);
 AT(CoppiceBroadphase, boxes, 16);
 AT(CoppiceBroadphase, tree, 24);
 AT(CoppiceBroadphase, scratch, 32);
+
+AT(CoppiceCompileTimes, milliseconds, 8);
+AT(CoppiceCompileTimes, stalled_milliseconds, 16);
 #endif
 
 AT(CoppicePairList, pairs, 8);
@@ -57,6 +61,11 @@ IS(COPPICE_LOG_WARNING, 1);
 IS(COPPICE_LOG_INFO, 2);
 IS(COPPICE_DEVICE_LABELS, 1);
 IS(COPPICE_DEVICE_PROFILE, 2);
+IS(COPPICE_DEVICE_SUBGROUP_SIZE_CONTROL, 4);
+IS(COPPICE_DEVICE_UNIFORM_CONTROL_FLOW, 8);
+IS(COPPICE_DEVICE_MAXIMAL_RECONVERGENCE, 16);
+IS(COPPICE_KERNELS_STRUCTURES, 1);
+IS(COPPICE_KERNELS_BROADPHASE, 2);
 IS(COPPICE_BUILDER_AUTOMATIC, 0);
 IS(COPPICE_BUILDER_HPLOC, 1);
 IS(COPPICE_BUILDER_LINEAR, 2);

@@ -154,9 +154,15 @@ static void measure_library(VkInstance instance, const struct adapter *adapter, 
                             struct effort effort, struct outcome *outcome)
 {
     struct gpu gpu = gpu_create(adapter, PROVIDER_LAYER, false);
-    CoppiceDeviceInfo info = {sizeof(info),          instance,
-                              adapter->handle,       gpu.device,
-                              vkGetInstanceProcAddr, .get_device_proc_addr = vkGetDeviceProcAddr};
+    CoppiceDeviceInfo info = {
+        .size = sizeof(info),
+        .instance = instance,
+        .physical_device = adapter->handle,
+        .device = gpu.device,
+        .get_instance_proc_addr = vkGetInstanceProcAddr,
+        .get_device_proc_addr = vkGetDeviceProcAddr,
+        .flags = adapter->has_size_control ? COPPICE_DEVICE_SUBGROUP_SIZE_CONTROL : 0u,
+    };
     CoppiceDevice *library;
     CHECK(coppice_device_create(&info, &library));
     struct rig rig = rig_create(&gpu, library, crowd);

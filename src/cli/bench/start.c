@@ -22,7 +22,7 @@ struct start {
     char caches[PATH_MAX];
 };
 
-/* All between the two builds counts as well, as kernels may be compiling meanwhile. */
+/* Uploading counts as well, as kernels may be compiling meanwhile. */
 static struct build_seconds first_builds(const struct gpu *gpu, const struct mesh *mesh)
 {
     double start = seconds_now();
@@ -37,7 +37,8 @@ static struct build_seconds first_builds(const struct gpu *gpu, const struct mes
     struct build tlas = build_create(gpu, &geometry, 1, FAST_TRACE);
 
     struct build_seconds seconds = {.first = seconds_now() - start};
-    builds_run_twice(gpu, (const struct build *[]){&blas, &tlas, NULL}, &seconds);
+    build_run_twice(gpu, &blas, &seconds);
+    build_run_twice(gpu, &tlas, &seconds);
     build_destroy(gpu, &tlas);
     build_destroy(gpu, &blas);
     buffer_destroy(gpu, &instances);

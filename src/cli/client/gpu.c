@@ -36,19 +36,30 @@ static uint32_t choose_queue_family(struct gpu *gpu)
 static VkDevice create_device(const struct gpu *gpu, bool ray_tracing)
 {
     bool statistics = gpu->adapter->has_statistics;
-    const char *extensions[] = {
+    const char *extensions[5] = {
         VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME,
         VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME,
         gpu->uses_pipelines ? VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME : VK_KHR_RAY_QUERY_EXTENSION_NAME,
-        VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME,
     };
+    uint32_t extension_count = 3;
+    if (statistics)
+        extensions[extension_count++] = VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME;
+    if (gpu->adapter->has_size_control)
+        extensions[extension_count++] = VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME;
     VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR executables = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR,
         .pipelineExecutableInfo = VK_TRUE,
     };
+    /* For the broad phase, which uses the library itself. */
+    VkPhysicalDeviceSubgroupSizeControlFeatures size_control = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES,
+        .pNext = statistics ? &executables : NULL,
+        .subgroupSizeControl = VK_TRUE,
+        .computeFullSubgroups = VK_TRUE,
+    };
     VkPhysicalDeviceVulkan12Features core = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
-        .pNext = statistics ? &executables : NULL,
+        .pNext = gpu->adapter->has_size_control ? &size_control : size_control.pNext,
         .bufferDeviceAddress = VK_TRUE,
     };
     VkPhysicalDeviceAccelerationStructureFeaturesKHR structures = {
@@ -77,7 +88,7 @@ static VkDevice create_device(const struct gpu *gpu, bool ray_tracing)
         .pNext = gpu->uses_pipelines ? (void *)&pipelines : &queries,
         .queueCreateInfoCount = 1,
         .pQueueCreateInfos = &queue,
-        .enabledExtensionCount = LENGTH(extensions) - !statistics,
+        .enabledExtensionCount = extension_count,
         .ppEnabledExtensionNames = extensions,
     };
     if (!ray_tracing) {
@@ -141,11 +152,11 @@ static void make_writes_visible(const struct gpu *gpu, VkPipelineStageFlags stag
                          NULL);
 }
 
-void gpu_begin(const struct gpu *gpu)
+static void begin(const struct gpu *gpu, VkCommandBufferUsageFlags usage)
 {
     CHECK(vkResetCommandPool(gpu->device, gpu->command_pool, 0));
     VkCommandBufferBeginInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-                                     .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+                                     .flags = usage};
     CHECK(vkBeginCommandBuffer(gpu->commands, &info));
     vkCmdResetQueryPool(gpu->commands, gpu->timestamps, 0, 2);
     make_writes_visible(gpu, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
@@ -153,11 +164,26 @@ void gpu_begin(const struct gpu *gpu)
     vkCmdWriteTimestamp(gpu->commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, gpu->timestamps, 0);
 }
 
+void gpu_begin(const struct gpu *gpu)
+{
+    begin(gpu, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
+}
+
+void gpu_begin_repeatable(const struct gpu *gpu)
+{
+    begin(gpu, 0);
+}
+
 double gpu_finish(const struct gpu *gpu)
 {
     vkCmdWriteTimestamp(gpu->commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, gpu->timestamps, 1);
     make_writes_visible(gpu, VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
     CHECK(vkEndCommandBuffer(gpu->commands));
+    return gpu_repeat(gpu);
+}
+
+double gpu_repeat(const struct gpu *gpu)
+{
     VkSubmitInfo submit = {
         .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
         .commandBufferCount = 1,

@@ -49,6 +49,10 @@ void gpu_begin(const struct gpu *gpu);
 /* Submits them and waits. Returns the seconds that they took on the device. */
 double gpu_finish(const struct gpu *gpu);
 
+/* For commands that gpu_repeat may submit again. */
+void gpu_begin_repeatable(const struct gpu *gpu);
+double gpu_repeat(const struct gpu *gpu);
+
 VkQueryPool gpu_create_queries(const struct gpu *gpu, VkQueryType type, uint32_t count);
 void gpu_read_queries(const struct gpu *gpu, VkQueryPool pool, uint32_t count, uint64_t *values);
 

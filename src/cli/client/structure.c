@@ -230,16 +230,15 @@ double build_run(const struct gpu *gpu, const struct build *build)
     return gpu_finish(gpu);
 }
 
-void builds_run_twice(const struct gpu *gpu, const struct build *const *builds, struct build_seconds *seconds)
+void build_run_twice(const struct gpu *gpu, const struct build *build, struct build_seconds *seconds)
 {
-    double host[2], device[2] = {0};
-    for (int round = 0; round < 2; round++) {
-        double start = seconds_now();
-        for (const struct build *const *build = builds; *build; build++)
-            device[round] += build_run(gpu, *build);
-        host[round] = seconds_now() - start;
-    }
-    seconds->device += device[1];
-    seconds->first += host[0];
-    seconds->compilation += fmax(host[0] - host[1], 0);
+    double start = seconds_now();
+    gpu_begin_repeatable(gpu);
+    build_record(gpu, build);
+    gpu_finish(gpu);
+    double first = seconds_now() - start;
+    seconds->device += gpu_repeat(gpu);
+    double second = seconds_now() - start - first;
+    seconds->first += first;
+    seconds->compilation += fmax(first - second, 0);
 }

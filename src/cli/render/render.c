@@ -83,6 +83,7 @@ static struct request parse_request(int argc, char **argv)
                    request.heatmap ? "--heatmap" : "--save");
     if (request.save && strcmp(request.save, request.output) == 0)
         fail_usage("the picture and the structure cannot go to the same file");
+    picture_require_png_name(request.output);
     request.mesh = optional_operand(argc, argv);
     return request;
 }
@@ -181,12 +182,12 @@ static void print_summary(const struct scene *scene, const struct stage *stage, 
 
     printf("scene    %" PRIu64 " triangles; %u instances make them %" PRIu64 "\n", stored,
            scene->object_count, placed);
-    printf("compile  %.2f s waited for the builds' kernels, %.2f s for the shader\n", stage->seconds.compilation,
-           tracing.compilation);
     printf("build    %.1f ms, %.1f MB\n", 1e3 * stage->seconds.device,
            1e-6 * (double)(stage->bottom.storage.size + stage->top.storage.size));
     printf("trace    %" PRIu64 " rays in %.2f s, %.2f Mrays/s\n", rays, tracing.device,
            1e-6 * (double)rays / tracing.device);
+    printf("compile  %.2f s waited for the builds' kernels, %.2f s for the shader\n", stage->seconds.compilation,
+           tracing.compilation);
     if (picture->is_heatmap) {
         struct heat heat = picture_heat(picture);
         printf("heat     %.1f nodes and %.1f leaves a ray; white is %.0f of both\n", heat.nodes, heat.leaves,

@@ -18,6 +18,7 @@ static void build_models(const struct gpu *gpu, const struct scene *scene, struc
                                           stage->indices[i].address, mesh->triangle_count);
     }
     stage->bottom = build_create(gpu, geometries, scene->model_count, FAST_TRACE);
+    build_run_twice(gpu, &stage->bottom, &stage->seconds);
     free(geometries);
 }
 
@@ -43,7 +44,7 @@ static void build_objects(const struct gpu *gpu, const struct scene *scene, stru
 
     struct geometry geometry = instance_geometry(input.address, count);
     stage->top = build_create(gpu, &geometry, 1, FAST_TRACE);
-    builds_run_twice(gpu, (const struct build *[]){&stage->bottom, &stage->top, NULL}, &stage->seconds);
+    build_run_twice(gpu, &stage->top, &stage->seconds);
     buffer_destroy(gpu, &input);
 }
 

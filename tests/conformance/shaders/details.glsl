@@ -17,8 +17,7 @@ void write_matrices(uint slot, mat4x3 object_to_world, mat4x3 world_to_object)
 
 #ifdef FETCH_POSITIONS
 #define WRITE_POSITIONS(query, committed, slot) { \
-    vec3 positions[3]; \
-    rayQueryGetIntersectionTriangleVertexPositionsEXT(query, committed, positions); \
+    const vec3 positions[3] = vertex_positions(query, uint(committed)); \
     for (int i = 0; i < 3; i++) \
         details[slot].positions[i] = to_vec(positions[i]); \
 }

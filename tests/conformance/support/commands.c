@@ -17,7 +17,7 @@ static void destroy_pool(void *pool)
     vkDestroyCommandPool(device.handle, pool, device.allocator);
 }
 
-static VkCommandBuffer begin_in(VkCommandPool pool, VkCommandBufferLevel level)
+static VkCommandBuffer begin_in(VkCommandPool pool, VkCommandBufferLevel level, const void *inherited)
 {
     const VkCommandBufferAllocateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
@@ -28,7 +28,7 @@ static VkCommandBuffer begin_in(VkCommandPool pool, VkCommandBufferLevel level)
     const VkCommandBufferBeginInfo begin = {
         .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
         .pInheritanceInfo =
-            &(VkCommandBufferInheritanceInfo){.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO},
+            &(VkCommandBufferInheritanceInfo){.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO, .pNext = inherited},
     };
     VkCommandBuffer command_buffer;
     CHECK_ALLOCATING(vkAllocateCommandBuffers(device.handle, &info, &command_buffer));
@@ -36,11 +36,21 @@ static VkCommandBuffer begin_in(VkCommandPool pool, VkCommandBufferLevel level)
     return command_buffer;
 }
 
-VkCommandBuffer begin_commands(VkCommandBufferLevel level)
+static VkCommandPool passing_pool(void)
 {
     VkCommandPool pool = create_pool();
     defer(destroy_pool, pool);
-    return begin_in(pool, level);
+    return pool;
+}
+
+VkCommandBuffer begin_commands(VkCommandBufferLevel level)
+{
+    return begin_in(passing_pool(), level, NULL);
+}
+
+VkCommandBuffer begin_secondary(const void *inherited)
+{
+    return begin_in(passing_pool(), VK_COMMAND_BUFFER_LEVEL_SECONDARY, inherited);
 }
 
 static VkCommandBuffer begin_once(VkCommandBuffer *command_buffer)
@@ -48,7 +58,7 @@ static VkCommandBuffer begin_once(VkCommandBuffer *command_buffer)
     if (!device.pool)
         device.pool = create_pool();
     if (!*command_buffer)
-        *command_buffer = begin_in(device.pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
+        *command_buffer = begin_in(device.pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY, NULL);
     return *command_buffer;
 }
 

@@ -1,6 +1,7 @@
 #include "device.h"
 
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,7 +13,8 @@
 #define INSTANCE_FUNCTION(name) ((PFN_##name)vkGetInstanceProcAddr(device.instance, #name))
 
 enum {
-    EXIT_SKIPPED = 77
+    EXIT_SKIPPED = 77,
+    KEPT_MESSAGE_SIZE = 512,
 };
 
 typedef struct Names {
@@ -63,10 +65,10 @@ static VKAPI_ATTR VkBool32 VKAPI_CALL on_message(VkDebugUtilsMessageSeverityFlag
     return VK_FALSE;
 }
 
-static VkDebugUtilsMessengerEXT create_messenger(VkDebugUtilsMessageTypeFlagsEXT types,
+static VkDebugUtilsMessengerCreateInfoEXT messenger_info(VkDebugUtilsMessageTypeFlagsEXT types,
                                                  PFN_vkDebugUtilsMessengerCallbackEXT callback, void *user)
 {
-    const VkDebugUtilsMessengerCreateInfoEXT info = {
+    return (VkDebugUtilsMessengerCreateInfoEXT){
         .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
         .messageSeverity =
             VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT | VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
@@ -74,6 +76,12 @@ static VkDebugUtilsMessengerEXT create_messenger(VkDebugUtilsMessageTypeFlagsEXT
         .pfnUserCallback = callback,
         .pUserData = user,
     };
+}
+
+static VkDebugUtilsMessengerEXT create_messenger(VkDebugUtilsMessageTypeFlagsEXT types,
+                                                 PFN_vkDebugUtilsMessengerCallbackEXT callback, void *user)
+{
+    const VkDebugUtilsMessengerCreateInfoEXT info = messenger_info(types, callback, user);
     VkDebugUtilsMessengerEXT messenger;
     CHECK_ALLOCATING(
         INSTANCE_FUNCTION(vkCreateDebugUtilsMessengerEXT)(device.instance, &info, NULL, &messenger));
@@ -103,6 +111,40 @@ const uint32_t *count_error_lines(void)
     return lines;
 }
 
+static VKAPI_ATTR VkBool32 VKAPI_CALL keep_line(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
+                                                VkDebugUtilsMessageTypeFlagsEXT type,
+                                                const VkDebugUtilsMessengerCallbackDataEXT *data, void *kept)
+{
+    (void)severity, (void)type;
+    if (data->pMessageIdName && !strcmp(data->pMessageIdName, "Coppice"))
+        snprintf(kept, KEPT_MESSAGE_SIZE, "%s", data->pMessage);
+    return VK_FALSE;
+}
+
+VkDebugUtilsMessengerCreateInfoEXT message_keeper(void)
+{
+    return messenger_info(VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT, keep_line, allocate(1, KEPT_MESSAGE_SIZE));
+}
+
+const char *keep_message(void)
+{
+    char *kept = allocate(1, KEPT_MESSAGE_SIZE);
+    defer(destroy_messenger, create_messenger(VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT, keep_line, kept));
+    return kept;
+}
+
+bool validation_knows(uint32_t header_version)
+{
+    VkLayerProperties layers[64];
+    uint32_t count = getenv("COPPICE_TEST_VALIDATION") ? COUNT(layers) : 0;
+    if (count)
+        CHECK(vkEnumerateInstanceLayerProperties(&count, layers));
+    for (uint32_t i = 0; i < count; i++)
+        if (!strcmp(layers[i].layerName, VALIDATION_LAYER))
+            return VK_API_VERSION_PATCH(layers[i].specVersion) >= header_version;
+    return true;
+}
+
 /* Layers named by the application keep their order, the first being nearest to it. */
 static Names choose_layers(void)
 {
@@ -118,8 +160,8 @@ static Names choose_layers(void)
         add_name(&layers, OUR_LAYER);
     if (beneath)
         add_name(&layers, VALIDATION_LAYER);
-    if (device.options.counted)
-        add_name(&layers, SCARCITY_LAYER);
+    if (device.options.counted || device.options.mocked)
+        add_name(&layers, TEST_LAYER);
     return layers;
 }
 
@@ -183,19 +225,22 @@ static void choose_physical_device(void)
     device.limits.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_PROPERTIES_KHR;
     VkPhysicalDeviceSubgroupProperties subgroup = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES,
-        .pNext = device.options.plain ? NULL : &device.limits,
+        .pNext = device.options.plain || device.options.never_traces ? NULL : &device.limits,
     };
     VkPhysicalDeviceDriverProperties driver = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES,
                                                .pNext = &subgroup};
+    VkPhysicalDeviceSubgroupSizeControlProperties sizes = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES, .pNext = &driver};
     VkPhysicalDeviceProperties2 properties = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
-                                              .pNext = &driver};
+                                              .pNext = &sizes};
     vkGetPhysicalDeviceProperties2(device.physical, &properties);
     device.properties = properties.properties;
     device.subgroup_size = subgroup.subgroupSize;
+    device.subgroup_size_varies = sizes.minSubgroupSize != sizes.maxSubgroupSize;
     device.is_lavapipe_22 =
         driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE && strstr(driver.driverInfo, "Mesa 22.");
 
-    if (!width)
+    if (!width || device.options.mocked)
         return;
     skip_the_run_unless(driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE &&
                             strtoul(width, NULL, 10) == 32ul * device.subgroup_size,
@@ -216,12 +261,18 @@ static void choose_queue_family(void)
     skip_unless(device.queue_family < count, "the device has no such queue");
 }
 
+const VkExtensionProperties *device_extensions(uint32_t *count)
+{
+    CHECK(vkEnumerateDeviceExtensionProperties(device.physical, NULL, count, NULL));
+    VkExtensionProperties *extensions = allocate(*count, sizeof *extensions);
+    CHECK(vkEnumerateDeviceExtensionProperties(device.physical, NULL, count, extensions));
+    return extensions;
+}
+
 bool device_has_extension(const char *name)
 {
-    uint32_t count = 0;
-    CHECK(vkEnumerateDeviceExtensionProperties(device.physical, NULL, &count, NULL));
-    VkExtensionProperties *extensions = allocate(count, sizeof *extensions);
-    CHECK(vkEnumerateDeviceExtensionProperties(device.physical, NULL, &count, extensions));
+    uint32_t count;
+    const VkExtensionProperties *extensions = device_extensions(&count);
     while (count--)
         if (!strcmp(extensions[count].extensionName, name))
             return true;
@@ -271,12 +322,25 @@ static void add_ray_tracing(Names *extensions, void **chain)
         add_features(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_MAINTENANCE_1_FEATURES_KHR,
                      sizeof(VkPhysicalDeviceRayTracingMaintenance1FeaturesKHR));
     }
-    device.has_position_fetch = device_has_extension(VK_KHR_RAY_TRACING_POSITION_FETCH_EXTENSION_NAME);
-    if (device.has_position_fetch) {
-        add_name(extensions, VK_KHR_RAY_TRACING_POSITION_FETCH_EXTENSION_NAME);
-        add_features(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_POSITION_FETCH_FEATURES_KHR,
-                     sizeof(VkPhysicalDeviceRayTracingPositionFetchFeaturesKHR));
-    }
+}
+
+/* Under the mock driver, the layer must do that by itself. */
+static bool controls_subgroup_size(void)
+{
+    return device.subgroup_size_varies && !device.options.api_version && !(device.layered && device.options.mocked);
+}
+
+CoppiceDeviceInfo library_info(void)
+{
+    return (CoppiceDeviceInfo){
+        .size = sizeof(CoppiceDeviceInfo),
+        .instance = device.instance,
+        .physical_device = device.physical,
+        .device = device.handle,
+        .get_instance_proc_addr = vkGetInstanceProcAddr,
+        .get_device_proc_addr = vkGetDeviceProcAddr,
+        .flags = controls_subgroup_size() ? COPPICE_DEVICE_SUBGROUP_SIZE_CONTROL : 0,
+    };
 }
 
 static void create_device(void)
@@ -287,7 +351,11 @@ static void create_device(void)
         skip_unless(device_has_extension(*name), *name);
         add_name(&extensions, *name);
     }
-    add_name(&extensions, VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME);
+    const bool lists_addresses = device_has_extension(VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME);
+    if (lists_addresses)
+        add_name(&extensions, VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME);
+    else
+        skip_unless(device.options.api_version != VK_API_VERSION_1_1, "buffer addresses take Vulkan 1.2 here");
     add_features(&chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES,
                  sizeof(VkPhysicalDeviceBufferDeviceAddressFeatures));
     if (!device.options.api_version) {
@@ -296,7 +364,10 @@ static void create_device(void)
         add_features(&chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SYNCHRONIZATION_2_FEATURES,
                      sizeof(VkPhysicalDeviceSynchronization2Features));
     }
-    if (!device.options.plain)
+    if (controls_subgroup_size())
+        add_features(&chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES,
+                     sizeof(VkPhysicalDeviceSubgroupSizeControlFeatures));
+    if (!device.options.plain && !device.options.never_traces)
         add_ray_tracing(&extensions, &chain);
 
     /* Only what our own shaders need, so that the layer can't lean on a feature by accident. */
@@ -331,6 +402,25 @@ static void create_device(void)
 #define LOAD(name) device.name = (PFN_vk##name)vkGetDeviceProcAddr(device.handle, "vk" #name);
     DEVICE_FUNCTIONS(LOAD)
 #undef LOAD
+    if (!lists_addresses)
+        device.GetBufferDeviceAddressKHR = vkGetBufferDeviceAddress;
+}
+
+VkResult try_second_device(uint32_t extension_count, const char *const *extensions, const void *features)
+{
+    const VkDeviceQueueCreateInfo queue = {
+        VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, NULL, 0, device.queue_family, 1, &(float){1}};
+    const VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                     .pNext = features,
+                                     .queueCreateInfoCount = 1,
+                                     .pQueueCreateInfos = &queue,
+                                     .enabledExtensionCount = extension_count,
+                                     .ppEnabledExtensionNames = extensions};
+    VkDevice second;
+    const VkResult result = vkCreateDevice(device.physical, &info, NULL, &second);
+    if (result == VK_SUCCESS)
+        vkDestroyDevice(second, NULL);
+    return result;
 }
 
 void device_open(const DeviceOptions *options)
@@ -339,6 +429,8 @@ void device_open(const DeviceOptions *options)
                       .allocator = options->counted ? &counting_allocator : NULL,
                       .layered = !options->plain && !getenv("COPPICE_TEST_NATIVE")};
     create_instance();
+    if (options->mocked)
+        device.first_message = keep_message();
     choose_physical_device();
     choose_queue_family();
     create_device();

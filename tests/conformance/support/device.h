@@ -4,6 +4,8 @@
 
 #include "scarcity.h"
 
+#include <coppice/coppice.h>
+
 #define DEVICE_FUNCTIONS(X)                                                                                  \
     X(CmdBuildAccelerationStructuresIndirectKHR)                                                             \
     X(CmdBuildAccelerationStructuresKHR)                                                                     \
@@ -32,6 +34,10 @@ typedef struct DeviceOptions {
     const void *instance_chain;
     /* With the allocator and the layer of scarcity.h. */
     bool counted;
+    /* With the test layer alone, for mock_driver.h. */
+    bool mocked;
+    /* Ray tracing is not enabled, though the layer is. */
+    bool never_traces;
     /* No layer of ours and no ray tracing: buffer addresses alone. */
     bool plain;
     /* A queue without graphics. The test is skipped if there is none. */
@@ -49,6 +55,8 @@ typedef struct Device {
     const VkAllocationCallbacks *allocator;
     VkInstance instance;
     VkDebugUtilsMessengerEXT messenger;
+    /* With `mocked`, what the layer said on meeting the devices. */
+    const char *first_message;
     VkPhysicalDevice physical;
     VkDevice handle;
     uint32_t queue_family;
@@ -56,8 +64,10 @@ typedef struct Device {
 
     /* False if the driver's own implementation is under test. */
     bool layered;
-    bool has_maintenance1, has_position_fetch;
+    bool has_maintenance1;
     uint32_t subgroup_size;
+    /* Only then is subgroup size control enabled, for the library. */
+    bool subgroup_size_varies;
     bool is_lavapipe_22;
     VkPhysicalDeviceProperties properties;
     VkPhysicalDeviceAccelerationStructurePropertiesKHR limits;
@@ -98,6 +108,16 @@ void device_close(void);
 void device_enter(const DeviceOptions *options);
 void device_leave(void);
 
+/* False if validation is on, and older than this VK_HEADER_VERSION. */
+bool validation_knows(uint32_t header_version);
+
+/* For the library on this device. */
+CoppiceDeviceInfo library_info(void);
+
+/* Creates another VkDevice, and destroys it again. */
+VkResult try_second_device(uint32_t extension_count, const char *const *extensions, const void *features);
+
+const VkExtensionProperties *device_extensions(uint32_t *count);
 bool device_has_extension(const char *name);
 /* Fills in one feature structure. */
 void device_get_features(void *features);
@@ -113,6 +133,8 @@ void device_abandon_commands(void);
 
 /* A command buffer in the recording state, from a pool of its own, for a test to end and run. */
 VkCommandBuffer begin_commands(VkCommandBufferLevel level);
+/* `inherited` is the pNext of its VkCommandBufferInheritanceInfo. */
+VkCommandBuffer begin_secondary(const void *inherited);
 void submit_commands(VkCommandBuffer ended);
 
 void barrier(VkCommandBuffer command_buffer, VkPipelineStageFlags from_stage, VkAccessFlags from_access,
@@ -122,6 +144,11 @@ void structure_barrier(VkCommandBuffer command_buffer);
 
 /* Counts the layer's warnings and errors from now on. */
 const uint32_t *count_error_lines(void);
+
+/* Where the layer's latest warning or error will be, until the test ends. */
+const char *keep_message(void);
+/* The same for the chain of an instance: the message goes to pUserData. */
+VkDebugUtilsMessengerCreateInfoEXT message_keeper(void);
 
 /* A fault fails the test when it ends. */
 void device_add_fault(void);

@@ -1,8 +1,5 @@
 #include "scarcity_layer.h"
 
-#include <string.h>
-#include <vulkan/vk_layer.h>
-
 /* The function that makes an object, what it takes, the object, and the function that destroys it. */
 #define OBJECTS(X)                                                                                           \
     X(AllocateMemory, VkMemoryAllocateInfo, VkDeviceMemory, FreeMemory)                                      \
@@ -13,11 +10,7 @@
 
 Scarcity scarcity;
 
-static VkInstance instance;
-static PFN_vkGetInstanceProcAddr next_instance_function;
-static PFN_vkGetDeviceProcAddr next_device_function;
-
-#define NEXT(device, name) ((PFN_vk##name)next_device_function(device, "vk" #name))
+#define NEXT(device, name) ((PFN_vk##name)mock_device_function(device, "vk" #name))
 
 bool scarcity_refuses(VkResult error)
 {
@@ -87,67 +80,13 @@ static VkResult MapMemory(VkDevice device, VkDeviceMemory memory, VkDeviceSize o
                : NEXT(device, MapMemory)(device, memory, offset, size, flags, data);
 }
 
-/* The loader's two structures begin alike. */
-static void *find_link(const void *chain, VkStructureType type)
-{
-    const VkLayerInstanceCreateInfo *link = chain;
-    while (link->sType != type || link->function != VK_LAYER_LINK_INFO)
-        link = link->pNext;
-    return (void *)link;
-}
-
-static VkResult CreateInstance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *allocator,
-                               VkInstance *handle)
-{
-    VkLayerInstanceCreateInfo *link = find_link(info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
-    next_instance_function = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
-    link->u.pLayerInfo = link->u.pLayerInfo->pNext;
-    const VkResult result =
-        ((PFN_vkCreateInstance)next_instance_function(NULL, "vkCreateInstance"))(info, allocator, handle);
-    instance = *handle;
-    return result;
-}
-
-static VkResult CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
-                             const VkAllocationCallbacks *allocator, VkDevice *handle)
-{
-    VkLayerDeviceCreateInfo *link = find_link(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
-    const VkLayerDeviceLink *next = link->u.pLayerInfo;
-    next_device_function = next->pfnNextGetDeviceProcAddr;
-    link->u.pLayerInfo = next->pNext;
-    if (scarcity_refuses(VK_ERROR_OUT_OF_DEVICE_MEMORY))
-        return scarcity.refusal;
-    return ((PFN_vkCreateDevice)next->pfnNextGetInstanceProcAddr(instance, "vkCreateDevice"))(
-        physical, info, allocator, handle);
-}
-
-#define OFFER(function)                                                                                      \
-    if (!strcmp(name, "vk" #function))                                                                       \
-        return (PFN_vkVoidFunction)(function);
 #define OFFER_BOTH(create, Info, Handle, destroy) OFFER(create) OFFER(destroy)
 
-static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice device, const char *name)
+PFN_vkVoidFunction scarcity_function(VkDevice device, const char *name)
 {
     OBJECTS(OFFER_BOTH)
     OFFER_BOTH(CreateComputePipelines, , , DestroyPipeline)
     OFFER(BindBufferMemory)
     OFFER(MapMemory)
-    OFFER(GetDeviceProcAddr)
-    return next_device_function(device, name);
-}
-
-static PFN_vkVoidFunction GetInstanceProcAddr(VkInstance handle, const char *name)
-{
-    OFFER(CreateInstance)
-    OFFER(CreateDevice)
-    OFFER(GetInstanceProcAddr)
-    return handle ? next_instance_function(handle, name) : NULL;
-}
-
-VkResult vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct)
-{
-    pVersionStruct->loaderLayerInterfaceVersion = 2;
-    pVersionStruct->pfnGetInstanceProcAddr = GetInstanceProcAddr;
-    pVersionStruct->pfnGetDeviceProcAddr = GetDeviceProcAddr;
-    return VK_SUCCESS;
+    return mock_device_function(device, name);
 }

@@ -1,13 +1,11 @@
-/* A layer for beneath Coppice, which counts the driver's objects and can refuse to make them. The suite links
- * the very library that the loader opens, so both see one `scarcity`. It serves one device at a time. */
+/* The part of the test layer that counts the driver's objects, and can refuse to make them. */
 #ifndef CONFORMANCE_SCARCITY_LAYER_H
 #define CONFORMANCE_SCARCITY_LAYER_H
 
+#include "test_layer.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
-#include <vulkan/vulkan_core.h>
-
-#define SCARCITY_LAYER "VK_LAYER_COPPICE_test_scarcity"
 
 typedef struct Scarcity {
     /* The allocation that brings this down to zero is refused. */

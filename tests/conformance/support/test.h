@@ -9,7 +9,8 @@
 #include <stdint.h>
 
 #include <cmocka.h>
-#include <vulkan/vulkan_core.h>
+
+#include "layer/newer_vulkan.h"
 
 #define COUNT(array) ((uint32_t)(sizeof(array) / sizeof((array)[0])))
 

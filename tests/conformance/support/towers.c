@@ -37,6 +37,15 @@ void enter_with(const char *const *extensions, VkStructureType features)
     device_enter(&(DeviceOptions){.extensions = extensions, .features = all});
 }
 
+void enter_with_position_fetch(void)
+{
+    skip_unless(!validation_is_above() || validation_knows(249), "this validation layer predates position fetch");
+    REQUIRE(!device.layered || device_has_extension(VK_KHR_RAY_TRACING_POSITION_FETCH_EXTENSION_NAME),
+            "position fetch is not offered");
+    enter_with(EXTENSIONS(VK_KHR_RAY_TRACING_POSITION_FETCH_EXTENSION_NAME),
+               VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_POSITION_FETCH_FEATURES_KHR);
+}
+
 bool validation_is_above(void)
 {
     const char *place = getenv("COPPICE_TEST_VALIDATION");

@@ -20,6 +20,8 @@ void own(PFN_vkVoidFunction destroy, void *object);
  * unless the structure's first feature is there. */
 void enter_with(const char *const *extensions, VkStructureType features);
 
+void enter_with_position_fetch(void);
+
 /* For the few tests that would trip the validation layer before they reach ours. */
 bool validation_is_above(void);
 

@@ -25,18 +25,11 @@ static void destroy_recorder(void *recorder)
 World *world_on_this_device(CoppiceBuilder builder)
 {
     World *world = allocate(1, sizeof *world);
-    const CoppiceDeviceInfo info = {
-        .size = sizeof info,
-        .instance = device.instance,
-        .physical_device = device.physical,
-        .device = device.handle,
-        .get_instance_proc_addr = vkGetInstanceProcAddr,
-        .get_device_proc_addr = vkGetDeviceProcAddr,
-        .allocator = device.allocator,
-        .log = count_errors,
-        .log_user = world,
-        .builder = builder,
-    };
+    CoppiceDeviceInfo info = library_info();
+    info.allocator = device.allocator;
+    info.log = count_errors;
+    info.log_user = world;
+    info.builder = builder;
     CHECK_ALLOCATING(coppice_device_create(&info, &world->library));
     defer(destroy_library, world->library);
     return world;

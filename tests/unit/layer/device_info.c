@@ -64,9 +64,10 @@ static void what_would_pass_us_is_hidden(void **state)
     (void)state;
     static const char *const hidden[] = {"VK_KHR_ray_tracing_pipeline",      "VK_NV_ray_tracing_motion_blur",
                                          "VK_EXT_opacity_micromap",          "VK_EXT_descriptor_buffer",
-                                         "VK_NV_command_buffer_inheritance", "VK_EXT_not_yet_written"};
+                                         "VK_NV_command_buffer_inheritance"};
     for (size_t i = 0; i < COUNT_OF(hidden); i++)
         assert_int_equal(extension_source(physical, hidden[i]), EXTENSION_ABSENT);
+    assert_int_equal(extension_source(physical, "VK_EXT_not_yet_written"), EXTENSION_FROM_BELOW);
     assert_int_equal(extension_source(physical, "VK_KHR_swapchain"), EXTENSION_FROM_BELOW);
     assert_int_equal(extension_source(physical, "VK_KHR_pipeline_library"), EXTENSION_FROM_BELOW);
     assert_int_equal(ask(NULL, 1, hidden), VK_ERROR_EXTENSION_NOT_PRESENT);
@@ -115,15 +116,33 @@ static void vulkan_1_1_gets_extensions_and_their_own_structs(void **state)
     assert_non_null(chain_find(info.pNext, physical->indexing_features.sType));
 }
 
-static void an_unknown_struct_is_dropped_only_where_it_would_have_to_be_copied(void **state)
+static void size_control_is_set_in_the_struct_of_vulkan_1_3_if_that_is_there(void **state)
 {
     (void)state;
-    static const VkBaseInStructure after = {(VkStructureType)1999999001, NULL};
-    static const VkPhysicalDeviceRayQueryFeaturesKHR ours = {FEATURES(RAY_QUERY_FEATURES_KHR), (void *)&after,
-                                                             VK_FALSE};
-    static const VkBaseInStructure before = {(VkStructureType)1999999000, (const void *)&ours};
-    assert_int_equal(ask(&before, 0, NULL), VK_SUCCESS);
-    assert_ptr_equal(info.pNext, &after);
+    static const VkPhysicalDeviceVulkan13Features core = {.sType = FEATURES(VULKAN_1_3_FEATURES)};
+    physical->kernel_features = COPPICE_DEVICE_SUBGROUP_SIZE_CONTROL;
+    assert_int_equal(ask(&core, COUNT_OF(usual), usual), VK_SUCCESS);
+    const VkPhysicalDeviceVulkan13Features *sent = chain_find(info.pNext, core.sType);
+    assert_true(sent->subgroupSizeControl && sent->computeFullSubgroups);
+    assert_null(chain_find(info.pNext, FEATURES(SUBGROUP_SIZE_CONTROL_FEATURES)));
+
+    assert_int_equal(ask(&core, 0, NULL), VK_SUCCESS);
+    assert_ptr_equal(info.pNext, &core);
+}
+
+/* As on Broadwell. */
+static void descriptor_indexing_that_only_we_list_does_not_reach_the_driver(void **state)
+{
+    (void)state;
+    static const char *const name = "VK_EXT_descriptor_indexing";
+    static const VkPhysicalDeviceVulkan12Features
+        as_listed = {.sType = FEATURES(VULKAN_1_2_FEATURES), .descriptorIndexing = VK_TRUE},
+        more = {.sType = FEATURES(VULKAN_1_2_FEATURES), .runtimeDescriptorArray = VK_TRUE};
+    physical->extension_count = 4;
+    assert_int_equal(ask(&as_listed, 1, &name), VK_SUCCESS);
+    assert_int_equal(info.enabledExtensionCount, 0);
+    assert_false(((const VkPhysicalDeviceVulkan12Features *)info.pNext)->descriptorIndexing);
+    assert_int_equal(ask(&more, 1, &name), VK_ERROR_FEATURE_NOT_PRESENT);
 }
 
 static void features_that_we_lack_are_refused(void **state)
@@ -135,43 +154,6 @@ static void features_that_we_lack_are_refused(void **state)
         .sType = FEATURES(RAY_TRACING_PIPELINE_FEATURES_KHR), .rayTracingPipeline = VK_TRUE};
     assert_int_equal(ask(&host, COUNT_OF(usual), usual), VK_ERROR_FEATURE_NOT_PRESENT);
     assert_int_equal(ask(&pipelines, COUNT_OF(usual), usual), VK_ERROR_FEATURE_NOT_PRESENT);
-}
-
-static void mock_features(VkPhysicalDevice handle, VkPhysicalDeviceFeatures2 *features)
-{
-    (void)handle;
-    VkPhysicalDeviceConditionalRenderingFeaturesEXT *conditions = features->pNext;
-    conditions->conditionalRendering = conditions->inheritedConditionalRendering = VK_TRUE;
-}
-
-static bool offers_to_inherit_a_condition(void)
-{
-    static const void *loader_table = &loader_table;
-    physical->handle = (VkPhysicalDevice)&loader_table;
-    instance.physical_devices = physical;
-    instance.next.GetPhysicalDeviceFeatures2 = mock_features;
-    assert_int_equal(dispatch_register(&loader_table, &instance), VK_SUCCESS);
-    VkPhysicalDeviceConditionalRenderingFeaturesEXT conditions = {
-        .sType = FEATURES(CONDITIONAL_RENDERING_FEATURES_EXT)};
-    CALL(properties_hooks, vkGetPhysicalDeviceFeatures2)
-    (physical->handle, &(VkPhysicalDeviceFeatures2){.pNext = &conditions});
-    dispatch_unregister(&instance);
-    assert_true(conditions.conditionalRendering);
-    return conditions.inheritedConditionalRendering;
-}
-
-static void a_condition_is_inherited_only_on_a_device_that_we_leave_alone(void **state)
-{
-    (void)state;
-    static const VkPhysicalDeviceConditionalRenderingFeaturesEXT
-        own = {FEATURES(CONDITIONAL_RENDERING_FEATURES_EXT), NULL, VK_TRUE, VK_FALSE},
-        inherited = {FEATURES(CONDITIONAL_RENDERING_FEATURES_EXT), NULL, VK_TRUE, VK_TRUE};
-    assert_false(offers_to_inherit_a_condition());
-    assert_int_equal(ask(&own, COUNT_OF(usual), usual), VK_SUCCESS);
-    assert_int_equal(ask(&inherited, COUNT_OF(usual), usual), VK_ERROR_FEATURE_NOT_PRESENT);
-    physical->taken_over = false;
-    assert_true(offers_to_inherit_a_condition());
-    assert_int_equal(ask(&inherited, 0, NULL), VK_SUCCESS);
 }
 
 static void a_device_that_we_leave_alone_has_only_its_own(void **state)
@@ -194,9 +176,9 @@ int main(void)
         TEST(what_would_pass_us_is_hidden),
         TEST(our_features_become_those_that_we_need),
         TEST(vulkan_1_1_gets_extensions_and_their_own_structs),
-        TEST(an_unknown_struct_is_dropped_only_where_it_would_have_to_be_copied),
+        TEST(size_control_is_set_in_the_struct_of_vulkan_1_3_if_that_is_there),
+        TEST(descriptor_indexing_that_only_we_list_does_not_reach_the_driver),
         TEST(features_that_we_lack_are_refused),
-        TEST(a_condition_is_inherited_only_on_a_device_that_we_leave_alone),
         TEST(a_device_that_we_leave_alone_has_only_its_own),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

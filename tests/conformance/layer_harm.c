@@ -1,0 +1,141 @@
+/* A program loses nothing to the layer but the hidden extensions, and the driver sees no ray tracing. */
+#define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier): for MAP_ANONYMOUS */
+#include "support/mock.h"
+
+#include "layer/hidden_extensions.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define FEATURES(name) VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##name
+
+typedef struct Offer {
+    VkPhysicalDeviceProperties2 properties;
+    VkPhysicalDeviceVulkan12Properties properties_of_1_2;
+    VkPhysicalDeviceFeatures2 features;
+    VkPhysicalDeviceVulkan12Features features_of_1_2;
+    VkPhysicalDeviceConditionalRenderingFeaturesEXT conditions;
+} Offer;
+
+/* The chains are unlinked again, so that two can be compared. */
+static void read_offer(Offer *offer)
+{
+    memset(offer, 0, sizeof *offer);
+    offer->properties.sType = FEATURES(PROPERTIES_2);
+    offer->properties.pNext = &offer->properties_of_1_2;
+    offer->properties_of_1_2.sType = FEATURES(VULKAN_1_2_PROPERTIES);
+    offer->features.sType = FEATURES(FEATURES_2);
+    offer->features.pNext = &offer->features_of_1_2;
+    offer->features_of_1_2.sType = FEATURES(VULKAN_1_2_FEATURES);
+    offer->features_of_1_2.pNext = &offer->conditions;
+    offer->conditions.sType = FEATURES(CONDITIONAL_RENDERING_FEATURES_EXT);
+    vkGetPhysicalDeviceProperties2(device.physical, &offer->properties);
+    vkGetPhysicalDeviceFeatures2(device.physical, &offer->features);
+    offer->properties.pNext = offer->features.pNext = offer->features_of_1_2.pNext = NULL;
+}
+
+TEST(the_version_the_limits_and_the_features_are_the_drivers)
+{
+    const MockDriver future = {.api_version = VK_MAKE_API_VERSION(0, 1, 9, 0)};
+    Offer drivers, ours;
+    enter_mocked(&future, (DeviceOptions){.plain = true});
+    read_offer(&drivers);
+    device_leave();
+    enter_mocked(&future, (DeviceOptions){0});
+    read_offer(&ours);
+
+    assert_int_equal(ours.properties.properties.apiVersion, future.api_version);
+    const VkPhysicalDeviceLimits *limits = &drivers.properties.properties.limits;
+    assert_memory_equal(&ours.properties.properties.limits.maxBoundDescriptorSets, &limits->maxBoundDescriptorSets,
+                        offsetof(VkPhysicalDeviceLimits, maxComputeSharedMemorySize) -
+                            offsetof(VkPhysicalDeviceLimits, maxBoundDescriptorSets));
+    assert_memory_equal(&ours.properties_of_1_2, &drivers.properties_of_1_2, sizeof drivers.properties_of_1_2);
+    assert_memory_equal(&ours.features, &drivers.features, sizeof drivers - offsetof(Offer, features));
+    assert_int_equal(device.limits.maxPerStageDescriptorAccelerationStructures,
+                     limits->maxPerStageDescriptorStorageBuffers);
+    assert_int_equal(device.limits.maxDescriptorSetUpdateAfterBindAccelerationStructures,
+                     drivers.properties_of_1_2.maxDescriptorSetUpdateAfterBindStorageBuffers);
+}
+
+TEST(only_the_named_extensions_are_lost)
+{
+    enter_mocked(&(MockDriver){0}, (DeviceOptions){.plain = true});
+    uint32_t count;
+    const VkExtensionProperties *listed = device_extensions(&count);
+    static VkExtensionProperties drivers[1024];
+    assert_in_range(count, 1, COUNT(drivers));
+    memcpy(drivers, listed, count * sizeof *listed);
+    device_leave();
+
+    enter_mocked(&(MockDriver){0}, (DeviceOptions){0});
+    assert_true(device_has_extension(FUTURE_EXTENSION));
+    for (uint32_t i = 0; i < count; i++) {
+        const char *name = drivers[i].extensionName;
+        context("%s", name);
+        assert_int_equal(device_has_extension(name), !hidden_extension_named(name));
+    }
+}
+
+TEST(nothing_of_ray_tracing_reaches_the_driver)
+{
+    skip_unless(!getenv("COPPICE_TEST_VALIDATION") || validation_is_above(), "validation makes queries of its own");
+    enter_mocked(&(MockDriver){0}, (DeviceOptions){0});
+    expect_scene(built(terrain(20), 0));
+    VkPhysicalDeviceRayTracingPipelinePropertiesKHR pipelines = {.sType = FEATURES(RAY_TRACING_PIPELINE_PROPERTIES_KHR)};
+    VkPhysicalDeviceIDProperties id = {.sType = FEATURES(ID_PROPERTIES), .pNext = &pipelines};
+    VkPhysicalDeviceAccelerationStructurePropertiesKHR structures = {.sType = device.limits.sType, .pNext = &id};
+    VkPhysicalDeviceProperties2 all = {.sType = FEATURES(PROPERTIES_2), .pNext = &structures};
+    vkGetPhysicalDeviceProperties2(device.physical, &all);
+    assert_int_equal(mock.ray_tracing_seen, 0);
+    assert_true(all.pNext == &structures && structures.pNext == &id && id.pNext == &pipelines);
+    assert_memory_not_equal(id.deviceUUID, (uint8_t[VK_UUID_SIZE]){0}, VK_UUID_SIZE);
+}
+
+static void unmap_three_pages(void *pages)
+{
+    munmap(pages, 3 * (size_t)sysconf(_SC_PAGESIZE));
+}
+
+/* It lies in read-only memory: first across two pages, and then against one that cannot be read. */
+TEST(an_unknown_struct_before_ours_reaches_the_driver_whole)
+{
+    skip_unless(!getenv("COPPICE_TEST_VALIDATION"), "validation objects to the struct");
+    enter_mocked(&(MockDriver){0}, (DeviceOptions){.never_traces = true});
+    static const VkPhysicalDeviceRayQueryFeaturesKHR ours = {FEATURES(RAY_QUERY_FEATURES_KHR), NULL, VK_FALSE};
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE), places[] = {page - 32, 2 * page - sizeof(FutureFeatures)};
+    for (uint32_t i = 0; i < COUNT(places); i++) {
+        char *pages = mmap(NULL, 3 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        assert_ptr_not_equal(pages, MAP_FAILED);
+        defer(unmap_three_pages, pages);
+        FutureFeatures *future = (FutureFeatures *)(pages + places[i]);
+        *future = (FutureFeatures){.sType = FUTURE_TYPE, .pNext = &ours};
+        for (uint32_t word = 0; word < COUNT(future->words); word++)
+            future->words[word] = random_bits();
+        assert_int_equal(mprotect(pages, 2 * page, PROT_READ) | mprotect(pages + 2 * page, page, PROT_NONE), 0);
+
+        CHECK(try_second_device(0, NULL, future));
+        assert_memory_equal(mock.future.words, future->words, sizeof future->words);
+        assert_int_equal(mock.ray_tracing_seen, 0);
+    }
+}
+
+TEST(a_program_may_enable_descriptor_indexing_because_it_is_listed)
+{
+    skip_unless_layered();
+    const char *name = VK_EXT_DESCRIPTOR_INDEXING_EXTENSION_NAME;
+    assert_true(device_has_extension(name));
+    const VkPhysicalDeviceVulkan12Features core = {.sType = FEATURES(VULKAN_1_2_FEATURES), .descriptorIndexing = VK_TRUE};
+    CHECK(try_second_device(1, &name, &core));
+}
+
+TEST(a_refused_device_names_the_extension_of_the_feature)
+{
+    skip_unless_layered();
+    const char *message = keep_message();
+    const VkPhysicalDeviceDescriptorBufferFeaturesEXT hidden = {.sType = FEATURES(DESCRIPTOR_BUFFER_FEATURES_EXT),
+                                                                .descriptorBuffer = VK_TRUE};
+    assert_int_equal(try_second_device(0, NULL, &hidden), VK_ERROR_FEATURE_NOT_PRESENT);
+    device_take_faults(); /* The call is invalid on purpose. */
+    assert_non_null(strstr(message, VK_EXT_DESCRIPTOR_BUFFER_EXTENSION_NAME));
+}

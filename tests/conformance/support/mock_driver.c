@@ -1,0 +1,158 @@
+#include "mock_driver.h"
+
+#include <spirv/unified1/spirv.h>
+
+#define NEXT(device, name) ((PFN_vk##name)next_device_function(device, "vk" #name))
+
+MockDriver mock;
+
+static PFN_vkGetPhysicalDeviceProperties next_properties;
+static PFN_vkGetPhysicalDeviceProperties2 next_properties2;
+static PFN_vkGetPhysicalDeviceFeatures2 next_features2;
+static PFN_vkEnumerateDeviceExtensionProperties next_extensions;
+
+/* What the latest module of this thread declares. The library makes its pipeline next. */
+static _Thread_local bool uses_subgroups, reconverges;
+
+void mock_load(PFN_vkGetInstanceProcAddr next, VkInstance instance)
+{
+    next_properties = (PFN_vkGetPhysicalDeviceProperties)next(instance, "vkGetPhysicalDeviceProperties");
+    next_properties2 = (PFN_vkGetPhysicalDeviceProperties2)next(instance, "vkGetPhysicalDeviceProperties2");
+    next_features2 = (PFN_vkGetPhysicalDeviceFeatures2)next(instance, "vkGetPhysicalDeviceFeatures2");
+    next_extensions =
+        (PFN_vkEnumerateDeviceExtensionProperties)next(instance, "vkEnumerateDeviceExtensionProperties");
+}
+
+static void note_name(const char *name)
+{
+    mock.ray_tracing_seen += strstr(name, "_ray_") || strstr(name, "acceleration") || strstr(name, "micromap");
+}
+
+/* The structs of structures, ray pipelines, queries, their maintenance and position fetch, by their numbers. */
+static void note_chain(const VkBaseInStructure *link)
+{
+    for (; link; link = link->pNext) {
+        const uint32_t block = (uint32_t)link->sType / 1000 - 1000000;
+        mock.ray_tracing_seen += block == 150 || block == 347 || block == 348 || block == 386 || block == 481;
+        if (link->sType == FUTURE_TYPE)
+            mock.future = *(const FutureFeatures *)link;
+    }
+}
+
+void mock_note_device(const VkDeviceCreateInfo *info)
+{
+    note_chain(info->pNext);
+    for (uint32_t i = 0; i < info->enabledExtensionCount; i++)
+        note_name(info->ppEnabledExtensionNames[i]);
+}
+
+static void GetPhysicalDeviceProperties(VkPhysicalDevice physical, VkPhysicalDeviceProperties *properties)
+{
+    next_properties(physical, properties);
+    properties->apiVersion = mock.api_version ? mock.api_version : properties->apiVersion;
+}
+
+static void GetPhysicalDeviceProperties2(VkPhysicalDevice physical, VkPhysicalDeviceProperties2 *properties)
+{
+    note_chain(properties->pNext);
+    next_properties2(physical, properties);
+    GetPhysicalDeviceProperties(physical, &properties->properties);
+    for (VkBaseOutStructure *link = properties->pNext; link && mock.most; link = link->pNext) {
+        if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES)
+            ((VkPhysicalDeviceSubgroupProperties *)link)->subgroupSize = mock.reported;
+        if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES) {
+            VkPhysicalDeviceSubgroupSizeControlProperties *control = (void *)link;
+            control->minSubgroupSize = mock.least;
+            control->maxSubgroupSize = mock.most;
+            control->requiredSubgroupSizeStages = mock.cannot_require_size ? 0 : VK_SHADER_STAGE_COMPUTE_BIT;
+        }
+    }
+}
+
+static void GetPhysicalDeviceFeatures2(VkPhysicalDevice physical, VkPhysicalDeviceFeatures2 *features)
+{
+    note_chain(features->pNext);
+    next_features2(physical, features);
+}
+
+static VkResult EnumerateDeviceExtensionProperties(VkPhysicalDevice physical, const char *layer, uint32_t *count,
+                                                   VkExtensionProperties *extensions)
+{
+    const uint32_t room = *count;
+    const VkResult result = next_extensions(physical, layer, count, extensions);
+    if (layer || result != VK_SUCCESS)
+        return result;
+    if (extensions && *count == room)
+        return VK_INCOMPLETE;
+    if (extensions)
+        extensions[*count] = (VkExtensionProperties){FUTURE_EXTENSION, 1};
+    ++*count;
+    return result;
+}
+
+static VkResult CreateShaderModule(VkDevice device, const VkShaderModuleCreateInfo *info,
+                                   const VkAllocationCallbacks *allocator, VkShaderModule *module)
+{
+    uses_subgroups = reconverges = false;
+    for (const uint32_t *at = info->pCode + 5; (*at & SpvOpCodeMask) != SpvOpFunction;
+         at += *at >> SpvWordCountShift) {
+        const uint32_t opcode = *at & SpvOpCodeMask;
+        uses_subgroups |= opcode == SpvOpCapability && at[1] == SpvCapabilityGroupNonUniform;
+        if (opcode == SpvOpExtension) {
+            note_name((const char *)&at[1]);
+            reconverges |= strstr((const char *)&at[1], "reconvergence") || strstr((const char *)&at[1], "uniform_control");
+        }
+    }
+    return NEXT(device, CreateShaderModule)(device, info, allocator, module);
+}
+
+/* Whether it requires full subgroups, of the size that its specialization constant 1 assumes. */
+static bool is_pinned(const VkPipelineShaderStageCreateInfo *stage)
+{
+    const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo *required = stage->pNext;
+    if (!required || !(stage->flags & VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT) ||
+        stage->flags & VK_PIPELINE_SHADER_STAGE_CREATE_ALLOW_VARYING_SUBGROUP_SIZE_BIT)
+        return false;
+    mock.required_size = required->requiredSubgroupSize;
+    const uint32_t *constants = stage->pSpecializationInfo->pData;
+    return required->requiredSubgroupSize == constants[1] && constants[0] % constants[1] == 0;
+}
+
+static VkResult CreateComputePipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
+                                       const VkComputePipelineCreateInfo *infos,
+                                       const VkAllocationCallbacks *allocator, VkPipeline *pipelines)
+{
+    if (uses_subgroups && !is_pinned(&infos->stage) && mock.least != mock.most) {
+        mock.kernels_refused++;
+        return VK_ERROR_UNKNOWN;
+    }
+    const VkResult result = NEXT(device, CreateComputePipelines)(device, cache, count, infos, allocator, pipelines);
+    mock.cached_pipelines += cache != VK_NULL_HANDLE;
+    mock.kernels_that_reconverge += uses_subgroups && reconverges;
+    mock.kernels += uses_subgroups;
+    return result;
+}
+
+static VkResult CreatePipelineCache(VkDevice device, const VkPipelineCacheCreateInfo *info,
+                                    const VkAllocationCallbacks *allocator, VkPipelineCache *cache)
+{
+    mock.cache_data_size = info->initialDataSize;
+    return NEXT(device, CreatePipelineCache)(device, info, allocator, cache);
+}
+
+PFN_vkVoidFunction mock_device_function(VkDevice device, const char *name)
+{
+    OFFER(CreateShaderModule)
+    OFFER(CreateComputePipelines)
+    OFFER(CreatePipelineCache)
+    return next_device_function(device, name);
+}
+
+PFN_vkVoidFunction mock_instance_function(const char *name)
+{
+    OFFER(GetPhysicalDeviceProperties)
+    OFFER(GetPhysicalDeviceProperties2)
+    OFFER(GetPhysicalDeviceFeatures2)
+    OFFER(EnumerateDeviceExtensionProperties)
+    return NULL;
+}

@@ -1,0 +1,40 @@
+/* The part of the test layer that makes the driver report what others do, and notes what reaches it. */
+#ifndef CONFORMANCE_MOCK_DRIVER_H
+#define CONFORMANCE_MOCK_DRIVER_H
+
+#include "test_layer.h"
+
+#include <stdatomic.h>
+#include <stdbool.h>
+
+/* An extension and a struct from the future. The driver lists the one, and looks for the other. */
+#define FUTURE_EXTENSION "VK_EXT_not_yet_written"
+#define FUTURE_TYPE ((VkStructureType)1999999000)
+
+typedef struct FutureFeatures {
+    VkStructureType sType;
+    const void *pNext;
+    uint32_t words[40];
+} FutureFeatures;
+
+typedef struct MockDriver {
+    /* Unless `most` is 0, the subgroup sizes that are reported. A shader with subgroup operations that leaves
+     * its size open among several is not compiled. */
+    uint32_t least, reported, most;
+    bool cannot_require_size;
+    uint32_t api_version; /* unless 0 */
+
+    /* Of shaders with subgroup operations. */
+    atomic_uint kernels, kernels_refused, kernels_that_reconverge;
+    atomic_uint required_size;
+    /* Structs, extensions and capabilities. */
+    atomic_uint ray_tracing_seen;
+    FutureFeatures future;
+    /* Of the latest pipeline cache, and how many pipelines went through any. */
+    size_t cache_data_size;
+    atomic_uint cached_pipelines;
+} MockDriver;
+
+extern MockDriver mock;
+
+#endif
