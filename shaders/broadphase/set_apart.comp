@@ -34,7 +34,13 @@ void main()
     const Span tile = tile_of(header.leaf_count);
     for (uint i = tile.begin + THREAD; i < tile.end; i += GROUP_SIZE) {
         const CoppiceLeaf leaf = coppice_load_leaf(tree, header.first_leaf_block + i);
-        if (size_class(leaf) >= oversized_class)
-            scratch.oversized[atomicAdd(scratch.oversized_count, 1u)] = body_of(leaf);
+        if (size_class(leaf) >= oversized_class) {
+            // Member by member: for a whole struct, glslang 12 writes an invalid alignment.
+            const uint place = atomicAdd(scratch.oversized_count, 1u);
+            const Body body = body_of(leaf);
+            scratch.oversized[place].low = body.low;
+            scratch.oversized[place].index = body.index;
+            scratch.oversized[place].high = body.high;
+        }
     }
 }

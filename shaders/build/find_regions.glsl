@@ -34,6 +34,13 @@ Box crowd_around(const vec4 founder)
     return Box(crowd.low - unsampled, crowd.high + unsampled);
 }
 
+// Member by member: for a whole struct, glslang 12 writes an invalid alignment.
+void store_region(const uint index, const Box region)
+{
+    TOTALS.regions[index].low = region.low;
+    TOTALS.regions[index].high = region.high;
+}
+
 // By a whole workgroup.
 void find_regions()
 {
@@ -67,10 +74,10 @@ void find_regions()
                 samples[i].w = reach_in(region);
         }
         if (THREAD == 0u)
-            totals.regions[count] = region;
+            store_region(count, region);
     }
     if (THREAD == 0u) {
-        totals.regions[0] = scene;
+        store_region(0u, scene);
         totals.region_count = count;
     }
 }

@@ -16,18 +16,17 @@ void main()
     for (uint first = 0u; first < build.geometry_count; first += SUBGROUP_SIZE) {
         const uint i = min(first + LANE, build.geometry_count - 1u);
         const uvec2 range = coppice_element(build.indirect_ranges, i, build.indirect_stride);
-        GeometryRecord geometry = GEOMETRY(i);
         const uvec3 offsets = load_words(coppice_add(range, uvec2(4u, 0u)));
-        geometry.primitive_count = min(InputWords(range).words[0], geometry.max_primitive_count);
-        geometry.primitive_offset = offsets.x;
-        geometry.first_vertex = offsets.y;
-        geometry.transform_offset = offsets.z;
-
-        const uint count = i == first + LANE ? geometry.primitive_count : 0u;
-        geometry.first_primitive = total + subgroupExclusiveAdd(count);
+        const uint count = i == first + LANE ? min(InputWords(range).words[0], GEOMETRY(i).max_primitive_count) : 0u;
+        const uint first_primitive = total + subgroupExclusiveAdd(count);
         total += subgroupAdd(count);
-        if (i == first + LANE)
-            GEOMETRY(i) = geometry;
+        if (i == first + LANE) {
+            GEOMETRY(i).primitive_count = count;
+            GEOMETRY(i).primitive_offset = offsets.x;
+            GEOMETRY(i).first_vertex = offsets.y;
+            GEOMETRY(i).transform_offset = offsets.z;
+            GEOMETRY(i).first_primitive = first_primitive;
+        }
     }
     if (LANE == 0u)
         BuildAt(coppice_element(builds, gl_WorkGroupID.y, BuildRecordSize)).record.primitive_count = total;

@@ -7,7 +7,7 @@
 
 static void log_absence(const PhysicalDevice *physical, const char *what, const char *name)
 {
-    const HiddenExtension *hidden = hidden_extension_named(name);
+    const HiddenExtension *hidden = driver_has_extension(physical, name) ? hidden_extension_named(name) : NULL;
     instance_log(physical->instance, COPPICE_LOG_ERROR, "%s: %s%s is not available%s%s",
                  physical->properties.deviceName, what, name, hidden ? ": " : "", hidden ? hidden->reason : "");
 }

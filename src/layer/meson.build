@@ -68,17 +68,26 @@ layer = shared_module('VkLayer_coppice_ray_tracing', 'entry.c',
   install: true,
 )
 
-# The loader takes a library's path as relative to its manifest.
 manifest_name = 'VkLayer_coppice_ray_tracing.json'
 manifest_folder = get_option('datadir') / 'vulkan/explicit_layer.d'
+# The loader would refuse a hidden extension without a word, unless the manifest lists it. Then the refusal is ours.
+manifest = {'hidden_extensions': ''}
+foreach line : fs.read('hidden_extensions.c').split('\n')
+  if line.strip().startswith('{"VK_')
+    manifest += {'hidden_extensions': manifest['hidden_extensions'] +
+      ',\n            {"name": "@0@", "spec_version": "1"}'.format(line.split('"')[1])}
+  endif
+endforeach
+
+# The loader takes a library's path as relative to its manifest.
 layer_file = fs.name(layer.full_path())
 layer_manifest_dir = meson.current_build_dir()
 configure_file(input: 'manifest.json.in', output: manifest_name,
-  configuration: {'library_path': './' + layer_file})
+  configuration: manifest + {'library_path': './' + layer_file})
 
 to_libdir = run_command(find_program('python3'), '-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]))',
   get_option('prefix') / get_option('libdir'), get_option('prefix') / manifest_folder, check: true).stdout().strip()
 install_data(
   configure_file(input: 'manifest.json.in', output: manifest_name + '.installed',
-    configuration: {'library_path': to_libdir / layer_file}),
+    configuration: manifest + {'library_path': to_libdir / layer_file}),
   rename: manifest_name, install_dir: manifest_folder)

@@ -33,7 +33,7 @@ typedef enum ExtensionSource {
     EXTENSION_FROM_BELOW,  /* the driver's or another layer's business */
     EXTENSION_RAY_TRACING, /* ours, whether or not the driver has it too */
     EXTENSION_STAND_IN,    /* ours, because the driver lacks it */
-    EXTENSION_ABSENT,      /* hidden, or one of ours on a device that we leave alone and that lacks it */
+    EXTENSION_ABSENT,      /* hidden, or in our manifest and not in a driver that we leave alone */
 } ExtensionSource;
 
 ExtensionSource extension_source(const PhysicalDevice *physical, const char *name);

@@ -79,7 +79,7 @@ TEST(only_the_named_extensions_are_lost)
 
 TEST(nothing_of_ray_tracing_reaches_the_driver)
 {
-    skip_unless(!getenv("COPPICE_TEST_VALIDATION") || validation_is_above(), "validation makes queries of its own");
+    skip_unless(!validation_is_beneath(), "validation makes queries of its own");
     enter_mocked(&(MockDriver){0}, (DeviceOptions){0});
     expect_scene(built(terrain(20), 0));
     VkPhysicalDeviceRayTracingPipelinePropertiesKHR pipelines = {.sType = FEATURES(RAY_TRACING_PIPELINE_PROPERTIES_KHR)};
@@ -129,7 +129,7 @@ TEST(a_program_may_enable_descriptor_indexing_because_it_is_listed)
     CHECK(try_second_device(1, &name, &core));
 }
 
-TEST(a_refused_device_names_the_extension_of_the_feature)
+TEST(a_refused_device_names_the_extension)
 {
     skip_unless_layered();
     const char *message = keep_message();
@@ -138,4 +138,9 @@ TEST(a_refused_device_names_the_extension_of_the_feature)
     assert_int_equal(try_second_device(0, NULL, &hidden), VK_ERROR_FEATURE_NOT_PRESENT);
     device_take_faults(); /* The call is invalid on purpose. */
     assert_non_null(strstr(message, VK_EXT_DESCRIPTOR_BUFFER_EXTENSION_NAME));
+
+    const char *name = VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME;
+    assert_int_equal(try_second_device(1, &name, NULL), VK_ERROR_EXTENSION_NOT_PRESENT);
+    device_take_faults();
+    assert_non_null(strstr(message, name));
 }

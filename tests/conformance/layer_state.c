@@ -1,7 +1,9 @@
 /* Commands on structures leave the application's state as it was, and ignore conditional rendering. */
-#include "support/towers.h"
+#include "support/mock.h"
 
 #include "layer_address_comp.h"
+
+#include <stdlib.h>
 
 static void push(Binding bound, uint32_t slot, uint32_t count, const VkDeviceAddress *addresses)
 {
@@ -146,10 +148,21 @@ TEST(a_secondary_command_buffer_builds_inside_its_own_condition)
     expect_scene(clone);
 }
 
+static void enter_with_inherited_conditions(void)
+{
+    enter_with_conditions();
+    VkPhysicalDeviceConditionalRenderingFeaturesEXT *features = device.options.features;
+    if (features->inheritedConditionalRendering)
+        return;
+    skip_unless(device.properties.vendorID == VK_VENDOR_ID_MESA && !getenv("COPPICE_TEST_VALIDATION"),
+                "the driver lacks inheritedConditionalRendering");
+    features->inheritedConditionalRendering = VK_TRUE;
+    enter_mocked(&(MockDriver){.inherits_conditions = true},
+                 (DeviceOptions){.extensions = EXTENSIONS(VK_EXT_CONDITIONAL_RENDERING_EXTENSION_NAME), .features = features});
+}
+
 static VkCommandBuffer begin_inheriting(void)
 {
-    const VkPhysicalDeviceConditionalRenderingFeaturesEXT *features = device.options.features;
-    skip_unless(features->inheritedConditionalRendering, "the driver lacks inheritedConditionalRendering");
     const VkCommandBufferInheritanceConditionalRenderingInfoEXT inherit = {
         VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_CONDITIONAL_RENDERING_INFO_EXT, NULL, VK_TRUE};
     return begin_secondary(&inherit);
@@ -157,7 +170,7 @@ static VkCommandBuffer begin_inheriting(void)
 
 TEST(a_build_ignores_an_inherited_condition_that_still_holds_after_it)
 {
-    enter_with_conditions();
+    enter_with_inherited_conditions();
     VkCommandBuffer secondary = begin_inheriting();
     const Towers *scene = towers();
     const Binding bound = written_binding(scene);
@@ -178,7 +191,7 @@ TEST(a_build_ignores_an_inherited_condition_that_still_holds_after_it)
 TEST(a_build_beside_dispatches_that_inherit_a_condition_is_warned_of_once)
 {
     skip_unless_layered();
-    enter_with_conditions();
+    enter_with_inherited_conditions();
     const uint32_t *lines = count_error_lines();
     const Towers *scene = towers();
     const VkPipelineShaderStageCreateInfo stage =

@@ -46,6 +46,7 @@ TEST(every_kernel_requires_the_size_that_it_assumes)
 TEST(of_intels_sizes_sixteen_is_required)
 {
     skip_unless(device.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU, "a GPU may refuse that size");
+    skip_unless(!validation_is_beneath(), "validation may see the real driver's sizes");
     enter_mocked(&(MockDriver){.least = 8, .reported = 32, .most = 32}, (DeviceOptions){.plain = true});
     assert_int_equal(coppice_device_warm_up(library_with(library_info()), COPPICE_KERNELS_BROADPHASE, 1),
                      VK_INCOMPLETE);

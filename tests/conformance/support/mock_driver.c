@@ -39,8 +39,16 @@ static void note_chain(const VkBaseInStructure *link)
     }
 }
 
+static void set_inherited_conditions(const void *chain, VkBool32 value)
+{
+    for (VkBaseOutStructure *link = (void *)chain; link && mock.inherits_conditions; link = link->pNext)
+        if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CONDITIONAL_RENDERING_FEATURES_EXT)
+            ((VkPhysicalDeviceConditionalRenderingFeaturesEXT *)link)->inheritedConditionalRendering = value;
+}
+
 void mock_note_device(const VkDeviceCreateInfo *info)
 {
+    set_inherited_conditions(info->pNext, VK_FALSE);
     note_chain(info->pNext);
     for (uint32_t i = 0; i < info->enabledExtensionCount; i++)
         note_name(info->ppEnabledExtensionNames[i]);
@@ -73,6 +81,7 @@ static void GetPhysicalDeviceFeatures2(VkPhysicalDevice physical, VkPhysicalDevi
 {
     note_chain(features->pNext);
     next_features2(physical, features);
+    set_inherited_conditions(features->pNext, VK_TRUE);
 }
 
 static VkResult EnumerateDeviceExtensionProperties(VkPhysicalDevice physical, const char *layer, uint32_t *count,

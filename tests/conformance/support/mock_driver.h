@@ -22,6 +22,8 @@ typedef struct MockDriver {
      * its size open among several is not compiled. */
     uint32_t least, reported, most;
     bool cannot_require_size;
+    /* It claims inheritedConditionalRendering. lavapipe does not, though it acts so. */
+    bool inherits_conditions;
     uint32_t api_version; /* unless 0 */
 
     /* Of shaders with subgroup operations. */

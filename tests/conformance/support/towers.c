@@ -52,6 +52,11 @@ bool validation_is_above(void)
     return place && !strcmp(place, "above");
 }
 
+bool validation_is_beneath(void)
+{
+    return getenv("COPPICE_TEST_VALIDATION") && !validation_is_above();
+}
+
 /* Tower i is i + 1 triangles high, so a ray from above hits its triangle i. */
 Towers *towers(void)
 {

@@ -24,6 +24,7 @@ void enter_with_position_fetch(void);
 
 /* For the few tests that would trip the validation layer before they reach ours. */
 bool validation_is_above(void);
+bool validation_is_beneath(void);
 
 typedef struct Towers {
     const Structure *tops[TOWERS];
