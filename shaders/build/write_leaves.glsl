@@ -12,7 +12,7 @@ void write_leaves(const Span span, const CoppiceHeader header)
         if (i < header.leaf_count)
             store_leaf(header.first_leaf_block + i, unpack_source(SOURCE(i)));
         if (i == 0u)
-            CoppiceHeaderAt(build.destination).header = header;
+            store_header(header);
         write_table_item(header, i);
     }
 }

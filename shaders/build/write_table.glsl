@@ -11,6 +11,23 @@ uint item_count()
     return max(build.primitive_count + build.spare_leaves, build.geometry_count + QUADS_PER_BLOCK);
 }
 
+// Structs are stored as quads: for a whole struct or array, glslang 12 writes an invalid alignment.
+void store_header(const CoppiceHeader header)
+{
+    QUAD(build.destination, 0u) = uvec4(header.magic, header.version, header.geometry_type, header.build_flags);
+    QUAD(build.destination, 1u) = uvec4(header.node_count, header.leaf_count, header.geometry_count, header.primitive_count);
+    QUAD(build.destination, 2u) = uvec4(header.first_leaf_block, header.table_block, header.block_count, header.plain_block);
+    QUAD(build.destination, 3u) = uvec4(header.reserved[0], header.reserved[1], header.reserved[2], header.reserved[3]);
+}
+
+void store_instance(const uvec2 address, const CoppiceInstance instance)
+{
+    QUAD(address, 0u) = floatBitsToUint(instance.object_to_world[0]);
+    QUAD(address, 1u) = floatBitsToUint(instance.object_to_world[1]);
+    QUAD(address, 2u) = floatBitsToUint(instance.object_to_world[2]);
+    QUAD(address, 3u) = uvec4(instance.custom_index_and_mask, instance.binding_offset_and_flags, instance.structure);
+}
+
 void write_table_item(const CoppiceHeader header, const uint i)
 {
     const uint padding = quads_before_leaves(header.node_count) + i;
@@ -20,12 +37,12 @@ void write_table_item(const CoppiceHeader header, const uint i)
     const uvec2 table = coppice_block(build.destination, header.table_block);
     if (header.geometry_type == COPPICE_INSTANCES) {
         if (i < header.primitive_count && header.plain_block == 0u)
-            CoppiceInstanceAt(coppice_block(table, i)).instance = load_instance(GEOMETRY(0u), i);
+            store_instance(coppice_block(table, i), load_instance(GEOMETRY(0u), i));
     } else if (i < (header.block_count - header.table_block) * QUADS_PER_BLOCK) {
         CoppiceGeometry entry = CoppiceGeometry(0u, 0u, 0u, 0u);
         if (i < min(header.geometry_count, build.geometry_count))
             entry = CoppiceGeometry(GEOMETRY(i).first_primitive, GEOMETRY(i).primitive_count, GEOMETRY(i).flags, 0u);
-        CoppiceGeometryAt(coppice_element(table, i, CoppiceGeometrySize)).geometry = entry;
+        QUAD(table, i) = uvec4(entry.first_primitive, entry.primitive_count, entry.flags, entry.reserved);
     }
 }
 

@@ -5,11 +5,12 @@
 
 #include "build/scratch.glsl"
 
+// No array here has the type of a shared one, which glslang 12 would give a stride that it may not have.
 layout(buffer_reference, buffer_reference_align = 16) buffer Tally {
     uint leaf_count; // when it was taken
     uint spent;
     uint evidence[2]; // of how much there is to gain
-    uint bins[TALLY_BINS];
+    uint bins[];      // TALLY_BINS
 };
 layout(buffer_reference, buffer_reference_align = 4) buffer BinAt { uint bin; };
 
@@ -17,7 +18,8 @@ layout(buffer_reference, buffer_reference_align = 4) buffer BinAt { uint bin; };
 // Each leaf's bin, or NONE. The keys have not been made yet, so their array is free.
 #define BIN(leaf) BinAt(coppice_element(build.keys, leaf, 4u)).bin
 
-shared uint own_bins[TALLY_BINS], own_evidence[2];
+shared uint own_bins[TALLY_BINS];
+shared uvec2 own_evidence;
 
 // Bin 0 is for a merit of 1, and each halving is `1 << bits` bins further.
 uint bin_of(const float merit, const uint bits)
@@ -39,15 +41,17 @@ void begin_tally()
     for (uint bin = THREAD; bin < TALLY_BINS; bin += GROUP_SIZE)
         own_bins[bin] = 0u;
     if (THREAD == 0u)
-        own_evidence[0] = own_evidence[1] = 0u;
+        own_evidence = uvec2(0u);
     barrier();
 }
 
 void end_tally(const uint round, const uint leaf_count, const uvec2 evidence)
 {
     const uvec2 sum = subgroupAdd(evidence);
-    if (LANE < 2u)
-        atomicAdd(own_evidence[LANE], LANE == 0u ? sum.x : sum.y);
+    if (LANE == 0u) {
+        atomicAdd(own_evidence.x, sum.x);
+        atomicAdd(own_evidence.y, sum.y);
+    }
     barrier();
     for (uint bin = THREAD; bin < TALLY_BINS; bin += GROUP_SIZE) {
         if (own_bins[bin] != 0u)

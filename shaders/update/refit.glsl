@@ -57,7 +57,7 @@ void refit_leaves(const Span span)
         if (i < header.node_count)
             store_bounds(BOUNDS(build.branches, i), NO_BOUNDS);
         if (i == 0u && build.source != build.destination)
-            CoppiceHeaderAt(build.destination).header = header;
+            store_header(header);
         write_table_item(header, i);
     }
 }
