@@ -45,7 +45,7 @@ Found examine(const uint primitive, const bool may_pair)
     if (build.geometry_type == COPPICE_INSTANCES) {
         const CoppiceInstance instance = load_instance(geometry, found.source.primitive);
         found.is_leaf = instance.structure != uvec2(0u);
-        found.box = instanced_node_box(instance, 0u);
+        found.box = instance_box(instance);
     } else if (build.geometry_type == COPPICE_BOXES) {
         const Box box = load_input_box(geometry, found.source.primitive);
         found.is_leaf = !coppice_is_nan(box.low.x);

@@ -90,6 +90,17 @@ Box instanced_node_box(const CoppiceInstance instance, const uint index)
     return tame(whole);
 }
 
+// An update may move a BLAS's primitives anywhere within its bounds while the TLAS stays as it is.
+Box instance_box(const CoppiceInstance instance)
+{
+    const uvec2 blas = instance.structure != uvec2(0u) ? instance.structure : build.destination;
+    const CoppiceNode root = coppice_load_node(blas, 0u);
+    const bool updatable = (CoppiceHeaderAt(blas).header.build_flags & BUILD_ALLOW_UPDATE) != 0u;
+    if (instance.structure != uvec2(0u) && occupied_slots(root) != 0u && updatable)
+        return tame(instanced_box(instance, node_box(root), root.origin));
+    return instanced_node_box(instance, 0u);
+}
+
 void store_instance_leaf(CoppiceLeafAt at, const CoppiceInstance instance, const uint index, const uint entry)
 {
     // Scaled to about 1 first, lest the determinant overflow or vanish.
@@ -124,7 +135,7 @@ Box store_leaf(const uint block, const Source source)
     if (build.geometry_type == COPPICE_INSTANCES) {
         const CoppiceInstance instance = load_instance(geometry, source.primitive);
         store_instance_leaf(at, instance, source.primitive, pack_source(source).y);
-        return instanced_node_box(instance, 0u);
+        return instance_box(instance);
     }
 
     uint flags = source.pairing | ((geometry.flags & GEOMETRY_OPAQUE) != 0u ? COPPICE_LEAF_OPAQUE : 0u);

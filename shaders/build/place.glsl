@@ -19,7 +19,7 @@ void empty_unopened_tree()
 }
 
 // Returns the build's header. The plain tree of a rebraided top level moves to just after the opened one's
-// leaves, unless no instance was opened: then it takes its place, and the opened tree is dropped.
+// leaves and stamps, unless no instance was opened: then it takes its place, and the opened tree is dropped.
 CoppiceHeader place_tree(out bool dropped)
 {
     CoppiceHeader header = header_from(TOTALS);
@@ -30,12 +30,14 @@ CoppiceHeader place_tree(out bool dropped)
     const CoppiceHeader twin = header_from(Totals(build.twin_totals));
     const bool opened_any = (build.role == ROLE_OPENED ? header.leaf_count : twin.leaf_count) != 0u;
     const uint leaves_end = build.role == ROLE_OPENED ? header.table_block : twin.table_block;
-    const uint plain_block = opened_any ? ceil_div(leaves_end, ALIGNED_BLOCKS) * ALIGNED_BLOCKS : 0u;
+    const uint stamps_end = leaves_end + ceil_div(build.primitive_count, COPPICE_BLOCK / 8u);
+    const uint plain_block = opened_any ? ceil_div(stamps_end, ALIGNED_BLOCKS) * ALIGNED_BLOCKS : 0u;
     if (build.role == ROLE_PLAIN) {
         build.destination = coppice_block(build.destination, plain_block);
     } else {
         dropped = !opened_any;
         header.plain_block = plain_block;
+        header.reserved[0] = leaves_end;
         header.table_block = plain_block + twin.table_block;
         header.block_count = plain_block + twin.block_count;
     }

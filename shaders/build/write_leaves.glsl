@@ -5,14 +5,34 @@
 #include "build/leaf.glsl"
 #include "build/place.glsl"
 #include "build/write_table.glsl"
+#include "lib/stamp.glsl"
+
+// All the leaves of an instance write the same.
+void write_opened_stamp(const CoppiceHeader header, const uint instance, const uint entry)
+{
+    const uvec2 stamp = coppice_stamp(load_instance(GEOMETRY(0u), instance).structure);
+    coppice_opened_stamp(build.destination, header.reserved[0], instance).stamp = entry != 0u ? stamp : uvec2(0u);
+}
+
+CoppiceHeader stamped(CoppiceHeader header)
+{
+    if (header.geometry_type != COPPICE_INSTANCES) {
+        const uvec2 stamp = take_stamp(build.stamp_counter);
+        header.reserved[0] = stamp.x;
+        header.reserved[1] = stamp.y;
+    }
+    return header;
+}
 
 void write_leaves(const Span span, const CoppiceHeader header)
 {
     for (uint i = span.begin + THREAD; i < span.end; i += GROUP_SIZE) {
         if (i < header.leaf_count)
             store_leaf(header.first_leaf_block + i, unpack_source(SOURCE(i)));
+        if (i < header.leaf_count && header.plain_block != 0u)
+            write_opened_stamp(header, SOURCE(i).x, SOURCE(i).y);
         if (i == 0u)
-            store_header(header);
+            store_header(stamped(header));
         write_table_item(header, i);
     }
 }

@@ -35,6 +35,15 @@ uint occupied_slots(const CoppiceNode node)
     return (node.leaf_slots_and_scales | node.node_slots_and_ranks) & 0xffu;
 }
 
+Box node_box(const CoppiceNode node)
+{
+    const uvec3 first = uvec3(node.high_x.x, node.high_y.x, node.high_z.x), second = uvec3(node.high_x.y, node.high_y.y, node.high_z.y);
+    uvec3 high = uvec3(0u);
+    for (uint shift = 0u; shift < 32u; shift += 8u)
+        high = max(high, max((first >> shift) & 0xffu, (second >> shift) & 0xffu));
+    return Box(node.origin, node.origin + vec3(high) * coppice_node_scale(node));
+}
+
 Box child_box(const CoppiceNode node, const uint slot)
 {
     const uint side = slot / 4u, shift = slot % 4u * 8u;

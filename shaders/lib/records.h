@@ -93,7 +93,9 @@ COPPICE_STRUCT(BuildRecord)
     CoppiceU64 meetings;
     CoppiceU64 plans;
     CoppiceU64 links;
+    CoppiceU64 stamp_counter;
+    CoppiceU64 padding;
 };
-COPPICE_SIZE(BuildRecord, 160);
+COPPICE_SIZE(BuildRecord, 176);
 
 #endif

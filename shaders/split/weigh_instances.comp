@@ -36,9 +36,13 @@ bool is_sheared_flat(mat3 axes)
     return !(abs(determinant(axes)) > 1.0 / 16.0);
 }
 
+// An update could move a BLAS's primitives out of the opened leaves' boxes, where no ray would notice. Without a
+// stamp, no ray would notice a rebuild.
 bool can_open(const CoppiceInstance instance)
 {
-    return CoppiceHeaderAt(instance.structure).header.block_count < COPPICE_ENTRY_LEAF &&
+    CoppiceHeaderAt blas = CoppiceHeaderAt(instance.structure);
+    return blas.header.block_count < COPPICE_ENTRY_LEAF && (blas.header.build_flags & BUILD_ALLOW_UPDATE) == 0u &&
+           coppice_stamp(instance.structure) != uvec2(0u) &&
            !is_sheared_flat(mat3(coppice_matrix(instance.object_to_world)));
 }
 

@@ -138,9 +138,10 @@ bool coppice_query_proceed(const uint q)
     bool found = false;
     while (!found) {
         if (coppice_is_empty(QUERY.leaves | QUERY.backlog | QUERY.nodes) && QUERY.depth == 0u) {
-            if (QUERY.instance_block == 0u)
+            if (QUERY.instance_block != 0u)
+                coppice_leave_instance(q);
+            else if (!coppice_start_plain_tree(q))
                 break;
-            coppice_leave_instance(q);
         }
         if (coppice_is_empty(QUERY.nodes) && QUERY.depth != 0u)
             coppice_ascend(q);

@@ -80,6 +80,11 @@ const uint COPPICE_WORLD_RAY = 2u * (COPPICE_STACK_DEPTH + 1u);
 const uint COPPICE_TOP = COPPICE_WORLD_RAY + 3u;
 const uint COPPICE_BOOKMARK = COPPICE_TOP + 1u;
 
+// The y of this entry is the block at which the TLAS's tree that is being walked begins: 0, or its plain_block.
+// COPPICE_MET_STALE is added while a walk of the plain tree is due.
+const uint COPPICE_TREE = COPPICE_BOOKMARK + 2u;
+const uint COPPICE_MET_STALE = 1u;
+
 CoppiceQuery coppice_queries[COPPICE_QUERY_COUNT];
 uvec2 coppice_stacks[COPPICE_QUERY_COUNT][COPPICE_BOOKMARK + 3u];
 

@@ -6,6 +6,7 @@
 #include "accel/device.h"
 #include "accel/geometry.h"
 #include "accel/recorder.h"
+#include "accel/stamp.h"
 #include "coppice/format.h"
 
 enum {
@@ -88,7 +89,7 @@ static VkResult refuse(CoppiceRecorder *recorder, uint32_t index, const char *fa
 }
 
 static void write_records(BuildRecord *records, const CoppiceBuild *build, const AccelShape *shape,
-                          uint32_t builder, VkDeviceAddress geometries)
+                          uint32_t builder, VkDeviceAddress geometries, VkDeviceAddress stamp_counter)
 {
     BuildRecord made[2] = {{
         .geometry_type = shape->geometry_type,
@@ -101,6 +102,7 @@ static void write_records(BuildRecord *records, const CoppiceBuild *build, const
         .indirect_ranges = build->indirect_ranges,
         .indirect_stride = build->indirect_stride,
         .builder = builder,
+        .stamp_counter = stamp_counter,
     }};
     made[1] = made[0];
     accel_lay_out(shape, is_update(build), build->info->scratchData.deviceAddress, made);
@@ -171,10 +173,12 @@ VkResult coppice_cmd_build(CoppiceRecorder *recorder, uint32_t count, const Copp
 
     /* One spare geometry, so that even a build without any points at memory. */
     void *space;
-    VkDeviceAddress address;
-    const VkResult result = accel_upload(
+    VkDeviceAddress address, stamps;
+    VkResult result = accel_upload(
         recorder, record_count * sizeof(BuildRecord) + (geometry_count + 1) * sizeof(GeometryRecord), &space,
         &address);
+    if (result == VK_SUCCESS)
+        result = accel_upload_stamps(recorder, count, &stamps);
     if (result != VK_SUCCESS)
         return result;
 
@@ -188,7 +192,7 @@ VkResult coppice_cmd_build(CoppiceRecorder *recorder, uint32_t count, const Copp
         const uint32_t builder = accel_choose_builder(device, &shape);
         BuildClass *class = class_of(classes, &builds[i], &shape, builder);
         write_records(&records[class->first + class->placed], &builds[i], &shape, builder,
-                      address + (size_t)((char *)geometries - (char *)space));
+                      address + (size_t)((char *)geometries - (char *)space), stamps + i * sizeof(uint64_t));
         class->placed += accel_record_count(&shape);
         geometries += shape.geometry_count;
     }

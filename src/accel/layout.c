@@ -4,6 +4,7 @@
 
 enum {
     BOX_SIZE = 32,
+    STAMP_SIZE = 8,
     KEYS_PER_PARTITION = 2048,
     MAX_PARTITIONS = SORT_BAND * SORT_BAND,
     MAX_SPARE_LEAVES = 1 << 21,
@@ -160,6 +161,7 @@ AccelSizes accel_lay_out(const AccelShape *shape, bool update, VkDeviceAddress s
         AccelShape plain = *shape;
         plain.role = ROLE_PLAIN;
         plain.spare_leaves = 0;
+        take(&storage, shape->primitive_count * STAMP_SIZE);
         take(&storage, COPPICE_STRUCTURE_ALIGNMENT);
         take_tree(&storage, &plain);
         take_build_arrays(&cursor, 0, shape, &records[0]);

@@ -10,6 +10,7 @@ accel_sources = files(
   'profile.c',
   'recorder.c',
   'requirements.c',
+  'stamp.c',
   'upload.c',
 )
 

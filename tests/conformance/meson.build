@@ -28,6 +28,7 @@ conformance_groups = files(
   'recording.c',
   'shader_shapes.c',
   'stages.c',
+  'stale_instances.c',
   'stored_files.c',
   'update.c',
   'watertight.c',
@@ -95,7 +96,7 @@ conformance = executable('conformance', conformance_groups, conformance_support,
   dependencies: [cmocka, vulkan, threads, libm, serialized_dep, dependency('dl')])
 
 tree_groups = ['batch', 'build', 'deep_trees', 'hard_inputs', 'pairs', 'presplitting', 'random_chains',
-  'rebraiding', 'update', 'watertight']
+  'rebraiding', 'stale_instances', 'update', 'watertight']
 other_groups = []
 foreach source : conformance_groups
   other_groups += fs.stem(source) in tree_groups ? [] : fs.stem(source)

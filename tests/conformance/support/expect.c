@@ -183,6 +183,18 @@ uint32_t expect_rays(const Structure *structure, uint32_t count, const Ray *rays
     return expect_results(top, count, rays, trace(top, count, rays));
 }
 
+void expect_real_hits(const Structure *top, uint32_t count, const Ray *rays)
+{
+    const Result *results = trace(top, count, rays);
+    Case c = {.top = top};
+    for (c.index = 0; c.index < count; c.index++) {
+        c.ray = &rays[c.index];
+        c.result = &results[c.index];
+        oracle_cross(top, c.ray, &c.crossings);
+        check_committed(&c, check_candidates(&c));
+    }
+}
+
 static float extent(Vec a)
 {
     return fmaxf(fabsf(a.x), fmaxf(fabsf(a.y), fabsf(a.z)));

@@ -13,6 +13,8 @@ void expect_empty(const Structure *structure);
 /* Each ray's candidates and committed hit agree with the oracle. Returns how many crossings were certain. */
 uint32_t expect_rays(const Structure *structure, uint32_t count, const Ray *rays);
 uint32_t expect_results(const Structure *top, uint32_t count, const Ray *rays, const Result *results);
+/* The same where hits may be lost: every one that is reported is real. */
+void expect_real_hits(const Structure *top, uint32_t count, const Ray *rays);
 
 /* These take no word from the oracle. */
 Hit expect_hit(const Structure *structure, Ray ray, uint32_t primitive, float t);
