@@ -6,10 +6,12 @@
 #define PREFERRED_GROUP_SIZE 256
 #define TILE_SIZE 512
 #include "copy/serialized.glsl"
+#include "lib/stamp.glsl"
 
 layout(push_constant) uniform Arguments {
     uvec2 data;
     uvec2 structure;
+    uvec2 stamp_counter;
     uint capacity_blocks;
 };
 
@@ -69,6 +71,8 @@ void main()
         const uint block = i / QUADS_PER_BLOCK;
         if (header.geometry_type == COPPICE_INSTANCES && block >= header.first_leaf_block && i % QUADS_PER_BLOCK == 3u)
             quad = relocate(header, block, quad);
+        if (header.geometry_type != COPPICE_INSTANCES && i == STAMP_QUAD)
+            quad.xy = take_stamp(stamp_counter);
         QUAD(structure, i) = quad;
     }
 }

@@ -22,7 +22,9 @@ void main()
 
     const Span tile = tile_of(header.block_count * QUADS_PER_BLOCK);
     for (uint i = tile.begin + THREAD; i < tile.end; i += GROUP_SIZE) {
-        const uvec4 quad = QUAD(part, i);
+        uvec4 quad = QUAD(part, i);
+        if (i == STAMP_QUAD)
+            quad.xy = uvec2(0u);
         SerializedPairsAt(coppice_element(body, i, 16u)).pairs = uvec2[](quad.xy, quad.zw);
         if (i < instances)
             SerializedPairsAt(instance_slot(data, i)).pairs[0] = CoppiceInstanceAt(coppice_instance_address(part, i)).instance.structure;

@@ -3,6 +3,7 @@
 
 #include "accel/device.h"
 #include "accel/recorder.h"
+#include "accel/stamp.h"
 #include "coppice/format.h"
 
 static_assert(offsetof(CoppiceHeader, leaf_count) == 20 && offsetof(CoppiceHeader, geometry_count) == 24 &&
@@ -28,8 +29,13 @@ VkResult coppice_cmd_deserialize(CoppiceRecorder *recorder, VkDeviceAddress data
 {
     /* Kernels count a structure's sixteen-byte pieces in 32 bits. The largest structure has fewer. */
     const uint64_t most = UINT32_MAX / (COPPICE_BLOCK / 16), blocks = capacity / COPPICE_BLOCK;
-    return accel_run(recorder, 1,
-                     &(AccelCall){"copy.deserialize", 3, {data, structure, blocks < most ? blocks : most}});
+    VkDeviceAddress stamp;
+    const VkResult result = accel_upload_stamps(recorder, 1, &stamp);
+    if (result != VK_SUCCESS)
+        return result;
+    return accel_run(
+        recorder, 1,
+        &(AccelCall){"copy.deserialize", 4, {data, structure, stamp, blocks < most ? blocks : most}});
 }
 
 bool coppice_is_compatible(const uint8_t version[2 * VK_UUID_SIZE])
