@@ -2,6 +2,7 @@ metakernel_sources = [
   'broadphase.grl',
   'build.grl',
   'copy.grl',
+  'hidden.grl',
   'sort.grl',
   'split.grl',
   'update.grl',

@@ -24,6 +24,7 @@ kernel_sources = [
   'copy/deserialize.comp',
   'copy/serialize.comp',
   'copy/write_properties.comp',
+  'hidden/survey.comp',
   'sort/count_digits.comp',
   'sort/scatter.comp',
   'split/allot_pieces.comp',

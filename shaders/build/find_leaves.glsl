@@ -1,10 +1,11 @@
-// Lists the leaves of a tile of primitives with their boxes, and bounds them. Inactive primitives
-// are dropped, and consecutive triangles with an edge in common become one leaf.
+// Lists the leaves of a tile of primitives with their boxes, and bounds them. Inactive primitives are dropped, and so
+// are hidden instances that no update can show. Consecutive triangles with an edge in common become one leaf.
 #ifndef FIND_LEAVES_GLSL
 #define FIND_LEAVES_GLSL
 
 #include "build/leaf.glsl"
 #include "build/scratch.glsl"
+#include "hidden/survey.glsl"
 
 shared uvec4 found_lows[TILE], found_highs[TILE];
 shared uint found_count, found_first, found_bounds[6];
@@ -37,6 +38,7 @@ struct Found {
     Box pair_box;
 };
 
+// By a whole subgroup.
 Found examine(const uint primitive, const bool may_pair)
 {
     const uint index = find_geometry(primitive);
@@ -44,8 +46,15 @@ Found examine(const uint primitive, const bool may_pair)
     Found found = Found(true, Source(index, primitive - geometry.first_primitive, 0u), EMPTY_BOX, EMPTY_BOX);
     if (build.geometry_type == COPPICE_INSTANCES) {
         const CoppiceInstance instance = load_instance(geometry, found.source.primitive);
-        found.is_leaf = instance.structure != uvec2(0u);
-        found.box = instance_box(instance);
+        const Placement placement = place_instance(instance);
+        const bool kept_hidden = !placement.visible && instance.structure != uvec2(0u) && build.survey_parts != 0u;
+        found.is_leaf = placement.visible || kept_hidden;
+        found.box = placement.box;
+        if (subgroupAny(kept_hidden)) {
+            const Box apart = set_apart(placement.box);
+            found.box = kept_hidden ? apart : placement.box;
+            ANY_HIDDEN = 1u;
+        }
     } else if (build.geometry_type == COPPICE_BOXES) {
         const Box box = load_input_box(geometry, found.source.primitive);
         found.is_leaf = !coppice_is_nan(box.low.x);

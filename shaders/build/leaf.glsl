@@ -75,51 +75,85 @@ Box instanced_child_box(const CoppiceInstance instance, const CoppiceNode node, 
 }
 
 // A node's children, moved one by one, fit a turned instance far closer than the node's own box would.
-Box instanced_node_box(const CoppiceInstance instance, const uint index)
+Box instanced_children_box(const CoppiceInstance instance, const CoppiceNode node)
 {
-    const bool is_active = instance.structure != uvec2(0u);
-    const CoppiceNode node = coppice_load_node(is_active ? instance.structure : build.destination, index);
-    const uint slots = is_active ? occupied_slots(node) : 0u;
-    const vec3 position = coppice_matrix(instance.object_to_world)[3];
-
-    Box whole = slots != 0u ? EMPTY_BOX : Box(position, position);
+    Box whole = EMPTY_BOX;
     [[unroll]] for (uint slot = 0u; slot < COPPICE_WIDTH; slot++) {
-        if ((slots >> slot & 1u) != 0u)
+        if ((occupied_slots(node) >> slot & 1u) != 0u)
             whole = unite(whole, instanced_child_box(instance, node, slot));
     }
-    return tame(whole);
+    return whole;
 }
 
-// An update may move a BLAS's primitives anywhere within its bounds while the TLAS stays as it is.
-Box instance_box(const CoppiceInstance instance)
+Box instanced_node_box(const CoppiceInstance instance, const uint index)
 {
-    const uvec2 blas = instance.structure != uvec2(0u) ? instance.structure : build.destination;
-    const CoppiceNode root = coppice_load_node(blas, 0u);
-    const bool updatable = (CoppiceHeaderAt(blas).header.build_flags & BUILD_ALLOW_UPDATE) != 0u;
-    if (instance.structure != uvec2(0u) && occupied_slots(root) != 0u && updatable)
-        return tame(instanced_box(instance, node_box(root), root.origin));
-    return instanced_node_box(instance, 0u);
+    return tame(instanced_children_box(instance, coppice_load_node(instance.structure, index)));
 }
 
-void store_instance_leaf(CoppiceLeafAt at, const CoppiceInstance instance, const uint index, const uint entry)
+// Returns whether the transform has an inverse.
+bool invert_transform(const CoppiceInstance instance, out mat3x4 world_to_object)
 {
     // Scaled to about 1 first, lest the determinant overflow or vanish.
     mat3 rows = mat3(instance.object_to_world[0].xyz, instance.object_to_world[1].xyz, instance.object_to_world[2].xyz);
     const float scale = coppice_normalizer(coppice_max3(max(max(abs(rows[0]), abs(rows[1])), abs(rows[2])))) * exp2(-30.0);
-    rows = inverse(rows * scale) * scale;
+    rows *= scale;
+    // A determinant within two units in the last place of the terms that it sums is only their rounding.
+    const float terms = dot(abs(rows[0]), abs(rows[1].yzx * rows[2].zxy) + abs(rows[1].zxy * rows[2].yzx));
+    const bool regular = abs(determinant(rows)) > terms * exp2(-22.0);
+    rows = inverse(rows) * scale;
     const vec3 shift = -vec3(instance.object_to_world[0].w, instance.object_to_world[1].w, instance.object_to_world[2].w) * rows;
-    [[unroll]] for (uint i = 0u; i < 3u; i++)
-        at.words[i] = floatBitsToUint(vec4(rows[i], shift[i]));
+    world_to_object = mat3x4(vec4(rows[0], shift.x), vec4(rows[1], shift.y), vec4(rows[2], shift.z));
+    return regular && is_finite(rows) && coppice_is_finite(shift);
+}
 
-    const bool visible = instance.structure != uvec2(0u) && is_finite(rows) && coppice_is_finite(shift);
-    const uint mask = visible ? instance.custom_index_and_mask & 0xff000000u : 0u;
+struct Placement {
+    mat3x4 world_to_object;
+    Box box; // even if it is hidden
+    bool enterable; // it is active, and has an inverse
+    bool visible;   // and a mask, and something to hit
+};
+
+Placement place_instance(const CoppiceInstance instance)
+{
+    const bool is_active = instance.structure != uvec2(0u);
+    const uvec2 blas = is_active ? instance.structure : build.destination;
+    const CoppiceNode root = coppice_load_node(blas, 0u);
+    const bool filled = is_active && occupied_slots(root) != 0u && root.origin != NOWHERE;
+    const vec3 position = coppice_matrix(instance.object_to_world)[3];
+
+    // An update may move a BLAS's primitives anywhere within its bounds while the TLAS stays as it is.
+    Box box = Box(position, position);
+    if (filled && (CoppiceHeaderAt(blas).header.build_flags & BUILD_ALLOW_UPDATE) != 0u)
+        box = instanced_box(instance, node_box(root), root.origin);
+    else if (filled)
+        box = instanced_children_box(instance, root);
+
+    mat3x4 world_to_object;
+    const bool enterable = invert_transform(instance, world_to_object) && is_active;
+    return Placement(world_to_object, tame(box), enterable, enterable && filled && (instance.custom_index_and_mask >> 24) != 0u);
+}
+
+// Returns the box in which rays can hit the instance.
+Box store_instance_leaf(CoppiceLeafAt at, const CoppiceInstance instance, const uint index, const uint entry)
+{
+    const Placement placement = place_instance(instance);
+    [[unroll]] for (uint i = 0u; i < 3u; i++)
+        at.words[i] = floatBitsToUint(placement.world_to_object[i]);
+    const uint mask = placement.enterable ? instance.custom_index_and_mask & 0xff000000u : 0u;
     at.words[3] = uvec4(instance.structure, index | mask, instance.binding_offset_and_flags >> 24 & 0xfu | entry << 4);
+    return placement.visible ? placement.box : EMPTY_BOX;
+}
+
+// An update may be given the first of a pair without the second.
+bool has_second(const GeometryRecord geometry, const Source source)
+{
+    return (source.pairing & COPPICE_LEAF_PAIR) != 0u && source.primitive + 1u < geometry.primitive_count;
 }
 
 // The leaf's triangles, their corners in stored order. Without a second, it is the first from behind.
 void load_pair(const GeometryRecord geometry, const Source source, out mat3 first, out mat3 second)
 {
-    const bool paired = (source.pairing & COPPICE_LEAF_PAIR) != 0u;
+    const bool paired = has_second(geometry, source);
     const uvec3 own = load_indices(geometry, source.primitive), next = load_indices(geometry, source.primitive + uint(paired));
     const uvec4 indices = uvec4(turned(own, coppice_turn(source.pairing, false)), turned(next, coppice_turn(source.pairing, true)).x);
     const mat4x3 vertices = transformed(geometry, load_vertices(geometry, indices));
@@ -132,11 +166,8 @@ Box store_leaf(const uint block, const Source source)
 {
     const GeometryRecord geometry = GEOMETRY(build.geometry_type == COPPICE_INSTANCES ? 0u : source.geometry);
     CoppiceLeafAt at = CoppiceLeafAt(coppice_block(build.destination, block));
-    if (build.geometry_type == COPPICE_INSTANCES) {
-        const CoppiceInstance instance = load_instance(geometry, source.primitive);
-        store_instance_leaf(at, instance, source.primitive, pack_source(source).y);
-        return instance_box(instance);
-    }
+    if (build.geometry_type == COPPICE_INSTANCES)
+        return store_instance_leaf(at, load_instance(geometry, source.primitive), source.primitive, pack_source(source).y);
 
     uint flags = source.pairing | ((geometry.flags & GEOMETRY_OPAQUE) != 0u ? COPPICE_LEAF_OPAQUE : 0u);
     mat4x3 vertices = mat4x3(0.0);
@@ -149,8 +180,8 @@ Box store_leaf(const uint block, const Source source)
         flags |= COPPICE_LEAF_BOX;
         box = tame(box);
     } else {
-        const bool paired = (flags & COPPICE_LEAF_PAIR) != 0u;
-        second_primitive = source.primitive + uint(paired);
+        const bool paired = has_second(geometry, source);
+        second_primitive = source.primitive + uint((flags & COPPICE_LEAF_PAIR) != 0u);
         mat3 first, second;
         load_pair(geometry, source, first, second);
         vertices = mat4x3(first[0], first[1], first[2], second[0]);

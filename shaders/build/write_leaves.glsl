@@ -33,7 +33,7 @@ void write_leaves(const Span span, const CoppiceHeader header)
             write_opened_stamp(header, SOURCE(i).x, SOURCE(i).y);
         if (i == 0u)
             store_header(stamped(header));
-        write_table_item(header, i);
+        write_table_item(header, i, false);
     }
 }
 

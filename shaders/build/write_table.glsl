@@ -28,7 +28,8 @@ void store_instance(const uvec2 address, const CoppiceInstance instance)
     QUAD(address, 3u) = uvec4(instance.custom_index_and_mask, instance.binding_offset_and_flags, instance.structure);
 }
 
-void write_table_item(const CoppiceHeader header, const uint i)
+// An update that `keeps_geometries` takes their table from its source. Instances that it is not given become inactive.
+void write_table_item(const CoppiceHeader header, const uint i, const bool keeps_geometries)
 {
     const uint padding = quads_before_leaves(header.node_count) + i;
     if (padding < header.first_leaf_block * QUADS_PER_BLOCK)
@@ -36,13 +37,19 @@ void write_table_item(const CoppiceHeader header, const uint i)
 
     const uvec2 table = coppice_block(build.destination, header.table_block);
     if (header.geometry_type == COPPICE_INSTANCES) {
-        if (i < header.primitive_count && header.plain_block == 0u)
-            store_instance(coppice_block(table, i), load_instance(GEOMETRY(0u), i));
+        if (i < header.primitive_count && header.plain_block == 0u) {
+            CoppiceInstance instance = CoppiceInstance(vec4[](vec4(0.0), vec4(0.0), vec4(0.0)), 0u, 0u, uvec2(0u));
+            if (i < build.primitive_count)
+                instance = load_instance(GEOMETRY(0u), i);
+            store_instance(coppice_block(table, i), instance);
+        }
     } else if (i < (header.block_count - header.table_block) * QUADS_PER_BLOCK) {
-        CoppiceGeometry entry = CoppiceGeometry(0u, 0u, 0u, 0u);
-        if (i < min(header.geometry_count, build.geometry_count))
-            entry = CoppiceGeometry(GEOMETRY(i).first_primitive, GEOMETRY(i).primitive_count, GEOMETRY(i).flags, 0u);
-        QUAD(table, i) = uvec4(entry.first_primitive, entry.primitive_count, entry.flags, entry.reserved);
+        uvec4 entry = uvec4(0u);
+        if (keeps_geometries)
+            entry = QUAD(coppice_block(build.source, header.table_block), i);
+        else if (i < header.geometry_count)
+            entry = uvec4(GEOMETRY(i).first_primitive, GEOMETRY(i).primitive_count, GEOMETRY(i).flags, 0u);
+        QUAD(table, i) = entry;
     }
 }
 

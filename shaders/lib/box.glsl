@@ -13,6 +13,11 @@ struct Box {
 const float FARTHEST = exp2(80.0);
 const Box EMPTY_BOX = Box(vec3(FARTHEST), vec3(-FARTHEST));
 
+bool is_empty(const Box box)
+{
+    return box.low.x > box.high.x;
+}
+
 Box unite(const Box a, const Box b)
 {
     return Box(min(a.low, b.low), max(a.high, b.high));

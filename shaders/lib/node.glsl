@@ -5,7 +5,11 @@
 #include "lib/box.glsl"
 #include "lib/structure.glsl"
 
-// Writes all of a node but its links, and returns its exact box. An empty slot has EMPTY_BOX.
+// Where what no ray is meant to meet lies: far away, in an arbitrary direction that is no axis or diagonal.
+const vec3 NOWHERE = vec3(0.9271, 0.3803, 0.6157) * FARTHEST;
+
+// Writes all of a node but its links, and returns its exact box. An empty slot or a child with nothing to hit has
+// EMPTY_BOX, and is stored as the point at the node's origin.
 Box store_node_boxes(CoppiceNodeAt node, const Box children[COPPICE_WIDTH], const uint leaf_slots)
 {
     Box whole = EMPTY_BOX;
@@ -20,11 +24,12 @@ Box store_node_boxes(CoppiceNodeAt node, const Box children[COPPICE_WIDTH], cons
     uvec3 low[2] = uvec3[](uvec3(0u), uvec3(0u)), high[2] = low;
     [[unroll]] for (uint slot = 0u; slot < COPPICE_WIDTH; slot++) {
         const uint shift = slot % 4u * 8u;
-        low[slot / 4u] |= uvec3(min((children[slot].low - whole.low) * per_step, 255.0)) << shift;
-        high[slot / 4u] |= uvec3(ceil(clamp((children[slot].high - whole.low) * per_step, 0.0, 255.0))) << shift;
+        const vec3 steps = ceil(clamp((children[slot].high - whole.low) * per_step, 0.0, 255.0));
+        low[slot / 4u] |= uvec3(min((children[slot].low - whole.low) * per_step, steps)) << shift;
+        high[slot / 4u] |= uvec3(steps) << shift;
     }
 
-    node.frame = uvec4(floatBitsToUint(whole.low), leaf_slots | exponent.x << 8 | exponent.y << 16 | exponent.z << 24);
+    node.frame = uvec4(floatBitsToUint(is_empty(whole) ? NOWHERE : whole.low), leaf_slots | exponent.x << 8 | exponent.y << 16 | exponent.z << 24);
     [[unroll]] for (uint axis = 0u; axis < 3u; axis++)
         node.planes[axis] = uvec4(low[0][axis], low[1][axis], high[0][axis], high[1][axis]);
     return whole;

@@ -38,6 +38,11 @@
 #define TALLY_SIZE (16u + 4u * TALLY_BINS)
 #define REBRAID_ROUNDS 4u
 
+/* The survey of hidden/survey.glsl has a block, and one more for each part. A part has at least so many
+ * instances, and there are few enough for a subgroup to sum them in a moment. */
+#define SURVEY_PART_SIZE 256u
+#define SURVEY_MAX_PARTS 256u
+
 /* A vertex format is its kind, its bits for each component, and whether it has a z. */
 #define VERTEX_FLOAT 0u
 #define VERTEX_SNORM 1u
@@ -81,7 +86,7 @@ COPPICE_STRUCT(BuildRecord)
     CoppiceU32 builder;
     CoppiceU32 role;
     CoppiceU32 spare_leaves;
-    CoppiceU32 reserved;
+    CoppiceU32 survey_parts; /* zero unless this builds an updatable TLAS */
     CoppiceU64 tallies;
     CoppiceU64 twin_totals; /* those of a rebraided top level's other build, or else our own */
     CoppiceU64 totals;
@@ -94,8 +99,12 @@ COPPICE_STRUCT(BuildRecord)
     CoppiceU64 plans;
     CoppiceU64 links;
     CoppiceU64 stamp_counter;
-    CoppiceU64 padding;
+    CoppiceU64 survey;
+    CoppiceU64 refit_boxes;
+    /* What an update can count on, whatever counts its source was built with. */
+    CoppiceU32 refit_box_count;
+    CoppiceU32 destination_blocks;
 };
-COPPICE_SIZE(BuildRecord, 176);
+COPPICE_SIZE(BuildRecord, 192);
 
 #endif

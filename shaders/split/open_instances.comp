@@ -6,9 +6,9 @@
 
 // Opening pays once a leaf lies, on average, within this many other instances. The first round must also make up
 // for a deeper top level. If there is room to open only a few, it must repay a second large tree with those.
-uint overlap_needed()
+uint overlap_needed(const uint leaf_count)
 {
-    return round > 0u ? 2u : build.primitive_count > build.spare_leaves ? 8u : 3u;
+    return round > 0u ? 2u : leaf_count > build.spare_leaves ? 8u : 3u;
 }
 
 // By a whole subgroup. Returns the first bin that the budget does not cover, and leaves what remains for it.
@@ -52,7 +52,7 @@ void main()
         return;
     const uint leaf_count = TALLY(round).leaf_count;
     const Span tile = tile_of(leaf_count);
-    if (tile.begin >= tile.end || TALLY(round).evidence[0] < overlap_needed() * OVERLAP_UNIT * probe_count(leaf_count))
+    if (tile.begin >= tile.end || TALLY(round).evidence[0] < overlap_needed(leaf_count) * OVERLAP_UNIT * probe_count(leaf_count))
         return;
 
     uint budget = build.primitive_count + build.spare_leaves - leaf_count;

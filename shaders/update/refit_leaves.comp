@@ -10,6 +10,6 @@ layout(push_constant) uniform Arguments {
 
 void main()
 {
-    select_build(builds, gl_WorkGroupID.y);
-    refit_leaves(tile_of(item_count()));
+    if (select_update(builds))
+        refit_leaves();
 }

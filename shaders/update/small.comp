@@ -2,6 +2,7 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
 
+#define TILE_SIZE 1024
 #define COHERENT coherent
 #include "update/refit.glsl"
 
@@ -11,11 +12,11 @@ layout(push_constant) uniform Arguments {
 
 void main()
 {
-    select_build(builds, gl_WorkGroupID.y);
-    refit_leaves(Span(0u, item_count()));
+    if (!select_update(builds))
+        return;
+    refit_leaves();
     finish_step();
-    const Span nodes = Span(0u, CoppiceHeaderAt(build.source).header.node_count);
-    spread_bounds(nodes);
+    spread_bounds();
     finish_step();
-    refit_nodes(nodes);
+    refit_nodes();
 }

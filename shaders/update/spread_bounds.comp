@@ -11,6 +11,8 @@ layout(push_constant) uniform Arguments {
 
 void main()
 {
-    select_build(builds, gl_WorkGroupID.y);
-    spread_bounds(tile_of(CoppiceHeaderAt(build.source).header.node_count));
+    if (!select_update(builds))
+        return;
+    follow_pruning();
+    spread_bounds();
 }

@@ -12,8 +12,9 @@
 enum {
     /* Small, and then by powers of four: a class's dispatches are sized for its largest. */
     SIZE_CLASSES = 12,
-    /* Built with no role, split, opened, or updated. */
-    KINDS = 4,
+    /* Built with no role, split, opened, built as an updatable TLAS, or updated. */
+    KINDS = 5,
+    KIND_UPDATABLE_TLAS = KINDS - 2,
     KIND_UPDATE = KINDS - 1,
     /* All builds of a call are direct or all indirect through Vulkan, but the library allows a mix. */
     CLASS_COUNT = SIZE_CLASSES * KINDS * 2 * 2,
@@ -55,7 +56,9 @@ static BuildClass *class_of(BuildClass *classes, const CoppiceBuild *build, cons
                             uint32_t builder)
 {
     const bool small = accel_is_small(shape), indirect = !build->ranges;
-    const uint32_t kind = is_update(build) ? KIND_UPDATE : shape->role;
+    const uint32_t kind = is_update(build)                 ? KIND_UPDATE
+                          : accel_is_updatable_tlas(shape) ? KIND_UPDATABLE_TLAS
+                                                           : shape->role;
     uint32_t size_class = 0;
     for (uint32_t rest = small ? 0 : item_count(shape) / SMALL_BUILD; rest > 0; rest /= 4)
         size_class++;
@@ -118,6 +121,8 @@ static AccelCall make_call(const BuildClass *class, VkDeviceAddress records, uin
         call.argument_count = class->small ? 3 : 5;
     } else {
         call.metakernel = class->small ? "build.small" : "build.large";
+        if (class->kind == KIND_UPDATABLE_TLAS)
+            call.metakernel = class->small ? "hidden.build_small" : "hidden.build_large";
         call.argument_count = class->small ? 3 : 8;
     }
     return call;

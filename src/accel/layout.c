@@ -77,6 +77,11 @@ bool accel_is_small(const AccelShape *shape)
     return shape->primitive_count <= SMALL_BUILD && shape->geometry_count <= SMALL_BUILD && shape->role == 0;
 }
 
+bool accel_is_updatable_tlas(const AccelShape *shape)
+{
+    return shape->geometry_type == COPPICE_INSTANCES && shape->flags & BUILD_ALLOW_UPDATE;
+}
+
 /* At worst no triangles pair. Even an empty build handles one element of each array. */
 uint64_t accel_max_leaves(const AccelShape *shape)
 {
@@ -114,10 +119,23 @@ static uint64_t take_tree(uint64_t *storage, const AccelShape *shape)
     return take(storage, accel_max_leaves(shape) * sizeof(CoppiceLeaf));
 }
 
+/* The kernels divide the boxes between leaves and nodes, since only they see the source's counts. */
 static void take_update_arrays(uint64_t *scratch, const AccelShape *shape, BuildRecord *record)
 {
-    record->leaf_boxes = take(scratch, accel_max_leaves(shape) * BOX_SIZE);
-    record->branches = take(scratch, accel_max_nodes(shape) * BOX_SIZE);
+    record->refit_box_count = (uint32_t)(accel_max_leaves(shape) + accel_max_nodes(shape));
+    record->refit_boxes = take(scratch, (uint64_t)record->refit_box_count * BOX_SIZE);
+}
+
+/* The refit that ends the build reuses the memory of the build's arrays. Returns where its own end. */
+static uint64_t take_survey(uint64_t *scratch, const AccelShape *shape, BuildRecord *record)
+{
+    record->source = record->destination;
+    record->survey_parts =
+        (uint32_t)smaller(ceil_div(accel_max_leaves(shape), SURVEY_PART_SIZE), SURVEY_MAX_PARTS);
+    take(scratch, (1 + (uint64_t)record->survey_parts) * COPPICE_BLOCK);
+    uint64_t end = *scratch;
+    take_update_arrays(&end, shape, record);
+    return end;
 }
 
 /* The binary tree borrows `leaf_room`, if there is any. */
@@ -152,8 +170,14 @@ AccelSizes accel_lay_out(const AccelShape *shape, bool update, VkDeviceAddress s
     uint64_t cursor = start, storage = records->destination;
     const uint64_t leaf_room = take_tree(&storage, shape);
 
+    /* Even without a survey this must be an address: lavapipe also loads in branches not taken. */
+    records[0].survey = records[1].survey = start;
     if (update) {
         take_update_arrays(&cursor, shape, records);
+    } else if (accel_is_updatable_tlas(shape)) {
+        const uint64_t refit_end = take_survey(&cursor, shape, records);
+        take_build_arrays(&cursor, leaf_room, shape, records);
+        cursor = cursor > refit_end ? cursor : refit_end;
     } else if (shape->role != ROLE_OPENED) {
         take_build_arrays(&cursor, leaf_room, shape, records);
     } else {
@@ -172,6 +196,7 @@ AccelSizes accel_lay_out(const AccelShape *shape, bool update, VkDeviceAddress s
     take(&storage, shape->geometry_type == COPPICE_INSTANCES
                        ? shape->primitive_count * sizeof(CoppiceInstance)
                        : shape->geometry_count * sizeof(CoppiceGeometry));
+    records->destination_blocks = (uint32_t)((storage - records->destination) / COPPICE_BLOCK);
     return (AccelSizes){storage - records->destination, cursor - start + COPPICE_SCRATCH_ALIGNMENT};
 }
 

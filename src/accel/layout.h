@@ -26,6 +26,7 @@ uint32_t accel_max_primitive_count(const CoppiceBuild *build, uint32_t geometry)
 AccelShape accel_shape(const CoppiceBuild *build);
 
 bool accel_is_small(const AccelShape *shape);
+bool accel_is_updatable_tlas(const AccelShape *shape);
 uint64_t accel_max_leaves(const AccelShape *shape);
 uint64_t accel_max_nodes(const AccelShape *shape);
 uint32_t accel_sort_partitions(const AccelShape *shape);
@@ -33,7 +34,7 @@ uint32_t accel_sort_partitions(const AccelShape *shape);
 /* How many records a build takes. */
 uint32_t accel_record_count(const AccelShape *shape);
 
-/* Fills in the arrays and roles of a build's records, given their destination. */
+/* Fills in the arrays and roles of a build's two records, given their destination. */
 AccelSizes accel_lay_out(const AccelShape *shape, bool update, VkDeviceAddress scratch, BuildRecord *records);
 
 #endif

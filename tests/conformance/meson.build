@@ -8,6 +8,7 @@ conformance_groups = files(
   'creation.c',
   'deep_trees.c',
   'hard_inputs.c',
+  'hidden_instances.c',
   'huge.c',
   'inputs.c',
   'layer_binding.c',
@@ -32,6 +33,7 @@ conformance_groups = files(
   'stored_files.c',
   'update.c',
   'watertight.c',
+  'wrong_counts.c',
 )
 
 conformance_support = files(
@@ -44,6 +46,7 @@ conformance_support = files(
   'support/input.c',
   'support/oracle.c',
   'support/scarcity.c',
+  'support/steps.c',
   'support/stored.c',
   'support/structure.c',
   'support/test.c',
@@ -96,7 +99,7 @@ conformance = executable('conformance', conformance_groups, conformance_support,
   dependencies: [cmocka, vulkan, threads, libm, serialized_dep, dependency('dl')])
 
 tree_groups = ['batch', 'build', 'deep_trees', 'hard_inputs', 'pairs', 'presplitting', 'random_chains',
-  'rebraiding', 'stale_instances', 'update', 'watertight']
+  'hidden_instances', 'rebraiding', 'stale_instances', 'update', 'watertight', 'wrong_counts']
 other_groups = []
 foreach source : conformance_groups
   other_groups += fs.stem(source) in tree_groups ? [] : fs.stem(source)

@@ -1,0 +1,49 @@
+// The exact boxes that an update passes through scratch: the leaves', and after them the nodes'.
+#ifndef BOUNDS_GLSL
+#define BOUNDS_GLSL
+
+#include "update/tree.glsl"
+
+// A box as ordered integers, with the high corner complemented: uniting is then a minimum of each word.
+struct Bounds {
+    uvec3 low;
+    uvec3 high;
+};
+
+layout(buffer_reference, buffer_reference_align = 16) COHERENT buffer BoundsAt { uvec4 low; uvec4 high; };
+#define BOUNDS(index) BoundsAt(coppice_element(build.refit_boxes, index, 32u))
+#define NODE_BOUNDS(index) BOUNDS(tree.leaf_count + (index))
+
+const Bounds NO_BOUNDS = Bounds(uvec3(NONE), uvec3(NONE));
+
+Bounds to_bounds(const Box box)
+{
+    return Bounds(to_ordered(box.low), ~to_ordered(box.high));
+}
+
+Box to_box(const Bounds bounds)
+{
+    return Box(from_ordered(bounds.low), from_ordered(~bounds.high));
+}
+
+Bounds load_bounds(BoundsAt at)
+{
+    const uvec4 low = at.low, high = at.high;
+    return Bounds(low.xyz, high.xyz);
+}
+
+void store_bounds(BoundsAt at, const Bounds bounds)
+{
+    at.low = uvec4(bounds.low, 0u);
+    at.high = uvec4(bounds.high, 0u);
+}
+
+// Whether they grew.
+bool widen(BoundsAt at, const Bounds by)
+{
+    const uvec3 low = uvec3(atomicMin(at.low.x, by.low.x), atomicMin(at.low.y, by.low.y), atomicMin(at.low.z, by.low.z));
+    const uvec3 high = uvec3(atomicMin(at.high.x, by.high.x), atomicMin(at.high.y, by.high.y), atomicMin(at.high.z, by.high.z));
+    return any(lessThan(by.low, low)) || any(lessThan(by.high, high));
+}
+
+#endif

@@ -1,0 +1,77 @@
+// Refitting a tree that is larger than its scratch allows for, which has a box only for each primitive given.
+// A node is finished by the last of its children to arrive, and leaves its box in place of one of theirs. Until then
+// its own bytes hold its count of arrivals, and which box each child node has left.
+#ifndef CLIMB_GLSL
+#define CLIMB_GLSL
+
+#include "update/bounds.glsl"
+
+layout(buffer_reference, buffer_reference_align = 16) coherent buffer WaitingNodeAt {
+    uint arrivals;
+    layout(offset = 32) uint box_indices[COPPICE_WIDTH];
+};
+layout(buffer_reference, buffer_reference_align = 16) coherent buffer HandedBoundsAt { uvec4 low; uvec4 high; };
+
+#define WAITING(node) WaitingNodeAt(coppice_node_address(build.destination, node))
+
+// Or NONE.
+uint box_index(const Source source)
+{
+    return is_given(source) ? GEOMETRY(given_geometry(source)).first_primitive + source.primitive : NONE;
+}
+
+// Returns the index of the node's box, or NONE if nothing under it was given.
+uint finish_node(const uint index, const Links links)
+{
+    Box boxes[COPPICE_WIDTH];
+    uint kept = NONE;
+    [[dont_unroll]] for (uint slot = 0u; slot < COPPICE_WIDTH; slot++) {
+        uint child = NONE;
+        if (((links.node_slots_and_ranks >> slot) & 1u) != 0u)
+            child = WAITING(index).box_indices[slot];
+        else if (((links.leaf_slots >> slot) & 1u) != 0u)
+            child = box_index(load_source(build.destination, links.first_leaf_block + coppice_rank(links.node_slots_and_ranks, slot)));
+        HandedBoundsAt at = HandedBoundsAt(BOUNDS(child != NONE ? child : 0u));
+        boxes[slot] = child != NONE ? to_box(Bounds(at.low.xyz, at.high.xyz)) : EMPTY_BOX;
+        kept = min(kept, child);
+    }
+    CoppiceNodeAt node = CoppiceNodeAt(coppice_node_address(build.destination, index));
+    const Bounds whole = to_bounds(store_node_boxes(node, boxes, links.leaf_slots));
+    node.links = pack_links(links);
+    if (kept != NONE) {
+        HandedBoundsAt(BOUNDS(kept)).low = uvec4(whole.low, 0u);
+        HandedBoundsAt(BOUNDS(kept)).high = uvec4(whole.high, 0u);
+    }
+    return kept;
+}
+
+// By a whole subgroup. Each lane starts at the nodes of its tiles that have only leaves, and takes one step a trip.
+void climb_nodes(const Share share)
+{
+    uint tile = share.first, next = THREAD, index = NONE;
+    while (subgroupAny(tile + next < tree.node_count || index != NONE)) {
+        const bool starts = index == NONE && tile + next < tree.node_count;
+        if (starts) {
+            index = next < TILE ? tile + next : NONE;
+            tile += next + GROUP_SIZE < TILE ? 0u : share.stride;
+            next = next + GROUP_SIZE < TILE ? next + GROUP_SIZE : THREAD;
+        }
+        const Links links = load_links(index != NONE ? index : 0u);
+        if (starts && (links.node_slots_and_ranks & 0xffu) != 0u)
+            index = NONE;
+
+        const uint parent = index != NONE && index != 0u ? links.parent >> 3 : NONE;
+        if (index != NONE) {
+            const uint box = finish_node(index, links);
+            if (parent != NONE)
+                WAITING(parent).box_indices[links.parent & 7u] = box;
+        }
+        memoryBarrierBuffer();
+        index = NONE;
+        if (parent != NONE && atomicAdd(WAITING(parent).arrivals, 1u) + 1u == bitCount(load_links(parent).node_slots_and_ranks & 0xffu))
+            index = parent;
+        memoryBarrierBuffer();
+    }
+}
+
+#endif
