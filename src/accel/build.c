@@ -18,8 +18,9 @@ enum {
     KIND_UPDATE = KINDS - 1,
     /* All builds of a call are direct or all indirect through Vulkan, but the library allows a mix. */
     CLASS_COUNT = SIZE_CLASSES * KINDS * 2 * 2,
-    /* The y of a dispatch picks the build. */
-    MAX_BUILDS_PER_CALL = 65535,
+    /* The y of a dispatch picks the record, and goes up to 65,535. The two records of a rebraided TLAS read
+     * each other's totals, so this is even, which keeps them in one round. */
+    MAX_BUILDS_PER_CALL = 65534,
 };
 
 typedef struct BuildClass {

@@ -15,6 +15,7 @@ foreach name, needs : {
   'check': [],
   'run': [],
   'allocation': [accel_dep],
+  'rounds': [accel_dep],
   'device': [accel_dep, vulkan],
 }
   test('metakernel-' + name, executable('metakernel-' + name, name + '.c', link_with: metakernel_test_support,
