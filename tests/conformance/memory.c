@@ -65,11 +65,12 @@ static Work plan_work(void)
     Structure *bottoms[] = {describe(ALLOW_UPDATE, 1, (Geometry[]){terrain(30)}),
                             describe(ALLOW_UPDATE, 1, (Geometry[]){terrain(3000)}),
                             describe(FAST_TRACE, 1, (Geometry[]){splittable(terrain(1100))})};
-    const Geometry placed = scattered_instances(COUNT(bottoms), NULL);
-    for (uint32_t i = 0; i < COUNT(bottoms); i++) {
+    const Geometry placed = scattered_instances(24, NULL);
+    for (uint32_t i = 0; i < COUNT(bottoms); i++)
         work.bottom_builds[i] = plan_build(bottoms[i]);
-        placed.instances[i].of = bottoms[i];
-    }
+    /* A heap, mostly of the one BLAS that can be opened. */
+    for (uint32_t i = 0; i < placed.count; i++)
+        placed.instances[i] = instance_of(bottoms[i < COUNT(work.updates) ? i : 2], random_transform(0.3f));
     for (uint32_t i = 0; i < COUNT(work.updates); i++) {
         shake(bottoms[i]->geometries[0], 0.01f);
         work.updates[i] = plan_update(bottoms[i], bottoms[i]);
@@ -120,6 +121,7 @@ static void every_command(const Refusals *refusals)
     assert_int_equal(*lines, total(refusals) - before);
 
     submit_commands(command_buffer);
+    REQUIRE(header_of(work.top).plain_block != 0, "no instance was opened");
     expect_scene(work.top);
     expect_scene(work.clone);
     expect_scene(work.loaded);
