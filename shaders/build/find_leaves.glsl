@@ -46,13 +46,12 @@ Found examine(const uint primitive, const bool may_pair)
     Found found = Found(true, Source(index, primitive - geometry.first_primitive, 0u), EMPTY_BOX, EMPTY_BOX);
     if (build.geometry_type == COPPICE_INSTANCES) {
         const CoppiceInstance instance = load_instance(geometry, found.source.primitive);
-        const Placement placement = place_instance(instance);
-        const bool kept_hidden = !placement.visible && instance.structure != uvec2(0u) && build.survey_parts != 0u;
-        found.is_leaf = placement.visible || kept_hidden;
-        found.box = placement.box;
+        const bool visible = place_instance(instance, found.box);
+        const bool kept_hidden = !visible && instance.structure != uvec2(0u) && build.survey_parts != 0u;
+        found.is_leaf = visible || kept_hidden;
         if (subgroupAny(kept_hidden)) {
-            const Box apart = set_apart(placement.box);
-            found.box = kept_hidden ? apart : placement.box;
+            const Box apart = set_apart(found.box);
+            found.box = kept_hidden ? apart : found.box;
             ANY_HIDDEN = 1u;
         }
     } else if (build.geometry_type == COPPICE_BOXES) {

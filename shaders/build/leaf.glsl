@@ -106,42 +106,45 @@ bool invert_transform(const CoppiceInstance instance, out mat3x4 world_to_object
     return regular && is_finite(rows) && coppice_is_finite(shift);
 }
 
-struct Placement {
-    mat3x4 world_to_object;
-    Box box; // even if it is hidden
-    bool enterable; // it is active, and has an inverse
-    bool visible;   // and a mask, and something to hit
-};
-
-Placement place_instance(const CoppiceInstance instance)
+// Where an instance lies, even if it is hidden. `filled` says whether its BLAS has anything to hit.
+Box instance_box(const CoppiceInstance instance, out bool filled)
 {
     const bool is_active = instance.structure != uvec2(0u);
     const uvec2 blas = is_active ? instance.structure : build.destination;
+    const uint flags = CoppiceHeaderAt(blas).header.build_flags;
     const CoppiceNode root = coppice_load_node(blas, 0u);
-    const bool filled = is_active && occupied_slots(root) != 0u && root.origin != NOWHERE;
-    const vec3 position = coppice_matrix(instance.object_to_world)[3];
+    filled = is_active && occupied_slots(root) != 0u && root.origin != NOWHERE;
 
     // An update may move a BLAS's primitives anywhere within its bounds while the TLAS stays as it is.
-    Box box = Box(position, position);
-    if (filled && (CoppiceHeaderAt(blas).header.build_flags & BUILD_ALLOW_UPDATE) != 0u)
-        box = instanced_box(instance, node_box(root), root.origin);
-    else if (filled)
-        box = instanced_children_box(instance, root);
+    const bool updatable = (flags & BUILD_ALLOW_UPDATE) != 0u;
+    const Box box = instanced_children_box(instance, updatable ? as_one_child(root) : root);
+    const vec3 position = coppice_matrix(instance.object_to_world)[3];
+    return tame(filled ? box : Box(position, position));
+}
 
+// Returns whether any ray can see the instance.
+bool place_instance(const CoppiceInstance instance, out Box box)
+{
     mat3x4 world_to_object;
-    const bool enterable = invert_transform(instance, world_to_object) && is_active;
-    return Placement(world_to_object, tame(box), enterable, enterable && filled && (instance.custom_index_and_mask >> 24) != 0u);
+    const bool invertible = invert_transform(instance, world_to_object), has_mask = (instance.custom_index_and_mask >> 24) != 0u;
+    bool filled;
+    box = instance_box(instance, filled);
+    return invertible && has_mask && filled;
 }
 
 // Returns the box in which rays can hit the instance.
 Box store_instance_leaf(CoppiceLeafAt at, const CoppiceInstance instance, const uint index, const uint entry)
 {
-    const Placement placement = place_instance(instance);
+    mat3x4 world_to_object;
+    const bool enterable = invert_transform(instance, world_to_object) && instance.structure != uvec2(0u);
     [[unroll]] for (uint i = 0u; i < 3u; i++)
-        at.words[i] = floatBitsToUint(placement.world_to_object[i]);
-    const uint mask = placement.enterable ? instance.custom_index_and_mask & 0xff000000u : 0u;
+        at.words[i] = floatBitsToUint(world_to_object[i]);
+    const uint mask = enterable ? instance.custom_index_and_mask & 0xff000000u : 0u;
     at.words[3] = uvec4(instance.structure, index | mask, instance.binding_offset_and_flags >> 24 & 0xfu | entry << 4);
-    return placement.visible ? placement.box : EMPTY_BOX;
+
+    bool filled;
+    const Box box = instance_box(instance, filled);
+    return filled && mask != 0u ? box : EMPTY_BOX;
 }
 
 // An update may be given the first of a pair without the second.

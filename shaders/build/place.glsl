@@ -34,6 +34,7 @@ CoppiceHeader place_tree(out bool dropped)
     const uint plain_block = opened_any ? ceil_div(stamps_end, ALIGNED_BLOCKS) * ALIGNED_BLOCKS : 0u;
     if (build.role == ROLE_PLAIN) {
         build.destination = coppice_block(build.destination, plain_block);
+        header.reserved[0] = opened_any ? leaves_end - plain_block : 0u;
     } else {
         dropped = !opened_any;
         header.plain_block = plain_block;

@@ -26,14 +26,15 @@ void main()
     const Span part = part_of(Span(0u, build.primitive_count), group_index(), build.survey_parts);
     for (uint i = part.begin + THREAD; i < part.end; i += GROUP_SIZE) {
         const CoppiceInstance instance = load_instance(GEOMETRY(0u), i);
-        const Placement placement = place_instance(instance);
+        Box box;
+        const bool is_visible = place_instance(instance, box);
         // A transform that is not finite tells nothing of where the instance will be.
         const mat4x3 matrix = coppice_matrix(instance.object_to_world);
         const bool has_place = instance.structure != uvec2(0u) && is_finite(mat3(matrix)) && coppice_is_finite(matrix[3]);
-        if (placement.visible)
-            visible = unite(visible, placement.box);
+        if (is_visible)
+            visible = unite(visible, box);
         else if (has_place)
-            hidden = unite(hidden, placement.box);
+            hidden = unite(hidden, box);
     }
     visible = subgroup_union(visible);
     hidden = subgroup_union(hidden);

@@ -24,7 +24,7 @@ Box subgroup_union(const Box box)
 Box set_apart(const Box box)
 {
     Box visible = EMPTY_BOX, hidden = EMPTY_BOX;
-    for (uint part = LANE; part < build.survey_parts; part += SUBGROUP_SIZE) {
+    [[dont_unroll]] for (uint part = LANE; part < build.survey_parts; part += SUBGROUP_SIZE) {
         SurveyPartAt at = SURVEY_PART(part);
         visible = unite(visible, Box(at.corners[0].xyz, at.corners[1].xyz));
         hidden = unite(hidden, Box(at.corners[2].xyz, at.corners[3].xyz));

@@ -21,4 +21,11 @@ uvec2 coppice_element(const uvec2 array, const uint index, const uint stride)
     return coppice_add(array, offset);
 }
 
+uvec2 coppice_signed_element(const uvec2 array, const int index, const int stride)
+{
+    ivec2 offset;
+    imulExtended(index, stride, offset.y, offset.x);
+    return coppice_add(array, uvec2(offset));
+}
+
 #endif

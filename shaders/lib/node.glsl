@@ -40,13 +40,20 @@ uint occupied_slots(const CoppiceNode node)
     return (node.leaf_slots_and_scales | node.node_slots_and_ranks) & 0xffu;
 }
 
-Box node_box(const CoppiceNode node)
+// The node with a single child, whose box holds all of its own.
+CoppiceNode as_one_child(CoppiceNode node)
 {
     const uvec3 first = uvec3(node.high_x.x, node.high_y.x, node.high_z.x), second = uvec3(node.high_x.y, node.high_y.y, node.high_z.y);
     uvec3 high = uvec3(0u);
     for (uint shift = 0u; shift < 32u; shift += 8u)
         high = max(high, max((first >> shift) & 0xffu, (second >> shift) & 0xffu));
-    return Box(node.origin, node.origin + vec3(high) * coppice_node_scale(node));
+    node.leaf_slots_and_scales &= ~0xffu;
+    node.node_slots_and_ranks = 1u;
+    node.low_x.x = node.low_y.x = node.low_z.x = 0u;
+    node.high_x.x = high.x;
+    node.high_y.x = high.y;
+    node.high_z.x = high.z;
+    return node;
 }
 
 Box child_box(const CoppiceNode node, const uint slot)

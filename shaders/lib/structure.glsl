@@ -41,7 +41,7 @@ uvec2 coppice_stamp(const uvec2 blas)
 // Where a TLAS keeps the stamp that an opened instance's BLAS had.
 CoppiceStampAt coppice_opened_stamp(const uvec2 tlas, const uint first_block, const uint instance)
 {
-    return CoppiceStampAt(coppice_element(tlas, first_block * (COPPICE_BLOCK / 8u) + instance, 8u));
+    return CoppiceStampAt(coppice_signed_element(tlas, int(first_block * (COPPICE_BLOCK / 8u) + instance), 8));
 }
 
 CoppiceNode coppice_load_node(const uvec2 structure, const uint node)

@@ -40,9 +40,9 @@ bool is_sheared_flat(mat3 axes)
 // stamp, no ray would notice a rebuild.
 bool can_open(const CoppiceInstance instance)
 {
-    CoppiceHeaderAt blas = CoppiceHeaderAt(instance.structure);
-    return blas.header.block_count < COPPICE_ENTRY_LEAF && (blas.header.build_flags & BUILD_ALLOW_UPDATE) == 0u &&
-           coppice_stamp(instance.structure) != uvec2(0u) &&
+    const CoppiceHeader blas = CoppiceHeaderAt(instance.structure).header;
+    const uint stamp = coppice_stamp(instance.structure).x;
+    return blas.block_count < COPPICE_ENTRY_LEAF && (blas.build_flags & BUILD_ALLOW_UPDATE) == 0u && stamp != 0u &&
            !is_sheared_flat(mat3(coppice_matrix(instance.object_to_world)));
 }
 

@@ -25,6 +25,7 @@ void coppice_query_initialize(const uint q, const uvec2 structure, const uint fl
     QUERY.passed = 0u;
     QUERY.candidate = QUERY.committed = CoppiceHit(tmax, vec2(0.0), 0u, 0u, 0u, 0u, 0u);
     coppice_aim(QUERY.ray, origin, direction);
+    coppice_keep_world_aim(q);
     coppice_finish(q);
 
     const bool valid = structure != uvec2(0u) && coppice_is_finite(origin) && coppice_is_finite(direction) &&

@@ -42,7 +42,7 @@ struct CoppiceHit {
     uint primitive;
     uint geometry;
     uint leaf_block;
-    uint instance_block;
+    uint instance_block; // from coppice_top, and negative if that has since moved to the plain tree
 };
 
 // A group is the children of one node that are still to be visited: where the first is stored, and then
@@ -80,13 +80,16 @@ const uint COPPICE_WORLD_RAY = 2u * (COPPICE_STACK_DEPTH + 1u);
 const uint COPPICE_TOP = COPPICE_WORLD_RAY + 3u;
 const uint COPPICE_BOOKMARK = COPPICE_TOP + 1u;
 
-// The y of this entry is the block at which the TLAS's tree that is being walked begins: 0, or its plain_block.
-// COPPICE_MET_STALE is added while a walk of the plain tree is due.
-const uint COPPICE_TREE = COPPICE_BOOKMARK + 2u;
-const uint COPPICE_MET_STALE = 1u;
+// The y of this entry says how far a ray has come with the stale instances of walk.glsl.
+const uint COPPICE_STALE = COPPICE_BOOKMARK + 2u;
+const uint COPPICE_MET_STALE = 1u, COPPICE_IN_PLAIN_TREE = 2u;
+
+// Where there is room, the world ray is also kept as it is aimed, which spares each instance the work on the way out.
+const bool COPPICE_KEEPS_AIM = COPPICE_ROOM > COPPICE_STACK_DEPTH;
+const uint COPPICE_WORLD_AIM = COPPICE_BOOKMARK + (COPPICE_KEEPS_AIM ? 3u : 1u);
 
 CoppiceQuery coppice_queries[COPPICE_QUERY_COUNT];
-uvec2 coppice_stacks[COPPICE_QUERY_COUNT][COPPICE_BOOKMARK + 3u];
+uvec2 coppice_stacks[COPPICE_QUERY_COUNT][COPPICE_WORLD_AIM + 2u];
 
 #define QUERY coppice_queries[q]
 #define STACK coppice_stacks[q]

@@ -29,7 +29,7 @@ uint coppice_stack_entry(const uint q, const uint depth)
 void coppice_finish(const uint q)
 {
     QUERY.backlog.y = QUERY.nodes.y = QUERY.leaves.y = QUERY.depth = QUERY.instance_block = 0u;
-    STACK[COPPICE_TREE].y = 0u;
+    STACK[COPPICE_STALE].y = 0u;
 }
 
 // Tests the nearest node of the group, whose children become the group of nodes and the backlog.
@@ -75,43 +75,39 @@ vec3 coppice_transform(const vec4 rows[3], const vec4 v)
     return vec3(dot(rows[0], v), dot(rows[1], v), dot(rows[2], v));
 }
 
-uint coppice_tree_block(const uint q)
-{
-    return STACK[COPPICE_TREE].y & ~COPPICE_MET_STALE;
-}
-
 // An opened instance is stale once another tree has been put into its BLAS. A ray passes over its leaves, and
 // afterwards walks the plain tree for the stale instances alone. So it enters each of them once, at the root.
-bool coppice_is_entered_from_this_tree(const uint q, const CoppiceInstanceLeaf leaf)
+bool coppice_is_entered_from_this_tree(const uint q, const CoppiceInstanceLeaf leaf, const uint progress)
 {
-    const uvec2 top = coppice_top(q);
-    const uvec2 opened = coppice_opened_stamp(top, CoppiceHeaderAt(top).header.reserved[0], leaf.index_and_mask & 0xffffffu).stamp;
-    const bool fresh = opened == coppice_stamp(leaf.structure), in_plain_tree = coppice_tree_block(q) != 0u;
-    if (in_plain_tree)
-        return !fresh && opened != uvec2(0u);
-    if (!fresh)
-        STACK[COPPICE_TREE].y = COPPICE_MET_STALE;
-    return fresh;
+    const uint first_block = CoppiceHeaderAt(QUERY.structure).header.reserved[0];
+    const uvec2 opened = coppice_opened_stamp(QUERY.structure, first_block, leaf.index_and_mask & 0xffffffu).stamp;
+    const uvec2 current = coppice_stamp(leaf.structure);
+    const bool stale = opened != current && opened.x != 0u;
+    if (stale)
+        STACK[COPPICE_STALE].y = progress | COPPICE_MET_STALE;
+    return stale == (progress >= COPPICE_IN_PLAIN_TREE);
 }
 
 // At the end of a walk. Returns whether another follows.
 bool coppice_start_plain_tree(const uint q)
 {
-    if (STACK[COPPICE_TREE].y != COPPICE_MET_STALE)
+    if (STACK[COPPICE_STALE].y != COPPICE_MET_STALE)
         return false;
-    const uint plain_block = CoppiceHeaderAt(coppice_top(q)).header.plain_block;
-    STACK[COPPICE_TREE].y = plain_block;
-    QUERY.structure = coppice_block(coppice_top(q), plain_block);
+    const uint plain_block = CoppiceHeaderAt(QUERY.structure).header.plain_block;
+    STACK[COPPICE_STALE].y = COPPICE_IN_PLAIN_TREE;
+    STACK[COPPICE_TOP] = QUERY.structure = coppice_block(QUERY.structure, plain_block);
+    QUERY.committed.instance_block -= QUERY.committed.instance_block != 0u ? plain_block : 0u;
+    QUERY.candidate.instance_block = QUERY.candidate.leaf_block = 0u;
     QUERY.nodes = uvec2(0u, 1u);
     return true;
 }
 
 void coppice_enter_instance(const uint q, const uint block, const CoppiceInstanceLeaf leaf)
 {
-    const uint entry = leaf.flags_and_entry >> 4, tree_block = coppice_tree_block(q);
+    const uint entry = leaf.flags_and_entry >> 4, progress = STACK[COPPICE_STALE].y;
     if ((leaf.index_and_mask >> 24 & QUERY.mask) == 0u)
         return;
-    if ((entry | tree_block) != 0u && !coppice_is_entered_from_this_tree(q, leaf))
+    if ((entry | progress) != 0u && !coppice_is_entered_from_this_tree(q, leaf, progress))
         return;
     STACK[COPPICE_BOOKMARK] = QUERY.nodes;
     STACK[COPPICE_BOOKMARK + 1u] = QUERY.leaves;
@@ -121,7 +117,7 @@ void coppice_enter_instance(const uint q, const uint block, const CoppiceInstanc
     coppice_aim(QUERY.ray, coppice_transform(leaf.world_to_object, vec4(coppice_query_world_origin(q), 1.0)), direction);
     coppice_shear(QUERY.ray, direction);
     QUERY.structure = leaf.structure;
-    QUERY.instance_block = tree_block + block;
+    QUERY.instance_block = block;
     QUERY.instance_flags = leaf.flags_and_entry;
 
     const uint is_leaf = entry / COPPICE_ENTRY_LEAF;
@@ -130,10 +126,24 @@ void coppice_enter_instance(const uint q, const uint block, const CoppiceInstanc
     QUERY.depth = 0u;
 }
 
+void coppice_keep_world_aim(const uint q)
+{
+    if (COPPICE_KEEPS_AIM) {
+        STACK[COPPICE_WORLD_AIM] = floatBitsToUint(QUERY.ray.inverse.xy);
+        STACK[COPPICE_WORLD_AIM + 1u] = uvec2(floatBitsToUint(QUERY.ray.inverse.z), QUERY.ray.octant_and_axis);
+    }
+}
+
 void coppice_leave_instance(const uint q)
 {
-    coppice_aim(QUERY.ray, coppice_query_world_origin(q), coppice_query_world_direction(q));
-    QUERY.structure = coppice_block(coppice_top(q), coppice_tree_block(q));
+    if (COPPICE_KEEPS_AIM) {
+        QUERY.ray.origin = coppice_query_world_origin(q);
+        QUERY.ray.inverse = uintBitsToFloat(uvec3(STACK[COPPICE_WORLD_AIM], STACK[COPPICE_WORLD_AIM + 1u].x));
+        QUERY.ray.octant_and_axis = STACK[COPPICE_WORLD_AIM + 1u].y;
+    } else {
+        coppice_aim(QUERY.ray, coppice_query_world_origin(q), coppice_query_world_direction(q));
+    }
+    QUERY.structure = coppice_top(q);
     QUERY.instance_block = 0u;
     QUERY.nodes = STACK[COPPICE_BOOKMARK];
     QUERY.leaves = STACK[COPPICE_BOOKMARK + 1u];

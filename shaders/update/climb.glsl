@@ -14,12 +14,6 @@ layout(buffer_reference, buffer_reference_align = 16) coherent buffer HandedBoun
 
 #define WAITING(node) WaitingNodeAt(coppice_node_address(build.destination, node))
 
-// Or NONE.
-uint box_index(const Source source)
-{
-    return is_given(source) ? GEOMETRY(given_geometry(source)).first_primitive + source.primitive : NONE;
-}
-
 // Returns the index of the node's box, or NONE if nothing under it was given.
 uint finish_node(const uint index, const Links links)
 {
@@ -30,7 +24,7 @@ uint finish_node(const uint index, const Links links)
         if (((links.node_slots_and_ranks >> slot) & 1u) != 0u)
             child = WAITING(index).box_indices[slot];
         else if (((links.leaf_slots >> slot) & 1u) != 0u)
-            child = box_index(load_source(build.destination, links.first_leaf_block + coppice_rank(links.node_slots_and_ranks, slot)));
+            child = given_index(load_source(build.destination, links.first_leaf_block + coppice_rank(links.node_slots_and_ranks, slot)));
         HandedBoundsAt at = HandedBoundsAt(BOUNDS(child != NONE ? child : 0u));
         boxes[slot] = child != NONE ? to_box(Bounds(at.low.xyz, at.high.xyz)) : EMPTY_BOX;
         kept = min(kept, child);
@@ -48,13 +42,12 @@ uint finish_node(const uint index, const Links links)
 // By a whole subgroup. Each lane starts at the nodes of its tiles that have only leaves, and takes one step a trip.
 void climb_nodes(const Share share)
 {
-    uint tile = share.first, next = THREAD, index = NONE;
-    while (subgroupAny(tile + next < tree.node_count || index != NONE)) {
-        const bool starts = index == NONE && tile + next < tree.node_count;
+    uint next = first_item(share), index = NONE;
+    while (subgroupAny(next < tree.node_count || index != NONE)) {
+        const bool starts = index == NONE && next < tree.node_count;
         if (starts) {
-            index = next < TILE ? tile + next : NONE;
-            tile += next + GROUP_SIZE < TILE ? 0u : share.stride;
-            next = next + GROUP_SIZE < TILE ? next + GROUP_SIZE : THREAD;
+            index = next;
+            next = next_item(share, next);
         }
         const Links links = load_links(index != NONE ? index : 0u);
         if (starts && (links.node_slots_and_ranks & 0xffu) != 0u)

@@ -25,14 +25,14 @@ void prune_tree()
 {
     uint given = 0u;
     for (uint i = LANE; i < tree.leaf_count; i += SUBGROUP_SIZE)
-        given += uint(is_given(load_source(build.source, tree.first_leaf_block + i)));
+        given += uint(given_index(load_source(build.source, tree.first_leaf_block + i)) != NONE);
     given = min(subgroupAdd(given), build.primitive_count);
     const uint node_count = ceil_div(max(given, 2u) - 1u, COPPICE_WIDTH - 1u);
     const CoppiceHeader header = make_header(tree.geometry_type, tree.build_flags, node_count, given, build.geometry_count, build.primitive_count);
 
     for (uint first = 0u, placed = 0u; first < tree.leaf_count && gl_SubgroupID == 0u; first += SUBGROUP_SIZE) {
         const Source source = load_source(build.source, tree.first_leaf_block + min(first + LANE, tree.leaf_count - 1u));
-        const bool kept = first + LANE < tree.leaf_count && is_given(source);
+        const bool kept = first + LANE < tree.leaf_count && given_index(source) != NONE;
         const uvec4 lanes = subgroupBallot(kept);
         const uint place = placed + subgroupBallotExclusiveBitCount(lanes);
         const uint pairing = has_second(GEOMETRY(given_geometry(source)), source) ? source.pairing : 0u;

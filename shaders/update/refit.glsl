@@ -10,13 +10,12 @@ void refit_leaf(const uint i)
 {
     const uint block = tree.first_leaf_block + i;
     const Source source = load_source(build.source, block);
+    const uint given = given_index(source), index = outgrows_scratch() ? given : i;
     Box box = EMPTY_BOX;
-    if (is_given(source))
+    if (given != NONE)
         box = store_leaf(block, source);
     else
         store_blank_leaf(block, source);
-
-    const uint index = outgrows_scratch() ? box_index(source) : i;
     if (index != NONE)
         store_bounds(BOUNDS(index), to_bounds(box));
 }
@@ -32,22 +31,21 @@ void refit_leaves()
         finish_step();
         share.stride = TILE;
     }
+    if (moves && group_index() == 0u && THREAD == 0u)
+        store_header(tree);
 
+    // The leaves have a loop to themselves, which keeps the registers few.
     const uint table_items = tree.geometry_type == COPPICE_INSTANCES ? tree.primitive_count : tree.geometry_count;
-    const uint count = max(tree.leaf_count, table_items + QUADS_PER_BLOCK);
-    for (uint tile = share.first; tile < count; tile += share.stride) {
-        for (uint i = tile + THREAD; i < min(tile + TILE, count); i += GROUP_SIZE) {
-            if (i < tree.leaf_count)
-                refit_leaf(i);
-            if (i < tree.node_count && outgrows_scratch())
-                WAITING(i).arrivals = 0u;
-            else if (i < tree.node_count)
-                store_bounds(NODE_BOUNDS(i), NO_BOUNDS);
-            if (i == 0u && moves)
-                store_header(tree);
+    for (uint i = first_item(share); i < max(tree.node_count, table_items + QUADS_PER_BLOCK); i = next_item(share, i)) {
+        if (i < tree.node_count && outgrows_scratch())
+            WAITING(i).arrivals = 0u;
+        else if (i < tree.node_count)
+            store_bounds(NODE_BOUNDS(i), NO_BOUNDS);
+        if (moves || tree.geometry_type == COPPICE_INSTANCES)
             write_table_item(tree, i, !prunes);
-        }
     }
+    for (uint i = first_item(share); i < tree.leaf_count; i = next_item(share, i))
+        refit_leaf(i);
 }
 
 // Each node hands the bounds of its own leaves up the tree, for as long as they widen something. Whoever stops
@@ -81,10 +79,8 @@ void spread_bounds()
 {
     const Share share = own_tiles();
     const uint count = outgrows_scratch() ? 0u : tree.node_count;
-    for (uint tile = share.first; tile < count; tile += share.stride) {
-        for (uint i = tile + THREAD; i < min(tile + TILE, count); i += GROUP_SIZE)
-            spread_from_node(i);
-    }
+    for (uint i = first_item(share); i < count; i = next_item(share, i))
+        spread_from_node(i);
 }
 
 void refit_node(const uint index)
@@ -110,10 +106,8 @@ void refit_nodes()
         climb_nodes(share);
         return;
     }
-    for (uint tile = share.first; tile < tree.node_count; tile += share.stride) {
-        for (uint i = tile + THREAD; i < min(tile + TILE, tree.node_count); i += GROUP_SIZE)
-            refit_node(i);
-    }
+    for (uint i = first_item(share); i < tree.node_count; i = next_item(share, i))
+        refit_node(i);
 }
 
 #endif

@@ -78,9 +78,12 @@ uint given_geometry(const Source source)
     return source.geometry < build.geometry_count ? source.geometry : 0u;
 }
 
-bool is_given(const Source source)
+// Which of all the primitives given a leaf's first is, or NONE.
+uint given_index(const Source source)
 {
-    return source.geometry < build.geometry_count && source.primitive < GEOMETRY(given_geometry(source)).primitive_count;
+    const GeometryRecord geometry = GEOMETRY(given_geometry(source));
+    const bool given = source.geometry < build.geometry_count && source.primitive < geometry.primitive_count;
+    return given ? geometry.first_primitive + source.primitive : NONE;
 }
 
 // A leaf that no ray hits, which decodes as inactive, and which an update with the full counts can fill again.
@@ -105,6 +108,17 @@ struct Share {
 Share own_tiles()
 {
     return Share(group_index() * TILE, gl_NumWorkGroups.x * gl_NumWorkGroups.z * TILE);
+}
+
+// A workgroup may be wider than a tile.
+uint first_item(const Share share)
+{
+    return THREAD < TILE ? share.first + THREAD : NONE;
+}
+
+uint next_item(const Share share, const uint item)
+{
+    return item % TILE + GROUP_SIZE < TILE ? item + GROUP_SIZE : item - item % TILE + share.stride + THREAD;
 }
 
 #endif
