@@ -28,6 +28,7 @@ kernel_sources = [
   'copy/write_properties.comp',
   'metakernel/registers.comp',
   'copy/clone.comp',
+  'hidden/survey.comp',
   'build/read_ranges.comp',
   'copy/decode_leaves.comp',
   'copy/decode_table.comp',

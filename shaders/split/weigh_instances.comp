@@ -36,9 +36,13 @@ bool is_sheared_flat(mat3 axes)
     return !(abs(determinant(axes)) > 1.0 / 16.0);
 }
 
+// An update could move a BLAS's primitives out of the opened leaves' boxes, where no ray would notice. Without a
+// stamp, no ray would notice a rebuild.
 bool can_open(const CoppiceInstance instance)
 {
-    return CoppiceHeaderAt(instance.structure).header.block_count < COPPICE_ENTRY_LEAF &&
+    const CoppiceHeader blas = CoppiceHeaderAt(instance.structure).header;
+    const uint stamp = coppice_stamp(instance.structure).x;
+    return blas.block_count < COPPICE_ENTRY_LEAF && (blas.build_flags & BUILD_ALLOW_UPDATE) == 0u && stamp != 0u &&
            !is_sheared_flat(mat3(coppice_matrix(instance.object_to_world)));
 }
 

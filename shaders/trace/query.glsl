@@ -25,6 +25,7 @@ void coppice_query_initialize(const uint q, const uvec2 structure, const uint fl
     QUERY.passed = 0u;
     QUERY.candidate = QUERY.committed = CoppiceHit(tmax, vec2(0.0), 0u, 0u, 0u, 0u, 0u);
     coppice_aim(QUERY.ray, origin, direction);
+    coppice_keep_world_aim(q);
     coppice_finish(q);
 
     const bool valid = structure != uvec2(0u) && coppice_is_finite(origin) && coppice_is_finite(direction) &&
@@ -138,9 +139,10 @@ bool coppice_query_proceed(const uint q)
     bool found = false;
     while (!found) {
         if (coppice_is_empty(QUERY.leaves | QUERY.backlog | QUERY.nodes) && QUERY.depth == 0u) {
-            if (QUERY.instance_block == 0u)
+            if (QUERY.instance_block != 0u)
+                coppice_leave_instance(q);
+            else if (!coppice_start_plain_tree(q))
                 break;
-            coppice_leave_instance(q);
         }
         if (coppice_is_empty(QUERY.nodes) && QUERY.depth != 0u)
             coppice_ascend(q);

@@ -6,18 +6,21 @@
 #include "accel/device.h"
 #include "accel/geometry.h"
 #include "accel/recorder.h"
+#include "accel/stamp.h"
 #include "coppice/format.h"
 
 enum {
     /* Small, and then by powers of four: a class's dispatches are sized for its largest. */
     SIZE_CLASSES = 12,
-    /* Built with no role, split, opened, or updated. */
-    KINDS = 4,
+    /* Built with no role, split, opened, built as an updatable TLAS, or updated. */
+    KINDS = 5,
+    KIND_UPDATABLE_TLAS = KINDS - 2,
     KIND_UPDATE = KINDS - 1,
     /* All builds of a call are direct or all indirect through Vulkan, but the library allows a mix. */
     CLASS_COUNT = SIZE_CLASSES * KINDS * 2 * 2,
-    /* The y of a dispatch picks the build. */
-    MAX_BUILDS_PER_CALL = 65535,
+    /* The y of a dispatch picks the record, and goes up to 65,535. The two records of a rebraided TLAS read
+     * each other's totals, so this is even, which keeps them in one round. */
+    MAX_BUILDS_PER_CALL = 65534,
 };
 
 typedef struct BuildClass {
@@ -54,7 +57,9 @@ static BuildClass *class_of(BuildClass *classes, const CoppiceBuild *build, cons
                             uint32_t builder)
 {
     const bool small = accel_is_small(shape), indirect = !build->ranges;
-    const uint32_t kind = is_update(build) ? KIND_UPDATE : shape->role;
+    const uint32_t kind = is_update(build)                 ? KIND_UPDATE
+                          : accel_is_updatable_tlas(shape) ? KIND_UPDATABLE_TLAS
+                                                           : shape->role;
     uint32_t size_class = 0;
     for (uint32_t rest = small ? 0 : item_count(shape) / SMALL_BUILD; rest > 0; rest /= 4)
         size_class++;
@@ -88,7 +93,7 @@ static VkResult refuse(CoppiceRecorder *recorder, uint32_t index, const char *fa
 }
 
 static void write_records(BuildRecord *records, const CoppiceBuild *build, const AccelShape *shape,
-                          uint32_t builder, VkDeviceAddress geometries)
+                          uint32_t builder, VkDeviceAddress geometries, VkDeviceAddress stamp_counter)
 {
     BuildRecord made[2] = {{
         .geometry_type = shape->geometry_type,
@@ -101,6 +106,7 @@ static void write_records(BuildRecord *records, const CoppiceBuild *build, const
         .indirect_ranges = build->indirect_ranges,
         .indirect_stride = build->indirect_stride,
         .builder = builder,
+        .stamp_counter = stamp_counter,
     }};
     made[1] = made[0];
     accel_lay_out(shape, is_update(build), build->info->scratchData.deviceAddress, made);
@@ -116,6 +122,8 @@ static AccelCall make_call(const BuildClass *class, VkDeviceAddress records, uin
         call.argument_count = class->small ? 3 : 5;
     } else {
         call.metakernel = class->small ? "build.small" : "build.large";
+        if (class->kind == KIND_UPDATABLE_TLAS)
+            call.metakernel = class->small ? "hidden.build_small" : "hidden.build_large";
         call.argument_count = class->small ? 3 : 8;
     }
     return call;
@@ -171,10 +179,12 @@ VkResult coppice_cmd_build(CoppiceRecorder *recorder, uint32_t count, const Copp
 
     /* One spare geometry, so that even a build without any points at memory. */
     void *space;
-    VkDeviceAddress address;
-    const VkResult result = accel_upload(
+    VkDeviceAddress address, stamps;
+    VkResult result = accel_upload(
         recorder, record_count * sizeof(BuildRecord) + (geometry_count + 1) * sizeof(GeometryRecord), &space,
         &address);
+    if (result == VK_SUCCESS)
+        result = accel_upload_stamps(recorder, count, &stamps);
     if (result != VK_SUCCESS)
         return result;
 
@@ -188,7 +198,7 @@ VkResult coppice_cmd_build(CoppiceRecorder *recorder, uint32_t count, const Copp
         const uint32_t builder = accel_choose_builder(device, &shape);
         BuildClass *class = class_of(classes, &builds[i], &shape, builder);
         write_records(&records[class->first + class->placed], &builds[i], &shape, builder,
-                      address + (size_t)((char *)geometries - (char *)space));
+                      address + (size_t)((char *)geometries - (char *)space), stamps + i * sizeof(uint64_t));
         class->placed += accel_record_count(&shape);
         geometries += shape.geometry_count;
     }

@@ -11,6 +11,7 @@ accel_sources = files(
   'profile.c',
   'recorder.c',
   'requirements.c',
+  'stamp.c',
   'upload.c',
 )
 

@@ -8,6 +8,7 @@ conformance_groups = files(
   'creation.c',
   'deep_trees.c',
   'hard_inputs.c',
+  'hidden_instances.c',
   'huge.c',
   'inputs.c',
   'layer_binding.c',
@@ -30,11 +31,13 @@ conformance_groups = files(
   'recording.c',
   'shader_shapes.c',
   'stages.c',
+  'stale_instances.c',
   'stored_files.c',
   'subgroups.c',
   'update.c',
   'warm_up.c',
   'watertight.c',
+  'wrong_counts.c',
 )
 
 conformance_support = files(
@@ -48,6 +51,7 @@ conformance_support = files(
   'support/mock.c',
   'support/oracle.c',
   'support/scarcity.c',
+  'support/steps.c',
   'support/stored.c',
   'support/structure.c',
   'support/test.c',
@@ -99,7 +103,7 @@ conformance = executable('conformance', conformance_groups, conformance_support,
   dependencies: [cmocka, vulkan, threads, libm, serialized_dep, dependency('dl')])
 
 tree_groups = ['batch', 'build', 'deep_trees', 'hard_inputs', 'pairs', 'presplitting', 'random_chains',
-  'rebraiding', 'update', 'watertight']
+  'hidden_instances', 'rebraiding', 'stale_instances', 'update', 'watertight', 'wrong_counts']
 other_groups = []
 foreach source : conformance_groups
   other_groups += fs.stem(source) in tree_groups ? [] : fs.stem(source)
