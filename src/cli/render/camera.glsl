@@ -1,5 +1,6 @@
 // What a shader that fills pixels starts from: the frame, and a ray for each pixel.
 #extension GL_EXT_buffer_reference : require
+#extension GL_EXT_buffer_reference_uvec2 : require
 
 layout(buffer_reference, buffer_reference_align = 4) readonly buffer Vertices { float coordinates[]; };
 layout(buffer_reference, buffer_reference_align = 4) readonly buffer Indices { uint corners[]; };

@@ -13,6 +13,7 @@
 #ifdef VULKAN
 #define uint32_t uint
 #define ADDRESS(type) type
+#define VkDeviceAddress uvec2
 #define STRUCT(type) type
 #else
 #include "cli/vector.h"
@@ -20,10 +21,10 @@
 #define STRUCT(type) struct type
 #endif
 
-/* One for each instance. */
+/* One for each instance. Its addresses are plain numbers: glslang 12 would misalign the load of a reference. */
 struct surface {
-    ADDRESS(Vertices) vertices;
-    ADDRESS(Indices) indices;
+    VkDeviceAddress vertices;
+    VkDeviceAddress indices;
     vec3 colour;
     uint32_t finish;
 };

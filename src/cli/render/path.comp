@@ -34,8 +34,8 @@ point nearest(vec3 origin, vec3 direction)
 
     uint instance = rayQueryGetIntersectionInstanceCustomIndexEXT(query, true);
     uint triangle = rayQueryGetIntersectionPrimitiveIndexEXT(query, true);
-    Vertices vertices = the.surfaces.of[instance].vertices;
-    Indices indices = the.surfaces.of[instance].indices;
+    Vertices vertices = Vertices(the.surfaces.of[instance].vertices);
+    Indices indices = Indices(the.surfaces.of[instance].indices);
     vec3 a = corner(vertices, indices.corners[3 * triangle]);
     vec3 b = corner(vertices, indices.corners[3 * triangle + 1]);
     vec3 c = corner(vertices, indices.corners[3 * triangle + 2]);
