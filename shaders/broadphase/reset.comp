@@ -9,7 +9,7 @@ layout(push_constant) uniform Arguments { Census scratch; CountAt count; };
 
 void main()
 {
-    for (uint i = THREAD; i < SIZE_CLASSES; i += GROUP_SIZE)
+    [[dont_unroll]] for (uint i = THREAD; i < SIZE_CLASSES; i += GROUP_SIZE)
         scratch.class_counts[i] = 0u;
     if (THREAD == 0u)
         scratch.oversized_count = count.low = count.high = 0u;

@@ -15,7 +15,7 @@ const uint CLASSES_ABOVE_MEDIAN = 4u;
 uint first_oversized_class(const uint leaf_count)
 {
     uint larger = 0u, past_median = 0u, first_to_fit = 0u;
-    for (uint i = LANE; i < SIZE_CLASSES; i += SUBGROUP_SIZE) {
+    [[dont_unroll]] for (uint i = LANE; i < SIZE_CLASSES; i += SUBGROUP_SIZE) {
         const uint from_here = larger + subgroupInclusiveAdd(scratch.class_counts[SIZE_CLASSES - 1u - i]);
         past_median += uint(from_here > leaf_count / 2u);
         first_to_fit += uint(from_here > MAX_OVERSIZED);

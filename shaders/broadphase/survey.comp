@@ -21,7 +21,7 @@ void note_homes(const uint index, const uint first_leaf_block)
 
 void main()
 {
-    for (uint i = THREAD; i < SIZE_CLASSES; i += GROUP_SIZE)
+    [[dont_unroll]] for (uint i = THREAD; i < SIZE_CLASSES; i += GROUP_SIZE)
         counts[i] = 0u;
     barrier();
 
@@ -35,7 +35,7 @@ void main()
     }
     barrier();
 
-    for (uint i = THREAD; i < SIZE_CLASSES; i += GROUP_SIZE) {
+    [[dont_unroll]] for (uint i = THREAD; i < SIZE_CLASSES; i += GROUP_SIZE) {
         if (counts[i] != 0u)
             atomicAdd(Census(scratch).class_counts[i], counts[i]);
     }

@@ -65,12 +65,12 @@ const uint FIRST_CUTS = 0xff000000u;
 
 uint clusters_to_keep(const Climb climb, const uint leaf_count)
 {
-    if (!climb.climbing || at_root(climb, leaf_count))
-        return 1u;
-    if (build.role != ROLE_OPENED)
-        return KEPT_CLUSTERS;
-    const uint cut = joins_upwards(climb.range, leaf_count, true) ? climb.range.end : climb.range.begin;
-    return (key_distance(cut, true).y & FIRST_CUTS) != 0u ? 1u : KEPT_CLUSTERS;
+    uint kept = climb.climbing && !at_root(climb, leaf_count) ? KEPT_CLUSTERS : 1u;
+    if (kept > 1u && build.role == ROLE_OPENED) {
+        const uint cut = joins_upwards(climb.range, leaf_count, true) ? climb.range.end : climb.range.begin;
+        kept = (key_distance(cut, true).y & FIRST_CUTS) != 0u ? 1u : kept;
+    }
+    return kept;
 }
 
 // By a whole subgroup.

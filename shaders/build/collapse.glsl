@@ -66,17 +66,16 @@ void collapse_branch(const uint index, const uint leaf_count)
     if (LANE == SUBGROUP_SIZE - 1u && through != 0u)
         places = uvec2(atomicAdd(TOTALS.node_count, through & 0xffffu), atomicAdd(TOTALS.placed_leaves, through >> 16));
     places = subgroupShuffle(places, SUBGROUP_SIZE - 1u) + uvec2(through - counts & 0xffffu, through - counts >> 16);
-    if (!is_node)
-        return;
-
-    PLAN(name) = uvec4(places, nodes, width);
-    if (is_root)
-        NODE_PLACE(0u) = name;
-    [[unroll]] for (uint i = 0u; i < COPPICE_WIDTH; i++) {
-        if (children[i] >= BRANCH)
-            NODE_PLACE(places.x++) = children[i];
-        else if (i < width)
-            LEAF_PLACE(places.y++) = children[i];
+    if (is_node) {
+        PLAN(name) = uvec4(places, nodes, width);
+        if (is_root)
+            NODE_PLACE(0u) = name;
+        [[unroll]] for (uint i = 0u; i < COPPICE_WIDTH; i++) {
+            const bool is_leaf = children[i] < BRANCH;
+            if (i < width)
+                PLACE(is_leaf, is_leaf ? places.y : places.x) = children[i];
+            places += uvec2(!is_leaf, is_leaf);
+        }
     }
 }
 

@@ -8,7 +8,7 @@
 #include "hidden/survey.glsl"
 
 shared uvec4 found_lows[TILE], found_highs[TILE];
-shared uint found_count, found_first, found_bounds[6];
+shared uint found_count, found_first, found_bounds[8]; // Six would share the type of a buffer's array; see split/tally.glsl.
 
 // Equal positions can part in an update; equal indices cannot.
 bool same_vertex(const Triangle a, const uint i, const Triangle b, const uint j)
@@ -130,7 +130,7 @@ void find_leaves(const Span tile)
     }
     barrier();
 
-    for (uint i = THREAD; i < found_count; i += GROUP_SIZE) {
+    [[dont_unroll]] for (uint i = THREAD; i < found_count; i += GROUP_SIZE) {
         BoxAt at = BOX(found_first + i);
         at.low = found_lows[i];
         at.high = found_highs[i];

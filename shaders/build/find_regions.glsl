@@ -26,7 +26,7 @@ float reach_in(const Box region)
 Box crowd_around(const vec4 founder)
 {
     Box crowd = EMPTY_BOX;
-    for (uint i = 0u; i < SAMPLES; i++) {
+    [[dont_unroll]] for (uint i = 0u; i < SAMPLES; i++) {
         if (are_close(founder, samples[i]))
             crowd = unite(crowd, Box(samples[i].xyz, samples[i].xyz));
     }
@@ -47,18 +47,18 @@ void find_regions()
     Totals totals = TOTALS;
     const Box scene = scene_box();
     const uint leaf_count = totals.leaf_count, sample_count = leaf_count >= SAMPLES ? SAMPLES : 0u;
-    for (uint i = THREAD; i < sample_count; i += GROUP_SIZE)
+    [[dont_unroll]] for (uint i = THREAD; i < sample_count; i += GROUP_SIZE)
         samples[i] = vec4(centre(load_box(sampled_leaf(i, SAMPLES, leaf_count))), reach_in(scene));
-    for (uint i = THREAD; i < MAX_REGIONS; i += GROUP_SIZE)
+    [[dont_unroll]] for (uint i = THREAD; i < MAX_REGIONS; i += GROUP_SIZE)
         founders[i] = NONE;
 
     uint count = 1u;
-    for (; count < MAX_REGIONS; count++) {
+    [[dont_unroll]] for (; count < MAX_REGIONS; count++) {
         barrier();
-        for (uint i = THREAD; i < sample_count; i += GROUP_SIZE) {
+        [[dont_unroll]] for (uint i = THREAD; i < sample_count; i += GROUP_SIZE) {
             const vec4 own = samples[i];
             uint neighbours = 0u;
-            for (uint j = 0u; j < SAMPLES; j++)
+            [[dont_unroll]] for (uint j = 0u; j < SAMPLES; j++)
                 neighbours += uint(are_close(own, samples[j]));
             if (neighbours >= CROWD)
                 atomicMin(founders[count], i);
@@ -69,7 +69,7 @@ void find_regions()
 
         const Box region = crowd_around(samples[founders[count]]);
         barrier();
-        for (uint i = THREAD; i < SAMPLES; i += GROUP_SIZE) {
+        [[dont_unroll]] for (uint i = THREAD; i < SAMPLES; i += GROUP_SIZE) {
             if (contains(region, samples[i].xyz))
                 samples[i].w = reach_in(region);
         }

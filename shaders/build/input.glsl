@@ -60,25 +60,26 @@ uvec3 load_indices(const GeometryRecord geometry, const uint primitive)
     return 3u * primitive + uvec3(0u, 1u, 2u);
 }
 
-// As the application stored them. One branch serves all four, so that their loads are in flight together.
-mat4x3 load_vertices(const GeometryRecord geometry, const uvec4 indices)
+// As the application stored them. Floats have one branch for all four, so that their loads are in flight together.
+mat4x3 load_vertices(const GeometryRecord geometry, uvec4 indices)
 {
     const uvec2 first = coppice_add(geometry.data, uvec2(geometry.index_size == 0u ? geometry.primitive_offset : 0u, 0u));
     const bool has_z = (geometry.vertex_format & VERTEX_HAS_Z) != 0u;
-    uvec2 addresses[4];
-    [[unroll]] for (uint i = 0u; i < 4u; i++)
-        addresses[i] = coppice_element(first, geometry.first_vertex + indices[i], geometry.stride);
-
-    mat4x3 vertices;
-    if (geometry.vertex_format >> VERTEX_BITS_SHIFT != 32u) {
-        [[unroll]] for (uint i = 0u; i < 4u; i++)
-            vertices[i] = load_narrow_vertex(addresses[i], geometry.vertex_format);
-    } else if (has_z) {
-        [[unroll]] for (uint i = 0u; i < 4u; i++)
-            vertices[i] = uintBitsToFloat(load_words(addresses[i]));
-    } else {
-        [[unroll]] for (uint i = 0u; i < 4u; i++)
-            vertices[i] = uintBitsToFloat(uvec3(InputWords(addresses[i]).words[0], InputWords(addresses[i]).words[1], 0u));
+    mat4x3 vertices = mat4x3(0.0);
+    if (geometry.vertex_format >> VERTEX_BITS_SHIFT == 32u) {
+        [[unroll]] for (uint i = 0u; i < 4u; i++) {
+            const uvec2 address = coppice_element(first, geometry.first_vertex + indices[i], geometry.stride);
+            InputWords at = InputWords(address);
+            const uint z = InputWords(coppice_add(address, uvec2(has_z ? 8u : 0u, 0u))).words[0];
+            vertices[i] = uintBitsToFloat(uvec3(at.words[0], at.words[1], has_z ? z : 0u));
+        }
+        return vertices;
+    }
+    // One copy of this serves all four, which shift through it.
+    [[dont_unroll]] for (uint i = 0u; i < 4u; i++) {
+        const uvec2 address = coppice_element(first, geometry.first_vertex + indices.x, geometry.stride);
+        vertices = mat4x3(vertices[1], vertices[2], vertices[3], load_narrow_vertex(address, geometry.vertex_format));
+        indices = indices.yzwx;
     }
     return vertices;
 }

@@ -78,10 +78,8 @@ Box instanced_child_box(const CoppiceInstance instance, const CoppiceNode node, 
 Box instanced_children_box(const CoppiceInstance instance, const CoppiceNode node)
 {
     Box whole = EMPTY_BOX;
-    [[unroll]] for (uint slot = 0u; slot < COPPICE_WIDTH; slot++) {
-        if ((occupied_slots(node) >> slot & 1u) != 0u)
-            whole = unite(whole, instanced_child_box(instance, node, slot));
-    }
+    for (uint slots = occupied_slots(node); slots != 0u; slots &= slots - 1u)
+        whole = unite(whole, instanced_child_box(instance, node, findLSB(slots)));
     return whole;
 }
 

@@ -19,8 +19,8 @@ uint next_digit(inout vec3 point, inout vec3 size)
     return digit;
 }
 
-// Forty bits, from the top of y downwards. Where there are several regions, they begin with the region's.
-uvec2 morton_key(const vec3 centre)
+// Four digits or five, from the top of y downwards. Where there are several regions, they begin with the region's.
+uvec2 morton_key(const vec3 centre, const uint digits)
 {
     const uint region_count = TOTALS.region_count;
     uint region = 0u;
@@ -30,9 +30,9 @@ uvec2 morton_key(const vec3 centre)
     const Box grid = TOTALS.regions[region];
     vec3 point = max(centre - grid.low, 0.0), size = grid.high - grid.low;
     uvec2 key = uvec2(0u);
-    [[unroll]] for (uint i = 0u; i < 4u; i++)
-        key.y = key.y << 8 | next_digit(point, size);
-    key.x = next_digit(point, size) << 24;
+    [[dont_unroll]] for (uint i = 0u; i < digits; i++)
+        key = uvec2(key.x << 8, (key.y << 8) | (key.x >> 24)) | uvec2(next_digit(point, size) << 24, 0u);
+    key = digits > 4u ? key : uvec2(0u, (key.y << 8) | (key.x >> 24));
 
     const uint shift = findMSB(region_count - 1u) + 1;
     return shift == 0u ? key : key >> shift | uvec2(key.y, region) << 32u - shift;

@@ -43,8 +43,8 @@ layout(buffer_reference, buffer_reference_align = 8) COHERENT buffer SourceAt { 
 
 // These move into arrays that are done with: after the sort, after clustering, and after the collapse.
 #define CLUSTER(i) ClusterAt(coppice_element(build.spare_keys, i, 8u)).cluster
-#define NODE_PLACE(i) PlaceAt(coppice_element(build.meetings, i, 4u)).name
-#define LEAF_PLACE(i) PlaceAt(coppice_element(build.keys, i, 4u)).name
+#define PLACE(is_leaf, i) PlaceAt(coppice_element((is_leaf) ? build.keys : build.meetings, i, 4u)).name
+#define NODE_PLACE(i) PLACE(false, i)
 #define SOURCE(i) SourceAt(coppice_element(build.spare_keys, i, 8u)).source
 
 // The bits of a key's x that so many passes of the sort leave to the leaf.

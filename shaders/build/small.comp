@@ -23,7 +23,7 @@ const uint SMALL_LEAF_BITS = SMALL_BUILD - 1u;
 void sort_leaves(const uint leaf_count)
 {
     for (uint leaf = THREAD; leaf < leaf_count; leaf += GROUP_SIZE)
-        small_keys[leaf] = morton_key(centre(load_box(leaf))).y & ~SMALL_LEAF_BITS | leaf;
+        small_keys[leaf] = morton_key(centre(load_box(leaf)), 4u).y & ~SMALL_LEAF_BITS | leaf;
     sort_small_keys(leaf_count);
     for (uint i = THREAD; i < leaf_count; i += GROUP_SIZE) {
         KEY(i) = uvec2(small_keys[i] & SMALL_LEAF_BITS, small_keys[i] & ~SMALL_LEAF_BITS);

@@ -38,47 +38,57 @@ void sort_into_octants(inout vec3 offsets[COPPICE_WIDTH], inout uint order[COPPI
     }
 }
 
-// Children are numbered nodes first. `places` is what the collapse left in the node's plan.
-uint child_name(const uvec4 places, const uint child)
+// Puts the bytes of child order[slot] in each slot.
+uvec3[2] reorder(const uvec3 bytes[2], const uint order[COPPICE_WIDTH])
 {
-    return child < places.z ? NODE_PLACE(places.x + child) : LEAF_PLACE(places.y + child - places.z);
+    uvec3 moved[2] = uvec3[](uvec3(0u), uvec3(0u));
+    [[unroll]] for (uint slot = 0u; slot < COPPICE_WIDTH; slot++) {
+        const uvec3 words = order[slot] < 4u ? bytes[0] : bytes[1];
+        moved[slot / 4u] |= ((words >> (order[slot] % 4u * 8u)) & 0xffu) << (slot % 4u * 8u);
+    }
+    return moved;
 }
 
 void write_node(const uint index, const uint leaf_block)
 {
+    // The collapse left this in the node's plan. Children are numbered nodes first.
     const uint name = NODE_PLACE(index);
     const uvec4 places = PLAN(name);
     const uint node_count = places.z, width = places.w;
 
-    // Empty slots load the node's own box: the loads need no branches, and their offsets come out as zero.
-    const vec3 middle = centre(load_box(name));
+    // An empty slot loads the node's own box, so that no load waits behind a branch.
+    Box children[COPPICE_WIDTH];
+    uvec2 sources[COPPICE_WIDTH];
+    [[unroll]] for (uint child = 0u; child < COPPICE_WIDTH; child++) {
+        const bool is_leaf = child >= node_count && child < width;
+        const uint place = is_leaf ? places.y + child - node_count : child < width ? places.x + child : index;
+        const Box box = load_box(PLACE(is_leaf, place), sources[child]);
+        children[child] = child < width ? box : EMPTY_BOX;
+    }
+
+    const vec3 middle = centre(union_of(children));
     vec3 offsets[COPPICE_WIDTH];
     uint order[COPPICE_WIDTH];
     [[unroll]] for (uint child = 0u; child < COPPICE_WIDTH; child++) {
-        offsets[child] = centre(load_box(child < width ? child_name(places, child) : name)) - middle;
+        offsets[child] = child < width ? centre(children[child]) - middle : vec3(0.0);
         order[child] = child;
+        if (child >= node_count && child < width)
+            SOURCE(places.y + child - node_count) = sources[child];
     }
+    NodeBoxes boxes = quantise(children);
     sort_into_octants(offsets, order);
-
-    Box boxes[COPPICE_WIDTH];
-    uvec2 sources[COPPICE_WIDTH];
-    [[unroll]] for (uint slot = 0u; slot < COPPICE_WIDTH; slot++) {
-        boxes[slot] = load_box(order[slot] < width ? child_name(places, order[slot]) : name, sources[slot]);
-        if (order[slot] >= width)
-            boxes[slot] = EMPTY_BOX;
-    }
+    boxes.low = reorder(boxes.low, order);
+    boxes.high = reorder(boxes.high, order);
 
     uint leaf_slots = 0u, node_slots_and_ranks = 0u;
     [[unroll]] for (uint slot = 0u; slot < COPPICE_WIDTH; slot++) {
         const uint child = order[slot];
-        if (child < node_count) {
-            node_slots_and_ranks |= 1u << slot | child << 8u + 3u * slot;
-            NodeLinksAt(coppice_node_address(build.destination, places.x + child)).parent = index << 3 | slot;
-        } else if (child < width) {
-            leaf_slots |= 1u << slot;
-            node_slots_and_ranks |= child - node_count << 8u + 3u * slot;
-            SOURCE(places.y + child - node_count) = sources[slot];
-        }
+        const bool is_node = child < node_count, is_leaf = !is_node && child < width;
+        const uint rank = is_node ? child : is_leaf ? child - node_count : 0u;
+        leaf_slots |= uint(is_leaf) << slot;
+        node_slots_and_ranks |= (uint(is_node) << slot) | (rank << (8u + 3u * slot));
+        if (is_node)
+            NodeLinksAt(coppice_node_address(build.destination, places.x + child)).parent = (index << 3) | slot;
     }
 
     const uvec2 address = coppice_node_address(build.destination, index);

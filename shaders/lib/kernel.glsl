@@ -1,5 +1,9 @@
 // What every kernel starts with. The device decides the sizes of workgroup and subgroup, so a workgroup
 // is given a fixed tile of items and loops over it; on a GPU the loop has one trip or two.
+//
+// A subgroup is promised to be whole again only where an if or a loop ends, so no function returns early in some
+// lanes just before a subgroup operation. A loop over a workgroup's threads with a bound that Mesa can see is marked
+// [[dont_unroll]]: where a workgroup is narrow, unrolling it makes a kernel several times slower to compile.
 #ifndef KERNEL_GLSL
 #define KERNEL_GLSL
 

@@ -8,18 +8,29 @@
 // Where what no ray is meant to meet lies: far away, in an arbitrary direction that is no axis or diagonal.
 const vec3 NOWHERE = vec3(0.9271, 0.3803, 0.6157) * FARTHEST;
 
-// Writes all of a node but its links, and returns its exact box. An empty slot or a child with nothing to hit has
-// EMPTY_BOX, and is stored as the point at the node's origin.
-Box store_node_boxes(CoppiceNodeAt node, const Box children[COPPICE_WIDTH], const uint leaf_slots)
+// The part of a node that holds its children's boxes.
+struct NodeBoxes {
+    vec3 origin;
+    uvec3 exponent;
+    uvec3 low[2], high[2]; // a byte for each child, four to a word
+};
+
+Box union_of(const Box children[COPPICE_WIDTH])
 {
     Box whole = EMPTY_BOX;
     [[unroll]] for (uint slot = 0u; slot < COPPICE_WIDTH; slot++)
         whole = unite(whole, children[slot]);
+    return whole;
+}
 
+// An empty slot or a child with nothing to hit has EMPTY_BOX, and becomes the point at the node's origin.
+NodeBoxes quantise(const Box children[COPPICE_WIDTH])
+{
     // The least power of two of which 255 span the box.
+    const Box whole = union_of(children);
     const vec3 step = max(whole.high - whole.low, 0.0) * (1.000001 / 255.0);
-    const uvec3 exponent = max(floatBitsToUint(step) + 0x7fffffu >> 23, 1u);
-    const vec3 per_step = uintBitsToFloat(254u - exponent << 23);
+    const uvec3 exponent = max((floatBitsToUint(step) + 0x7fffffu) >> 23, 1u);
+    const vec3 per_step = uintBitsToFloat((254u - exponent) << 23);
 
     uvec3 low[2] = uvec3[](uvec3(0u), uvec3(0u)), high[2] = low;
     [[unroll]] for (uint slot = 0u; slot < COPPICE_WIDTH; slot++) {
@@ -28,11 +39,16 @@ Box store_node_boxes(CoppiceNodeAt node, const Box children[COPPICE_WIDTH], cons
         low[slot / 4u] |= uvec3(min((children[slot].low - whole.low) * per_step, steps)) << shift;
         high[slot / 4u] |= uvec3(steps) << shift;
     }
+    return NodeBoxes(is_empty(whole) ? NOWHERE : whole.low, exponent, low, high);
+}
 
-    node.frame = uvec4(floatBitsToUint(is_empty(whole) ? NOWHERE : whole.low), leaf_slots | exponent.x << 8 | exponent.y << 16 | exponent.z << 24);
+// Writes all of a node but its links.
+void store_node_boxes(CoppiceNodeAt node, const NodeBoxes boxes, const uint leaf_slots)
+{
+    const uint scales = (boxes.exponent.x << 8) | (boxes.exponent.y << 16) | (boxes.exponent.z << 24);
+    node.frame = uvec4(floatBitsToUint(boxes.origin), leaf_slots | scales);
     [[unroll]] for (uint axis = 0u; axis < 3u; axis++)
-        node.planes[axis] = uvec4(low[0][axis], low[1][axis], high[0][axis], high[1][axis]);
-    return whole;
+        node.planes[axis] = uvec4(boxes.low[0][axis], boxes.low[1][axis], boxes.high[0][axis], boxes.high[1][axis]);
 }
 
 uint occupied_slots(const CoppiceNode node)
@@ -56,11 +72,15 @@ CoppiceNode as_one_child(CoppiceNode node)
     return node;
 }
 
+uint byte_of(const uvec2 bytes, const uint slot)
+{
+    return ((slot < 4u ? bytes.x : bytes.y) >> (slot % 4u * 8u)) & 0xffu;
+}
+
 Box child_box(const CoppiceNode node, const uint slot)
 {
-    const uint side = slot / 4u, shift = slot % 4u * 8u;
-    const uvec3 low = uvec3(node.low_x[side], node.low_y[side], node.low_z[side]) >> shift & 0xffu;
-    const uvec3 high = uvec3(node.high_x[side], node.high_y[side], node.high_z[side]) >> shift & 0xffu;
+    const uvec3 low = uvec3(byte_of(node.low_x, slot), byte_of(node.low_y, slot), byte_of(node.low_z, slot));
+    const uvec3 high = uvec3(byte_of(node.high_x, slot), byte_of(node.high_y, slot), byte_of(node.high_z, slot));
     const vec3 scale = coppice_node_scale(node);
     return Box(node.origin + vec3(low) * scale, node.origin + vec3(high) * scale);
 }

@@ -8,7 +8,7 @@ shared uint histogram[SORT_DIGITS];
 
 void clear_histogram()
 {
-    for (uint digit = THREAD; digit < SORT_DIGITS; digit += GROUP_SIZE)
+    [[dont_unroll]] for (uint digit = THREAD; digit < SORT_DIGITS; digit += GROUP_SIZE)
         histogram[digit] = 0u;
     barrier();
 }
@@ -16,7 +16,7 @@ void clear_histogram()
 void publish_histogram(const uint remaining)
 {
     barrier();
-    for (uint digit = THREAD; digit < SORT_DIGITS; digit += GROUP_SIZE) {
+    [[dont_unroll]] for (uint digit = THREAD; digit < SORT_DIGITS; digit += GROUP_SIZE) {
         const uint count = histogram[digit];
         DIGIT_COUNT(group_index(), digit) = count;
         if (count != 0u)

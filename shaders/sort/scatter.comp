@@ -60,19 +60,19 @@ void main()
 
     const Span slice = part_of(own_partition(), gl_SubgroupID, SUBGROUP_COUNT);
     const uint row = gl_SubgroupID * SORT_DIGITS;
-    for (uint digit = LANE; digit < SORT_DIGITS; digit += SUBGROUP_SIZE)
+    [[dont_unroll]] for (uint digit = LANE; digit < SORT_DIGITS; digit += SUBGROUP_SIZE)
         places[row + digit] = 0u;
     subgroupBarrier();
     for (uint i = slice.begin + LANE; i < slice.end; i += SUBGROUP_SIZE)
         atomicAdd(places[row + digit_of(PASS_KEY(remaining, i), remaining)], 1u);
     barrier();
 
-    for (uint digit = THREAD; digit < SORT_DIGITS; digit += GROUP_SIZE)
+    [[dont_unroll]] for (uint digit = THREAD; digit < SORT_DIGITS; digit += GROUP_SIZE)
         sum_counts(digit);
     barrier();
 
     uint start = 0u;
-    for (uint digit = LANE; digit < SORT_DIGITS; digit += SUBGROUP_SIZE) {
+    [[dont_unroll]] for (uint digit = LANE; digit < SORT_DIGITS; digit += SUBGROUP_SIZE) {
         const uint length = digit_starts[digit], end = start + subgroupInclusiveAdd(length);
         places[row + digit] += end - length;
         start = subgroupShuffle(end, SUBGROUP_SIZE - 1u);

@@ -25,7 +25,7 @@ uint affordable_bins(const uint budget)
     uint bins = 0u;
     for (uint step = TALLY_BINS / 2u; step > 0u; step /= 2u) {
         uint cuts = 0u;
-        for (uint bin = LANE; bin < TALLY_BINS; bin += SUBGROUP_SIZE) {
+        [[dont_unroll]] for (uint bin = LANE; bin < TALLY_BINS; bin += SUBGROUP_SIZE) {
             const uint each = cuts_for(bin, bins + step - 1u);
             cuts += min(TALLY(0u).bins[bin], budget / max(each, 1u) + 1u) * each;
         }

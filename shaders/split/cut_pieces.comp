@@ -31,9 +31,10 @@ Plane widest_plane(const Box box, const Box scene)
     return Plane(bvec3(x, y, !x && !y), x ? positions.x : y ? positions.y : positions.z);
 }
 
-// Adds to `whole` the part of an edge that lies between two planes of one axis.
-void add_edge(inout Box whole, const vec3 a, const vec3 b, const float from, const float to, const float low, const float high)
+// Adds to `whole` the part of an edge that lies between two planes of x.
+void add_edge(inout Box whole, const vec3 a, const vec3 b, const float low, const float high)
 {
+    const float from = a.x, to = b.x;
     if (max(from, to) < low || min(from, to) > high)
         return;
     const vec2 ends = from != to ? clamp((vec2(low, high) - from) / (to - from), 0.0, 1.0) : vec2(0.0, 1.0);
@@ -41,21 +42,28 @@ void add_edge(inout Box whole, const vec3 a, const vec3 b, const float from, con
     whole = unite(whole, Box(min(p, q), max(p, q)));
 }
 
-// Shrinks a box round the triangles' parts within it, one axis after another, erring outward by `margin`.
-Box fit(Box box, const mat3 first, const mat3 second, const float margin)
+mat3 with_next_axis_first(const mat3 corners)
 {
-    [[unroll]] for (uint axis = 0u; axis < 3u; axis++) {
+    return mat3(corners[0].yzx, corners[1].yzx, corners[2].yzx);
+}
+
+// Shrinks a box round the triangles' parts within it, erring outward by `margin`. Each axis in turn is x.
+Box fit(Box box, mat3 first, mat3 second, const float margin)
+{
+    [[dont_unroll]] for (uint axis = 0u; axis < 3u; axis++) {
         Box parts = EMPTY_BOX;
-        const float low = box.low[axis] - margin, high = box.high[axis] + margin;
+        const float low = box.low.x - margin, high = box.high.x + margin;
         [[unroll]] for (uint i = 0u; i < 3u; i++) {
             const uint j = (i + 1u) % 3u;
-            add_edge(parts, first[i], first[j], first[i][axis], first[j][axis], low, high);
+            add_edge(parts, first[i], first[j], low, high);
             if (i != 1u)
-                add_edge(parts, second[i], second[j], second[i][axis], second[j][axis], low, high);
+                add_edge(parts, second[i], second[j], low, high);
         }
         // A box that holds nothing ends as a point.
         const vec3 fitted = clamp(parts.low - margin, box.low, box.high);
-        box = Box(fitted, clamp(parts.high + margin, fitted, box.high));
+        box = Box(fitted.yzx, clamp(parts.high + margin, fitted, box.high).yzx);
+        first = with_next_axis_first(first);
+        second = with_next_axis_first(second);
     }
     return box;
 }

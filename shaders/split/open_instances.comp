@@ -15,7 +15,7 @@ uint overlap_needed(const uint leaf_count)
 uint last_bin(inout uint budget)
 {
     uint bins = 0u, spent = 0u, sum = 0u;
-    for (uint first = 0u; first < TALLY_BINS; first += SUBGROUP_SIZE) {
+    [[dont_unroll]] for (uint first = 0u; first < TALLY_BINS; first += SUBGROUP_SIZE) {
         const uint through = sum + subgroupInclusiveAdd(TALLY(round).bins[first + LANE]);
         bins += subgroupBallotBitCount(subgroupBallot(through <= budget));
         spent = max(spent, subgroupMax(through <= budget ? through : 0u));

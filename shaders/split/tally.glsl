@@ -32,13 +32,13 @@ void reset_tally(const uint round)
 {
     if (THREAD == 0u)
         TALLY(round).spent = TALLY(round).evidence[0] = TALLY(round).evidence[1] = 0u;
-    for (uint bin = THREAD; bin < TALLY_BINS; bin += GROUP_SIZE)
+    [[dont_unroll]] for (uint bin = THREAD; bin < TALLY_BINS; bin += GROUP_SIZE)
         TALLY(round).bins[bin] = 0u;
 }
 
 void begin_tally()
 {
-    for (uint bin = THREAD; bin < TALLY_BINS; bin += GROUP_SIZE)
+    [[dont_unroll]] for (uint bin = THREAD; bin < TALLY_BINS; bin += GROUP_SIZE)
         own_bins[bin] = 0u;
     if (THREAD == 0u)
         own_evidence = uvec2(0u);
@@ -53,7 +53,7 @@ void end_tally(const uint round, const uint leaf_count, const uvec2 evidence)
         atomicAdd(own_evidence.y, sum.y);
     }
     barrier();
-    for (uint bin = THREAD; bin < TALLY_BINS; bin += GROUP_SIZE) {
+    [[dont_unroll]] for (uint bin = THREAD; bin < TALLY_BINS; bin += GROUP_SIZE) {
         if (own_bins[bin] != 0u)
             atomicAdd(TALLY(round).bins[bin], own_bins[bin]);
     }

@@ -85,7 +85,7 @@ void main()
     if (tile.begin >= tile.end && group_index() != 0u)
         return;
 
-    for (uint i = THREAD; i < probe_total; i += GROUP_SIZE) {
+    [[dont_unroll]] for (uint i = THREAD; i < probe_total; i += GROUP_SIZE) {
         uvec2 source;
         const vec3 point = centre(load_box(sampled_leaf(i, probe_total, leaf_count), source));
         probes[i] = uvec4(floatBitsToUint(point), source.x);
@@ -98,7 +98,7 @@ void main()
         uvec2 source;
         const Box box = load_box(leaf, source);
         uint held = 0u;
-        for (uint i = 0u; i < probe_total; i++)
+        [[dont_unroll]] for (uint i = 0u; i < probe_total; i++)
             held += uint(probes[i].w != source.x && contains(box, uintBitsToFloat(probes[i].xyz)));
 
         const CoppiceInstance instance = load_instance(GEOMETRY(0u), source.x);

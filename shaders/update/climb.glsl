@@ -30,7 +30,8 @@ uint finish_node(const uint index, const Links links)
         kept = min(kept, child);
     }
     CoppiceNodeAt node = CoppiceNodeAt(coppice_node_address(build.destination, index));
-    const Bounds whole = to_bounds(store_node_boxes(node, boxes, links.leaf_slots));
+    store_node_boxes(node, quantise(boxes), links.leaf_slots);
+    const Bounds whole = to_bounds(union_of(boxes));
     node.links = pack_links(links);
     if (kept != NONE) {
         HandedBoundsAt(BOUNDS(kept)).low = uvec4(whole.low, 0u);

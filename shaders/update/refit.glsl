@@ -95,7 +95,7 @@ void refit_node(const uint index)
         boxes[slot] = is_node || is_leaf ? to_box(bounds) : EMPTY_BOX;
     }
     CoppiceNodeAt at = CoppiceNodeAt(coppice_node_address(build.destination, index));
-    store_node_boxes(at, boxes, node.leaf_slots);
+    store_node_boxes(at, quantise(boxes), node.leaf_slots);
     at.links = pack_links(node);
 }
 
