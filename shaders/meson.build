@@ -3,7 +3,6 @@ glsl = [glslang, '--quiet', '-I' + meson.current_source_dir(), '-I' + meson.proj
 
 # In the order of a warm-up: those of a first build, the slowest to compile first, and then the less likely.
 kernel_sources = [
-  'build/small.comp',
   'build/write_nodes.comp',
   'build/find_leaves.comp',
   'build/cluster.comp',
@@ -12,6 +11,7 @@ kernel_sources = [
   'split/weigh_leaves.comp',
   'sort/scatter.comp',
   'build/make_keys.comp',
+  'build/sort_small.comp',
   'build/collapse.comp',
   'build/find_regions.comp',
   'split/allot_pieces.comp',

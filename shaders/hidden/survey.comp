@@ -8,7 +8,6 @@
 #include "hidden/survey.glsl"
 
 layout(constant_id = 3) const uint MAX_PARTS = SURVEY_MAX_PARTS;
-layout(constant_id = 4) const uint SMALL_COUNT = SMALL_BUILD;
 
 layout(push_constant) uniform Arguments {
     uvec2 builds;

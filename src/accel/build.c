@@ -64,8 +64,8 @@ static BuildClass *class_of(BuildClass *classes, const CoppiceBuild *build, cons
     for (uint32_t rest = small ? 0 : item_count(shape) / SMALL_BUILD; rest > 0; rest /= 4)
         size_class++;
 
-    /* A small build reads its builder from its record, and the builders other than H-PLOC share a kernel. */
-    const bool joins = !small && kind != KIND_UPDATE && builder != BUILDER_HPLOC;
+    /* The builders other than H-PLOC share a kernel. */
+    const bool joins = kind != KIND_UPDATE && builder != BUILDER_HPLOC;
     BuildClass *class = &classes[((size_class * KINDS + kind) * 2 + indirect) * 2 + joins];
     class->kind = kind;
     class->builder = builder;
@@ -121,10 +121,8 @@ static AccelCall make_call(const BuildClass *class, VkDeviceAddress records, uin
         call.metakernel = class->small ? "update.small" : "update.large";
         call.argument_count = class->small ? 3 : 5;
     } else {
-        call.metakernel = class->small ? "build.small" : "build.large";
-        if (class->kind == KIND_UPDATABLE_TLAS)
-            call.metakernel = class->small ? "hidden.build_small" : "hidden.build_large";
-        call.argument_count = class->small ? 3 : 8;
+        call.metakernel = class->kind == KIND_UPDATABLE_TLAS ? "hidden.tree" : "build.tree";
+        call.argument_count = 8;
     }
     return call;
 }

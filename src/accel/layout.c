@@ -97,6 +97,8 @@ uint64_t accel_max_nodes(const AccelShape *shape)
 
 uint32_t accel_sort_partitions(const AccelShape *shape)
 {
+    if (accel_is_small(shape))
+        return 0;
     return (uint32_t)smaller(accel_max_leaves(shape) / KEYS_PER_PARTITION + 1, MAX_PARTITIONS);
 }
 
