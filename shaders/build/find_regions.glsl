@@ -26,7 +26,7 @@ float reach_in(const Box region)
 Box crowd_around(const vec4 founder)
 {
     Box crowd = EMPTY_BOX;
-    [[dont_unroll]] for (uint i = 0u; i < SAMPLES; i++) {
+    for (uint i = 0u; i < SAMPLES; i++) {
         if (are_close(founder, samples[i]))
             crowd = unite(crowd, Box(samples[i].xyz, samples[i].xyz));
     }
@@ -58,7 +58,7 @@ void find_regions()
         [[dont_unroll]] for (uint i = THREAD; i < sample_count; i += GROUP_SIZE) {
             const vec4 own = samples[i];
             uint neighbours = 0u;
-            [[dont_unroll]] for (uint j = 0u; j < SAMPLES; j++)
+            for (uint j = 0u; j < SAMPLES; j++)
                 neighbours += uint(are_close(own, samples[j]));
             if (neighbours >= CROWD)
                 atomicMin(founders[count], i);

@@ -130,19 +130,17 @@ bool place_instance(const CoppiceInstance instance, out Box box)
     return invertible && has_mask && filled;
 }
 
-// Returns the box in which rays can hit the instance.
-Box store_instance_leaf(CoppiceLeafAt at, const CoppiceInstance instance, const uint index, const uint entry)
+// `box` is where rays can hit the instance.
+CoppiceLeaf instance_leaf(const CoppiceInstance instance, const uint index, const uint entry, out Box box)
 {
     mat3x4 world_to_object;
     const bool enterable = invert_transform(instance, world_to_object) && instance.structure != uvec2(0u);
-    [[unroll]] for (uint i = 0u; i < 3u; i++)
-        at.words[i] = floatBitsToUint(world_to_object[i]);
     const uint mask = enterable ? instance.custom_index_and_mask & 0xff000000u : 0u;
-    at.words[3] = uvec4(instance.structure, index | mask, instance.binding_offset_and_flags >> 24 & 0xfu | entry << 4);
-
     bool filled;
-    const Box box = instance_box(instance, filled);
-    return filled && mask != 0u ? box : EMPTY_BOX;
+    box = instance_box(instance, filled);
+    box = filled && mask != 0u ? box : EMPTY_BOX;
+    return CoppiceLeaf(vec4[](world_to_object[0], world_to_object[1], world_to_object[2]), instance.structure.x,
+                       instance.structure.y, index | mask, ((instance.binding_offset_and_flags >> 24) & 0xfu) | (entry << 4));
 }
 
 // An update may be given the first of a pair without the second.
@@ -162,18 +160,11 @@ void load_pair(const GeometryRecord geometry, const Source source, out mat3 firs
     second = mat3(vertices[3], vertices[2], vertices[1]);
 }
 
-// Stores a leaf in the destination, and returns the box of all that it holds.
-Box store_leaf(const uint block, const Source source)
+CoppiceLeaf primitive_leaf(const GeometryRecord geometry, const Source source, out Box box)
 {
-    const GeometryRecord geometry = GEOMETRY(build.geometry_type == COPPICE_INSTANCES ? 0u : source.geometry);
-    CoppiceLeafAt at = CoppiceLeafAt(coppice_block(build.destination, block));
-    if (build.geometry_type == COPPICE_INSTANCES)
-        return store_instance_leaf(at, load_instance(geometry, source.primitive), source.primitive, pack_source(source).y);
-
     uint flags = source.pairing | ((geometry.flags & GEOMETRY_OPAQUE) != 0u ? COPPICE_LEAF_OPAQUE : 0u);
     mat4x3 vertices = mat4x3(0.0);
     uint second_primitive = 0u;
-    Box box;
     if (build.geometry_type == COPPICE_BOXES) {
         box = load_input_box(geometry, source.primitive);
         vertices[0] = box.low;
@@ -189,10 +180,22 @@ Box store_leaf(const uint block, const Source source)
         flags |= (can_be_hit(first) ? COPPICE_LEAF_FIRST : 0u) | (paired && can_be_hit(second) ? COPPICE_LEAF_SECOND : 0u);
         box = unite(triangle_box(first), triangle_box(second));
     }
+    const mat3x4 axes = transpose(vertices);
+    return CoppiceLeaf(vec4[](axes[0], axes[1], axes[2]), flags, source.geometry, source.primitive, second_primitive);
+}
 
+// Stores a leaf in the destination, and returns the box of all that it holds.
+Box store_leaf(const uint block, const Source source)
+{
+    const GeometryRecord geometry = GEOMETRY(build.geometry_type == COPPICE_INSTANCES ? 0u : source.geometry);
+    Box box;
+    const CoppiceLeaf leaf = build.geometry_type == COPPICE_INSTANCES
+                                 ? instance_leaf(load_instance(geometry, source.primitive), source.primitive, pack_source(source).y, box)
+                                 : primitive_leaf(geometry, source, box);
+    CoppiceLeafAt at = CoppiceLeafAt(coppice_block(build.destination, block));
     [[unroll]] for (uint axis = 0u; axis < 3u; axis++)
-        at.words[axis] = floatBitsToUint(transpose(vertices)[axis]);
-    at.words[3] = uvec4(flags, source.geometry, source.primitive, second_primitive);
+        at.words[axis] = floatBitsToUint(leaf.axes[axis]);
+    at.words[3] = uvec4(leaf.flags, leaf.geometry, leaf.first_primitive, leaf.second_primitive);
     return box;
 }
 

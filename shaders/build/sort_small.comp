@@ -1,8 +1,9 @@
-// Gives the leaves of a small build their keys, and sorts them, in one workgroup.
+// Orders the leaves of a small build in one workgroup: it finds the regions, makes the keys and sorts them.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 
-#define PREFERRED_GROUP_SIZE 128
+#define COHERENT coherent
+#include "build/find_regions.glsl"
 #include "build/morton.glsl"
 #include "sort/small.glsl"
 
@@ -16,6 +17,8 @@ const uint LEAF_BITS = SMALL_BUILD - 1u;
 void main()
 {
     select_build(builds, gl_WorkGroupID.y);
+    find_regions();
+    finish_step();
     const uint leaf_count = TOTALS.leaf_count;
     [[dont_unroll]] for (uint leaf = THREAD; leaf < leaf_count; leaf += GROUP_SIZE)
         small_keys[leaf] = (morton_key(centre(load_box(leaf)), 4u).y & ~LEAF_BITS) | leaf;

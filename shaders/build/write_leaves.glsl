@@ -31,8 +31,8 @@ void write_leaves(const Span span, const CoppiceHeader header)
             store_leaf(header.first_leaf_block + i, unpack_source(SOURCE(i)));
         if (i < header.leaf_count && header.plain_block != 0u)
             write_opened_stamp(header, SOURCE(i).x, SOURCE(i).y);
-        if (i == 0u)
-            store_header(stamped(header));
+        if (i < QUADS_PER_BLOCK)
+            store_header_quad(i == QUADS_PER_BLOCK - 1u ? stamped(header) : header, i);
         write_table_item(header, i, false);
     }
 }

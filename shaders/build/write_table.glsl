@@ -12,12 +12,13 @@ uint item_count()
 }
 
 // Structs are stored as quads: for a whole struct or array, glslang 12 writes an invalid alignment.
-void store_header(const CoppiceHeader header)
+void store_header_quad(const CoppiceHeader header, const uint i)
 {
-    QUAD(build.destination, 0u) = uvec4(header.magic, header.version, header.geometry_type, header.build_flags);
-    QUAD(build.destination, 1u) = uvec4(header.node_count, header.leaf_count, header.geometry_count, header.primitive_count);
-    QUAD(build.destination, 2u) = uvec4(header.first_leaf_block, header.table_block, header.block_count, header.plain_block);
-    QUAD(build.destination, 3u) = uvec4(header.reserved[0], header.reserved[1], header.reserved[2], header.reserved[3]);
+    QUAD(build.destination, i) =
+        i == 0u ? uvec4(header.magic, header.version, header.geometry_type, header.build_flags)
+      : i == 1u ? uvec4(header.node_count, header.leaf_count, header.geometry_count, header.primitive_count)
+      : i == 2u ? uvec4(header.first_leaf_block, header.table_block, header.block_count, header.plain_block)
+                : uvec4(header.reserved[0], header.reserved[1], header.reserved[2], header.reserved[3]);
 }
 
 void store_instance(const uvec2 address, const CoppiceInstance instance)

@@ -31,8 +31,8 @@ void refit_leaves()
         finish_step();
         share.stride = TILE;
     }
-    if (moves && group_index() == 0u && THREAD == 0u)
-        store_header(tree);
+    if (moves && group_index() == 0u && THREAD < QUADS_PER_BLOCK)
+        store_header_quad(tree, THREAD);
 
     // The leaves have a loop to themselves, which keeps the registers few.
     const uint table_items = tree.geometry_type == COPPICE_INSTANCES ? tree.primitive_count : tree.geometry_count;

@@ -86,6 +86,17 @@ static const char *broken_limit(const AccelShape *shape)
     return shape->primitive_count > COPPICE_MAX_INSTANCES ? "it has more than 16,777,215 instances" : NULL;
 }
 
+static const char *missing_address(const CoppiceBuild *build)
+{
+    if (!build->destination)
+        return "its destination's address is null";
+    if (!build->info->scratchData.deviceAddress)
+        return "its scratch address is null";
+    if (is_update(build) && !build->source)
+        return "its source's address is null";
+    return !build->ranges && build->info->geometryCount && !build->indirect_ranges ? "its ranges' address is null" : NULL;
+}
+
 static VkResult refuse(CoppiceRecorder *recorder, uint32_t index, const char *fault)
 {
     accel_log(accel_recorder_device(recorder), COPPICE_LOG_ERROR, "cannot record build %u: %s", index, fault);
@@ -162,7 +173,7 @@ VkResult coppice_cmd_build(CoppiceRecorder *recorder, uint32_t count, const Copp
             return refuse(recorder, i, "its size field is not sizeof(CoppiceBuild), or it has unknown flags");
         const AccelShape shape = accel_shape(&builds[i]);
         const char *fault = broken_limit(&shape);
-        if (fault)
+        if (fault || (fault = missing_address(&builds[i])))
             return refuse(recorder, i, fault);
         BuildClass *class = class_of(classes, &builds[i], &shape, accel_choose_builder(device, &shape));
         class->count += accel_record_count(&shape);

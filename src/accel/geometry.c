@@ -104,6 +104,9 @@ const char *accel_describe_geometries(const CoppiceBuild *build, GeometryRecord 
         const char *fault = describe_data(geometry, &record);
         if (fault)
             return fault;
+        /* An indirect build's counts may turn out to be zero. */
+        if (range.primitiveCount && (!record.data || (record.index_size && !record.indices)))
+            return "a geometry has primitives, and a null address for them";
         records[i] = record;
         first_primitive += range.primitiveCount;
     }

@@ -6,6 +6,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+enum {
+    /* More would find no kernel of a first build left to start. */
+    MAX_THREADS = 16
+};
+
 static pthread_mutex_t devices_lock = PTHREAD_MUTEX_INITIALIZER;
 static Device *devices;
 static _Atomic pid_t owner; /* of the list: a forked child has none of its threads */
@@ -24,8 +29,22 @@ static void *compile_kernels(void *argument)
     while (!device->warm_up.stopping &&
            coppice_device_warm_up(device->library, COPPICE_KERNELS_STRUCTURES, 1) == VK_INCOMPLETE)
         continue;
-    if (--device->warm_up.running == 0)
-        pipeline_cache_save(device);
+    return NULL;
+}
+
+/* One core is left to the application. */
+static void *lead(void *device)
+{
+    const long cores = sysconf(_SC_NPROCESSORS_ONLN);
+    pthread_t others[MAX_THREADS - 1];
+    long count = 0;
+    while (count < cores - 2 && count < MAX_THREADS - 1 &&
+           pthread_create(&others[count], NULL, compile_kernels, device) == 0)
+        count++;
+    compile_kernels(device);
+    while (count--)
+        pthread_join(others[count], NULL);
+    pipeline_cache_save(device);
     return NULL;
 }
 
@@ -43,8 +62,8 @@ static void stop(const Device *one, const Instance *instance)
         }
         *link = warm_up->next;
         warm_up->stopping = true;
-        for (uint32_t i = 0; i < warm_up->thread_count; i++)
-            pthread_join(warm_up->threads[i], NULL);
+        if (warm_up->has_thread)
+            pthread_join(warm_up->thread, NULL);
         pipeline_cache_save(device);
     }
     pthread_mutex_unlock(&devices_lock);
@@ -65,21 +84,14 @@ static void stop_at_exit(void)
     stop(NULL, NULL);
 }
 
-/* One core is left to the application. Its signals are not for our threads. */
+/* The application's signals are not for our threads. */
 static void start_threads(Device *device)
 {
-    WarmUp *warm_up = &device->warm_up;
-    const long spare = sysconf(_SC_NPROCESSORS_ONLN) - 1;
-    const uint32_t wanted = spare < 1 ? 1 : spare < MAX_WARM_UP_THREADS ? (uint32_t)spare : MAX_WARM_UP_THREADS;
     sigset_t all, before;
     sigfillset(&all);
     if (pthread_sigmask(SIG_SETMASK, &all, &before) != 0)
         return;
-    warm_up->running = wanted;
-    while (warm_up->thread_count < wanted &&
-           pthread_create(&warm_up->threads[warm_up->thread_count], NULL, compile_kernels, device) == 0)
-        warm_up->thread_count++;
-    warm_up->running -= wanted - warm_up->thread_count;
+    device->warm_up.has_thread = pthread_create(&device->warm_up.thread, NULL, lead, device) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 

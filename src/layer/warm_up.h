@@ -5,20 +5,14 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
-#include <stdint.h>
 
 struct Device;
 struct Instance;
 
-enum {
-    MAX_WARM_UP_THREADS = 16
-};
-
 typedef struct WarmUp {
     struct Device *next; /* among those that have not been stopped */
-    pthread_t threads[MAX_WARM_UP_THREADS];
-    uint32_t thread_count;
-    atomic_uint running;
+    pthread_t thread; /* the first, which starts and joins the others */
+    bool has_thread;
     atomic_bool stopping;
 } WarmUp;
 
