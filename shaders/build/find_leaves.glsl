@@ -60,9 +60,13 @@ Found examine(const uint primitive, const bool may_pair)
         found.box = tame(box);
     } else {
         const bool has_next = may_pair && found.source.primitive + 1u < geometry.primitive_count;
-        const uvec3 indices = load_indices(geometry, found.source.primitive);
-        const uvec3 next_indices = load_indices(geometry, found.source.primitive + uint(has_next));
-        const Triangle own = load_triangle(geometry, indices), next = load_triangle(geometry, next_indices);
+        uvec3 indices, next_indices;
+        load_index_pair(geometry, found.source.primitive, has_next, indices, next_indices);
+        Triangle own, next = Triangle(uvec3(0u), mat3(0.0), false);
+        [[unroll]] for (uint i = 0u; i < trips(2u); i++) {
+            own = next;
+            next = load_triangle(geometry, i == 0u ? indices : next_indices);
+        }
         found.is_leaf = own.is_active;
         found.box = triangle_box(own.corners);
         found.pair_box = unite(found.box, triangle_box(next.corners));

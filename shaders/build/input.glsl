@@ -8,6 +8,7 @@
 
 layout(buffer_reference, buffer_reference_align = 4) readonly buffer InputWords { uint words[3]; };
 layout(buffer_reference, buffer_reference_align = 16) readonly buffer InputRows { vec4 rows[3]; };
+layout(buffer_reference, buffer_reference_align = 16) restrict readonly buffer InputQuads { uvec4 quads[4]; };
 layout(buffer_reference, buffer_reference_align = 8) readonly buffer InputPointer { uvec2 address; };
 layout(buffer_reference, buffer_reference_align = 16) readonly buffer InputInstance { CoppiceInstance instance; };
 
@@ -60,25 +61,41 @@ uvec3 load_indices(const GeometryRecord geometry, const uint primitive)
     return 3u * primitive + uvec3(0u, 1u, 2u);
 }
 
-// As the application stored them. Floats have one branch for all four, so that their loads are in flight together.
-mat4x3 load_vertices(const GeometryRecord geometry, uvec4 indices)
+// Those of a primitive, and of the next if `both`.
+void load_index_pair(const GeometryRecord geometry, const uint primitive, const bool both, out uvec3 own, out uvec3 next)
+{
+    next = uvec3(0u);
+    [[unroll]] for (uint i = 0u; i < trips(2u); i++) {
+        own = next;
+        next = load_indices(geometry, primitive + (both ? i : 0u));
+    }
+}
+
+// Moving values along spares a loop an array with a variable index.
+mat4x3 shift_in(const mat4x3 vertices, const vec3 last)
+{
+    return mat4x3(vertices[1], vertices[2], vertices[3], last);
+}
+
+// As the application stored them, in the last `count` columns.
+mat4x3 load_vertices(const GeometryRecord geometry, uvec4 indices, const uint count)
 {
     const uvec2 first = coppice_add(geometry.data, uvec2(geometry.index_size == 0u ? geometry.primitive_offset : 0u, 0u));
     const bool has_z = (geometry.vertex_format & VERTEX_HAS_Z) != 0u;
     mat4x3 vertices = mat4x3(0.0);
     if (geometry.vertex_format >> VERTEX_BITS_SHIFT == 32u) {
-        [[unroll]] for (uint i = 0u; i < 4u; i++) {
-            const uvec2 address = coppice_element(first, geometry.first_vertex + indices[i], geometry.stride);
+        [[unroll]] for (uint i = 0u; i < trips(count); i++) {
+            const uvec2 address = coppice_element(first, geometry.first_vertex + indices.x, geometry.stride);
             InputWords at = InputWords(address);
             const uint z = InputWords(coppice_add(address, uvec2(has_z ? 8u : 0u, 0u))).words[0];
-            vertices[i] = uintBitsToFloat(uvec3(at.words[0], at.words[1], has_z ? z : 0u));
+            vertices = shift_in(vertices, uintBitsToFloat(uvec3(at.words[0], at.words[1], has_z ? z : 0u)));
+            indices = indices.yzwx;
         }
         return vertices;
     }
-    // One copy of this serves all four, which shift through it.
-    [[dont_unroll]] for (uint i = 0u; i < 4u; i++) {
+    [[dont_unroll]] for (uint i = 0u; i < count; i++) {
         const uvec2 address = coppice_element(first, geometry.first_vertex + indices.x, geometry.stride);
-        vertices = mat4x3(vertices[1], vertices[2], vertices[3], load_narrow_vertex(address, geometry.vertex_format));
+        vertices = shift_in(vertices, load_narrow_vertex(address, geometry.vertex_format));
         indices = indices.yzwx;
     }
     return vertices;
@@ -88,13 +105,15 @@ mat4x3 transformed(const GeometryRecord geometry, mat4x3 vertices)
 {
     if (geometry.transform != uvec2(0u)) {
         InputRows at = InputRows(coppice_add(geometry.transform, uvec2(geometry.transform_offset, 0u)));
-        const mat4x3 matrix = coppice_matrix(vec4[](at.rows[0], at.rows[1], at.rows[2]));
-        // A shared vertex must come out the same for every triangle.
-        [[unroll]] for (uint i = 0u; i < 4u; i++) {
-            const vec3 v = vertices[i];
-            precise vec3 moved = matrix[0] * v.x + matrix[1] * v.y + matrix[2] * v.z + matrix[3];
-            vertices[i] = moved;
+        const mat3x4 axes = transpose(vertices);
+        mat3x4 moved = mat3x4(0.0);
+        [[unroll]] for (uint i = 0u; i < trips(3u); i++) {
+            // A shared vertex must come out the same for every triangle.
+            const vec4 row = at.rows[i];
+            precise vec4 axis = row.x * axes[0] + row.y * axes[1] + row.z * axes[2] + row.w;
+            moved = mat3x4(moved[1], moved[2], axis);
         }
+        vertices = transpose(moved);
     }
     return vertices;
 }
@@ -107,9 +126,9 @@ struct Triangle {
 
 Triangle load_triangle(const GeometryRecord geometry, const uvec3 indices)
 {
-    const mat4x3 vertices = load_vertices(geometry, indices.xyzz);
-    const bool is_active = !coppice_is_nan(vertices[0].x) && !coppice_is_nan(vertices[1].x) && !coppice_is_nan(vertices[2].x);
-    return Triangle(indices, mat3(transformed(geometry, vertices)), is_active);
+    const mat4x3 vertices = load_vertices(geometry, indices.xyzz, 3u), moved = transformed(geometry, vertices);
+    const bool is_active = !coppice_is_nan(vertices[1].x) && !coppice_is_nan(vertices[2].x) && !coppice_is_nan(vertices[3].x);
+    return Triangle(indices, mat3(moved[1], moved[2], moved[3]), is_active);
 }
 
 uvec2 element_address(const GeometryRecord geometry, const uint primitive)
@@ -124,12 +143,17 @@ Box load_input_box(const GeometryRecord geometry, const uint primitive)
 }
 
 // The stride tells instances from pointers to them.
-CoppiceInstance load_instance(const GeometryRecord geometry, const uint primitive)
+uvec2 instance_address(const GeometryRecord geometry, const uint primitive)
 {
     uvec2 address = element_address(geometry, primitive);
     if (geometry.stride != CoppiceInstanceSize)
         address = InputPointer(address).address;
-    return InputInstance(address).instance;
+    return address;
+}
+
+CoppiceInstance load_instance(const GeometryRecord geometry, const uint primitive)
+{
+    return InputInstance(instance_address(geometry, primitive)).instance;
 }
 
 #endif

@@ -152,10 +152,10 @@ bool has_second(const GeometryRecord geometry, const Source source)
 // The leaf's triangles, their corners in stored order. Without a second, it is the first from behind.
 void load_pair(const GeometryRecord geometry, const Source source, out mat3 first, out mat3 second)
 {
-    const bool paired = has_second(geometry, source);
-    const uvec3 own = load_indices(geometry, source.primitive), next = load_indices(geometry, source.primitive + uint(paired));
+    uvec3 own, next;
+    load_index_pair(geometry, source.primitive, has_second(geometry, source), own, next);
     const uvec4 indices = uvec4(turned(own, coppice_turn(source.pairing, false)), turned(next, coppice_turn(source.pairing, true)).x);
-    const mat4x3 vertices = transformed(geometry, load_vertices(geometry, indices));
+    const mat4x3 vertices = transformed(geometry, load_vertices(geometry, indices, 4u));
     first = mat3(vertices);
     second = mat3(vertices[3], vertices[2], vertices[1]);
 }

@@ -12,6 +12,15 @@ layout(buffer_reference, buffer_reference_align = 16) buffer GeometryAt { Geomet
 
 BuildRecord build;
 
+// The count of a loop that a GPU is to unroll, so that its loads are in flight together. lavapipe takes some 4 ms to
+// compile each word that is loaded, so there the count is hidden from the compiler, and one copy serves every trip.
+layout(constant_id = KEEP_LOOPS_ID) const bool KEEP_LOOPS = false;
+
+uint trips(const uint count)
+{
+    return count + (KEEP_LOOPS ? build.role >> 31 : 0u);
+}
+
 void select_build(const uvec2 builds, const uint index)
 {
     build = BuildAt(coppice_element(builds, index, BuildRecordSize)).record;

@@ -56,14 +56,19 @@ void write_node(const uint index, const uint leaf_block)
     const uvec4 places = PLAN(name);
     const uint node_count = places.z, width = places.w;
 
-    // An empty slot loads the node's own box, so that no load waits behind a branch.
+    // An empty slot loads the node's own box, so that no load waits behind a branch. They shift in from the end.
+    const uint LAST = COPPICE_WIDTH - 1u;
     Box children[COPPICE_WIDTH];
     uvec2 sources[COPPICE_WIDTH];
-    [[unroll]] for (uint child = 0u; child < COPPICE_WIDTH; child++) {
+    [[unroll]] for (uint child = 0u; child < trips(COPPICE_WIDTH); child++) {
         const bool is_leaf = child >= node_count && child < width;
         const uint place = is_leaf ? places.y + child - node_count : child < width ? places.x + child : index;
-        const Box box = load_box(PLACE(is_leaf, place), sources[child]);
-        children[child] = child < width ? box : EMPTY_BOX;
+        [[unroll]] for (uint i = 0u; i < LAST; i++) {
+            children[i] = children[i + 1u];
+            sources[i] = sources[i + 1u];
+        }
+        const Box box = load_box(PLACE(is_leaf, place), sources[LAST]);
+        children[LAST] = child < width ? box : EMPTY_BOX;
     }
 
     const vec3 middle = centre(union_of(children));

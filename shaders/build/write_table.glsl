@@ -21,12 +21,13 @@ void store_header_quad(const CoppiceHeader header, const uint i)
                 : uvec4(header.reserved[0], header.reserved[1], header.reserved[2], header.reserved[3]);
 }
 
-void store_instance(const uvec2 address, const CoppiceInstance instance)
+// Instance i of the input, or an inactive one if there are fewer.
+void copy_instance(const uvec2 destination, const uint i)
 {
-    QUAD(address, 0u) = floatBitsToUint(instance.object_to_world[0]);
-    QUAD(address, 1u) = floatBitsToUint(instance.object_to_world[1]);
-    QUAD(address, 2u) = floatBitsToUint(instance.object_to_world[2]);
-    QUAD(address, 3u) = uvec4(instance.custom_index_and_mask, instance.binding_offset_and_flags, instance.structure);
+    const bool given = i < build.primitive_count;
+    InputQuads source = InputQuads(given ? instance_address(GEOMETRY(0u), i) : build.geometries);
+    [[unroll]] for (uint quad = 0u; quad < trips(QUADS_PER_BLOCK); quad++)
+        QUAD(destination, quad) = source.quads[quad] & uvec4(given ? ~0u : 0u);
 }
 
 // An update that `keeps_geometries` takes their table from its source. Instances that it is not given become inactive.
@@ -38,12 +39,8 @@ void write_table_item(const CoppiceHeader header, const uint i, const bool keeps
 
     const uvec2 table = coppice_block(build.destination, header.table_block);
     if (header.geometry_type == COPPICE_INSTANCES) {
-        if (i < header.primitive_count && header.plain_block == 0u) {
-            CoppiceInstance instance = CoppiceInstance(vec4[](vec4(0.0), vec4(0.0), vec4(0.0)), 0u, 0u, uvec2(0u));
-            if (i < build.primitive_count)
-                instance = load_instance(GEOMETRY(0u), i);
-            store_instance(coppice_block(table, i), instance);
-        }
+        if (i < header.primitive_count && header.plain_block == 0u)
+            copy_instance(coppice_block(table, i), i);
     } else if (i < (header.block_count - header.table_block) * QUADS_PER_BLOCK) {
         uvec4 entry = uvec4(0u);
         if (keeps_geometries)

@@ -8,6 +8,9 @@
 #define SMALL_BUILD_BITS 10u
 #define SMALL_BUILD (1u << SMALL_BUILD_BITS)
 
+/* A specialization constant that the host sets; see build/record.glsl. */
+#define KEEP_LOOPS_ID 100
+
 /* The sort splits its keys into partitions, and sums the counts of each band of partitions. */
 #define SORT_DIGITS 256u
 #define SORT_BAND 32u

@@ -75,8 +75,13 @@ Box cut_piece(const mat3 first, const mat3 second, uint piece, uint pieces)
     const float margin = coppice_max3(max(abs(box.low), abs(box.high))) * exp2(-20.0);
     while (pieces > 1u) {
         const Plane plane = widest_plane(box, scene);
-        const Box below = fit(Box(box.low, mix(box.high, vec3(plane.position), plane.axis)), first, second, margin);
-        const Box above = fit(Box(mix(box.low, vec3(plane.position), plane.axis), box.high), first, second, margin);
+        Box below = Box(box.low, mix(box.high, vec3(plane.position), plane.axis));
+        Box above = Box(mix(box.low, vec3(plane.position), plane.axis), box.high);
+        [[unroll]] for (uint side = 0u; side < trips(2u); side++) {
+            const Box fitted = fit(below, first, second, margin);
+            below = above;
+            above = fitted;
+        }
         const vec2 lengths = vec2(coppice_max3(below.high - below.low), coppice_max3(above.high - above.low)) + 1e-30;
         const uint share = clamp(uint(float(pieces) * (lengths.x / (lengths.x + lengths.y)) + 0.5), 1u, pieces - 1u);
         const bool is_below = piece < share;

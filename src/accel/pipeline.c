@@ -1,6 +1,8 @@
 /* Compiles one kernel, asking the driver for all that the kernel assumes of subgroups. */
 #include "accel/runtime.h"
 
+#include "../../shaders/lib/records.h"
+
 #include <spirv/unified1/spirv.h>
 #include <string.h>
 
@@ -102,12 +104,14 @@ VkResult accel_create_pipeline(const CoppiceDevice *device, const GrlKernel *ker
     if (result != VK_SUCCESS)
         return result;
 
-    const uint32_t values[] = {group_size(device, kernel), device->subgroups.size};
+    const uint32_t values[] = {group_size(device, kernel), device->subgroups.size,
+                               (device->properties.quirks & ACCEL_QUIRK_LOADS_COMPILE_SLOWLY) != 0};
     const VkSpecializationMapEntry entries[] = {
         {GRL_GROUP_SIZE_ID, 0, sizeof *values},
         {GRL_SUBGROUP_SIZE_ID, sizeof *values, sizeof *values},
+        {KEEP_LOOPS_ID, 2 * sizeof *values, sizeof *values},
     };
-    const VkSpecializationInfo specialization = {2, entries, sizeof values, values};
+    const VkSpecializationInfo specialization = {sizeof entries / sizeof *entries, entries, sizeof values, values};
     const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo required = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
         .requiredSubgroupSize = device->subgroups.size,
