@@ -42,8 +42,8 @@ static void print_message(void *user, CoppiceLogLevel level, const char *line)
     fprintf(stderr, "coppice: %s\n", line);
 }
 
-/* The first device, with a queue of its first family. It gets buffer addresses and, if it has that, control of
- * the subgroup size. Returns the flags that tell Coppice so. */
+/* The first device, with a queue of its first family. It gets buffer addresses and, if it has that, control
+ * of the subgroup size. Returns the flags that tell Coppice so. */
 static uint32_t create_device(void)
 {
     const VkInstanceCreateInfo instance_info = {
@@ -66,15 +66,17 @@ static uint32_t create_device(void)
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES};
     vkGetPhysicalDeviceProperties(physical_device, &properties);
     if (properties.apiVersion >= VK_API_VERSION_1_3)
-        vkGetPhysicalDeviceFeatures2(physical_device, &(VkPhysicalDeviceFeatures2){
-            .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, .pNext = &control});
+        vkGetPhysicalDeviceFeatures2(
+            physical_device, &(VkPhysicalDeviceFeatures2){
+                                 .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, .pNext = &control});
     const bool controlled = control.subgroupSizeControl && control.computeFullSubgroups;
 
     const VkDeviceCreateInfo device_info = {
         .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
         .pNext = &(
             VkPhysicalDeviceVulkan12Features){.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
-                                              .pNext = controlled ? &control : NULL, .bufferDeviceAddress = VK_TRUE},
+                                              .pNext = controlled ? &control : NULL,
+                                              .bufferDeviceAddress = VK_TRUE},
         .queueCreateInfoCount = 1,
         .pQueueCreateInfos = &(VkDeviceQueueCreateInfo){.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                                         .queueCount = 1,

@@ -4,7 +4,7 @@
 
 #include "coppice/types.h"
 
-/* Builds of up to this many primitives run whole in one workgroup. */
+/* Builds of up to this many primitives are sorted, and updated, in one workgroup. */
 #define SMALL_BUILD_BITS 10u
 #define SMALL_BUILD (1u << SMALL_BUILD_BITS)
 

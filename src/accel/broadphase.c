@@ -130,7 +130,7 @@ VkResult coppice_cmd_refit_broadphase(CoppiceRecorder *recorder, const CoppiceBr
 static uint32_t searches_per_group(const CoppiceDevice *device)
 {
     return device->properties.quirks & ACCEL_QUIRK_ONE_SUBGROUP_PER_WORKGROUP ? device->subgroups.size
-                                                                       : SEARCHES_PER_GROUP;
+                                                                              : SEARCHES_PER_GROUP;
 }
 
 static VkResult search(CoppiceRecorder *recorder, const char *metakernel, VkDeviceAddress tree,

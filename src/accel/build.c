@@ -94,7 +94,9 @@ static const char *missing_address(const CoppiceBuild *build)
         return "its scratch address is null";
     if (is_update(build) && !build->source)
         return "its source's address is null";
-    return !build->ranges && build->info->geometryCount && !build->indirect_ranges ? "its ranges' address is null" : NULL;
+    return !build->ranges && build->info->geometryCount && !build->indirect_ranges
+               ? "its ranges' address is null"
+               : NULL;
 }
 
 static VkResult refuse(CoppiceRecorder *recorder, uint32_t index, const char *fault)

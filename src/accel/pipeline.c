@@ -36,7 +36,8 @@ static uint32_t group_size(const CoppiceDevice *device, const GrlKernel *kernel)
     if (properties->quirks & ACCEL_QUIRK_ONE_SUBGROUP_PER_WORKGROUP)
         return subgroup;
     uint32_t subgroups = MAX_SUBGROUPS_PER_WORKGROUP;
-    while (device->subgroups.require_size && subgroups > properties->size_control.maxComputeWorkgroupSubgroups)
+    while (device->subgroups.require_size &&
+           subgroups > properties->size_control.maxComputeWorkgroupSubgroups)
         subgroups /= 2;
     const uint32_t ceilings[] = {subgroups * subgroup, properties->core.limits.maxComputeWorkGroupSize[0],
                                  properties->core.limits.maxComputeWorkGroupInvocations};
@@ -85,7 +86,8 @@ static VkResult create_module(const CoppiceDevice *device, const GrlFile *spirv,
         const Reconvergence *declared = &reconvergences[i];
         if (!(device->info.flags & declared->flag))
             continue;
-        info.pCode = copy = accel_allocate(device, spirv->size + sizeof declared->extension + 4 * sizeof *copy);
+        info.pCode = copy =
+            accel_allocate(device, spirv->size + sizeof declared->extension + 4 * sizeof *copy);
         if (!copy)
             return VK_ERROR_OUT_OF_HOST_MEMORY;
         info.codeSize = (size_t)(declare_reconvergence(copy, spirv, declared) - copy) * sizeof *copy;
@@ -111,7 +113,8 @@ VkResult accel_create_pipeline(const CoppiceDevice *device, const GrlKernel *ker
         {GRL_SUBGROUP_SIZE_ID, sizeof *values, sizeof *values},
         {KEEP_LOOPS_ID, 2 * sizeof *values, sizeof *values},
     };
-    const VkSpecializationInfo specialization = {sizeof entries / sizeof *entries, entries, sizeof values, values};
+    const VkSpecializationInfo specialization = {sizeof entries / sizeof *entries, entries, sizeof values,
+                                                 values};
     const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo required = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
         .requiredSubgroupSize = device->subgroups.size,

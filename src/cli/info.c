@@ -7,10 +7,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static const char help[] =
-    "Usage: coppice info [OPTION]...\n"
-    "List the devices, whether the layer steps aside, takes over or cannot, and what it hides.\n\n" DEVICE_HELP
-    "  --help           print this text\n";
+static const char help[] = "Usage: coppice info [OPTION]...\n"
+                           "List the devices, whether the layer steps aside, takes over or cannot, and what "
+                           "it hides.\n\n" DEVICE_HELP "  --help           print this text\n";
 
 static const struct option options[] = {
     {"device", required_argument, NULL, 'd'},
@@ -51,7 +50,8 @@ static void print_hidden(const struct adapter *plain)
     for (uint32_t i = 0; i < count; i++) {
         const HiddenExtension *hidden = hidden_extension_named(extensions[i].extensionName);
         if (hidden)
-            printf("   hides   %s%s: %s\n", hidden->name, plain->has_queries ? ", if forced" : "", hidden->reason);
+            printf("   hides   %s%s: %s\n", hidden->name, plain->has_queries ? ", if forced" : "",
+                   hidden->reason);
     }
     free(extensions);
 }

@@ -10,8 +10,8 @@ typedef struct BoundState {
     VkShaderEXT compute_shader;
     bool conditional;
     VkConditionalRenderingBeginInfoEXT condition;
-    /* Whether the recording, or one that it executes, has dispatches of the library; and whether it has bound a
-     * shader, without which the application can neither draw nor dispatch. */
+    /* Whether the recording, or one that it executes, has dispatches of the library; and whether it has bound
+     * a shader, without which the application can neither draw nor dispatch. */
     bool library_dispatches, own_shaders;
 } BoundState;
 

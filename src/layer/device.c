@@ -68,7 +68,8 @@ static void print_profile(void *record)
     coppice_device_profile(device->library, print_profile_row, &(bool){false});
     CoppiceCompileTimes times;
     coppice_device_compile_times(device->library, &times);
-    fprintf(stderr, "coppice: compiling %u kernels took %.1f ms more, over all threads; recording waited %.1f ms\n",
+    fprintf(stderr,
+            "coppice: compiling %u kernels took %.1f ms more, over all threads; recording waited %.1f ms\n",
             times.kernel_count, times.milliseconds, times.stalled_milliseconds);
 }
 

@@ -7,9 +7,11 @@
 
 static void log_absence(const PhysicalDevice *physical, const char *what, const char *name)
 {
-    const HiddenExtension *hidden = driver_has_extension(physical, name) ? hidden_extension_named(name) : NULL;
+    const HiddenExtension *hidden =
+        driver_has_extension(physical, name) ? hidden_extension_named(name) : NULL;
     instance_log(physical->instance, COPPICE_LOG_ERROR, "%s: %s%s is not available%s%s",
-                 physical->properties.deviceName, what, name, hidden ? ": " : "", hidden ? hidden->reason : "");
+                 physical->properties.deviceName, what, name, hidden ? ": " : "",
+                 hidden ? hidden->reason : "");
 }
 
 static VkResult translate_extensions(Arena *arena, const PhysicalDevice *physical, VkDeviceCreateInfo *info,
@@ -87,7 +89,8 @@ static bool asks_for_more_indexing(const PhysicalDevice *physical, const void *c
     const size_t first = offsetof(Own, shaderInputAttachmentArrayDynamicIndexing);
     const size_t shift = offsetof(Core, shaderInputAttachmentArrayDynamicIndexing) - first;
     for (size_t at = first; at <= offsetof(Own, runtimeDescriptorArray); at += sizeof(VkBool32)) {
-        const bool asked = (own && *(const VkBool32 *)(own + at)) || (core && *(const VkBool32 *)(core + shift + at));
+        const bool asked =
+            (own && *(const VkBool32 *)(own + at)) || (core && *(const VkBool32 *)(core + shift + at));
         if (asked && !*(const VkBool32 *)((const char *)&physical->indexing_features + at))
             return true;
     }
@@ -103,7 +106,8 @@ static const char *extension_of_refused_feature(const PhysicalDevice *physical, 
             return hidden->name;
     }
     const char *indexing = VK_EXT_DESCRIPTOR_INDEXING_EXTENSION_NAME;
-    return !driver_has_extension(physical, indexing) && asks_for_more_indexing(physical, chain) ? indexing : NULL;
+    return !driver_has_extension(physical, indexing) && asks_for_more_indexing(physical, chain) ? indexing
+                                                                                                : NULL;
 }
 
 /* Whoever enables the extension that we list must set descriptorIndexing (VUID 02833), which the driver would
@@ -137,7 +141,8 @@ static void enable_dynamic_indexing(Arena *arena, const PhysicalDevice *physical
 }
 
 /* A feature must be set in the struct of Vulkan 1.2 if that is in the chain, and otherwise in its own. */
-static void enable_our_needs(Arena *arena, const PhysicalDevice *physical, const void *original, VkDeviceCreateInfo *info)
+static void enable_our_needs(Arena *arena, const PhysicalDevice *physical, const void *original,
+                             VkDeviceCreateInfo *info)
 {
     kernel_features_enable(arena, physical, info);
     enable_dynamic_indexing(arena, physical, info);

@@ -1,4 +1,5 @@
-/* The driver's extensions that a device loses when we take it over. Every other passes, known to us or not. */
+/* The driver's extensions that a device loses when we take it over. Every other passes, known to us or not.
+ */
 #ifndef COPPICE_LAYER_HIDDEN_EXTENSIONS_H
 #define COPPICE_LAYER_HIDDEN_EXTENSIONS_H
 

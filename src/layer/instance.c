@@ -2,8 +2,8 @@
 
 #include "layer/chain.h"
 #include "layer/physical_device.h"
-#include "layer/warm_up.h"
 #include "layer/validation_order.h"
+#include "layer/warm_up.h"
 
 #include <string.h>
 #include <vulkan/vk_layer.h>

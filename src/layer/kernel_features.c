@@ -23,7 +23,8 @@ typedef struct OneFeature {
 
 static void query(const PhysicalDevice *physical, void *features)
 {
-    VkPhysicalDeviceFeatures2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, .pNext = features};
+    VkPhysicalDeviceFeatures2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
+                                     .pNext = features};
     physical->instance->next.GetPhysicalDeviceFeatures2(physical->handle, &all);
 }
 
@@ -31,7 +32,8 @@ static bool subgroup_size_varies(const PhysicalDevice *physical)
 {
     VkPhysicalDeviceSubgroupSizeControlProperties sizes = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES};
-    VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &sizes};
+    VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                       .pNext = &sizes};
     physical->instance->next.GetPhysicalDeviceProperties2(physical->handle, &all);
     return sizes.minSubgroupSize != sizes.maxSubgroupSize;
 }

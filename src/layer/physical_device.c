@@ -54,7 +54,8 @@ ExtensionSource extension_source(const PhysicalDevice *physical, const char *nam
         /* The loader lets an application enable whatever our manifest lists. */
         return ray_tracing && !driver_has_extension(physical, name) ? EXTENSION_ABSENT : EXTENSION_FROM_BELOW;
     }
-    const bool absent = hidden_extension_named(name) && (physical->taken_over || !driver_has_extension(physical, name));
+    const bool absent =
+        hidden_extension_named(name) && (physical->taken_over || !driver_has_extension(physical, name));
     return absent ? EXTENSION_ABSENT : EXTENSION_FROM_BELOW;
 }
 

@@ -18,7 +18,7 @@ typedef struct PhysicalDevice {
     VkPhysicalDeviceDescriptorIndexingProperties indexing_properties;
     VkPhysicalDeviceBufferDeviceAddressFeatures address_features;
     uint32_t kernel_features; /* the CoppiceDeviceFlagBits of those that we enable for the kernels */
-    uint32_t api_version; /* the lower of the driver's and the application's */
+    uint32_t api_version;     /* the lower of the driver's and the application's */
     uint32_t extension_count;
     VkExtensionProperties extensions[];
 } PhysicalDevice;

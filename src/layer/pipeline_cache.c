@@ -18,7 +18,8 @@ enum {
     MAX_FILE_SIZE = 128 << 20
 };
 
-/* It precedes the driver's data. Drivers trust that, so they see it only if all this is as we would write it. */
+/* It precedes the driver's data. Drivers trust that, so they see it only if all this is as we would write it.
+ */
 typedef struct CacheHeader {
     uint64_t kernels;
     uint64_t driver_version;
@@ -35,7 +36,8 @@ static CacheHeader header_for(const Device *device, const void *data, size_t siz
     return header;
 }
 
-/* One file for each model of device, driver and word size, so that an upgrade replaces what it makes stale. */
+/* One file for each model of device, driver and word size, so that an upgrade replaces what it makes stale.
+ */
 static bool find_path(const Device *device, char path[PATH_MAX])
 {
     const char *named = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
@@ -43,11 +45,12 @@ static bool find_path(const Device *device, char path[PATH_MAX])
     if (!has_named && !(home && *home == '/'))
         return false;
     VkPhysicalDeviceDriverProperties driver = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
-    VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &driver};
+    VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                       .pNext = &driver};
     device->instance->next.GetPhysicalDeviceProperties2(device->physical->handle, &all);
-    const int length = snprintf(path, PATH_MAX, "%s%s/coppice/%04x-%04x-%d-%zu.cache", has_named ? named : home,
-                                has_named ? "" : "/.cache", all.properties.vendorID, all.properties.deviceID,
-                                driver.driverID, CHAR_BIT * sizeof(void *));
+    const int length = snprintf(path, PATH_MAX, "%s%s/coppice/%04x-%04x-%d-%zu.cache",
+                                has_named ? named : home, has_named ? "" : "/.cache", all.properties.vendorID,
+                                all.properties.deviceID, driver.driverID, CHAR_BIT * sizeof(void *));
     return length > 0 && (size_t)length + sizeof TEMPORARY_SUFFIX <= PATH_MAX;
 }
 
@@ -85,8 +88,8 @@ void pipeline_cache_load(Device *device)
         .pInitialData = file ? file + 1 : NULL,
     };
     VkPipelineCache handle;
-    if (device->next.CreatePipelineCache(device->handle, &info, host_callbacks(&device->allocator), &handle) ==
-        VK_SUCCESS) {
+    if (device->next.CreatePipelineCache(device->handle, &info, host_callbacks(&device->allocator),
+                                         &handle) == VK_SUCCESS) {
         cache->handle = handle;
         cache->saved_size = info.initialDataSize;
     }
@@ -124,7 +127,8 @@ void pipeline_cache_save(Device *device)
         size <= cache->saved_size || size > MAX_FILE_SIZE - sizeof(CacheHeader))
         return;
     CacheHeader *file = calloc(1, sizeof *file + size);
-    if (file && device->next.GetPipelineCacheData(device->handle, cache->handle, &size, file + 1) == VK_SUCCESS) {
+    if (file &&
+        device->next.GetPipelineCacheData(device->handle, cache->handle, &size, file + 1) == VK_SUCCESS) {
         *file = header_for(device, file + 1, size);
         if (replace_file(cache->path, file, sizeof *file + size))
             cache->saved_size = size;

@@ -1,4 +1,5 @@
-/* The compiled kernels, kept in the user's cache folder for all programs. Whatever goes wrong costs only time. */
+/* The compiled kernels, kept in the user's cache folder for all programs. Whatever goes wrong costs only
+ * time. */
 #ifndef COPPICE_LAYER_PIPELINE_CACHE_H
 #define COPPICE_LAYER_PIPELINE_CACHE_H
 

@@ -24,7 +24,8 @@ static void fill_body(VkBaseOutStructure *link, const void *source)
     memcpy(link + 1, (const char *)source + sizeof *link, chained_struct_size(link->sType) - sizeof *link);
 }
 
-/* Of a struct that we don't know, we can be sure only of the first feature, which stands for its extension. */
+/* Of a struct that we don't know, we can be sure only of the first feature, which stands for its extension.
+ */
 static void clear_features(VkBaseOutStructure *link)
 {
     const size_t size = chained_struct_size(link->sType);
@@ -99,8 +100,7 @@ static VkPhysicalDeviceAccelerationStructurePropertiesKHR structure_properties(c
         .maxGeometryCount = COPPICE_MAX_GEOMETRIES,
         .maxInstanceCount = COPPICE_MAX_INSTANCES,
         .maxPrimitiveCount = COPPICE_MAX_PRIMITIVES,
-        .maxPerStageDescriptorAccelerationStructures =
-            limits->maxPerStageDescriptorStorageBuffers,
+        .maxPerStageDescriptorAccelerationStructures = limits->maxPerStageDescriptorStorageBuffers,
         .maxDescriptorSetAccelerationStructures = limits->maxDescriptorSetStorageBuffers,
         .maxPerStageDescriptorUpdateAfterBindAccelerationStructures =
             indexing->maxPerStageDescriptorUpdateAfterBindStorageBuffers,

@@ -128,14 +128,17 @@ static VkResult lower_stages(Arena *arena, const Device *device, uint32_t count,
 }
 
 /* VK_NV_device_generated_commands gives a pipeline further groups of stages. */
-static VkResult lower_graphics_pipeline(Arena *arena, const Device *device, VkGraphicsPipelineCreateInfo *info)
+static VkResult lower_graphics_pipeline(Arena *arena, const Device *device,
+                                        VkGraphicsPipelineCreateInfo *info)
 {
     VkGraphicsPipelineShaderGroupsCreateInfoNV *more =
         chain_edit(arena, info, VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_SHADER_GROUPS_CREATE_INFO_NV);
-    VkGraphicsShaderGroupCreateInfoNV *groups = more ? ARENA_COPY(arena, more->pGroups, more->groupCount) : NULL;
+    VkGraphicsShaderGroupCreateInfoNV *groups =
+        more ? ARENA_COPY(arena, more->pGroups, more->groupCount) : NULL;
     if (arena->failed)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
-    VkResult result = has_stages(info) ? lower_stages(arena, device, info->stageCount, &info->pStages) : VK_SUCCESS;
+    VkResult result =
+        has_stages(info) ? lower_stages(arena, device, info->stageCount, &info->pStages) : VK_SUCCESS;
     if (!groups)
         return result;
     more->pGroups = groups;

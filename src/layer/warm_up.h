@@ -11,7 +11,7 @@ struct Instance;
 
 typedef struct WarmUp {
     struct Device *next; /* among those that have not been stopped */
-    pthread_t thread; /* the first, which starts and joins the others */
+    pthread_t thread;    /* the first, which starts and joins the others */
     bool has_thread;
     atomic_bool stopping;
 } WarmUp;

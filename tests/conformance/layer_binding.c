@@ -151,12 +151,12 @@ TEST(push_descriptors_of_vulkan_1_4)
     const Binding bound = binding(pushed);
     const VkWriteDescriptorSet write = structure_write(VK_NULL_HANDLE, 0, TOWERS, scene->handles);
     const VkPushDescriptorSetInfoKHR info = {VK_STRUCTURE_TYPE_PUSH_DESCRIPTOR_SET_INFO_KHR,
-                                          NULL,
-                                          VK_SHADER_STAGE_COMPUTE_BIT,
-                                          bound.layout,
-                                          1,
-                                          1,
-                                          &write};
+                                             NULL,
+                                             VK_SHADER_STAGE_COMPUTE_BIT,
+                                             bound.layout,
+                                             1,
+                                             1,
+                                             &write};
     CORE_FUNCTION(vkCmdPushDescriptorSet2)(commands(), &info);
     run(scene, bound);
     EXPECT_TOWERS(scene, 0, 1, 2);

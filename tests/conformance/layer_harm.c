@@ -47,10 +47,12 @@ TEST(the_version_the_limits_and_the_features_are_the_drivers)
 
     assert_int_equal(ours.properties.properties.apiVersion, future.api_version);
     const VkPhysicalDeviceLimits *limits = &drivers.properties.properties.limits;
-    assert_memory_equal(&ours.properties.properties.limits.maxBoundDescriptorSets, &limits->maxBoundDescriptorSets,
+    assert_memory_equal(&ours.properties.properties.limits.maxBoundDescriptorSets,
+                        &limits->maxBoundDescriptorSets,
                         offsetof(VkPhysicalDeviceLimits, maxComputeSharedMemorySize) -
                             offsetof(VkPhysicalDeviceLimits, maxBoundDescriptorSets));
-    assert_memory_equal(&ours.properties_of_1_2, &drivers.properties_of_1_2, sizeof drivers.properties_of_1_2);
+    assert_memory_equal(&ours.properties_of_1_2, &drivers.properties_of_1_2,
+                        sizeof drivers.properties_of_1_2);
     assert_memory_equal(&ours.features, &drivers.features, sizeof drivers - offsetof(Offer, features));
     assert_int_equal(device.limits.maxPerStageDescriptorAccelerationStructures,
                      limits->maxPerStageDescriptorStorageBuffers);
@@ -82,9 +84,11 @@ TEST(nothing_of_ray_tracing_reaches_the_driver)
     skip_unless(!validation_is_beneath(), "validation makes queries of its own");
     enter_mocked(&(MockDriver){0}, (DeviceOptions){0});
     expect_scene(built(terrain(20), 0));
-    VkPhysicalDeviceRayTracingPipelinePropertiesKHR pipelines = {.sType = FEATURES(RAY_TRACING_PIPELINE_PROPERTIES_KHR)};
+    VkPhysicalDeviceRayTracingPipelinePropertiesKHR pipelines = {
+        .sType = FEATURES(RAY_TRACING_PIPELINE_PROPERTIES_KHR)};
     VkPhysicalDeviceIDProperties id = {.sType = FEATURES(ID_PROPERTIES), .pNext = &pipelines};
-    VkPhysicalDeviceAccelerationStructurePropertiesKHR structures = {.sType = device.limits.sType, .pNext = &id};
+    VkPhysicalDeviceAccelerationStructurePropertiesKHR structures = {.sType = device.limits.sType,
+                                                                     .pNext = &id};
     VkPhysicalDeviceProperties2 all = {.sType = FEATURES(PROPERTIES_2), .pNext = &structures};
     vkGetPhysicalDeviceProperties2(device.physical, &all);
     assert_int_equal(mock.ray_tracing_seen, 0);
@@ -102,8 +106,10 @@ TEST(an_unknown_struct_before_ours_reaches_the_driver_whole)
 {
     skip_unless(!getenv("COPPICE_TEST_VALIDATION"), "validation objects to the struct");
     enter_mocked(&(MockDriver){0}, (DeviceOptions){.never_traces = true});
-    static const VkPhysicalDeviceRayQueryFeaturesKHR ours = {FEATURES(RAY_QUERY_FEATURES_KHR), NULL, VK_FALSE};
-    const size_t page = (size_t)sysconf(_SC_PAGESIZE), places[] = {page - 32, 2 * page - sizeof(FutureFeatures)};
+    static const VkPhysicalDeviceRayQueryFeaturesKHR ours = {FEATURES(RAY_QUERY_FEATURES_KHR), NULL,
+                                                             VK_FALSE};
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE),
+                 places[] = {page - 32, 2 * page - sizeof(FutureFeatures)};
     for (uint32_t i = 0; i < COUNT(places); i++) {
         char *pages = mmap(NULL, 3 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         assert_ptr_not_equal(pages, MAP_FAILED);
@@ -112,7 +118,8 @@ TEST(an_unknown_struct_before_ours_reaches_the_driver_whole)
         *future = (FutureFeatures){.sType = FUTURE_TYPE, .pNext = &ours};
         for (uint32_t word = 0; word < COUNT(future->words); word++)
             future->words[word] = random_bits();
-        assert_int_equal(mprotect(pages, 2 * page, PROT_READ) | mprotect(pages + 2 * page, page, PROT_NONE), 0);
+        assert_int_equal(mprotect(pages, 2 * page, PROT_READ) | mprotect(pages + 2 * page, page, PROT_NONE),
+                         0);
 
         CHECK(try_second_device(0, NULL, future));
         assert_memory_equal(mock.future.words, future->words, sizeof future->words);
@@ -125,7 +132,8 @@ TEST(a_program_may_enable_descriptor_indexing_because_it_is_listed)
     skip_unless_layered();
     const char *name = VK_EXT_DESCRIPTOR_INDEXING_EXTENSION_NAME;
     assert_true(device_has_extension(name));
-    const VkPhysicalDeviceVulkan12Features core = {.sType = FEATURES(VULKAN_1_2_FEATURES), .descriptorIndexing = VK_TRUE};
+    const VkPhysicalDeviceVulkan12Features core = {.sType = FEATURES(VULKAN_1_2_FEATURES),
+                                                   .descriptorIndexing = VK_TRUE};
     CHECK(try_second_device(1, &name, &core));
 }
 
@@ -133,8 +141,8 @@ TEST(a_refused_device_names_the_extension)
 {
     skip_unless_layered();
     const char *message = keep_message();
-    const VkPhysicalDeviceDescriptorBufferFeaturesEXT hidden = {.sType = FEATURES(DESCRIPTOR_BUFFER_FEATURES_EXT),
-                                                                .descriptorBuffer = VK_TRUE};
+    const VkPhysicalDeviceDescriptorBufferFeaturesEXT hidden = {
+        .sType = FEATURES(DESCRIPTOR_BUFFER_FEATURES_EXT), .descriptorBuffer = VK_TRUE};
     assert_int_equal(try_second_device(0, NULL, &hidden), VK_ERROR_FEATURE_NOT_PRESENT);
     device_take_faults(); /* The call is invalid on purpose. */
     assert_non_null(strstr(message, VK_EXT_DESCRIPTOR_BUFFER_EXTENSION_NAME));

@@ -158,7 +158,8 @@ static void enter_with_inherited_conditions(void)
                 "the driver lacks inheritedConditionalRendering");
     features->inheritedConditionalRendering = VK_TRUE;
     enter_mocked(&(MockDriver){.inherits_conditions = true},
-                 (DeviceOptions){.extensions = EXTENSIONS(VK_EXT_CONDITIONAL_RENDERING_EXTENSION_NAME), .features = features});
+                 (DeviceOptions){.extensions = EXTENSIONS(VK_EXT_CONDITIONAL_RENDERING_EXTENSION_NAME),
+                                 .features = features});
 }
 
 static VkCommandBuffer begin_inheriting(void)

@@ -7,8 +7,8 @@
 #include "details_comp.h"
 #include "interleaved_comp.h"
 #include "many_queries_comp.h"
-#include "proceed_once_comp.h"
 #include "positions_comp.h"
+#include "proceed_once_comp.h"
 
 static Ray upward(uint32_t flags)
 {

@@ -1,4 +1,5 @@
-/* Drivers whose subgroup size varies, as Intel's and Qualcomm's do. The mock refuses a kernel that leaves it open. */
+/* Drivers whose subgroup size varies, as Intel's and Qualcomm's do. The mock refuses a kernel that leaves it
+ * open. */
 #include "support/mock.h"
 
 #include <stdio.h>
@@ -75,11 +76,13 @@ TEST(a_size_that_cannot_be_required_is_declined_with_the_reason)
 {
     enter_mocked(varying(true), (DeviceOptions){.plain = true});
     const bool native = device_has_extension(VK_KHR_RAY_QUERY_EXTENSION_NAME);
-    assert_non_null(strstr(coppice_missing_requirement(device.instance, device.physical, vkGetInstanceProcAddr),
-                           "subgroup size"));
+    assert_non_null(
+        strstr(coppice_missing_requirement(device.instance, device.physical, vkGetInstanceProcAddr),
+               "subgroup size"));
     device_leave();
     enter_mocked(varying(true), (DeviceOptions){.never_traces = true});
-    assert_non_null(strstr(device.first_message, "cannot take over: the device lacks a subgroup size that is fixed"));
+    assert_non_null(
+        strstr(device.first_message, "cannot take over: the device lacks a subgroup size that is fixed"));
     assert_int_equal(device_has_extension(VK_KHR_RAY_QUERY_EXTENSION_NAME), native);
 }
 

@@ -11,7 +11,8 @@ static VkPipelineCache cache_used;
 
 static VKAPI_ATTR VkResult VKAPI_CALL create_pipelines(VkDevice handle, VkPipelineCache cache, uint32_t count,
                                                        const VkComputePipelineCreateInfo *infos,
-                                                       const VkAllocationCallbacks *allocator, VkPipeline *pipelines)
+                                                       const VkAllocationCallbacks *allocator,
+                                                       VkPipeline *pipelines)
 {
     if (atomic_exchange(&hold_next, false)) {
         sem_post(&arrived);

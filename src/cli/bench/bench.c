@@ -60,8 +60,8 @@ struct request {
 static unsigned parse_rows(char *list)
 {
     /* In the order of their bits. */
-    static const char *const names[] = {"build",  "update", "trace",   "instances", "batch",
-                                        "copies", "split",  "rebraid", "sah",       "host", "start"};
+    static const char *const names[] = {"build", "update",  "trace", "instances", "batch", "copies",
+                                        "split", "rebraid", "sah",   "host",      "start"};
     unsigned rows = 0;
     for (const char *name = strtok(list, ","); name; name = strtok(NULL, ",")) {
         size_t i = 0;

@@ -27,11 +27,13 @@ static struct build_seconds first_builds(const struct gpu *gpu, const struct mes
 {
     double start = seconds_now();
     struct buffer vertices = buffer_upload(gpu, mesh->vertices, mesh->vertex_count * sizeof(vec3));
-    struct buffer indices = buffer_upload(gpu, mesh->triangles, mesh->triangle_count * sizeof(struct triangle));
+    struct buffer indices =
+        buffer_upload(gpu, mesh->triangles, mesh->triangle_count * sizeof(struct triangle));
     struct geometry geometry =
         triangle_geometry(vertices.address, mesh->vertex_count, indices.address, mesh->triangle_count);
     struct build blas = build_create(gpu, &geometry, 1, FAST_TRACE);
-    VkAccelerationStructureInstanceKHR instance = instance_of(blas.structures, placement((vec3){0}, UP, 0, 1), 0);
+    VkAccelerationStructureInstanceKHR instance =
+        instance_of(blas.structures, placement((vec3){0}, UP, 0, 1), 0);
     struct buffer instances = buffer_upload(gpu, &instance, sizeof(instance));
     geometry = instance_geometry(instances.address, 1);
     struct build tlas = build_create(gpu, &geometry, 1, FAST_TRACE);
@@ -78,7 +80,8 @@ static int run_program(const struct start *start, const char *name, struct build
         *seconds = be_program(start, name);
         _exit(write(ends[1], seconds, sizeof(*seconds)) == sizeof(*seconds) ? 0 : STATUS_FAILURE);
     }
-    if (child < 0 || waitpid(child, &status, 0) < 0 || (!status && read(ends[0], seconds, sizeof(*seconds)) < 0))
+    if (child < 0 || waitpid(child, &status, 0) < 0 ||
+        (!status && read(ends[0], seconds, sizeof(*seconds)) < 0))
         fail("cannot run a second process: %s", strerror(errno));
     close(ends[0]);
     close(ends[1]);
@@ -96,7 +99,8 @@ void measure_start(gpu_opener *open_gpu, const void *user, enum provider provide
 {
     struct start start = {open_gpu, user, provider, mesh, ""};
     const char *temporary = getenv("TMPDIR");
-    snprintf(start.caches, sizeof(start.caches), "%s/coppice-XXXXXX", temporary && *temporary ? temporary : "/tmp");
+    snprintf(start.caches, sizeof(start.caches), "%s/coppice-XXXXXX",
+             temporary && *temporary ? temporary : "/tmp");
     if (!mkdtemp(start.caches))
         fail("%s: %s", start.caches, strerror(errno));
 

@@ -155,8 +155,7 @@ static void make_writes_visible(const struct gpu *gpu, VkPipelineStageFlags stag
 static void begin(const struct gpu *gpu, VkCommandBufferUsageFlags usage)
 {
     CHECK(vkResetCommandPool(gpu->device, gpu->command_pool, 0));
-    VkCommandBufferBeginInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-                                     .flags = usage};
+    VkCommandBufferBeginInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, .flags = usage};
     CHECK(vkBeginCommandBuffer(gpu->commands, &info));
     vkCmdResetQueryPool(gpu->commands, gpu->timestamps, 0, 2);
     make_writes_visible(gpu, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,

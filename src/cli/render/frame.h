@@ -21,7 +21,8 @@
 #define STRUCT(type) struct type
 #endif
 
-/* One for each instance. Its addresses are plain numbers: glslang 12 would misalign the load of a reference. */
+/* One for each instance. Its addresses are plain numbers: glslang 12 would misalign the load of a reference.
+ */
 struct surface {
     VkDeviceAddress vertices;
     VkDeviceAddress indices;

@@ -122,7 +122,7 @@ struct trace_seconds {
 
 /* Fills the picture's pixels. */
 static struct trace_seconds trace(const struct gpu *gpu, const struct request *request, struct view view,
-                    const struct stage *stage, struct picture *picture)
+                                  const struct stage *stage, struct picture *picture)
 {
     struct shader shader = {VK_SHADER_STAGE_COMPUTE_BIT, render_path_comp, sizeof(render_path_comp)};
     if (picture->is_heatmap)
@@ -186,8 +186,8 @@ static void print_summary(const struct scene *scene, const struct stage *stage, 
            1e-6 * (double)(stage->bottom.storage.size + stage->top.storage.size));
     printf("trace    %" PRIu64 " rays in %.2f s, %.2f Mrays/s\n", rays, tracing.device,
            1e-6 * (double)rays / tracing.device);
-    printf("compile  %.2f s waited for the builds' kernels, %.2f s for the shader\n", stage->seconds.compilation,
-           tracing.compilation);
+    printf("compile  %.2f s waited for the builds' kernels, %.2f s for the shader\n",
+           stage->seconds.compilation, tracing.compilation);
     if (picture->is_heatmap) {
         struct heat heat = picture_heat(picture);
         printf("heat     %.1f nodes and %.1f leaves a ray; white is %.0f of both\n", heat.nodes, heat.leaves,

@@ -28,7 +28,8 @@ static VkCommandBuffer begin_in(VkCommandPool pool, VkCommandBufferLevel level, 
     const VkCommandBufferBeginInfo begin = {
         .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
         .pInheritanceInfo =
-            &(VkCommandBufferInheritanceInfo){.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO, .pNext = inherited},
+            &(VkCommandBufferInheritanceInfo){.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO,
+                                              .pNext = inherited},
     };
     VkCommandBuffer command_buffer;
     CHECK_ALLOCATING(vkAllocateCommandBuffers(device.handle, &info, &command_buffer));

@@ -66,7 +66,8 @@ static VKAPI_ATTR VkBool32 VKAPI_CALL on_message(VkDebugUtilsMessageSeverityFlag
 }
 
 static VkDebugUtilsMessengerCreateInfoEXT messenger_info(VkDebugUtilsMessageTypeFlagsEXT types,
-                                                 PFN_vkDebugUtilsMessengerCallbackEXT callback, void *user)
+                                                         PFN_vkDebugUtilsMessengerCallbackEXT callback,
+                                                         void *user)
 {
     return (VkDebugUtilsMessengerCreateInfoEXT){
         .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
@@ -123,7 +124,8 @@ static VKAPI_ATTR VkBool32 VKAPI_CALL keep_line(VkDebugUtilsMessageSeverityFlagB
 
 VkDebugUtilsMessengerCreateInfoEXT message_keeper(void)
 {
-    return messenger_info(VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT, keep_line, allocate(1, KEPT_MESSAGE_SIZE));
+    return messenger_info(VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT, keep_line,
+                          allocate(1, KEPT_MESSAGE_SIZE));
 }
 
 const char *keep_message(void)
@@ -327,7 +329,8 @@ static void add_ray_tracing(Names *extensions, void **chain)
 /* Under the mock driver, the layer must do that by itself. */
 static bool controls_subgroup_size(void)
 {
-    return device.subgroup_size_varies && !device.options.api_version && !(device.layered && device.options.mocked);
+    return device.subgroup_size_varies && !device.options.api_version &&
+           !(device.layered && device.options.mocked);
 }
 
 CoppiceDeviceInfo library_info(void)
@@ -355,7 +358,8 @@ static void create_device(void)
     if (lists_addresses)
         add_name(&extensions, VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME);
     else
-        skip_unless(device.options.api_version != VK_API_VERSION_1_1, "buffer addresses take Vulkan 1.2 here");
+        skip_unless(device.options.api_version != VK_API_VERSION_1_1,
+                    "buffer addresses take Vulkan 1.2 here");
     add_features(&chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES,
                  sizeof(VkPhysicalDeviceBufferDeviceAddressFeatures));
     if (!device.options.api_version) {

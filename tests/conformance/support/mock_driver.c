@@ -25,10 +25,12 @@ void mock_load(PFN_vkGetInstanceProcAddr next, VkInstance instance)
 
 static void note_name(const char *name)
 {
-    mock.ray_tracing_seen += strstr(name, "_ray_") || strstr(name, "acceleration") || strstr(name, "micromap");
+    mock.ray_tracing_seen +=
+        strstr(name, "_ray_") || strstr(name, "acceleration") || strstr(name, "micromap");
 }
 
-/* The structs of structures, ray pipelines, queries, their maintenance and position fetch, by their numbers. */
+/* The structs of structures, ray pipelines, queries, their maintenance and position fetch, by their numbers.
+ */
 static void note_chain(const VkBaseInStructure *link)
 {
     for (; link; link = link->pNext) {
@@ -84,8 +86,8 @@ static void GetPhysicalDeviceFeatures2(VkPhysicalDevice physical, VkPhysicalDevi
     set_inherited_conditions(features->pNext, VK_TRUE);
 }
 
-static VkResult EnumerateDeviceExtensionProperties(VkPhysicalDevice physical, const char *layer, uint32_t *count,
-                                                   VkExtensionProperties *extensions)
+static VkResult EnumerateDeviceExtensionProperties(VkPhysicalDevice physical, const char *layer,
+                                                   uint32_t *count, VkExtensionProperties *extensions)
 {
     const uint32_t room = *count;
     const VkResult result = next_extensions(physical, layer, count, extensions);
@@ -109,7 +111,8 @@ static VkResult CreateShaderModule(VkDevice device, const VkShaderModuleCreateIn
         uses_subgroups |= opcode == SpvOpCapability && at[1] == SpvCapabilityGroupNonUniform;
         if (opcode == SpvOpExtension) {
             note_name((const char *)&at[1]);
-            reconverges |= strstr((const char *)&at[1], "reconvergence") || strstr((const char *)&at[1], "uniform_control");
+            reconverges |= strstr((const char *)&at[1], "reconvergence") ||
+                           strstr((const char *)&at[1], "uniform_control");
         }
     }
     return NEXT(device, CreateShaderModule)(device, info, allocator, module);
@@ -135,7 +138,8 @@ static VkResult CreateComputePipelines(VkDevice device, VkPipelineCache cache, u
         mock.kernels_refused++;
         return VK_ERROR_UNKNOWN;
     }
-    const VkResult result = NEXT(device, CreateComputePipelines)(device, cache, count, infos, allocator, pipelines);
+    const VkResult result =
+        NEXT(device, CreateComputePipelines)(device, cache, count, infos, allocator, pipelines);
     mock.cached_pipelines += cache != VK_NULL_HANDLE;
     mock.kernels_that_reconverge += uses_subgroups && reconverges;
     mock.kernels += uses_subgroups;

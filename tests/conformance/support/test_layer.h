@@ -1,5 +1,6 @@
-/* A layer for beneath Coppice, which stands in for what no driver at hand does. The suite links the very library
- * that the loader opens, so both see the same variables. It serves one instance and one device at a time. */
+/* A layer for beneath Coppice, which stands in for what no driver at hand does. The suite links the very
+ * library that the loader opens, so both see the same variables. It serves one instance and one device at a
+ * time. */
 #ifndef CONFORMANCE_TEST_LAYER_H
 #define CONFORMANCE_TEST_LAYER_H
 
@@ -8,7 +9,8 @@
 
 #define TEST_LAYER "VK_LAYER_COPPICE_test"
 
-/* The rest is for the layer's own files. Scarcity comes first in a device's calls, and then the mock driver. */
+/* The rest is for the layer's own files. Scarcity comes first in a device's calls, and then the mock driver.
+ */
 extern PFN_vkGetDeviceProcAddr next_device_function;
 
 PFN_vkVoidFunction scarcity_function(VkDevice device, const char *name);

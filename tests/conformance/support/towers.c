@@ -39,7 +39,8 @@ void enter_with(const char *const *extensions, VkStructureType features)
 
 void enter_with_position_fetch(void)
 {
-    skip_unless(!validation_is_above() || validation_knows(249), "this validation layer predates position fetch");
+    skip_unless(!validation_is_above() || validation_knows(249),
+                "this validation layer predates position fetch");
     REQUIRE(!device.layered || device_has_extension(VK_KHR_RAY_TRACING_POSITION_FETCH_EXTENSION_NAME),
             "position fetch is not offered");
     enter_with(EXTENSIONS(VK_KHR_RAY_TRACING_POSITION_FETCH_EXTENSION_NAME),

@@ -62,8 +62,8 @@ static const char *const usual[] = {"VK_KHR_ray_query", "VK_KHR_acceleration_str
 static void what_would_pass_us_is_hidden(void **state)
 {
     (void)state;
-    static const char *const hidden[] = {"VK_KHR_ray_tracing_pipeline",      "VK_NV_ray_tracing_motion_blur",
-                                         "VK_EXT_opacity_micromap",          "VK_EXT_descriptor_buffer",
+    static const char *const hidden[] = {"VK_KHR_ray_tracing_pipeline", "VK_NV_ray_tracing_motion_blur",
+                                         "VK_EXT_opacity_micromap", "VK_EXT_descriptor_buffer",
                                          "VK_NV_command_buffer_inheritance"};
     for (size_t i = 0; i < COUNT_OF(hidden); i++)
         assert_int_equal(extension_source(physical, hidden[i]), EXTENSION_ABSENT);
@@ -135,9 +135,10 @@ static void descriptor_indexing_that_only_we_list_does_not_reach_the_driver(void
 {
     (void)state;
     static const char *const name = "VK_EXT_descriptor_indexing";
-    static const VkPhysicalDeviceVulkan12Features
-        as_listed = {.sType = FEATURES(VULKAN_1_2_FEATURES), .descriptorIndexing = VK_TRUE},
-        more = {.sType = FEATURES(VULKAN_1_2_FEATURES), .runtimeDescriptorArray = VK_TRUE};
+    static const VkPhysicalDeviceVulkan12Features as_listed = {.sType = FEATURES(VULKAN_1_2_FEATURES),
+                                                               .descriptorIndexing = VK_TRUE},
+                                                  more = {.sType = FEATURES(VULKAN_1_2_FEATURES),
+                                                          .runtimeDescriptorArray = VK_TRUE};
     physical->extension_count = 4;
     assert_int_equal(ask(&as_listed, 1, &name), VK_SUCCESS);
     assert_int_equal(info.enabledExtensionCount, 0);
