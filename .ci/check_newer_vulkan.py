@@ -32,7 +32,8 @@ def claims(header: str) -> Iterator[str]:
 def declarations_agree() -> bool:
     header = (LAYER / 'newer_vulkan.h').read_text(encoding='utf-8')
     source = re.sub(r'#(ifndef|endif).*|VK_DEFINE_NON_DISPATCHABLE_HANDLE.*', '', header)
-    source = re.sub(r'(#define |typedef struct |typedef enum |\} |VKAPI_PTR \*|    (?=VK_\w+ = ))(?=\w)', r'\1OUR_', source)
+    before_a_declared_name = r'(#define |typedef struct |typedef enum |\} |VKAPI_PTR \*|    (?=VK_\w+ = ))(?=\w)'
+    source = re.sub(before_a_declared_name, r'\1OUR_', source)
     source += ''.join(f'_Static_assert({claim}, "{claim}");\n' for claim in claims(header))
     command = ['cc', '-fsyntax-only', '-isystem', str(PREFIX / 'include'), '-x', 'c', '-']
     return subprocess.run(command, input=source, text=True).returncode == 0

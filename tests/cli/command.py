@@ -246,7 +246,8 @@ class Render(Case):
     def render(self, *arguments, **options):
         result = self.coppice('render', '--size', '45x30', '--samples', '2', '-o', 'out.png', *arguments,
                               **options)
-        self.assertRegex(result.stdout, r"\Adevice .*layer's.*\nscene .*\nbuild .* ms, .* MB\ntrace .*Mrays/s\ncompile ")
+        self.assertRegex(result.stdout,
+                         r"\Adevice .*layer's.*\nscene .*\nbuild .* ms, .* MB\ntrace .*Mrays/s\ncompile ")
         self.assertRegex(result.stderr, r'\A(tracing \d+%\n)+\Z')
         return read_png((self.folder / 'out.png').read_bytes())
 

@@ -333,6 +333,35 @@ TEST(what_only_a_later_version_knows_is_refused)
     device_abandon_commands();
 }
 
+TEST(a_null_address_is_refused)
+{
+    open_library();
+    const CoppiceBuild good = library_build(describe(ALLOW_UPDATE, 1, (Geometry[]){terrain(2)}));
+    VkAccelerationStructureBuildGeometryInfoKHR update = *good.info;
+    update.mode = VK_BUILD_ACCELERATION_STRUCTURE_MODE_UPDATE_KHR;
+    CoppiceBuild builds[] = {good, good, good};
+    builds[0].destination = 0;
+    builds[1].info = &update;
+    builds[2].ranges = NULL;
+    builds[2].max_primitive_counts = &good.ranges->primitiveCount;
+    const VkDeviceAddress some = good.destination, none = 0;
+    const VkResult results[] = {
+        coppice_cmd_build(recorder(), 1, &builds[0]),
+        coppice_cmd_build(recorder(), 1, &builds[1]),
+        coppice_cmd_build(recorder(), 1, &builds[2]),
+        coppice_cmd_copy(recorder(), some, none),
+        coppice_cmd_copy(recorder(), none, some),
+        coppice_cmd_serialize(recorder(), some, none),
+        coppice_cmd_deserialize(recorder(), some, none, 1024),
+        coppice_cmd_decode(recorder(), some, none, 1024),
+        coppice_cmd_write_properties(recorder(), 1, &some, COPPICE_PROPERTY_CURRENT_SIZE, none),
+        coppice_cmd_write_properties(recorder(), 1, &none, COPPICE_PROPERTY_CURRENT_SIZE, some),
+    };
+    device_abandon_commands();
+    for (uint32_t i = 0; i < COUNT(results); i++)
+        REQUIRE(results[i] == VK_ERROR_UNKNOWN, "case %u is recorded", i);
+}
+
 TEST(one_geometry_too_many_is_refused)
 {
     open_library();

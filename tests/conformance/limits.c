@@ -56,3 +56,35 @@ TEST(a_build_past_a_limit_logs_one_line_and_fails_the_command_buffer)
     }
     expect_scene(built(terrain(2), 0));
 }
+
+TEST(a_null_address_logs_one_line_and_fails_the_command_buffer)
+{
+    skip_unless_layered();
+    const uint32_t *lines = count_error_lines();
+    const Structure *source = built(terrain(2), 0);
+    for (uint32_t i = 0; i < 4; i++) {
+        context("case %u", i);
+        Build planned = plan_build(describe(0, 1, (Geometry[]){terrain(2)}));
+        VkAccelerationStructureGeometryKHR geometry =
+            planned.info.pGeometries ? *planned.info.pGeometries : **planned.info.ppGeometries;
+        geometry.geometry.triangles.vertexData.deviceAddress *= i != 0;
+        planned.info.pGeometries = &geometry;
+        planned.info.ppGeometries = NULL;
+        planned.info.scratchData.deviceAddress *= i != 1;
+        VkCommandBuffer command_buffer = begin_commands(VK_COMMAND_BUFFER_LEVEL_PRIMARY);
+        assert_int_equal(device_take_faults(), 0);
+        if (i < 2)
+            record_builds(command_buffer, 1, &planned);
+        else if (i == 2)
+            record_serialize(command_buffer, source, (Buffer){0});
+        else
+            device.CmdCopyMemoryToAccelerationStructureKHR(
+                command_buffer, &(VkCopyMemoryToAccelerationStructureInfoKHR){
+                                    .sType = VK_STRUCTURE_TYPE_COPY_MEMORY_TO_ACCELERATION_STRUCTURE_INFO_KHR,
+                                    .dst = source->handle,
+                                    .mode = VK_COPY_ACCELERATION_STRUCTURE_MODE_DESERIALIZE_KHR});
+        device_take_faults(); /* The call is invalid on purpose. */
+        assert_true(vkEndCommandBuffer(command_buffer) < 0);
+        assert_int_equal(*lines, i + 1);
+    }
+}
