@@ -35,9 +35,9 @@ COPPICE_STRUCT(CoppiceHeader)
     /* Zero, or where a top level with opened instances keeps a whole structure without them. The two share
      * that structure's table. */
     CoppiceU32 plain_block;
-    /* Words 0 and 1 are zero in serialized data. In memory they are a BLAS's stamp, which no other tree has.
-     * In a TLAS with opened instances, word 0 is the block from which each instance has two words: the stamp
-     * that its BLAS had when it was opened, or zero if it is whole. */
+    /* Word 0 is zero in serialized data. In memory it is a BLAS's stamp, which tells its tree from others. In
+     * both headers of a TLAS with opened instances it is the signed block from which each instance has a word:
+     * the stamp that its BLAS had when it was opened, or zero if it is whole. */
     CoppiceU32 reserved[4];
 };
 COPPICE_SIZE(CoppiceHeader, 64);

@@ -30,7 +30,7 @@ CoppiceHeader place_tree(out bool dropped)
     const CoppiceHeader twin = header_from(Totals(build.twin_totals));
     const bool opened_any = (build.role == ROLE_OPENED ? header.leaf_count : twin.leaf_count) != 0u;
     const uint leaves_end = build.role == ROLE_OPENED ? header.table_block : twin.table_block;
-    const uint stamps_end = leaves_end + ceil_div(build.primitive_count, COPPICE_BLOCK / 8u);
+    const uint stamps_end = leaves_end + ceil_div(build.primitive_count, COPPICE_STAMPS_PER_BLOCK);
     const uint plain_block = opened_any ? ceil_div(stamps_end, ALIGNED_BLOCKS) * ALIGNED_BLOCKS : 0u;
     if (build.role == ROLE_PLAIN) {
         build.destination = coppice_block(build.destination, plain_block);

@@ -10,17 +10,14 @@
 // All the leaves of an instance write the same.
 void write_opened_stamp(const CoppiceHeader header, const uint instance, const uint entry)
 {
-    const uvec2 stamp = coppice_stamp(load_instance(GEOMETRY(0u), instance).structure);
-    coppice_opened_stamp(build.destination, header.reserved[0], instance).stamp = entry != 0u ? stamp : uvec2(0u);
+    const uint stamp = coppice_stamp(load_instance(GEOMETRY(0u), instance).structure);
+    coppice_opened_stamp(build.destination, header.reserved[0], instance).stamp = entry != 0u ? stamp : 0u;
 }
 
 CoppiceHeader stamped(CoppiceHeader header)
 {
-    if (header.geometry_type != COPPICE_INSTANCES) {
-        const uvec2 stamp = take_stamp(build.stamp_counter);
-        header.reserved[0] = stamp.x;
-        header.reserved[1] = stamp.y;
-    }
+    if (header.geometry_type != COPPICE_INSTANCES)
+        header.reserved[0] = take_stamp(build.stamp_counter);
     return header;
 }
 

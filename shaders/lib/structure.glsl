@@ -9,7 +9,7 @@ layout(buffer_reference, buffer_reference_align = 16) buffer CoppiceHeaderAt { C
 layout(buffer_reference, buffer_reference_align = 16) buffer CoppiceInstanceAt { CoppiceInstance instance; };
 layout(buffer_reference, buffer_reference_align = 16) buffer CoppiceGeometryAt { CoppiceGeometry geometry; };
 layout(buffer_reference, buffer_reference_align = 16) buffer CoppiceLeafAt { uvec4 words[4]; };
-layout(buffer_reference, buffer_reference_align = 8) buffer CoppiceStampAt { uvec2 stamp; };
+layout(buffer_reference, buffer_reference_align = 4) buffer CoppiceStampAt { uint stamp; };
 layout(buffer_reference, buffer_reference_align = 16) buffer CoppiceNodeAt {
     uvec4 frame;
     uvec4 links;
@@ -32,16 +32,17 @@ uvec2 coppice_instance_address(const uvec2 structure, const uint index)
     return coppice_block(structure, CoppiceHeaderAt(structure).header.table_block + index);
 }
 
-uvec2 coppice_stamp(const uvec2 blas)
+const uint COPPICE_STAMPS_PER_BLOCK = COPPICE_BLOCK / 4u;
+
+uint coppice_stamp(const uvec2 blas)
 {
-    const uint STAMP_OFFSET = 48u; // of the header's reserved words
-    return CoppiceStampAt(uvec2(blas.x + STAMP_OFFSET, blas.y)).stamp;
+    return CoppiceHeaderAt(blas).header.reserved[0];
 }
 
 // Where a TLAS keeps the stamp that an opened instance's BLAS had.
 CoppiceStampAt coppice_opened_stamp(const uvec2 tlas, const uint first_block, const uint instance)
 {
-    return CoppiceStampAt(coppice_signed_element(tlas, int(first_block * (COPPICE_BLOCK / 8u) + instance), 8));
+    return CoppiceStampAt(coppice_signed_element(tlas, int(first_block * COPPICE_STAMPS_PER_BLOCK + instance), 4));
 }
 
 CoppiceNode coppice_load_node(const uvec2 structure, const uint node)

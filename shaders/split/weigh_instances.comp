@@ -41,7 +41,7 @@ bool is_sheared_flat(mat3 axes)
 bool can_open(const CoppiceInstance instance)
 {
     const CoppiceHeader blas = CoppiceHeaderAt(instance.structure).header;
-    const uint stamp = coppice_stamp(instance.structure).x;
+    const uint stamp = coppice_stamp(instance.structure);
     return blas.block_count < COPPICE_ENTRY_LEAF && (blas.build_flags & BUILD_ALLOW_UPDATE) == 0u && stamp != 0u &&
            !is_sheared_flat(mat3(coppice_matrix(instance.object_to_world)));
 }

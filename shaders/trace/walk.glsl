@@ -80,9 +80,9 @@ vec3 coppice_transform(const vec4 rows[3], const vec4 v)
 bool coppice_is_entered_from_this_tree(const uint q, const CoppiceInstanceLeaf leaf, const uint progress)
 {
     const uint first_block = CoppiceHeaderAt(QUERY.structure).header.reserved[0];
-    const uvec2 opened = coppice_opened_stamp(QUERY.structure, first_block, leaf.index_and_mask & 0xffffffu).stamp;
-    const uvec2 current = coppice_stamp(leaf.structure);
-    const bool stale = opened != current && opened.x != 0u;
+    const uint opened = coppice_opened_stamp(QUERY.structure, first_block, leaf.index_and_mask & 0xffffffu).stamp;
+    const uint current = coppice_stamp(leaf.structure);
+    const bool stale = opened != current && opened != 0u;
     if (stale)
         STACK[COPPICE_STALE].y = progress | COPPICE_MET_STALE;
     return stale == (progress >= COPPICE_IN_PLAIN_TREE);

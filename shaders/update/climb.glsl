@@ -6,28 +6,53 @@
 
 #include "update/bounds.glsl"
 
+const uint BOX_INDICES_OFFSET = 32u; // where the planes will be
+
 layout(buffer_reference, buffer_reference_align = 16) coherent buffer WaitingNodeAt {
     uint arrivals;
-    layout(offset = 32) uint box_indices[COPPICE_WIDTH];
+    layout(offset = BOX_INDICES_OFFSET) uint box_indices[COPPICE_WIDTH];
 };
 layout(buffer_reference, buffer_reference_align = 16) coherent buffer HandedBoundsAt { uvec4 low; uvec4 high; };
+layout(buffer_reference, buffer_reference_align = 4) coherent buffer FirstWordAt { uint word; };
 
 #define WAITING(node) WaitingNodeAt(coppice_node_address(build.destination, node))
+
+bool has_slot(const uint slots, const uint slot)
+{
+    return ((slots >> slot) & 1u) != 0u;
+}
+
+uint leaf_block(const Links links, const uint slot)
+{
+    return links.first_leaf_block + coppice_rank(links.node_slots_and_ranks, slot);
+}
+
+// The slots under which anything was given. For the others both a blank leaf and a child's box index begin with NONE.
+uint given_slots(const uint index, const Links links)
+{
+    const uvec2 box_indices = coppice_add(uvec2(WAITING(index)), uvec2(BOX_INDICES_OFFSET, 0u));
+    uint slots = 0u;
+    for (uint slot = 0u; slot < COPPICE_WIDTH; slot++) {
+        const uvec2 leaf = coppice_block(build.destination, leaf_block(links, slot));
+        slots |= uint(FirstWordAt(has_slot(links.leaf_slots, slot) ? leaf : coppice_element(box_indices, slot, 4u)).word != NONE) << slot;
+    }
+    return slots & (links.leaf_slots | links.node_slots_and_ranks);
+}
 
 // Returns the index of the node's box, or NONE if nothing under it was given.
 uint finish_node(const uint index, const Links links)
 {
-    Box boxes[COPPICE_WIDTH];
+    Box boxes[COPPICE_WIDTH] = Box[](EMPTY_BOX, EMPTY_BOX, EMPTY_BOX, EMPTY_BOX, EMPTY_BOX, EMPTY_BOX, EMPTY_BOX, EMPTY_BOX);
     uint kept = NONE;
-    [[dont_unroll]] for (uint slot = 0u; slot < COPPICE_WIDTH; slot++) {
-        uint child = NONE;
-        if (((links.node_slots_and_ranks >> slot) & 1u) != 0u)
-            child = WAITING(index).box_indices[slot];
-        else if (((links.leaf_slots >> slot) & 1u) != 0u)
-            child = given_index(load_source(build.destination, links.first_leaf_block + coppice_rank(links.node_slots_and_ranks, slot)));
-        HandedBoundsAt at = HandedBoundsAt(BOUNDS(child != NONE ? child : 0u));
-        boxes[slot] = child != NONE ? to_box(Bounds(at.low.xyz, at.high.xyz)) : EMPTY_BOX;
-        kept = min(kept, child);
+    // Most nodes may have none, and lavapipe 22 allows a subgroup only so many trips.
+    for (uint slots = given_slots(index, links); slots != 0u; slots &= slots - 1u) {
+        const uint slot = findLSB(slots);
+        if (has_slot(links.leaf_slots, slot))
+            kept = given_index(load_source(build.destination, leaf_block(links, slot)));
+        else
+            kept = WAITING(index).box_indices[slot];
+        HandedBoundsAt at = HandedBoundsAt(BOUNDS(kept));
+        boxes[slot] = to_box(Bounds(at.low.xyz, at.high.xyz));
     }
     CoppiceNodeAt node = CoppiceNodeAt(coppice_node_address(build.destination, index));
     const Bounds whole = to_bounds(store_node_boxes(node, boxes, links.leaf_slots));

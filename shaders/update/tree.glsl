@@ -89,9 +89,8 @@ uint given_index(const Source source)
 // A leaf that no ray hits, which decodes as inactive, and which an update with the full counts can fill again.
 void store_blank_leaf(const uint block, const Source source)
 {
-    const uint NAN = 0x7fc00000u;
     CoppiceLeafAt at = CoppiceLeafAt(coppice_block(build.destination, block));
-    at.words[0] = uvec4(NAN);
+    at.words[0] = uvec4(NONE); // a NaN
     at.words[1] = floatBitsToUint(NOWHERE.yyyy);
     at.words[2] = floatBitsToUint(NOWHERE.zzzz);
     const bool is_box = build.geometry_type == COPPICE_BOXES, paired = (source.pairing & COPPICE_LEAF_PAIR) != 0u;

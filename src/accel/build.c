@@ -198,7 +198,7 @@ VkResult coppice_cmd_build(CoppiceRecorder *recorder, uint32_t count, const Copp
         const uint32_t builder = accel_choose_builder(device, &shape);
         BuildClass *class = class_of(classes, &builds[i], &shape, builder);
         write_records(&records[class->first + class->placed], &builds[i], &shape, builder,
-                      address + (size_t)((char *)geometries - (char *)space), stamps + i * sizeof(uint64_t));
+                      address + (size_t)((char *)geometries - (char *)space), stamps + i * sizeof(uint32_t));
         class->placed += accel_record_count(&shape);
         geometries += shape.geometry_count;
     }

@@ -4,7 +4,7 @@
 
 enum {
     BOX_SIZE = 32,
-    STAMP_SIZE = 8,
+    STAMP_SIZE = 4,
     KEYS_PER_PARTITION = 2048,
     MAX_PARTITIONS = SORT_BAND * SORT_BAND,
     MAX_SPARE_LEAVES = 1 << 21,

@@ -77,7 +77,7 @@ struct CoppiceDevice {
     AccelBlock *spare_blocks;
     AccelBlock *empty_structure;
     AccelProfileRow *profile;
-    uint64_t next_stamp;
+    uint32_t next_stamp;
 };
 
 struct CoppiceRecorder {

@@ -4,7 +4,7 @@
 
 #include "coppice/coppice.h"
 
-/* Uploads `count` counters of eight bytes, for take_stamp in shaders/lib/stamp.glsl. */
+/* Uploads `count` counters of 32 bits, for take_stamp in shaders/lib/stamp.glsl. */
 VkResult accel_upload_stamps(CoppiceRecorder *recorder, uint32_t count, VkDeviceAddress *counters);
 
 #endif

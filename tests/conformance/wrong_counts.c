@@ -75,6 +75,17 @@ TEST(a_tenth_of_twenty_thousand)
     expect_given(update(structure), whole);
 }
 
+/* One workgroup gets the whole tree, and must stay within the loop trips that lavapipe 22 allows. */
+TEST(five_of_seventy_thousand)
+{
+    skip_if_checked();
+    Structure *structure = built(scattered_boxes(70000), ALLOW_UPDATE);
+    structure->geometries[0].count = 5;
+    shake(structure->geometries[0], 0.5f);
+    expect_scene(updated_copy(structure));
+    expect_scene(update(structure));
+}
+
 /* The tree has no place for the extra ones. */
 TEST_EACH_FLAG(more_leave_those_of_the_build_right)
 {
