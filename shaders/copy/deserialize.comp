@@ -72,7 +72,7 @@ void main()
         if (header.geometry_type == COPPICE_INSTANCES && block >= header.first_leaf_block && i % QUADS_PER_BLOCK == 3u)
             quad = relocate(header, block, quad);
         if (header.geometry_type != COPPICE_INSTANCES && i == STAMP_QUAD)
-            quad.xy = take_stamp(stamp_counter);
+            quad.x = take_stamp(stamp_counter);
         QUAD(structure, i) = quad;
     }
 }

@@ -24,7 +24,7 @@ void main()
     for (uint i = tile.begin + THREAD; i < tile.end; i += GROUP_SIZE) {
         uvec4 quad = QUAD(part, i);
         if (i == STAMP_QUAD)
-            quad.xy = uvec2(0u);
+            quad.x = 0u;
         SerializedPairsAt(coppice_element(body, i, 16u)).pairs = uvec2[](quad.xy, quad.zw);
         if (i < instances)
             SerializedPairsAt(instance_slot(data, i)).pairs[0] = CoppiceInstanceAt(coppice_instance_address(part, i)).instance.structure;

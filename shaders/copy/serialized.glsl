@@ -8,7 +8,7 @@ layout(buffer_reference, buffer_reference_align = 8) buffer SerializedAt { Coppi
 layout(buffer_reference, buffer_reference_align = 8) buffer SerializedBodyAt { CoppiceHeader header; };
 layout(buffer_reference, buffer_reference_align = 8) buffer SerializedPairsAt { uvec2 pairs[2]; };
 
-// The first half of this quad of the header is a stamp, which serialized data does not keep.
+// The first word of this quad of the header is a stamp, which serialized data does not keep.
 const uint STAMP_QUAD = 3u;
 
 // Bottom levels may be rebuilt before the data is loaded, so only their roots may be named in it.
