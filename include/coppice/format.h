@@ -36,8 +36,8 @@ COPPICE_STRUCT(CoppiceHeader)
      * that structure's table. */
     CoppiceU32 plain_block;
     /* Word 0 is zero in serialized data. In memory it is a BLAS's stamp, which tells its tree from others. In
-     * both headers of a TLAS with opened instances it is the signed block from which each instance has a word:
-     * the stamp that its BLAS had when it was opened, or zero if it is whole. */
+     * both headers of a TLAS with opened instances it is the signed block from which each instance has a
+     * word: the stamp that its BLAS had when it was opened, or zero if it is whole. */
     CoppiceU32 reserved[4];
 };
 COPPICE_SIZE(CoppiceHeader, 64);

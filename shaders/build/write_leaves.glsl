@@ -14,9 +14,10 @@ void write_opened_stamp(const CoppiceHeader header, const uint instance, const u
     coppice_opened_stamp(build.destination, header.reserved[0], instance).stamp = entry != 0u ? stamp : 0u;
 }
 
+// A tree of one leaf or none is never opened, and zero tells it from all that are.
 CoppiceHeader stamped(CoppiceHeader header)
 {
-    if (header.geometry_type != COPPICE_INSTANCES)
+    if (header.geometry_type != COPPICE_INSTANCES && header.leaf_count > 1u)
         header.reserved[0] = take_stamp(build.stamp_counter);
     return header;
 }
