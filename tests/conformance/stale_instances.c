@@ -17,7 +17,9 @@ static const Structure *heap_of(const Structure *blas)
         heap.instances[i].transform = random_transform(0.3f);
         heap.instances[i].of = i % 3 ? blas : other;
     }
-    const Structure *tlas = built(heap, FAST_TRACE);
+    Structure *tlas = describe(FAST_TRACE, 1, &heap);
+    tlas->flags &= ~(VkFlags)FAST_BUILD;
+    build(tlas);
     if (device.layered && !(tlas->flags & (ALLOW_UPDATE | LOW_MEMORY)) && !(blas->flags & ALLOW_UPDATE))
         REQUIRE(header_of(tlas).plain_block != 0, "no instance was opened");
     return tlas;
