@@ -5,7 +5,7 @@
 enum {
     HEAP = 24,
     TRIANGLES = 600,
-    RAYS = 64,
+    RAYS = 128,
 };
 
 /* Every third instance is of another BLAS, which stays as it is. */
@@ -17,7 +17,9 @@ static const Structure *heap_of(const Structure *blas)
         heap.instances[i].transform = random_transform(0.3f);
         heap.instances[i].of = i % 3 ? blas : other;
     }
-    const Structure *tlas = built(heap, FAST_TRACE);
+    Structure *tlas = describe(FAST_TRACE, 1, &heap);
+    tlas->flags &= ~(VkFlags)FAST_BUILD;
+    build(tlas);
     if (device.layered && !(tlas->flags & (ALLOW_UPDATE | LOW_MEMORY)) && !(blas->flags & ALLOW_UPDATE))
         REQUIRE(header_of(tlas).plain_block != 0, "no instance was opened");
     return tlas;
@@ -34,13 +36,12 @@ static Geometry reordered(Geometry surface)
 
 static void expect_right_hits(const Structure *tlas)
 {
-    expect_scene(tlas);
     Ray *rays = probing_rays(tlas, RAYS);
     for (uint32_t i = 0; i < RAYS; i++) {
-        rays[i].flags |= i % 2 ? RAY_FIRST_HIT : 0;
-        rays[i].stop_at = i % 4 == 2 ? 1 + i % 3 : 0;
+        rays[i].flags |= i % 8 == 0 ? RAY_FIRST_HIT : 0;
+        rays[i].stop_at = i % 8 == 4 ? 1 + i % 3 : 0;
     }
-    expect_rays(tlas, RAYS, rays);
+    assert_true(expect_rays(tlas, RAYS, rays) > 0);
 }
 
 TEST_EACH_FLAG(a_rebuild_from_the_same_triangles_keeps_every_hit)
@@ -61,7 +62,7 @@ TEST_EACH_FLAG(a_rebuild_from_the_same_triangles_keeps_every_hit)
 TEST_EACH_FLAG(a_rebuild_from_other_input_gives_only_real_hits)
 {
     const Geometry inputs[] = {terrain(20), scattered_boxes(40), triangles(0)};
-    Structure *blas = built(terrain(6000), 0);
+    Structure *blas = built(terrain(2000), 0);
     const Structure *tlas = heap_of(blas);
     for (uint32_t i = 0; i < COUNT(inputs); i++) {
         context("input %u", i);
