@@ -133,8 +133,8 @@ COPPICE_API VkResult coppice_cmd_copy(CoppiceRecorder *recorder, VkDeviceAddress
 COPPICE_API VkResult coppice_cmd_serialize(CoppiceRecorder *recorder, VkDeviceAddress structure,
                                            VkDeviceAddress data);
 
-/* Data whose headers are not ours or do not agree, or that needs more than `capacity` bytes, gives an empty
- * structure. The tree itself is trusted. */
+/* Data whose headers are not ours or do not agree, that fails its checksum, or that needs more than
+ * `capacity` bytes, gives an empty structure. The tree of data without a checksum is trusted. */
 COPPICE_API VkResult coppice_cmd_deserialize(CoppiceRecorder *recorder, VkDeviceAddress data,
                                              VkDeviceAddress structure, VkDeviceSize capacity);
 

@@ -8,13 +8,15 @@ void decode_item(const CoppiceHeader header, const uint i)
 {
     const bool is_top = header.geometry_type == COPPICE_INSTANCES;
     if (i < header.geometry_count) {
-        CoppiceGeometryAt(coppice_element(decoded, 1u + i, CoppiceGeometrySize)).geometry =
-            is_top ? CoppiceGeometry(0u, header.primitive_count, 0u, 0u) : stored_geometry(header, i);
+        const CoppiceGeometry entry = is_top ? CoppiceGeometry(0u, header.primitive_count, 0u, 0u) : stored_geometry(header, i);
+        QUAD(decoded, 1u + i) = uvec4(entry.first_primitive, entry.primitive_count, entry.flags, 0u);
     }
     if (i >= header.primitive_count)
         return;
     if (is_top) {
-        CoppiceInstanceAt(decoded_primitive(header, i)).instance = CoppiceInstanceAt(coppice_instance_address(structure, i)).instance;
+        const uvec2 from = coppice_instance_address(structure, i), to = decoded_primitive(header, i);
+        [[unroll]] for (uint quad = 0u; quad < QUADS_PER_BLOCK; quad++)
+            QUAD(to, quad) = QUAD(from, quad);
     } else {
         for (uint word = 0u; word < words_per_primitive(header); word++)
             DecodedWordsAt(decoded_primitive(header, i)).words[word] = 0x7fc00000u;

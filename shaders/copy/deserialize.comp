@@ -5,12 +5,14 @@
 
 #define PREFERRED_GROUP_SIZE 256
 #define TILE_SIZE 512
+#include "copy/checksum.glsl"
 #include "copy/serialized.glsl"
 
 layout(push_constant) uniform Arguments {
     uvec2 data;
     uvec2 structure;
     uint capacity_blocks;
+    SumAt damage; // stays zero if the headers and the checksum are right
 };
 
 // The outer header's sizes must agree with each other before they are trusted to find the inner one, and
@@ -33,16 +35,6 @@ bool load_header(out CoppiceHeader header)
            header.block_count <= capacity_blocks;
 }
 
-void write_empty_structure()
-{
-    const CoppiceHeader header = make_header(COPPICE_TRIANGLES, 0u, 1u, 0u, 0u, 0u);
-    if (header.block_count > capacity_blocks)
-        return;
-    CoppiceHeaderAt(structure).header = header;
-    for (uint i = QUADS_PER_BLOCK; i < header.block_count * QUADS_PER_BLOCK; i++)
-        QUAD(structure, i) = uvec4(0u);
-}
-
 // Both an instance's leaf and its entry in the table keep the address in their last sixteen bytes.
 uvec4 relocate(const CoppiceHeader header, const uint block, const uvec4 quad)
 {
@@ -57,18 +49,31 @@ void main()
     CoppiceHeader header;
     if (!load_header(header)) {
         if (group_index() == 0u && THREAD == 0u)
-            write_empty_structure();
+            damage.value = 1u;
         return;
     }
 
     const uvec2 body = instance_slot(data, instance_count(header));
+    const uint checksum = SerializedPairsAt(coppice_element(body, CHECKSUM_QUAD, 16u)).pairs[1].y;
+    const bool checked = has_checksum(header.build_flags, header.leaf_count, checksum);
+
+    uint terms = 0u;
     const Span tile = tile_of(header.block_count * QUADS_PER_BLOCK);
     for (uint i = tile.begin + THREAD; i < tile.end; i += GROUP_SIZE) {
         SerializedPairsAt at = SerializedPairsAt(coppice_element(body, i, 16u));
         uvec4 quad = uvec4(at.pairs[0], at.pairs[1]);
+        if (i == CHECKSUM_QUAD) {
+            quad.w = NO_PARENT;
+            terms -= checksum;
+        }
+        terms += checksum_term(i, quad.x, quad.y, quad.z, quad.w);
+        if (i == FLAGS_QUAD)
+            quad.w &= ~CHECKSUM_MARK_BITS;
+
         const uint block = i / QUADS_PER_BLOCK;
         if (header.geometry_type == COPPICE_INSTANCES && block >= header.first_leaf_block && i % QUADS_PER_BLOCK == 3u)
             quad = relocate(header, block, quad);
         QUAD(structure, i) = quad;
     }
+    add_to_sum(damage, checked ? terms : 0u);
 }

@@ -16,11 +16,20 @@ VkResult coppice_cmd_copy(CoppiceRecorder *recorder, VkDeviceAddress source, VkD
     return accel_run(recorder, 1, &(AccelCall){"copy.clone", 2, {source, destination}});
 }
 
+/* Runs a call whose argument `index` is a word for its checksum. The metakernel clears that, each time that
+ * the commands run. */
+static VkResult run_with_sum(CoppiceRecorder *recorder, AccelCall *call, uint32_t index)
+{
+    void *space;
+    const VkResult result = accel_upload(recorder, sizeof(uint32_t), &space, &call->arguments[index]);
+    return result == VK_SUCCESS ? accel_run(recorder, 1, call) : result;
+}
+
 VkResult coppice_cmd_serialize(CoppiceRecorder *recorder, VkDeviceAddress structure, VkDeviceAddress data)
 {
-    AccelCall call = {"copy.serialize", 4, {structure, data}};
-    memcpy(&call.arguments[2], accel_driver_uuid(accel_recorder_device(recorder)), VK_UUID_SIZE);
-    return accel_run(recorder, 1, &call);
+    AccelCall call = {"copy.serialize", 5, {structure, data}};
+    memcpy(&call.arguments[3], accel_driver_uuid(accel_recorder_device(recorder)), VK_UUID_SIZE);
+    return run_with_sum(recorder, &call, 2);
 }
 
 VkResult coppice_cmd_deserialize(CoppiceRecorder *recorder, VkDeviceAddress data, VkDeviceAddress structure,
@@ -28,8 +37,8 @@ VkResult coppice_cmd_deserialize(CoppiceRecorder *recorder, VkDeviceAddress data
 {
     /* Kernels count a structure's sixteen-byte pieces in 32 bits. The largest structure has fewer. */
     const uint64_t most = UINT32_MAX / (COPPICE_BLOCK / 16), blocks = capacity / COPPICE_BLOCK;
-    return accel_run(recorder, 1,
-                     &(AccelCall){"copy.deserialize", 3, {data, structure, blocks < most ? blocks : most}});
+    AccelCall call = {"copy.deserialize", 4, {data, structure, blocks < most ? blocks : most}};
+    return run_with_sum(recorder, &call, 3);
 }
 
 bool coppice_is_compatible(const uint8_t version[2 * VK_UUID_SIZE])

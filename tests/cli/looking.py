@@ -72,6 +72,7 @@ class Inspect(Case):
             'no leaf of its own': self.changed(ROOT + 20, '<I', 1 << 31),
             'reaches out of the boxes': self.changed(leaf, '<f', 50),
             'names primitive 12': self.changed(leaf + 56, '<I', 12),
+            'does not match its checksum': self.changed(leaf + 48, '<B', self.box[leaf + 48] ^ 8),
         }.items():
             with self.subTest(cause):
                 self.assert_refused(f'bad.bvh: .*{cause}', 'inspect', self.write('bad.bvh', data), '--export', 'a.obj')

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "support/expect.h"
+#include "support/stored.h"
 
 static void expect_copies(Structure *original)
 {
@@ -182,4 +183,86 @@ TEST(damaged_data_gives_an_empty_structure)
     }
     const Serialized *good = serialized(bottom);
     expect_refused("too little room", good, good->size, bottom, good->deserialized_size - 1);
+}
+
+static size_t body_offset(const Serialized *data)
+{
+    return sizeof *data + data->handle_count * sizeof *data->handles;
+}
+
+/* Loads `count` copies of the data, each spoilt in its own way. The header says whether one is empty, so
+ * that no damaged tree is ever traced. */
+static void expect_each_refused(const Structure *original, uint32_t count,
+                                void (*spoil)(uint8_t *body, size_t size, uint32_t index))
+{
+    const Serialized *good = serialized(original);
+    const Structure **loaded = allocate(count, sizeof(const Structure *));
+    for (uint32_t i = 0; i < count; i++) {
+        uint8_t *bad = duplicate(good, good->size);
+        spoil(bad + body_offset(good), good->deserialized_size, i);
+        REQUIRE(stored_fault(bad, good->size), "the host's reader accepts damage %u", i);
+        loaded[i] = twin_of(original, good->deserialized_size);
+        record_deserialize(commands(), buffer_holding("serialized data", bad, good->size, 0), loaded[i]);
+    }
+    submit();
+    for (uint32_t i = 0; i < count; i++)
+        REQUIRE(header_of(loaded[i]).leaf_count == 0, "the device loaded damage %u", i);
+    expect_empty(loaded[count - 1]);
+}
+
+/* Each bit of the two words that tell of the checksum, and then bits all through the structure. */
+static void flip_a_bit(uint8_t *body, size_t size, uint32_t index)
+{
+    const size_t word = index < 32   ? offsetof(CoppiceHeader, build_flags)
+                        : index < 64 ? sizeof(CoppiceHeader) + offsetof(CoppiceNode, parent)
+                                     : size - 4 - (size_t)(index - 64) * 4 * (size / 4 / 64 | 1) % size;
+    body[word + index % 32 / 8] ^= (uint8_t)(1u << (index % 8));
+}
+
+TEST_EACH_FLAG(one_flipped_bit_gives_an_empty_structure)
+{
+    skip_unless_layered();
+    const Structure *bottom = built(terrain(400), 0);
+    expect_each_refused(bottom, 128, flip_a_bit);
+    expect_each_refused(built(scattered_instances(9, bottom), 0), 128, flip_a_bit);
+}
+
+static void spoil_a_stretch(uint8_t *body, size_t size, uint32_t index)
+{
+    uint8_t *last = body + size - 2 * (size_t)COPPICE_BLOCK;
+    if (index == 0) {
+        memset(body + size / 2, 0, size / 2);
+    } else if (index == 1) {
+        memset(body + sizeof(CoppiceHeader), 0xff, sizeof(CoppiceNode));
+    } else if (index == 2) {
+        const uint8_t *leaf = duplicate(last, COPPICE_BLOCK);
+        memcpy(last, last - COPPICE_BLOCK, COPPICE_BLOCK);
+        memcpy(last - COPPICE_BLOCK, leaf, COPPICE_BLOCK);
+    } else {
+        last[3] ^= 0x80;
+        last[19] ^= 0x80;
+    }
+}
+
+TEST(a_blank_half_an_erased_root_swapped_leaves_or_two_flipped_signs_give_an_empty_structure)
+{
+    skip_unless_layered();
+    expect_each_refused(built(scattered_boxes(2000), 0), 4, spoil_a_stretch);
+}
+
+/* A reader that knows of no checksum demands this header, whatever its build flags are. */
+TEST(the_checksum_stays_out_of_the_reserved_words_and_out_of_what_is_loaded)
+{
+    skip_unless_layered();
+    const Structure *original = built(terrain(50), ALLOW_UPDATE);
+    const Serialized *data = serialized(original);
+    CoppiceHeader stored, expected = header_of(original);
+    memcpy(&stored, (const uint8_t *)data + body_offset(data), sizeof stored);
+    expected.build_flags = stored.build_flags;
+    memset(expected.reserved, 0, sizeof expected.reserved);
+    assert_memory_equal(&stored, &expected, sizeof stored);
+
+    Structure *loaded = deserialized(data, original);
+    assert_int_equal(header_of(loaded).build_flags, original->flags);
+    assert_memory_equal(serialized(loaded), data, data->size);
 }

@@ -1,5 +1,6 @@
 #include "cli/inspect/serialized.h"
 
+#include "../../../shaders/copy/checksum.h"
 #include "cli/inspect/sah.h"
 
 #include <float.h>
@@ -11,6 +12,9 @@
 
 /* The builder cuts boxes off at this distance from the origin. */
 #define FARTHEST 0x1p80f
+
+static_assert(sizeof(CoppiceHeader) + offsetof(CoppiceNode, parent) == 16 * CHECKSUM_QUAD + 12,
+              "the checksum takes the place of the root's parent");
 
 struct walk {
     struct serialized *structure;
@@ -403,11 +407,29 @@ static bool merge_references(struct serialized *structure)
     return true;
 }
 
+/* Comes last, since the other checks can say where the damage is. */
+static bool check_checksum(struct serialized *structure)
+{
+    CoppiceHeader *header = &structure->header;
+    const uint32_t stored = load_node(structure, 0).parent;
+    if (!has_checksum(header->build_flags, header->leaf_count, stored))
+        return true;
+    header->build_flags &= ~CHECKSUM_MARK_BITS;
+
+    uint32_t sum = 0, quad[4];
+    for (size_t i = 0; i < (size_t)header->block_count * COPPICE_BLOCK / sizeof(quad); i++) {
+        memcpy(quad, structure->body + i * sizeof(quad), sizeof(quad));
+        sum +=
+            checksum_term((uint32_t)i, quad[0], quad[1], quad[2], i == CHECKSUM_QUAD ? NO_PARENT : quad[3]);
+    }
+    return sum == stored || REFUSE(structure, "the data does not match its checksum");
+}
+
 bool serialized_read(struct serialized *structure, const void *data, size_t size)
 {
     *structure = (struct serialized){.bounds = EMPTY_BOX};
     if (!read_headers(structure, data, size) || !check_geometries(structure) || !walk_tree(structure) ||
-        !merge_references(structure)) {
+        !merge_references(structure) || !check_checksum(structure)) {
         serialized_release(structure);
         return false;
     }

@@ -19,11 +19,11 @@ struct stored_primitive {
 };
 
 struct serialized {
-    CoppiceHeader header;
-    const uint8_t *body; /* the structure, within the caller's data */
-    struct box bounds;   /* EMPTY_BOX if there is no leaf */
-    uint32_t depth;      /* the most nodes between a ray and a leaf */
-    double sah_cost;     /* over the boxes as stored, that is, quantised */
+    CoppiceHeader header; /* as it is once loaded: without the checksum's mark */
+    const uint8_t *body;  /* the structure, within the caller's data */
+    struct box bounds;    /* EMPTY_BOX if there is no leaf */
+    uint32_t depth;       /* the most nodes between a ray and a leaf */
+    double sah_cost;      /* over the boxes as stored, that is, quantised */
 
     /* Each once, by index. Inactive ones are in no leaf, and so are left out. */
     struct stored_primitive *primitives;
