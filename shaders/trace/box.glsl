@@ -5,42 +5,54 @@
 #include "../lib/structure.glsl"
 #include "../trace/ray.glsl"
 
-// Boxes grow by this share of their distance. That covers the rounding here and in the triangle test, so
-// a ray that the triangle test gives to a triangle always reaches it.
-const float COPPICE_MARGIN = exp2(-21.0);
-
-vec4 coppice_bytes(const uint word)
+// The part of a box's margin that all axes share. The triangle test shears each corner along the ray, so a
+// node's step along one axis adds rounding on the others.
+float coppice_shared_margin(const CoppiceAimedRay ray, const vec3 offset, const vec3 scale)
 {
-    return vec4(uvec4(word, word >> 8, word >> 16, word >> 24) & 0xffu);
+    return coppice_max3(abs(offset) * coppice_coupling(ray) + scale) * COPPICE_SIZE_MARGIN;
+}
+
+// Where the ray meets four planes, one for each byte, as the bits of floats. NVIDIA converts a word's first and
+// last bytes in one step, but takes three for one that must be shifted and masked.
+ivec4 coppice_plane_distances(const uint word, const float slope, const float start)
+{
+    const float top = float(word >> 24);
+    const vec4 steps = vec4(word & 0xffu, word & 0xff00u, fma(top, -256.0, float(word >> 16)), top);
+    return floatBitsToInt(steps * (slope * vec4(1.0, exp2(-8.0), 1.0, 1.0)) + start);
 }
 
 // A bit for each slot whose box the ray meets within [tmin, tmax]. An empty slot may be among them.
 uint coppice_test_node(const CoppiceNode node, const CoppiceAimedRay ray, const float tmin, const float tmax)
 {
     const vec3 scale = coppice_node_scale(node), offset = node.origin - ray.origin;
-    const float margin = coppice_max3(abs(offset) + 256.0 * scale) * COPPICE_MARGIN;
+    const float margin = coppice_shared_margin(ray, offset, scale);
     const vec3 slope = scale * ray.inverse, start = offset * ray.inverse;
     const vec3 enter = start - margin * abs(ray.inverse), leave = start + margin * abs(ray.inverse);
     const bvec3 descends = lessThan(ray.inverse, vec3(0.0));
 
-    uint hits = 0u;
-    [[unroll]] for (int side = 0; side < 2; side++) {
+    // Each axis's own margin is a share of t, so one stretch serves all three, on both sides of a box (Ize 2013).
+    const float STRETCH = 1.0 + 2.0 * COPPICE_MARGIN;
+    // So that a ray of no length does not depend on the sign of a zero.
+    const float end = tmax + exp2(-120.0);
+
+    uint misses = 0u;
+    [[unroll]] for (int side = 1; side >= 0; side--) {
         const uvec3 low = uvec3(node.low_x[side], node.low_y[side], node.low_z[side]);
         const uvec3 high = uvec3(node.high_x[side], node.high_y[side], node.high_z[side]);
         const uvec3 near = mix(low, high, descends), far = mix(high, low, descends);
-        const vec4 nx = coppice_bytes(near.x) * slope.x + enter.x;
-        const vec4 ny = coppice_bytes(near.y) * slope.y + enter.y;
-        const vec4 nz = coppice_bytes(near.z) * slope.z + enter.z;
-        const vec4 fx = coppice_bytes(far.x) * slope.x + leave.x;
-        const vec4 fy = coppice_bytes(far.y) * slope.y + leave.y;
-        const vec4 fz = coppice_bytes(far.z) * slope.z + leave.z;
-        const vec4 first = max(max(nx, ny), max(nz, tmin)), last = min(min(fx, fy), min(fz, tmax));
-        [[unroll]] for (int i = 0; i < 4; i++) {
-            if (first[i] <= last[i])
-                hits |= 1u << 4 * side + i;
-        }
+        const ivec4 nx = coppice_plane_distances(near.x, slope.x, enter.x), fx = coppice_plane_distances(far.x, slope.x, leave.x);
+        const ivec4 ny = coppice_plane_distances(near.y, slope.y, enter.y), fy = coppice_plane_distances(far.y, slope.y, leave.y);
+        const ivec4 nz = coppice_plane_distances(near.z, slope.z, enter.z), fz = coppice_plane_distances(far.z, slope.z, leave.z);
+
+        // NVIDIA takes the greatest of three integers in one step. They misorder negative floats alone, and of
+        // those only the sign matters.
+        const vec4 first = intBitsToFloat(max(max(max(nx, ny), nz), max(floatBitsToInt(tmin), 0)));
+        const vec4 last = intBitsToFloat(min(min(min(fx, fy), fz), floatBitsToInt(end)));
+        const uvec4 gaps = floatBitsToUint(last * STRETCH - first);
+        [[unroll]] for (int i = 3; i >= 0; i--)
+            misses = (misses << 1) | (gaps[i] >> 31);
     }
-    return hits;
+    return misses ^ 0xffu;
 }
 
 // The leaf's axes are in the ray's order.
@@ -48,7 +60,7 @@ bool coppice_test_box(const CoppiceLeaf leaf, const CoppiceAimedRay ray, const f
 {
     const vec3 origin = coppice_permute(ray, ray.origin), inverse = coppice_permute(ray, ray.inverse);
     const vec3 a = coppice_vertex(leaf, 0u) - origin, b = coppice_vertex(leaf, 1u) - origin;
-    const float margin = coppice_max3(max(abs(a), abs(b))) * COPPICE_MARGIN;
+    const vec3 reach = max(abs(a), abs(b)), margin = reach * COPPICE_MARGIN + coppice_shared_margin(ray, reach, vec3(0.0));
     const vec3 ta = (a - margin) * inverse, tb = (b + margin) * inverse;
     return max(coppice_max3(min(ta, tb)), tmin) <= min(coppice_min3(max(ta, tb)), tmax);
 }

@@ -24,6 +24,9 @@ void coppice_query_initialize(const uint q, const uvec2 structure, const uint fl
     QUERY.tmin = tmin;
     QUERY.passed = 0u;
     QUERY.candidate = QUERY.committed = CoppiceHit(tmax, vec2(0.0), 0u, 0u, 0u, 0u, 0u);
+    QUERY.ray.bits = 0u;
+    [[dont_flatten]] if (structure != uvec2(0u))
+        QUERY.ray.bits = CoppiceHeaderAt(structure).header.plain_block != 0u ? COPPICE_AIM_REBRAIDED : 0u;
     coppice_aim(QUERY.ray, origin, direction);
     coppice_finish(q);
 

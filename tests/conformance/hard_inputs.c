@@ -4,8 +4,7 @@
 #include <string.h>
 
 #include "support/expect.h"
-
-#include "steps_comp.h"
+#include "support/steps.h"
 
 static const Vec along_z = {0, 0, 1};
 
@@ -145,17 +144,6 @@ TEST_EACH_FLAG(one_to_four_triangles_compacted)
         expect_scene(compacted(built(scattered_triangles(count), ALLOW_COMPACTION)));
         expect_scene(compacted(built(terrain(count), ALLOW_COMPACTION)));
     }
-}
-
-/* `count` is a multiple of 64. */
-static uint32_t traversal_steps(const Structure *top, uint32_t count, const Ray *rays)
-{
-    skip_unless_layered();
-    const Trace prepared = trace_prepare(count, rays);
-    const Buffer tally = buffer_part(prepared.details, 0, sizeof(StepTally));
-    buffer_write(tally, &(StepTally){(uint32_t)top->address, (uint32_t)(top->address >> 32), 0});
-    trace_record(commands(), &prepared, top, SHADER(steps_comp));
-    return ((StepTally *)buffer_read(tally))->steps;
 }
 
 static void expect_cluster_beside_a_far_triangle(uint32_t count)
