@@ -15,6 +15,12 @@ bool coppice_is_finite(const vec3 v)
     return all(lessThan(floatBitsToUint(v) & 0x7fffffffu, uvec3(0x7f800000u)));
 }
 
+// For numbers without a sign. False if `a` is infinite or NaN.
+bool coppice_is_below(const float a, const float b)
+{
+    return floatBitsToUint(a) < min(floatBitsToUint(b), 0x7f800000u);
+}
+
 // Twice the signed area of the triangle (0, a, b). Rounding can make it zero, but never flips its
 // sign, and swapping a and b negates it exactly.
 float coppice_cross(const vec2 a, const vec2 b)
@@ -23,13 +29,39 @@ float coppice_cross(const vec2 a, const vec2 b)
     return area;
 }
 
-// What rounding took from a * b (Dekker 1971).
+// What rounding took from a * b, which shows in the low word of the significands' product; 0 if a * b is below
+// 2^-102. Vulkan's fma need not fuse, and Dekker's splitting slows NVIDIA's tracer by 3 to 9% even where it never runs.
 float coppice_product_error(const float a, const float b)
 {
-    const vec2 high = uintBitsToFloat((floatBitsToUint(vec2(a, b)) + 0x800u) & 0xfffff000u);
-    precise vec2 low = vec2(a, b) - high;
-    precise float error = (((high.x * high.y - a * b) + high.x * low.y) + low.x * high.y) + low.x * low.y;
-    return error;
+    precise float product = a * b;
+    const uvec3 bits = floatBitsToUint(vec3(a, b, product));
+    const uvec3 exponents = (bits >> 23) & 0xffu, significands = (bits & 0x7fffffu) | 0x800000u;
+    const uint dropped = (exponents.z + 150u - exponents.x - exponents.y) & 31u;
+    const int rest = int(significands.x * significands.y - (significands.z << dropped));
+    const float unit = uintBitsToFloat((bits.z & 0xff800000u) - ((dropped - 1u) << 23));
+    return exponents.z > 24u ? float(rest) * exp2(-24.0) * unit : 0.0;
+}
+
+// A wide number has twice a float's precision (Dekker 1971): x is a rounded result, and y what the rounding took.
+// This one is exact, whichever operand is the larger (Knuth's two-sum).
+vec2 coppice_exact_difference(const float a, const float b)
+{
+    precise float high = a - b;
+    precise float taken = a - high;
+    precise float low = (a - (high + taken)) + (taken - b);
+    return vec2(high, low);
+}
+
+vec2 coppice_wide_difference(const vec2 a, const vec2 b)
+{
+    const vec2 leading = coppice_exact_difference(a.x, b.x);
+    return vec2(leading.x, leading.y + (a.y - b.y));
+}
+
+vec2 coppice_wide_product(const vec2 a, const vec2 b)
+{
+    precise float high = a.x * b.x;
+    return vec2(high, coppice_product_error(a.x, b.x) + (a.x * b.y + a.y * b.x));
 }
 
 // As coppice_cross, but zero only if the true area is.

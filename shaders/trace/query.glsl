@@ -90,7 +90,7 @@ bool coppice_test_leaf(const uint q, const uint block, const uint bit, const Cop
         return false;
 
     uint wanted = leaf.flags & ~QUERY.passed;
-    const CoppiceCrossing crossing = coppice_test_pair(leaf, QUERY.ray, wanted);
+    const CoppiceCrossing crossing = coppice_test_pair(leaf, QUERY.structure, block, QUERY.ray, QUERY.tmin, QUERY.committed.t, wanted);
     // Seldom does a ray cross both triangles: then the leaf rejoins its group.
     QUERY.passed = wanted != 0u ? COPPICE_LEAF_FIRST : 0u;
     QUERY.leaves.y |= wanted != 0u ? bit : 0u;

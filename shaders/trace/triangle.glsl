@@ -4,6 +4,7 @@
 #define COPPICE_TRIANGLE_GLSL
 
 #include "../lib/structure.glsl"
+#include "../trace/plane.glsl"
 #include "../trace/ray.glsl"
 
 vec3 coppice_weights(const vec2 a, const vec2 b, const vec2 c)
@@ -45,8 +46,9 @@ struct CoppiceCrossing {
 
 // Tests the first triangle of `wanted` (COPPICE_LEAF_FIRST and _SECOND) that the ray may cross, and leaves
 // in `wanted` the other if it may cross that too. The leaf's axes are in the ray's order. A miss has a
-// negative t.
-CoppiceCrossing coppice_test_pair(const CoppiceLeaf leaf, const CoppiceAimedRay ray, inout uint wanted)
+// negative t. A t that is surely outside [tmin, tmax] may be rough.
+CoppiceCrossing coppice_test_pair(const CoppiceLeaf leaf, const uvec2 structure, const uint block, const CoppiceAimedRay ray,
+                                  const float tmin, const float tmax, inout uint wanted)
 {
     const CoppiceCrossing MISS = CoppiceCrossing(-3e38, vec2(0.0), false, false);
 
@@ -66,16 +68,37 @@ CoppiceCrossing coppice_test_pair(const CoppiceLeaf leaf, const CoppiceAimedRay 
     wanted &= wanted - 1u;
     vec3 weights = second ? other : first;
     float area = weights.x + weights.y + weights.z;
+    float per_area = 1.0 / area;
+
+    // A weight is a difference of products that may be far larger than the area. `terms` is their size, with that
+    // of the shear's, once they are weighted with the corners' depths.
+    const float base = second ? z[3] : z[0], inverse = coppice_permute(ray, ray.inverse).z;
+    const vec2 rises = z.yz - base;
+    const float rise = abs(rises.x) + abs(rises.y);
+    const float terms = (dot(x, x) + dot(y, y) + rise * rise) * abs(per_area) * rise;
+
     [[dont_flatten]] if (!(coppice_min3(abs(weights)) > exp2(-100.0) && abs(area) < exp2(100.0))) {
         if (!coppice_contains_exactly(second ? p3 : p0, second ? p2 : p1, second ? p1 : p2, weights))
             return MISS;
         area = weights.x + weights.y + weights.z;
+        per_area = 1.0 / area;
     }
 
-    weights *= 1.0 / area;
+    weights *= per_area;
     // From differences, so that a triangle at one depth gives exactly that depth.
-    const float base = second ? z[3] : z[0], inverse = coppice_permute(ray, ray.inverse).z;
-    const float t = (base + dot(second ? weights.zy : weights.yz, z.yz - base)) * inverse;
+    const float depth = base + dot(second ? weights.zy : weights.yz, rises);
+    float t = depth * inverse;
+    // The squares overstate the products some four times over. Comparing bits takes a NaN for too large.
+    [[dont_flatten]] if (floatBitsToUint(terms) > floatBitsToUint(4.0 * COPPICE_MOST_CANCELLATION * abs(depth))) {
+        const float error = terms * abs(inverse) * COPPICE_MARGIN;
+        [[dont_flatten]] if (!coppice_is_below(error, abs(max(max(tmin - t, t - tmax), 0.0)))) {
+            // A grazing ray that rounding gave to this triangle may meet the plane far outside it.
+            const vec3 depths = vec3(base, z.yz);
+            const float low = coppice_min3(depths), high = coppice_max3(depths);
+            const float accurate = coppice_plane_depth(coppice_block(structure, block), second, ray);
+            t = clamp(coppice_is_nan(accurate) ? 0.0 : accurate, low, high) * inverse;
+        }
+    }
     return CoppiceCrossing(t, weights.yz, second, (area > 0.0) != (inverse > 0.0));
 }
 

@@ -7,6 +7,7 @@ conformance_groups = files(
   'copy.c',
   'creation.c',
   'deep_trees.c',
+  'distances.c',
   'hard_inputs.c',
   'huge.c',
   'inputs.c',

@@ -76,7 +76,7 @@ TEST(a_closed_mesh_under_instance_and_geometry_transforms)
 }
 
 /* Invisible instances of a few specks supply the overlap for which the top level opens the mesh. */
-static void expect_closed_in_a_heap(const Structure *bottom, Geometry surface, const Transform *transform)
+static const Structure *in_a_heap(const Structure *bottom, const Transform *transform)
 {
     const Geometry specks = triangles(16), heap = instances(48);
     for (uint32_t i = 0; i < specks.count; i++)
@@ -89,7 +89,7 @@ static void expect_closed_in_a_heap(const Structure *bottom, Geometry surface, c
     heap.instances[0] = instance_of(bottom, *transform);
     const Structure *top = built(heap, FAST_TRACE);
     assert_true(header_of(top).plain_block != 0);
-    expect_closed(top, surface, transform);
+    return top;
 }
 
 static Transform squashed_aslant(Transform transform, float factor)
@@ -113,7 +113,7 @@ TEST(a_closed_mesh_in_a_rebraided_top_level_far_away_or_squashed)
         context("placing %u", i);
         const Transform transform =
             i % 2 ? squashed_aslant(random_transform(100), 1e-4f) : random_transform(10000);
-        expect_closed_in_a_heap(bottom, surface, &transform);
+        expect_closed(in_a_heap(bottom, &transform), surface, &transform);
     }
 }
 
@@ -134,4 +134,66 @@ TEST(a_height_field_from_straight_above_and_aslant_near_and_far)
         }
         expect_one_candidate_each(scene, count, rays);
     }
+}
+
+/* Rays along z, or nearly, at the inner edges and corners of a field that `transform` has placed. */
+static void expect_tight_from_above(const Structure *scene, Geometry field, const Transform *transform,
+                                    float height, float drift)
+{
+    Ray *rays = allocate(field.count, TARGETS_PER_TRIANGLE * sizeof *rays);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < field.count * TARGETS_PER_TRIANGLE; i++) {
+        const Vec point = target(field, i),
+                  direction = plus(vec(0, 0, i % 2 ? 1 : -1), random_point(drift / height));
+        if (point.x * point.x < 0.5f && point.y * point.y < 0.5f)
+            rays[count++] =
+                listing(ray(minus(transformed(transform, point), times(direction, height)), direction));
+    }
+    expect_one_candidate_each(scene, count, rays);
+}
+
+TEST_EACH_FLAG(a_height_field_from_very_far_or_squashed_flat)
+{
+    const Geometry field = terrain(2 * 16 * 16 - 1), placed = instances(1);
+    const Structure *bottom = built(field, 0);
+    for (uint32_t i = 0; i < 4; i++) {
+        context("pass %u", i);
+        Transform transform = moved(vec(0, 0, 0));
+        transform.matrix[2][2] = i % 2 ? 1e-6f : 1;
+        placed.instances[0] = instance_of(bottom, transform);
+        expect_tight_from_above(built(placed, 0), field, &transform, i % 2 ? 5 : 1e8f, i / 2 ? 2 : 0);
+    }
+}
+
+/* In the instance's space these rays are oblique, and their origins are rounded on every axis. */
+TEST(a_tilted_floor_in_a_rebraided_top_level_from_far_above)
+{
+    const Geometry field = terrain(2 * 16 * 16 - 1);
+    for (uint32_t i = 0; i < field.vertex_count; i++)
+        field.vertices[i].z = 0;
+    const Transform tilt = {{{1, 0, 0, 0}, {0, 0.8f, -0.6f, 0}, {0, 0.6f, 0.8f, 0}}};
+    const Structure *top = in_a_heap(built(field, 0), &tilt);
+    expect_tight_from_above(top, field, &tilt, 1e3f, 0.01f);
+    expect_tight_from_above(top, field, &tilt, 1e5f, 0.01f);
+}
+
+/* The shear rounds x by a share of the corners' z, which here is far more than their x. */
+TEST_EACH_FLAG(a_long_wall_from_close_by)
+{
+    enum {
+        STRIPS = 16
+    };
+    const Geometry wall = triangles(2 * STRIPS);
+    for (uint32_t i = 0; i < STRIPS; i++) {
+        const float x = (float)i / 256, next = (float)(i + 1) / 256;
+        set_triangle(wall, i, vec(x, 0, -700), vec(next, 0, -700), vec(x, 0, 900));
+        set_triangle(wall, STRIPS + i, vec(next, 0, -700), vec(next, 0, 900), vec(x, 0, 900));
+    }
+    Ray rays[1024];
+    for (uint32_t i = 0; i < COUNT(rays); i++) {
+        const Vec edge = vec((float)(1 + i % (STRIPS - 1)) / 256 + random_between(-3e-5f, 3e-5f), 0, 0);
+        const Vec direction = plus(vec(0.5f, 0.5f, 1), random_point(0.2f));
+        rays[i] = listing(ray(minus(edge, times(direction, 0.01f)), direction));
+    }
+    expect_one_candidate_each(built(wall, 0), COUNT(rays), rays);
 }
