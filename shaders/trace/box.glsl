@@ -27,13 +27,14 @@ uint coppice_test_node(const CoppiceNode node, const CoppiceAimedRay ray, const 
     const vec3 scale = coppice_node_scale(node), offset = node.origin - ray.origin;
     const float margin = coppice_shared_margin(ray, offset, scale);
     const vec3 slope = scale * ray.inverse, start = offset * ray.inverse;
-    const vec3 enter = start - margin * abs(ray.inverse), leave = start + margin * abs(ray.inverse);
+    // No negative t is compared below, so a negative tmin delays the far ends instead. The least delay keeps a
+    // ray of no length from depending on the sign of a zero.
+    const float delay = max(-2.0 * tmin, exp2(-120.0)), end = tmax + delay;
+    const vec3 enter = start - margin * abs(ray.inverse), leave = start + (margin * abs(ray.inverse) + delay);
     const bvec3 descends = lessThan(ray.inverse, vec3(0.0));
 
     // Each axis's own margin is a share of t, so one stretch serves all three, on both sides of a box (Ize 2013).
     const float STRETCH = 1.0 + 2.0 * COPPICE_MARGIN;
-    // So that a ray of no length does not depend on the sign of a zero.
-    const float end = tmax + exp2(-120.0);
 
     uint misses = 0u;
     [[unroll]] for (int side = 1; side >= 0; side--) {

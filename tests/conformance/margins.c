@@ -171,3 +171,17 @@ TEST(a_tmin_of_negative_zero_costs_no_more_than_zero)
         rays[i].t_min = -0.0f;
     assert_int_equal(traversal_steps(top, RAY_COUNT, rays), cost);
 }
+
+/* Vulkan forbids it. */
+TEST(a_negative_tmin_reaches_behind_the_origin)
+{
+    skip_unless_layered();
+    const Structure *top = top_of(built(stacked_triangles(200), 0));
+    Ray back = listing(ray(vec(0, 0, 150.5f), vec(0, 0, 1)));
+    back.t_min = -100;
+    expect_candidates(top, back, 150);
+    back.t_max = -30;
+    expect_candidates(top, back, 70);
+    back.t_min = -1e30f;
+    expect_candidates(top, back, 120);
+}
