@@ -24,6 +24,9 @@ void coppice_query_initialize(const uint q, const uvec2 structure, const uint fl
     QUERY.tmin = tmin;
     QUERY.passed = 0u;
     QUERY.candidate = QUERY.committed = CoppiceHit(tmax, vec2(0.0), 0u, 0u, 0u, 0u, 0u);
+    QUERY.ray.bits = 0u;
+    [[dont_flatten]] if (structure != uvec2(0u))
+        QUERY.ray.bits = CoppiceHeaderAt(structure).header.plain_block != 0u ? COPPICE_AIM_REBRAIDED : 0u;
     coppice_aim(QUERY.ray, origin, direction);
     coppice_keep_world_aim(q);
     coppice_finish(q);
@@ -88,7 +91,7 @@ bool coppice_test_leaf(const uint q, const uint block, const uint bit, const Cop
         return false;
 
     uint wanted = leaf.flags & ~QUERY.passed;
-    const CoppiceCrossing crossing = coppice_test_pair(leaf, QUERY.ray, wanted);
+    const CoppiceCrossing crossing = coppice_test_pair(leaf, QUERY.structure, block, QUERY.ray, QUERY.tmin, QUERY.committed.t, wanted);
     // Seldom does a ray cross both triangles: then the leaf rejoins its group.
     QUERY.passed = wanted != 0u ? COPPICE_LEAF_FIRST : 0u;
     QUERY.leaves.y |= wanted != 0u ? bit : 0u;

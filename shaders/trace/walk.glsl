@@ -130,7 +130,7 @@ void coppice_keep_world_aim(const uint q)
 {
     if (COPPICE_KEEPS_AIM) {
         STACK[COPPICE_WORLD_AIM] = floatBitsToUint(QUERY.ray.inverse.xy);
-        STACK[COPPICE_WORLD_AIM + 1u] = uvec2(floatBitsToUint(QUERY.ray.inverse.z), QUERY.ray.octant_and_axis);
+        STACK[COPPICE_WORLD_AIM + 1u] = uvec2(floatBitsToUint(QUERY.ray.inverse.z), QUERY.ray.bits);
     }
 }
 
@@ -139,7 +139,7 @@ void coppice_leave_instance(const uint q)
     if (COPPICE_KEEPS_AIM) {
         QUERY.ray.origin = coppice_query_world_origin(q);
         QUERY.ray.inverse = uintBitsToFloat(uvec3(STACK[COPPICE_WORLD_AIM], STACK[COPPICE_WORLD_AIM + 1u].x));
-        QUERY.ray.octant_and_axis = STACK[COPPICE_WORLD_AIM + 1u].y;
+        QUERY.ray.bits = STACK[COPPICE_WORLD_AIM + 1u].y;
     } else {
         coppice_aim(QUERY.ray, coppice_query_world_origin(q), coppice_query_world_direction(q));
     }

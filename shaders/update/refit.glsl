@@ -32,7 +32,7 @@ void refit_leaves()
         share.stride = TILE;
     }
     if (moves && group_index() == 0u && THREAD < QUADS_PER_BLOCK)
-        store_header_quad(tree, THREAD);
+        QUAD(build.destination, THREAD) = header_quad(tree, THREAD);
 
     // The leaves have a loop to themselves, which keeps the registers few.
     const uint table_items = tree.geometry_type == COPPICE_INSTANCES ? tree.primitive_count : tree.geometry_count;
