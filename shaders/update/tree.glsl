@@ -3,6 +3,9 @@
 #ifndef TREE_GLSL
 #define TREE_GLSL
 
+// One subgroup may get the whole tree, and lavapipe 22 allows it only so many trips.
+#define KEEP_LOOPS false
+
 #include "build/leaf.glsl"
 #include "build/write_table.glsl"
 #include "hidden/survey.glsl"

@@ -3,7 +3,8 @@
 
 /* Each triangle's three corners, the middles of its edges, and a random point of each edge. */
 enum {
-    TARGETS_PER_TRIANGLE = 9
+    TARGETS_PER_TRIANGLE = 9,
+    FILLER_MASK = 0x80,
 };
 
 static Vec target(Geometry geometry, uint32_t index)
@@ -13,8 +14,10 @@ static Vec target(Geometry geometry, uint32_t index)
     return plus(from, times(minus(to, from), sort == 2 ? random_between(0, 1) : (float)sort / 2));
 }
 
-static void expect_one_candidate_each(const Structure *scene, uint32_t count, const Ray *rays)
+static void expect_one_candidate_each(const Structure *scene, uint32_t count, Ray *rays)
 {
+    for (uint32_t i = 0; i < count; i++)
+        rays[i].mask = 0xff & ~FILLER_MASK;
     const Result *results = trace(scene, count, rays);
     uint32_t leaks = 0, doubles = 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -75,7 +78,8 @@ TEST(a_closed_mesh_under_instance_and_geometry_transforms)
     }
 }
 
-/* Invisible instances of a few specks supply the overlap for which the top level opens the mesh. */
+/* Instances of a few specks, which these rays mask out, supply the overlap for which the top level opens the
+ * mesh. */
 static const Structure *in_a_heap(const Structure *bottom, const Transform *transform)
 {
     const Geometry specks = triangles(16), heap = instances(48);
@@ -84,7 +88,7 @@ static const Structure *in_a_heap(const Structure *bottom, const Transform *tran
     const Structure *filler = built(specks, 0);
     for (uint32_t i = 1; i < heap.count; i++) {
         heap.instances[i] = instance_of(filler, moved(transformed(transform, random_point(0.1f))));
-        heap.instances[i].mask = 0;
+        heap.instances[i].mask = FILLER_MASK;
     }
     heap.instances[0] = instance_of(bottom, *transform);
     const Structure *top = built(heap, FAST_TRACE);
