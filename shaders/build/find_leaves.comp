@@ -7,12 +7,15 @@
 
 layout(push_constant) uniform Arguments {
     uvec2 builds;
+    uint alone;
 };
 
 void main()
 {
     select_build(builds, gl_WorkGroupID.y);
     const Span tile = tile_of(build.primitive_count);
+    if (alone != 0u && THREAD == 0u)
+        reset_totals();
     if (tile.begin < tile.end)
         find_leaves(tile);
 }

@@ -126,11 +126,13 @@ void find_leaves(const Span tile)
     }
     barrier();
 
-    if (THREAD == 0u)
+    // By the thread that may just have reset them.
+    if (THREAD == 0u) {
+        [[unroll]] for (uint i = 0u; i < trips(3u); i++) {
+            atomicMin(TOTALS.bounds[i], found_bounds[i]);
+            atomicMax(TOTALS.bounds[i + 3u], found_bounds[i + 3u]);
+        }
         found_first = atomicAdd(TOTALS.leaf_count, found_count);
-    if (THREAD < 3u) {
-        atomicMin(TOTALS.bounds[THREAD], found_bounds[THREAD]);
-        atomicMax(TOTALS.bounds[THREAD + 3u], found_bounds[THREAD + 3u]);
     }
     barrier();
 

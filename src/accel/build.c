@@ -1,7 +1,5 @@
 /* Builds and updates. Those of one call are sorted into classes by mode and size, and each class is one
  * metakernel call, so the number of dispatches does not grow with the number of builds. */
-#include <string.h>
-
 #include "accel/builder.h"
 #include "accel/device.h"
 #include "accel/geometry.h"
@@ -108,7 +106,9 @@ static VkResult refuse(CoppiceRecorder *recorder, uint32_t index, const char *fa
 static void write_records(BuildRecord *records, const CoppiceBuild *build, const AccelShape *shape,
                           uint32_t builder, VkDeviceAddress geometries, VkDeviceAddress stamp_counter)
 {
-    BuildRecord made[2] = {{
+    /* Upload memory may be slow to read back. */
+    BuildRecord made[2];
+    made[0] = (BuildRecord){
         .geometry_type = shape->geometry_type,
         .flags = shape->flags,
         .geometry_count = shape->geometry_count,
@@ -120,10 +120,14 @@ static void write_records(BuildRecord *records, const CoppiceBuild *build, const
         .indirect_stride = build->indirect_stride,
         .builder = builder,
         .stamp_counter = stamp_counter,
-    }};
-    made[1] = made[0];
+    };
+    const bool twins = accel_record_count(shape) == 2;
+    if (twins)
+        made[1] = made[0];
     accel_lay_out(shape, is_update(build), build->info->scratchData.deviceAddress, made);
-    memcpy(records, made, accel_record_count(shape) * sizeof *made);
+    records[0] = made[0];
+    if (twins)
+        records[1] = made[1];
 }
 
 static AccelCall make_call(const BuildClass *class, VkDeviceAddress records, uint32_t count)
