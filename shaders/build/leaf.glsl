@@ -88,6 +88,24 @@ Box instanced_node_box(const CoppiceInstance instance, const uint index)
     return tame(instanced_children_box(instance, coppice_load_node(instance.structure, index)));
 }
 
+// Where an instance is stretched aslant the products nearly cancel, so their roundings count.
+mat3 cofactors_of(mat3 rows)
+{
+    mat3 cofactors = mat3(0.0);
+    [[dont_unroll]] for (uint row = 0u; row < 3u; row++) {
+        vec3 a = rows[1], b = rows[2], normal;
+        [[unroll]] for (uint i = 0u; i < 3u; i++) {
+            precise float minor = coppice_cross(a.yz, b.yz) + (coppice_product_error(a.y, b.z) - coppice_product_error(a.z, b.y));
+            normal[i] = minor;
+            a = a.yzx;
+            b = b.yzx;
+        }
+        cofactors = mat3(cofactors[1], cofactors[2], normal);
+        rows = mat3(rows[1], rows[2], rows[0]);
+    }
+    return cofactors;
+}
+
 // Returns whether the transform has an inverse.
 bool invert_transform(const CoppiceInstance instance, out mat3x4 world_to_object)
 {
@@ -96,9 +114,11 @@ bool invert_transform(const CoppiceInstance instance, out mat3x4 world_to_object
     const float scale = coppice_normalizer(coppice_max3(max(max(abs(rows[0]), abs(rows[1])), abs(rows[2])))) * exp2(-30.0);
     rows *= scale;
     // A determinant within two units in the last place of the terms that it sums is only their rounding.
-    const float terms = dot(abs(rows[0]), abs(rows[1].yzx * rows[2].zxy) + abs(rows[1].zxy * rows[2].yzx));
-    const bool regular = abs(determinant(rows)) > terms * exp2(-22.0);
-    rows = inverse(rows) * scale;
+    const mat3 cofactors = cofactors_of(rows);
+    const float volume = dot(rows[0], cofactors[0]);
+    const vec3 terms = vec3(dot(abs(rows[0]), abs(cofactors[0])), dot(abs(rows[1]), abs(cofactors[1])), dot(abs(rows[2]), abs(cofactors[2])));
+    const bool regular = abs(volume) > coppice_max3(terms) * exp2(-22.0);
+    rows = transpose(cofactors) * (1.0 / volume) * scale;
     const vec3 shift = -vec3(instance.object_to_world[0].w, instance.object_to_world[1].w, instance.object_to_world[2].w) * rows;
     world_to_object = mat3x4(vec4(rows[0], shift.x), vec4(rows[1], shift.y), vec4(rows[2], shift.z));
     return regular && is_finite(rows) && coppice_is_finite(shift);

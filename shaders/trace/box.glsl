@@ -36,8 +36,10 @@ uint coppice_test_node(const CoppiceNode node, const CoppiceAimedRay ray, const 
     // Each axis's own margin is a share of t, so one stretch serves all three, on both sides of a box (Ize 2013).
     const float STRETCH = 1.0 + 2.0 * COPPICE_MARGIN;
 
+    // The loops count upwards, or else lavapipe 22 leaves them rolled, and they use up its limit on trips.
     uint misses = 0u;
-    [[unroll]] for (int side = 1; side >= 0; side--) {
+    [[unroll]] for (int pass = 0; pass < 2; pass++) {
+        const int side = 1 - pass;
         const uvec3 low = uvec3(node.low_x[side], node.low_y[side], node.low_z[side]);
         const uvec3 high = uvec3(node.high_x[side], node.high_y[side], node.high_z[side]);
         const uvec3 near = mix(low, high, descends), far = mix(high, low, descends);
@@ -50,8 +52,8 @@ uint coppice_test_node(const CoppiceNode node, const CoppiceAimedRay ray, const 
         const vec4 first = intBitsToFloat(max(max(max(nx, ny), nz), max(floatBitsToInt(tmin), 0)));
         const vec4 last = intBitsToFloat(min(min(min(fx, fy), fz), floatBitsToInt(end)));
         const uvec4 gaps = floatBitsToUint(last * STRETCH - first);
-        [[unroll]] for (int i = 3; i >= 0; i--)
-            misses = (misses << 1) | (gaps[i] >> 31);
+        [[unroll]] for (int i = 0; i < 4; i++)
+            misses = (misses << 1) | (gaps[3 - i] >> 31);
     }
     return misses ^ 0xffu;
 }

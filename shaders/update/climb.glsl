@@ -15,6 +15,8 @@ layout(buffer_reference, buffer_reference_align = 16) coherent buffer WaitingNod
 layout(buffer_reference, buffer_reference_align = 16) coherent buffer HandedBoundsAt { uvec4 low; uvec4 high; };
 layout(buffer_reference, buffer_reference_align = 4) coherent buffer FirstWordAt { uint word; };
 
+// Not converted from BOUNDS: SwiftShader traps on a cast between references.
+#define HANDED_BOUNDS(index) HandedBoundsAt(coppice_element(build.refit_boxes, index, 32u))
 #define WAITING(node) WaitingNodeAt(coppice_node_address(build.destination, node))
 
 bool has_slot(const uint slots, const uint slot)
@@ -51,7 +53,7 @@ uint finish_node(const uint index, const Links links)
             kept = given_index(load_source(build.destination, leaf_block(links, slot)));
         else
             kept = WAITING(index).box_indices[slot];
-        HandedBoundsAt at = HandedBoundsAt(BOUNDS(kept));
+        HandedBoundsAt at = HANDED_BOUNDS(kept);
         boxes[slot] = to_box(Bounds(at.low.xyz, at.high.xyz));
     }
     CoppiceNodeAt node = CoppiceNodeAt(coppice_node_address(build.destination, index));
@@ -59,8 +61,8 @@ uint finish_node(const uint index, const Links links)
     const Bounds whole = to_bounds(union_of(boxes));
     node.links = pack_links(links);
     if (kept != NONE) {
-        HandedBoundsAt(BOUNDS(kept)).low = uvec4(whole.low, 0u);
-        HandedBoundsAt(BOUNDS(kept)).high = uvec4(whole.high, 0u);
+        HANDED_BOUNDS(kept).low = uvec4(whole.low, 0u);
+        HANDED_BOUNDS(kept).high = uvec4(whole.high, 0u);
     }
     return kept;
 }

@@ -51,6 +51,15 @@ static bool is_update(const CoppiceBuild *build)
     return build->info->mode == VK_BUILD_ACCELERATION_STRUCTURE_MODE_UPDATE_KHR;
 }
 
+/* An update neither splits nor opens, even if its flags are not those of its source's build. */
+static AccelShape shape_of(const CoppiceBuild *build)
+{
+    AccelShape shape = accel_shape(build);
+    if (is_update(build))
+        shape.role = shape.spare_leaves = 0;
+    return shape;
+}
+
 static BuildClass *class_of(BuildClass *classes, const CoppiceBuild *build, const AccelShape *shape,
                             uint32_t builder)
 {
@@ -177,7 +186,7 @@ VkResult coppice_cmd_build(CoppiceRecorder *recorder, uint32_t count, const Copp
     for (uint32_t i = 0; i < count; i++) {
         if (builds[i].size != sizeof *builds || builds[i].flags)
             return refuse(recorder, i, "its size field is not sizeof(CoppiceBuild), or it has unknown flags");
-        const AccelShape shape = accel_shape(&builds[i]);
+        const AccelShape shape = shape_of(&builds[i]);
         const char *fault = broken_limit(&shape);
         if (fault || (fault = missing_address(&builds[i])))
             return refuse(recorder, i, fault);
@@ -209,7 +218,7 @@ VkResult coppice_cmd_build(CoppiceRecorder *recorder, uint32_t count, const Copp
         const char *fault = accel_describe_geometries(&builds[i], geometries);
         if (fault)
             return refuse(recorder, i, fault);
-        const AccelShape shape = accel_shape(&builds[i]);
+        const AccelShape shape = shape_of(&builds[i]);
         const uint32_t builder = accel_choose_builder(device, &shape);
         BuildClass *class = class_of(classes, &builds[i], &shape, builder);
         write_records(&records[class->first + class->placed], &builds[i], &shape, builder,

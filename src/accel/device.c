@@ -108,8 +108,10 @@ static VkResult connect_device(CoppiceDevice *device)
     const uint32_t known_flags = COPPICE_DEVICE_LABELS | COPPICE_DEVICE_PROFILE |
                                  COPPICE_DEVICE_SUBGROUP_SIZE_CONTROL | COPPICE_DEVICE_UNIFORM_CONTROL_FLOW |
                                  COPPICE_DEVICE_MAXIMAL_RECONVERGENCE;
-    const bool known_size =
-        info->size == sizeof *info || info->size == offsetof(CoppiceDeviceInfo, pipeline_cache);
+    /* The first release ended with the builder, and was padded only to a pointer. */
+    const size_t first_end = offsetof(CoppiceDeviceInfo, builder) + sizeof info->builder;
+    const size_t first_size = (first_end + sizeof(void *) - 1) / sizeof(void *) * sizeof(void *);
+    const bool known_size = info->size == sizeof *info || info->size == first_size;
     if (!known_size || info->flags & ~known_flags) {
         accel_log(device, COPPICE_LOG_ERROR,
                   "CoppiceDeviceInfo has a size or flags that version " COPPICE_VERSION " does not know");

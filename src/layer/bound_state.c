@@ -33,7 +33,7 @@ void library_work_end(CommandBuffer *commands, VkResult result)
 static void bind_pipeline(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipeline pipeline)
 {
     CommandBuffer *commands = command_buffer_of(handle);
-    commands->bound.own_shaders = true;
+    commands->bound.own_work = true;
     if (point == VK_PIPELINE_BIND_POINT_COMPUTE) {
         commands->bound.compute_pipeline = pipeline;
         commands->bound.compute_shader = VK_NULL_HANDLE;
@@ -45,7 +45,7 @@ static void bind_shaders(VkCommandBuffer handle, uint32_t count, const VkShaderS
                          const VkShaderEXT *shaders)
 {
     CommandBuffer *commands = command_buffer_of(handle);
-    commands->bound.own_shaders = true;
+    commands->bound.own_work = true;
     for (uint32_t i = 0; i < count; i++) {
         if (stages[i] == VK_SHADER_STAGE_COMPUTE_BIT) {
             commands->bound.compute_shader = shaders ? shaders[i] : VK_NULL_HANDLE;
@@ -92,6 +92,15 @@ static void end_condition(VkCommandBuffer handle)
     commands->device->next.CmdEndConditionalRendering(handle);
 }
 
+/* The one command that obeys a condition with no shader bound. */
+static void clear_attachments(VkCommandBuffer handle, uint32_t count, const VkClearAttachment *attachments,
+                              uint32_t rect_count, const VkClearRect *rects)
+{
+    CommandBuffer *commands = command_buffer_of(handle);
+    commands->bound.own_work = true;
+    commands->device->next.CmdClearAttachments(handle, count, attachments, rect_count, rects);
+}
+
 /* A secondary command buffer cannot suspend a condition that it inherits, so we do it from outside. That is
  * right only if nothing else in it obeys the condition. */
 static void execute_secondary(CommandBuffer *commands, VkCommandBuffer handle)
@@ -99,7 +108,7 @@ static void execute_secondary(CommandBuffer *commands, VkCommandBuffer handle)
     Device *device = commands->device;
     const BoundState *inner = &command_buffer_of(handle)->bound;
     const bool obeys = commands->bound.conditional && inner->library_dispatches;
-    const bool suspended = obeys && !inner->own_shaders;
+    const bool suspended = obeys && !inner->own_work;
     if (obeys && !suspended && !atomic_exchange(&device->told_of_inherited_condition, true))
         instance_log(device->instance, COPPICE_LOG_WARNING,
                      "commands on acceleration structures obey the inherited conditional rendering of a "
@@ -110,7 +119,7 @@ static void execute_secondary(CommandBuffer *commands, VkCommandBuffer handle)
     if (suspended)
         device->next.CmdBeginConditionalRendering(commands->handle, &commands->bound.condition);
     commands->bound.library_dispatches |= inner->library_dispatches;
-    commands->bound.own_shaders |= inner->own_shaders;
+    commands->bound.own_work |= inner->own_work;
 }
 
 static void execute_commands(VkCommandBuffer handle, uint32_t count, const VkCommandBuffer *secondaries)
@@ -127,6 +136,7 @@ static void execute_commands(VkCommandBuffer handle, uint32_t count, const VkCom
 const Hook bound_state_hooks[] = {
     HOOK(vkCmdExecuteCommands, execute_commands),
     HOOK(vkCmdBindPipeline, bind_pipeline),
+    HOOK(vkCmdClearAttachments, clear_attachments),
     HOOK(vkCmdPushConstants, push_constants),
     HOOK(vkCmdBeginConditionalRenderingEXT, begin_condition),
     HOOK(vkCmdEndConditionalRenderingEXT, end_condition),

@@ -10,9 +10,9 @@ typedef struct BoundState {
     VkShaderEXT compute_shader;
     bool conditional;
     VkConditionalRenderingBeginInfoEXT condition;
-    /* Whether the recording, or one that it executes, has dispatches of the library; and whether it has bound
-     * a shader, without which the application can neither draw nor dispatch. */
-    bool library_dispatches, own_shaders;
+    /* Whether the recording, or one that it executes, has dispatches of the library; and whether it has
+     * cleared attachments or bound a shader, without which the application can neither draw nor dispatch. */
+    bool library_dispatches, own_work;
 } BoundState;
 
 typedef struct CommandPool {

@@ -36,6 +36,7 @@
     X(CmdBeginConditionalRendering, EXT)                                                                     \
     X(CmdBindPipeline, )                                                                                     \
     X(CmdBindShaders, EXT)                                                                                   \
+    X(CmdClearAttachments, )                                                                                 \
     X(CmdCopyBuffer, )                                                                                       \
     X(CmdCopyQueryPoolResults, )                                                                             \
     X(CmdEndConditionalRendering, EXT)                                                                       \

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -101,6 +102,10 @@ void pipeline_cache_load(Device *device)
 /* Other programs see the old file or the new one, and never a part. */
 static bool replace_file(const char *path, const void *bytes, size_t size)
 {
+    /* Writing past this limit would kill the program. */
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || size > limit.rlim_cur)
+        return false;
     char temporary[PATH_MAX + sizeof TEMPORARY_SUFFIX];
     snprintf(temporary, sizeof temporary, "%s" TEMPORARY_SUFFIX, path);
     for (char *slash = strchr(temporary + 1, '/'); slash; slash = strchr(slash + 1, '/')) {

@@ -1,7 +1,9 @@
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for sched_getaffinity */
 #include "layer/warm_up.h"
 
 #include "layer/device.h"
 
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -35,9 +37,10 @@ static void *compile_kernels(void *argument)
 /* One core is left to the application. */
 static void *lead(void *device)
 {
-    const long cores = sysconf(_SC_NPROCESSORS_ONLN);
+    cpu_set_t allowed;
+    const int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
     pthread_t others[MAX_THREADS - 1];
-    long count = 0;
+    int count = 0;
     while (count < cores - 2 && count < MAX_THREADS - 1 &&
            pthread_create(&others[count], NULL, compile_kernels, device) == 0)
         count++;
@@ -64,7 +67,9 @@ static void stop(const Device *one, const Instance *instance)
         warm_up->stopping = true;
         if (warm_up->has_thread)
             pthread_join(warm_up->thread, NULL);
-        pipeline_cache_save(device);
+        /* At exit no command is running, so the driver may not call the application's allocator. */
+        if (one || instance || !host_callbacks(&device->allocator))
+            pipeline_cache_save(device);
     }
     pthread_mutex_unlock(&devices_lock);
 }
@@ -79,9 +84,11 @@ void warm_up_stop_all(const Instance *instance)
     stop(NULL, instance);
 }
 
+/* An application's debug callback may exit on one of our threads, which could not wait for itself. */
 static void stop_at_exit(void)
 {
-    stop(NULL, NULL);
+    if (!is_ours)
+        stop(NULL, NULL);
 }
 
 /* The application's signals are not for our threads. */

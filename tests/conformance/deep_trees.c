@@ -118,3 +118,21 @@ TEST(the_implicit_tree_stays_shallow)
         assert_true(depth_by("hploc", geometry) > depth);
     }
 }
+
+/* Slivers along the diagonal of a cube, and among them a fin for each ray. All have the cube for their box.
+ * lavapipe 22 allows 65,535 trips of all loops together, and would lose fins if a leaf took two. */
+TEST(a_ray_that_must_test_fifty_thousand_leaves)
+{
+    const Geometry heap = triangles(50000);
+    Ray rays[50];
+    for (uint32_t i = 0; i < heap.count; i++) {
+        const Vec tip = times(random_direction(), i % 1000 ? 1e-3f : 0.9f);
+        set_triangle(heap, i, vec(-1, -1, -1), vec(1, 1, 1), tip);
+        if (i % 1000 == 0) {
+            const Vec direction = times(random_direction(), 0.01f);
+            rays[i / 1000] = ray(minus(times(tip, 0.9f), direction), direction);
+            rays[i / 1000].flags = RAY_OPAQUE;
+        }
+    }
+    assert_true(expect_rays(built(heap, 0), COUNT(rays), rays) >= COUNT(rays) / 2);
+}

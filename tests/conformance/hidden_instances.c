@@ -13,13 +13,14 @@ enum {
 static void hide(Instance *instance, uint32_t way, const Structure *empty)
 {
     float(*matrix)[4] = instance->transform.matrix;
+    const uint32_t row = way == 3 ? random_below(3) : 0;
     for (int i = 0; i < 3; i++) {
         if (way == 1)
             matrix[i][0] = matrix[i][1] = matrix[i][2] = 0;
         else if (way == 2)
             matrix[i][1] = 0;
         else if (way == 3)
-            matrix[2][i] = 0.3f * matrix[0][i];
+            matrix[(row + 1) % 3][i] = 0.3f * matrix[row][i];
     }
     if (way == 0)
         instance->mask = 0;

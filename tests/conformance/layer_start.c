@@ -2,8 +2,10 @@
 #include "support/mock.h"
 
 #include <glob.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -112,6 +114,27 @@ TEST(a_cache_that_cannot_be_written_costs_only_time)
     assert_int_equal(find_files(), 1);
     setenv("XDG_CACHE_HOME", "/dev/null", 1);
     assert_int_equal(run_program(), 0);
+}
+
+static volatile sig_atomic_t signals;
+
+static void count_signal(int number)
+{
+    signals += number == SIGXFSZ;
+}
+
+TEST(a_limit_on_file_sizes_raises_no_signal)
+{
+    use_empty_cache();
+    enter_mocked(&(MockDriver){0}, (DeviceOptions){0});
+    struct rlimit before;
+    assert_int_equal(getrlimit(RLIMIT_FSIZE, &before), 0);
+    signal(SIGXFSZ, count_signal);
+    assert_int_equal(setrlimit(RLIMIT_FSIZE, &(struct rlimit){0, before.rlim_max}), 0);
+    device_leave();
+    assert_int_equal(setrlimit(RLIMIT_FSIZE, &before), 0);
+    signal(SIGXFSZ, SIG_DFL);
+    assert_int_equal(signals, 0);
 }
 
 TEST(the_cache_can_be_switched_off)

@@ -2,6 +2,8 @@
 #include "support/expect.h"
 #include "support/steps.h"
 
+#include <math.h>
+
 enum {
     RAY_COUNT = 128,
     SIDE = 64
@@ -135,6 +137,30 @@ TEST_EACH_FLAG(a_squashed_instance_costs_no_more_than_a_plain_one)
 }
 
 /* The ray lies in the AABB, which has no thickness to give it a margin. */
+/* The stretch lies along no axis of the world or of the BLAS, so all nine entries are large. */
+TEST_EACH_FLAG(an_instance_stretched_aslant_stays_in_its_place)
+{
+    static const double after[3][3] = {{0.36, 0.48, -0.8}, {-0.8, 0.6, 0}, {0.48, 0.64, 0.6}};
+    static const double before[3][3] = {{2, -1, 2}, {2, 2, -1}, {-1, 2, 2}}; /* in thirds */
+    const Structure *ball = built(sphere(16, 32), 0);
+    const Vec across = vec(0.48f, 0.6f, 0.64f);
+    static const double stretches[] = {1e3, 1e4, 1e5};
+    for (uint32_t n = 0; n < COUNT(stretches); n++) {
+        Transform transform = {0};
+        for (uint32_t i = 0; i < 9; i++) {
+            double sum = 0;
+            for (uint32_t k = 0; k < 3; k++)
+                sum += after[i / 3][k] * (k ? 1 : stretches[n]) * before[k][i % 3] / 3;
+            transform.matrix[i / 3][i % 3] = (float)sum;
+        }
+        const Geometry placed = instances(1);
+        placed.instances[0] = instance_of(ball, transform);
+        const Hit hit = trace_one(built(placed, 0), ray(times(across, -3), across)).committed;
+        REQUIRE(hit.kind != HIT_NONE && fabsf(hit.t - 2) < 0.03f, "stretched by %g, t is %g", stretches[n],
+                hit.t);
+    }
+}
+
 TEST_EACH_FLAG(a_far_ray_along_an_axis_meets_a_flat_aabb_or_a_point)
 {
     for (uint32_t axis = 0; axis < 3; axis++) {

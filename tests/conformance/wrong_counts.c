@@ -86,6 +86,17 @@ TEST(five_of_seventy_thousand)
     expect_scene(update(structure));
 }
 
+/* With these flags a build would open the instances. */
+TEST(an_update_that_leaves_out_allow_update)
+{
+    skip_if_checked();
+    Structure *top = built(scattered_instances(20, built(terrain(2), 0)), ALLOW_UPDATE | FAST_TRACE);
+    Build careless = plan_update(top, top);
+    careless.info.flags = FAST_TRACE;
+    run_builds(1, &careless);
+    expect_scene(top);
+}
+
 /* The tree has no place for the extra ones. */
 TEST_EACH_FLAG(more_leave_those_of_the_build_right)
 {
