@@ -23,6 +23,7 @@ float coppice_wide_plane_depth(const uvec2 leaf, const bool second, vec3 origin,
     vec2 volume = vec2(0.0);
     float slope = 0.0;
     // Left to themselves, lavapipe unrolls this and NVIDIA does not, which keeps it to 64 registers.
+    // SwiftShader, if told to unroll, loses the low halves.
     for (uint axis = 0u; axis < 3u; axis++) {
         // After a NaN any row will do. This makes each term's loads wait for the term before, or else NVIDIA
         // works on all three at once and runs out of registers.
