@@ -18,6 +18,7 @@ kernel_sources = [
   'sort/count_digits.comp',
   'build/reset.comp',
   'build/join.comp',
+  'build/cluster_tile.comp',
   'split/weigh_instances.comp',
   'split/tighten_instances.comp',
   'split/open_instances.comp',
