@@ -39,7 +39,9 @@ float coppice_wide_plane_depth(const uvec2 leaf, const bool second, vec3 origin,
         origin = origin.yzx;
         direction = direction.yzx;
     }
-    return (volume.x + volume.y) / slope / scale;
+    // The product of the two divisors may overflow.
+    precise float depth = (volume.x + volume.y) / slope / scale;
+    return depth;
 }
 
 // How far along the ray's own z it meets the plane. NaN if it lies in it.

@@ -75,6 +75,11 @@ void test_fail(const char *file, int line, const char *format, ...)
 
 void test_succeeds(VkResult result, const char *call, const char *file, int line)
 {
+    /* Going on could leave a shared GPU unusable. */
+    if (result == VK_ERROR_DEVICE_LOST) {
+        print_error("%s lost the device: no more tests are run\n", call);
+        _Exit(EXIT_FAILURE);
+    }
     if (result != VK_SUCCESS)
         test_fail(file, line, "%s returned %d", call, result);
 }
