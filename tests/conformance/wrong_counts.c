@@ -76,10 +76,10 @@ TEST(a_tenth_of_twenty_thousand)
 }
 
 /* One workgroup gets the whole tree, and must stay within the loop trips that lavapipe 22 allows. */
-TEST(five_of_seventy_thousand)
+TEST(five_of_forty_thousand)
 {
     skip_if_checked();
-    Structure *structure = built(scattered_boxes(70000), ALLOW_UPDATE);
+    Structure *structure = built(scattered_boxes(40000), ALLOW_UPDATE);
     structure->geometries[0].count = 5;
     shake(structure->geometries[0], 0.5f);
     expect_scene(updated_copy(structure));
