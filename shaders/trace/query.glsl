@@ -25,8 +25,11 @@ void coppice_query_initialize(const uint q, const uvec2 structure, const uint fl
     QUERY.passed = 0u;
     QUERY.candidate = QUERY.committed = CoppiceHit(tmax, vec2(0.0), 0u, 0u, 0u, 0u, 0u);
     QUERY.ray.bits = 0u;
+    // lavapipe 26 loads from an address that all lanes share even if none is active, and the address is then null.
+    // So this one comes back from the stack, by an index that the compiler cannot know: structures are aligned.
+    const uvec2 own = coppice_stacks[q][COPPICE_TOP + (structure.x & 1u)];
     [[dont_flatten]] if (structure != uvec2(0u))
-        QUERY.ray.bits = CoppiceHeaderAt(structure).header.plain_block != 0u ? COPPICE_AIM_REBRAIDED : 0u;
+        QUERY.ray.bits = CoppiceHeaderAt(own).header.plain_block != 0u ? COPPICE_AIM_REBRAIDED : 0u;
     coppice_aim(QUERY.ray, origin, direction);
     coppice_keep_world_aim(q);
     coppice_finish(q);

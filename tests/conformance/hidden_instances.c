@@ -1,5 +1,7 @@
 /* Instances that no ray can see cost nothing to trace, and an update may show them again. */
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "support/expect.h"
 #include "support/steps.h"
@@ -97,7 +99,9 @@ TEST_EACH_FLAG(seventy_thousand_with_a_mask_of_0_around_one)
     const Geometry visible = scattered_instances(1, built(terrain(32), 0));
     const Geometry all = with_others(visible, 70001, IN_ONE_PLACE);
     hide_others(all, visible, 1);
-    expect_cost(built(all, 0), visible, 1.25f);
+    /* That builder halves by count, so it leaves the visible one as deep as the rest. */
+    const char *builder = getenv("VK_COPPICE_RAY_TRACING_BUILDER");
+    expect_cost(built(all, 0), visible, builder && strcmp(builder, "implicit") == 0 ? 1.5f : 1.25f);
 }
 
 /* The tree keeps its depth, so a ray passes a node or two more on its way to each visible instance. */
