@@ -91,9 +91,31 @@ static void stop_at_exit(void)
         stop(NULL, NULL);
 }
 
+/* Statics that a compiler beneath us makes later are destroyed before our exit handler runs. Only the
+ * destructors of the exiting thread come before them all. This is how C++ registers those. */
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
+extern int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *library);
+extern char __dso_handle[];
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+static void stop_with_main_thread(void *unused)
+{
+    (void)unused;
+    stop_at_exit();
+}
+
+/* Another thread's end is not the program's. */
+static void watch_main_thread(void)
+{
+    static bool watched;
+    if (gettid() == getpid() && !watched)
+        watched = __cxa_thread_atexit_impl(stop_with_main_thread, NULL, __dso_handle) == 0;
+}
+
 /* The application's signals are not for our threads. */
 static void start_threads(Device *device)
 {
+    watch_main_thread();
     sigset_t all, before;
     sigfillset(&all);
     if (pthread_sigmask(SIG_SETMASK, &all, &before) != 0)

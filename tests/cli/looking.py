@@ -188,6 +188,8 @@ class Beneath(Case):
         self.assertEqual(len(faces_of((self.folder / 'top.obj').read_text())), 2 * 6)
 
     def test_an_exit_while_kernels_compile_saves_the_cache_and_a_forked_child_does_nothing(self):
+        if 'steps aside' in self.coppice('info').stdout:
+            self.skipTest("a current lavapipe's own exit handlers fail in a forked child")
         result = self.coppice('run', '--force', '--profile', PROGRAM, '--abandon',
                               environment={'XDG_CACHE_HOME': str(self.folder)})
         self.assertEqual(result.stderr.count('kernels took'), 1)
