@@ -125,6 +125,7 @@ static void count_signal(int number)
 
 TEST(a_limit_on_file_sizes_raises_no_signal)
 {
+    skip_unless(!getenv("COPPICE_TEST_VALIDATION"), "validation writes a file of its own");
     use_empty_cache();
     enter_mocked(&(MockDriver){0}, (DeviceOptions){0});
     struct rlimit before;
