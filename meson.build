@@ -19,7 +19,7 @@ threads = dependency('threads')
 libm = cc.find_library('m')
 glslang = find_program('glslangValidator')
 
-includes = include_directories('include', 'src')
+includes = include_directories('include', 'src', 'shaders')
 
 subdir('include/coppice')
 subdir('shaders')

@@ -3,7 +3,7 @@
 #define CENSUS_GLSL
 
 #include "broadphase/body.glsl"
-#include "broadphase/scratch.h"
+#include "shared/broadphase_scratch.h"
 
 layout(buffer_reference, buffer_reference_align = 16) buffer Census {
     uint class_counts[SIZE_CLASSES];

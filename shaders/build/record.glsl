@@ -3,7 +3,7 @@
 #define RECORD_GLSL
 
 #include "lib/kernel.glsl"
-#include "lib/records.h"
+#include "shared/records.h"
 
 layout(buffer_reference, buffer_reference_align = 16) buffer BuildAt { BuildRecord record; };
 layout(buffer_reference, buffer_reference_align = 16) buffer GeometryAt { GeometryRecord record; };

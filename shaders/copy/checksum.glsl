@@ -2,7 +2,7 @@
 #ifndef CHECKSUM_GLSL
 #define CHECKSUM_GLSL
 
-#include "copy/checksum.h"
+#include "shared/checksum.h"
 #include "lib/kernel.glsl"
 
 layout(buffer_reference, buffer_reference_align = 4) buffer SumAt { uint value; };

@@ -3,7 +3,7 @@
 #extension GL_GOOGLE_include_directive : require
 
 #define TILE_SIZE SURVEY_PART_SIZE
-#include "lib/records.h"
+#include "shared/records.h"
 #include "build/leaf.glsl"
 #include "hidden/survey.glsl"
 

@@ -3,7 +3,7 @@
 #define SORT_SMALL_GLSL
 
 #include "lib/kernel.glsl"
-#include "lib/records.h"
+#include "shared/records.h"
 
 shared uint small_keys[SMALL_BUILD];
 

@@ -2,8 +2,8 @@
  * it. */
 #include "coppice/broadphase.h"
 
-#include "../../shaders/broadphase/scratch.h"
 #include "accel/runtime.h"
+#include "shared/broadphase_scratch.h"
 
 enum {
     SEARCHES_PER_GROUP = 128,

@@ -2,8 +2,8 @@
 #ifndef COPPICE_ACCEL_LAYOUT_H
 #define COPPICE_ACCEL_LAYOUT_H
 
-#include "../../shaders/lib/records.h"
 #include "coppice/coppice.h"
+#include "shared/records.h"
 
 /* All that sizes depend on. */
 typedef struct AccelShape {

@@ -1,7 +1,7 @@
 /* Compiles one kernel, asking the driver for all that the kernel assumes of subgroups. */
 #include "accel/runtime.h"
 
-#include "../../shaders/lib/records.h"
+#include "shared/records.h"
 
 #include <spirv/unified1/spirv.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "../../shaders/broadphase/scratch.h"
+#include "shared/broadphase_scratch.h"
 #include "support/world.h"
 
 enum {

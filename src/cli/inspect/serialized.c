@@ -1,7 +1,7 @@
 #include "cli/inspect/serialized.h"
 
-#include "../../../shaders/copy/checksum.h"
 #include "cli/inspect/sah.h"
+#include "shared/checksum.h"
 
 #include <float.h>
 #include <inttypes.h>
