@@ -1,4 +1,4 @@
-"""Holds src/layer/newer_vulkan.h and the table of hidden extensions to current Vulkan headers and their registry.
+"""Holds src/layer/core/newer_vulkan.h and the table of hidden extensions to current Vulkan headers and their registry.
 
 Usage: check_newer_vulkan.py PREFIX
 """
@@ -30,7 +30,7 @@ def claims(header: str) -> Iterator[str]:
 
 
 def declarations_agree() -> bool:
-    header = (LAYER / 'newer_vulkan.h').read_text(encoding='utf-8')
+    header = (LAYER / 'core/newer_vulkan.h').read_text(encoding='utf-8')
     source = re.sub(r'#(ifndef|endif).*|VK_DEFINE_NON_DISPATCHABLE_HANDLE.*', '', header)
     before_a_declared_name = r'(#define |typedef struct |typedef enum |\} |VKAPI_PTR \*|    (?=VK_\w+ = ))(?=\w)'
     source = re.sub(before_a_declared_name, r'\1OUR_', source)
@@ -40,7 +40,7 @@ def declarations_agree() -> bool:
 
 
 def hidden_faults() -> Iterator[str]:
-    table = (LAYER / 'hidden_extensions.c').read_text(encoding='utf-8')
+    table = (LAYER / 'device/hidden_extensions.c').read_text(encoding='utf-8')
     hidden = dict(re.findall(r'\{"(VK_\w+)", (\d+),', table))
     registry = parse(PREFIX / 'share/vulkan/registry/vk.xml')
     for extension in registry.findall('extensions/extension'):

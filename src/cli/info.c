@@ -2,7 +2,7 @@
 #include "cli/command.h"
 #include "cli/environment.h"
 #include "coppice/coppice.h"
-#include "layer/hidden_extensions.h"
+#include "layer/device/hidden_extensions.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "layer/device_info.h"
 
-#include "layer/hidden_extensions.h"
+#include "layer/device/hidden_extensions.h"
 #include "layer/kernel_features.h"
 
 #include <string.h>

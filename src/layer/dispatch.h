@@ -2,7 +2,7 @@
 #ifndef COPPICE_LAYER_DISPATCH_H
 #define COPPICE_LAYER_DISPATCH_H
 
-#include "layer/newer_vulkan.h"
+#include "layer/core/newer_vulkan.h"
 
 #define LAYER_NAME "VK_LAYER_COPPICE_ray_tracing"
 

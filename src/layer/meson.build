@@ -6,13 +6,13 @@ foreach source, spirv : kernels
   kernel_modules += spirv
 endforeach
 layer_tables = custom_target('layer_tables',
-  input: [vulkan.get_variable('includedir') / '../share/vulkan/registry/vk.xml', 'newer_vulkan.h', kernel_modules],
+  input: [vulkan.get_variable('includedir') / '../share/vulkan/registry/vk.xml', 'core/newer_vulkan.h', kernel_modules],
   output: 'tables.c',
   command: [find_program('generate_tables.py'), '@OUTPUT@', '@INPUT@'],
 )
 
 # `coppice info` reads it too.
-hidden_extensions = files('hidden_extensions.c')
+hidden_extensions = files('device/hidden_extensions.c')
 
 # All but the entry point, so that the unit tests can link it too.
 layer_parts = static_library('layer_parts', layer_tables, hidden_extensions,
@@ -72,7 +72,7 @@ manifest_name = 'VkLayer_coppice_ray_tracing.json'
 manifest_folder = get_option('datadir') / 'vulkan/explicit_layer.d'
 # The loader would refuse a hidden extension without a word, unless the manifest lists it. Then the refusal is ours.
 manifest = {'hidden_extensions': ''}
-foreach line : fs.read('hidden_extensions.c').split('\n')
+foreach line : fs.read('device/hidden_extensions.c').split('\n')
   if line.strip().startswith('{"VK_')
     manifest += {'hidden_extensions': manifest['hidden_extensions'] +
       ',\n            {"name": "@0@", "spec_version": "1"}'.format(line.split('"')[1])}

@@ -1,6 +1,6 @@
 #include "layer/physical_device.h"
 
-#include "layer/hidden_extensions.h"
+#include "layer/device/hidden_extensions.h"
 #include "layer/host_memory.h"
 #include "layer/kernel_features.h"
 

@@ -1,6 +1,6 @@
 /* The features, limits and formats of a device that we take over. */
 #include "layer/buffer.h"
-#include "layer/hidden_extensions.h"
+#include "layer/device/hidden_extensions.h"
 #include "layer/physical_device.h"
 #include "layer/tables.h"
 

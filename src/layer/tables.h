@@ -2,7 +2,7 @@
 #ifndef COPPICE_LAYER_TABLES_H
 #define COPPICE_LAYER_TABLES_H
 
-#include "layer/newer_vulkan.h"
+#include "layer/core/newer_vulkan.h"
 
 /* 0 for a struct that is neither in our headers nor in newer_vulkan.h. */
 size_t chained_struct_size(VkStructureType type);

@@ -2,7 +2,7 @@
 #define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier): for MAP_ANONYMOUS */
 #include "support/mock.h"
 
-#include "layer/hidden_extensions.h"
+#include "layer/device/hidden_extensions.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>

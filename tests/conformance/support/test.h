@@ -10,7 +10,7 @@
 
 #include <cmocka.h>
 
-#include "layer/newer_vulkan.h"
+#include "layer/core/newer_vulkan.h"
 
 #define COUNT(array) ((uint32_t)(sizeof(array) / sizeof((array)[0])))
 

@@ -1,7 +1,7 @@
 #include "unit.h"
 
+#include "layer/core/newer_vulkan.h"
 #include "layer/dispatch.h"
-#include "layer/newer_vulkan.h"
 #include "layer/settings.h"
 
 #include <stdio.h>

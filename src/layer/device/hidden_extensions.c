@@ -1,4 +1,4 @@
-#include "layer/hidden_extensions.h"
+#include "layer/device/hidden_extensions.h"
 
 #include <string.h>
 
