@@ -23,6 +23,7 @@ includes = include_directories('include', 'src', 'shaders')
 
 subdir('include/coppice')
 subdir('shaders')
+subdir('src/os')
 subdir('src/metakernel')
 subdir('metakernels')
 subdir('src/accel')

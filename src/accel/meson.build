@@ -33,3 +33,6 @@ import('pkgconfig').generate(name: 'coppice', libraries: libcoppice, requires_pr
 meson.override_dependency('coppice', declare_dependency(link_with: libcoppice,
   include_directories: include_directories('../../include'), dependencies: vulkan_headers,
   variables: {'glsldir': glsl_include_folder}))
+
+# For `coppice metakernel explain` and the tests.
+accel_dry_run_dep = declare_dependency(dependencies: accel_dep)

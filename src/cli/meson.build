@@ -92,7 +92,7 @@ coppice = executable('coppice', cli_sources, hidden_extensions, cli_shaders,
   c_args: strict + ['-DINSTALLED_MANIFEST_FOLDER="@0@"'.format(to_data / 'vulkan/explicit_layer.d'),
     '-DINSTALLED_DATA_FOLDER="@0@"'.format(to_data / 'coppice')],
   include_directories: includes,
-  dependencies: [accel_dep, serialized_dep, bullet_peer, embree_peer, vulkan, assimp, libpng, libm, threads],
+  dependencies: [accel_dry_run_dep, serialized_dep, bullet_peer, embree_peer, vulkan, assimp, libpng, libm, threads],
   install: true,
 )
 install_man('coppice.1')

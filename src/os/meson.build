@@ -1,0 +1,1 @@
+os_dep = declare_dependency(include_directories: includes, dependencies: threads)
