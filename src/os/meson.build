@@ -1,1 +1,16 @@
-os_dep = declare_dependency(include_directories: includes, dependencies: threads)
+os_needs = [threads, dependency('dl')]
+os_dep = declare_dependency(include_directories: includes, dependencies: os_needs,
+  link_with: static_library('os',
+    'clock.c',
+    'environment.c',
+    'file.c',
+    'file_writer.c',
+    'memory.c',
+    'shared_library.c',
+    'thread.c',
+    c_args: strict,
+    include_directories: includes,
+    dependencies: os_needs,
+    gnu_symbol_visibility: 'hidden',
+    pic: true,
+  ))

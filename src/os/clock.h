@@ -1,0 +1,7 @@
+#ifndef COPPICE_OS_CLOCK_H
+#define COPPICE_OS_CLOCK_H
+
+/* A monotonic clock with an arbitrary origin. */
+double os_clock_seconds(void);
+
+#endif

@@ -1,0 +1,44 @@
+#include "os/environment.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+extern char **environ;
+
+const char *os_environment_get(const char *name)
+{
+    return getenv(name);
+}
+
+int os_environment_set(const char *name, const char *value)
+{
+    return (value ? setenv(name, value, 1) : unsetenv(name)) == 0 ? 0 : errno;
+}
+
+const char *const *os_environment_entries(void)
+{
+    static const char *const none[] = {NULL};
+    return environ ? (const char *const *)environ : none;
+}
+
+static bool join(char path[OS_PATH_MAX], const char *folder, const char *rest)
+{
+    return snprintf(path, OS_PATH_MAX, "%s%s", folder, rest) < OS_PATH_MAX;
+}
+
+/* We write there, so a relative path is ignored, as the XDG specification asks. */
+bool os_user_cache_folder(char path[OS_PATH_MAX])
+{
+    const char *named = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    if (named && *named == '/')
+        return join(path, named, "");
+    return home && *home == '/' && join(path, home, "/.cache");
+}
+
+bool os_user_data_folder(char path[OS_PATH_MAX])
+{
+    const char *named = getenv("XDG_DATA_HOME"), *home = getenv("HOME");
+    if (named && *named)
+        return join(path, named, "");
+    return home && *home && join(path, home, "/.local/share");
+}

@@ -1,0 +1,16 @@
+/* Reads memory whose extent is not known. */
+#ifndef COPPICE_OS_MEMORY_H
+#define COPPICE_OS_MEMORY_H
+
+#include <stddef.h>
+
+enum {
+    /* No page is smaller. */
+    OS_SAFE_COPY_SIZE = 4096
+};
+
+/* Copies OS_SAFE_COPY_SIZE bytes, or those before the first page that cannot be read, and returns how many.
+ */
+size_t os_safe_copy(void *destination, const void *source);
+
+#endif
