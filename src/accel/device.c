@@ -181,7 +181,7 @@ void coppice_device_destroy(CoppiceDevice *device)
     if (device->layout)
         device->vk.DestroyPipelineLayout(device->info.device, device->layout, device->info.allocator);
     accel_destroy_blocks(device, device->spare_blocks);
-    accel_destroy_blocks(device, device->empty_structure);
+    accel_mapped_buffer_destroy(device, &device->empty_structure);
     while (device->profile) {
         AccelProfileRow *row = device->profile;
         device->profile = row->next;

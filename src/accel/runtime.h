@@ -4,6 +4,7 @@
 
 #include "accel/device.h"
 #include "accel/dry_run.h"
+#include "accel/mapped_buffer.h"
 #include "accel/recorder.h"
 
 #include <pthread.h>
@@ -40,10 +41,6 @@ typedef enum AccelQuirk {
     ACCEL_QUIRK_LOADS_COMPILE_SLOWLY = 16,
 } AccelQuirk;
 
-enum {
-    ACCEL_MAX_QUEUE_FAMILIES = 32
-};
-
 typedef struct AccelProperties {
     VkPhysicalDeviceProperties core;
     VkPhysicalDeviceSubgroupProperties subgroup;
@@ -63,13 +60,10 @@ typedef struct AccelSubgroups {
     bool require_size;
 } AccelSubgroups;
 
-/* A mapped buffer. */
+/* Upload memory, which is handed out from the start. */
 typedef struct AccelBlock {
     struct AccelBlock *next;
-    VkBuffer buffer;
-    VkDeviceMemory memory;
-    VkDeviceAddress address;
-    uint8_t *host;
+    AccelMappedBuffer buffer;
     size_t size;
     size_t used;
 } AccelBlock;
@@ -101,7 +95,7 @@ struct CoppiceDevice {
 
     pthread_mutex_t lock;
     AccelBlock *spare_blocks;
-    AccelBlock *empty_structure;
+    AccelMappedBuffer empty_structure;
     AccelProfileRow *profile;
     uint32_t next_stamp;
 };
