@@ -33,6 +33,7 @@ if get_option('tools').disable_auto_if(meson.is_subproject()).disabled()
 endif
 subdir('src/spirv')
 subdir('src/layer')
+subdir('src/os/process')
 subdir('src/cli')
 
 cmocka = dependency('cmocka', required: get_option('tests'))

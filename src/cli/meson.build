@@ -1,98 +1,146 @@
-assimp = dependency('assimp')
-libpng = dependency('libpng')
+# Three programs: `coppice`, which is the launcher, and the two that it starts.
+#
+#   launcher       its main, and the subcommands run, info, inspect and metakernel
+#   render, bench  coppice-render and coppice-bench
+#   common         errors, options, the environment, JSON and output files, for all three
+#   client         a plain Vulkan client, for all three
+#   inspect        the host's reader of serialized structures, for the launcher, bench and the tests
+#   mesh           meshes from files and generated ones, for render and bench
 
-# The command's shaders, each as a header that holds an array named after the file.
-cli_shaders = []
-foreach source : [
-  'bench/large.comp',
-  'bench/trace.comp',
-  'bench/trace.rchit',
-  'bench/trace.rgen',
-  'bench/trace.rmiss',
-  'render/heat.comp',
-  'render/path.comp',
-]
-  name = source.underscorify()
-  cli_shaders += custom_target(name, input: source, output: name + '.h', depfile: name + '.d',
-    command: glsl + ['--target-env', 'vulkan1.2', '--variable-name', name])
-endforeach
-
-# The way from the installed command to the installed data, so that a prefix can be moved.
-to_data = run_command(find_program('python3'), '-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]))',
-  get_option('prefix') / get_option('datadir'),
-  get_option('prefix') / get_option('bindir'), check: true).stdout().strip()
-subdir('data/vulkan/loader_settings.d')
-
-# The host's reader of serialized structures, which tests link too.
 serialized_dep = declare_dependency(include_directories: includes, dependencies: [vulkan_headers, libm],
   link_with: static_library('serialized', 'inspect/export.c', 'inspect/serialized.c', c_args: strict,
     include_directories: includes, dependencies: vulkan_headers))
 
-cli_sources = files(
-  'bench/bench.c',
-  'bench/broadphase.c',
-  'bench/crowd.c',
-  'bench/measure.c',
-  'bench/oracle.c',
-  'bench/pace.c',
-  'bench/report.c',
-  'bench/rig.c',
-  'bench/rivals.c',
-  'bench/start.c',
-  'bench/tracer.c',
-  'bench/workload.c',
-  'client/buffer.c',
-  'client/gpu.c',
-  'client/instance.c',
-  'client/program.c',
-  'client/structure.c',
-  'command.c',
-  'crash_guard.c',
-  'environment.c',
-  'info.c',
-  'inspect/inspect.c',
-  'interrupt.c',
-  'json.c',
-  'layer_order.c',
-  'main.c',
-  'mesh.c',
-  'mesh_file.c',
-  'mesh_io.c',
-  'mesh_mask.c',
-  'mesh_scene.c',
-  'metakernel.c',
-  'output.c',
-  'render/picture.c',
-  'render/plants.c',
-  'render/render.c',
-  'render/scene.c',
-  'render/stage.c',
-  'render/studio.c',
-  'render/wood.c',
-  'run.c',
-)
+cli_needs = [os_process_dep, vulkan, dependency('jansson', version: '>= 2.8'), libm]
+cli_dep = declare_dependency(dependencies: cli_needs,
+  link_with: static_library('cli',
+    'client/buffer.c',
+    'client/gpu.c',
+    'client/instance.c',
+    'client/program.c',
+    'client/structure.c',
+    'common/command.c',
+    'common/environment.c',
+    'common/json.c',
+    'common/output.c',
+    'mesh/mesh.c',
+    'mesh/plants.c',
+    c_args: strict,
+    dependencies: cli_needs,
+  ))
 
-# The peer of `bench --broadphase`.
-bullet = dependency('bullet', required: get_option('bullet'), include_type: 'system')
-bullet_peer = []
-if bullet.found() and add_languages('cpp', required: get_option('bullet'), native: false)
-  bullet_peer = declare_dependency(sources: files('bench/bullet.cpp'), compile_args: '-DHAVE_BULLET',
-    dependencies: bullet)
-endif
+# For each folder of programs, its relative paths to the other installed files, so that a prefix can be moved.
+programs_dir = get_option('libexecdir') / 'coppice'
+locations_from = {}
+foreach name, folder : {'bindir': get_option('bindir'), 'programs_dir': programs_dir}
+  definitions = []
+  foreach macro, target : {'INSTALLED_DATADIR': get_option('datadir'), 'INSTALLED_PROGRAMS': programs_dir}
+    path = run_command(find_program('python3'), '-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]))',
+      get_option('prefix') / target, get_option('prefix') / folder, check: true).stdout().strip()
+    definitions += '-D@0@="@1@"'.format(macro, path)
+  endforeach
+  locations_from += {name: declare_dependency(sources: files('common/locations.c'), compile_args: definitions)}
+endforeach
+subdir('data/vulkan/loader_settings.d')
 
-# The peer for the SAH cost of trees.
-embree = cc.find_library('embree3', has_headers: 'embree3/rtcore.h', required: get_option('embree'))
-embree_peer = []
-if embree.found()
-  embree_peer = declare_dependency(sources: files('bench/embree.c'), compile_args: '-DHAVE_EMBREE',
-    dependencies: embree)
-endif
-
-coppice = executable('coppice', cli_sources, hidden_extensions, cli_shaders,
-  c_args: strict + ['-DINSTALLED_MANIFEST_FOLDER="@0@"'.format(to_data / 'vulkan/explicit_layer.d'),
-    '-DINSTALLED_DATA_FOLDER="@0@"'.format(to_data / 'coppice')],
-  include_directories: includes,
-  dependencies: [accel_dry_run_dep, serialized_dep, bullet_peer, embree_peer, vulkan, assimp, libpng, libm, threads],
+coppice = executable('coppice', hidden_extensions,
+  'launcher/info.c',
+  'launcher/inspect.c',
+  'launcher/layer_order.c',
+  'launcher/main.c',
+  'launcher/metakernel.c',
+  'launcher/programs.c',
+  'launcher/run.c',
+  c_args: strict,
+  dependencies: [cli_dep, locations_from['bindir'], accel_dry_run_dep, serialized_dep],
   install: true,
 )
 install_man('coppice.1')
+
+# Each shader becomes a header that holds an array named after the file.
+cli_shaders = {}
+foreach program, sources : {
+  'render': ['heat.comp', 'path.comp'],
+  'bench': ['large.comp', 'trace.comp', 'trace.rchit', 'trace.rgen', 'trace.rmiss'],
+}
+  headers = []
+  foreach source : sources
+    name = (program / source).underscorify()
+    headers += custom_target(name, input: program / source, output: name + '.h', depfile: name + '.d',
+      command: glsl + ['--target-env', 'vulkan1.2', '--variable-name', name])
+  endforeach
+  cli_shaders += {program: headers}
+endforeach
+
+render_assimp = dependency('assimp', required: get_option('render'))
+bench_assimp = dependency('assimp', required: get_option('bench'))
+libpng = dependency('libpng', required: get_option('render'))
+has_render = render_assimp.found() and libpng.found()
+has_bench = bench_assimp.found()
+summary({'render': has_render, 'bench': has_bench}, section: 'Optional subcommands', bool_yn: true)
+
+if has_render or has_bench
+  assimp = has_render ? render_assimp : bench_assimp
+  mesh_load_dep = declare_dependency(dependencies: assimp,
+    link_with: static_library('mesh_load',
+      'mesh/assimp_io.c',
+      'mesh/assimp_scene.c',
+      'mesh/keyword_mask.c',
+      'mesh/load.c',
+      c_args: strict,
+      dependencies: [cli_dep, assimp],
+    ))
+endif
+
+if has_render
+  coppice_render = executable('coppice-render', cli_shaders['render'],
+    'render/main.c',
+    'render/picture.c',
+    'render/scene.c',
+    'render/stage.c',
+    'render/studio.c',
+    'render/wood.c',
+    c_args: strict,
+    dependencies: [mesh_load_dep, cli_dep, locations_from['programs_dir'], libpng],
+    install: true,
+    install_dir: programs_dir,
+  )
+endif
+
+if has_bench
+  # `bench --broadphase` compares its times with Bullet's.
+  bullet = dependency('bullet', required: get_option('bullet'), include_type: 'system')
+  bullet_dep = []
+  if bullet.found() and add_languages('cpp', required: get_option('bullet'), native: false)
+    bullet_dep = declare_dependency(sources: files('bench/bullet.cpp'), compile_args: '-DHAVE_BULLET',
+      dependencies: bullet)
+  endif
+
+  # `bench --rows sah` compares its SAH costs with Embree's.
+  embree = cc.find_library('embree3', has_headers: 'embree3/rtcore.h', required: get_option('embree'))
+  embree_dep = []
+  if embree.found()
+    embree_dep = declare_dependency(sources: files('bench/embree.c'), compile_args: '-DHAVE_EMBREE',
+      dependencies: embree)
+  endif
+
+  coppice_bench = executable('coppice-bench', cli_shaders['bench'],
+    'bench/broadphase.c',
+    'bench/crowd.c',
+    'bench/main.c',
+    'bench/measure.c',
+    'bench/oracle.c',
+    'bench/pace.c',
+    'bench/report.c',
+    'bench/rig.c',
+    'bench/rivals.c',
+    'bench/start.c',
+    'bench/tracer.c',
+    'bench/workload.c',
+    c_args: strict,
+    dependencies: [mesh_load_dep, cli_dep, locations_from['programs_dir'], accel_dep, serialized_dep, bullet_dep,
+      embree_dep],
+    install: true,
+    install_dir: programs_dir,
+  )
+endif

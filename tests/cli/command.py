@@ -5,11 +5,13 @@ import os
 import pathlib
 import re
 import resource
+import shutil
 import signal
 import struct
 import subprocess
 import tempfile
 import unittest
+import unittest.mock
 import zlib
 
 COPPICE = os.environ['COPPICE']
@@ -86,6 +88,8 @@ def files_limited_to(size):
 
 
 class Case(unittest.TestCase):
+    launcher = COPPICE
+
     def setUp(self):
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
@@ -96,7 +100,7 @@ class Case(unittest.TestCase):
         return name
 
     def coppice(self, *arguments, status=0, environment=None, **options):
-        result = subprocess.run([COPPICE, *arguments], cwd=self.folder, capture_output=True, encoding='utf-8',
+        result = subprocess.run([self.launcher, *arguments], cwd=self.folder, capture_output=True, encoding='utf-8',
                                 errors='replace', env={**os.environ, **(environment or {})}, timeout=300,
                                 **options)
         self.assertEqual(result.returncode, status, result.stdout + result.stderr)
@@ -144,6 +148,29 @@ class Usage(Case):
         ]:
             with self.subTest(arguments):
                 self.assert_refused(cause, *arguments, status=2)
+
+    def test_an_unknown_option_is_reported_under_the_subcommands_name(self):
+        for command in 'render', 'bench', 'info':
+            self.assertRegex(self.coppice(command, '--colour', status=2).stderr, rf'\A{command}: ')
+
+
+class Launcher(Case):
+    """A copy of the launcher, with no programs beside it but those that a test puts there."""
+
+    def setUp(self):
+        super().setUp()
+        (self.folder / 'bin').mkdir()
+        self.launcher = shutil.copy(COPPICE, self.folder / 'bin')
+
+    def test_a_program_that_was_not_built_names_its_packages(self):
+        for command, packages in ('render', 'libassimp-dev, libpng-dev'), ('bench', 'libassimp-dev'):
+            self.assert_refused(rf'{command} was not built: install .*\({packages}\).* -D{command}=enabled', command)
+
+    def test_the_program_replaces_the_launcher(self):
+        script = self.write('bin/coppice-bench', '#!/bin/sh\nprintf "%s|" "$@"\nkill -TERM $$\n')
+        self.assert_refused('coppice-bench: Permission denied', 'bench')
+        (self.folder / script).chmod(0o755)
+        self.assertEqual(self.coppice('bench', '--help', 'a b', status=-signal.SIGTERM).stdout, '--help|a b|')
 
 
 class Run(Case):
@@ -333,6 +360,22 @@ class Bench(Case):
         report = self.bench('--rows', 'update,batch', '--only', 'layer')
         self.assertEqual(set(report['rows']), {'update', 'batch', 'batch_recording'})
         self.assertIsNone(report['driver'])
+
+    def test_json_keys_keep_their_order(self):
+        report = self.bench('--rows', 'update', '--only', 'layer')
+        self.assertEqual(' '.join(report), 'device driver_version mesh turned tile triangles vertices rays batch '
+                                           'instances crowding runs layer driver embree rows')
+        self.assertEqual(' '.join(report['layer']), 'traced_by rays_checked rays_that_hit wrong_hits trace_shader')
+        self.assertEqual(list(report['rows']['update'].items()),
+                         [('unit', 'ms'), ('layer', unittest.mock.ANY), ('driver', None), ('ratio', None)])
+
+    def test_a_report_that_cannot_be_written_is_a_failure(self):
+        with open('/dev/full', 'w') as full:
+            result = subprocess.run([COPPICE, 'bench', self.write('box.obj', obj()), '--json', '--only', 'layer',
+                                     '--rows', 'update', *self.SMALL], cwd=self.folder, stdout=full,
+                                    stderr=subprocess.PIPE, text=True, timeout=300)
+        self.assertEqual(result.returncode, 1)
+        self.assertIn('standard output: No space left', result.stderr)
 
     def test_turning_makes_triangles_that_splitting_helps(self):
         lengths = [100 if i % 50 == 0 else 0.1 for i in range(1500)]

@@ -1,24 +1,35 @@
-foreach judge : ['crowd', 'oracle']
-  test('bench-' + judge, executable('bench_' + judge, judge + '.c',
-    objects: coppice.extract_objects('bench' / judge + '.c', 'command.c', 'mesh.c'),
-    include_directories: includes,
-    dependencies: [cmocka, vulkan_headers, libm],
+foreach name : ['crowd', 'oracle']
+  test('bench-' + name, executable('bench_' + name, name + '.c', '../../src/cli/bench' / name + '.c',
+    dependencies: [cmocka, cli_dep],
   ), suite: 'cli')
 endforeach
 
 program = executable('program', 'program.c', dependencies: vulkan)
 
-foreach script, groups : {
-  'command.py': ['Usage', 'Run', 'Info', 'BadFiles', 'Render', 'Bench'],
-  'layers.py': ['Validation', 'Driver'],
-  'looking.py': ['Inspect', 'Beneath', 'Metakernel', 'Settings'],
-  'scenes.py': ['Scenes'],
-}
-  foreach group : groups
+cli_programs = [coppice]
+cli_scripts = [
+  ['command.py', ['Run', 'Info', 'Launcher']],
+  ['layers.py', ['Validation']],
+  ['looking.py', ['Metakernel', 'Settings']],
+]
+if has_render and has_bench
+  cli_programs += [coppice_render, coppice_bench]
+  cli_scripts += [
+    ['command.py', ['Usage', 'BadFiles', 'Render', 'Bench']],
+    ['layers.py', ['Driver']],
+    ['looking.py', ['Inspect', 'Beneath']],
+    ['scenes.py', ['Scenes']],
+  ]
+else
+  warning('Most tests of the command are left out: they need render and bench.')
+endif
+
+foreach script : cli_scripts
+  foreach group : script[1]
     test('command-' + group.to_lower(), find_program('python3'), suite: 'cli', timeout: 600,
-      args: ['-B', files(script), '-v', group],
+      args: ['-B', files(script[0]), '-v', group],
       env: {'COPPICE': coppice.full_path(), 'PROGRAM': program.full_path()},
-      depends: [coppice, layer, program],
+      depends: cli_programs + [layer, program],
     )
   endforeach
 endforeach

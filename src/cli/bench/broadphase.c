@@ -3,7 +3,8 @@
 #include "cli/bench/bullet.h"
 #include "cli/bench/crowd.h"
 #include "cli/client/buffer.h"
-#include "cli/command.h"
+#include "cli/common/command.h"
+#include "cli/common/json.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -36,12 +37,12 @@ static const struct {
     const char *name, *key;
     unsigned steps;
 } rows[ROW_COUNT] = {
-    [ROW_BUILD] = {"build", "build", BUILD},
-    [ROW_BOX_PAIRS] = {"box pairs", "box_pairs", BOX_PAIRS},
-    [ROW_RAY_PAIRS] = {"ray pairs", "ray_pairs", RAY_PAIRS},
-    [ROW_BUILD_AND_PAIRS] = {"build and box pairs", "build_and_pairs", BUILD | BOX_PAIRS},
-    [ROW_REFIT] = {"refit", "refit", REFIT},
-    [ROW_REFIT_AND_PAIRS] = {"refit and box pairs", "refit_and_pairs", REFIT | BOX_PAIRS},
+    [ROW_BUILD] = {"build", "build_ms", BUILD},
+    [ROW_BOX_PAIRS] = {"box pairs", "box_pairs_ms", BOX_PAIRS},
+    [ROW_RAY_PAIRS] = {"ray pairs", "ray_pairs_ms", RAY_PAIRS},
+    [ROW_BUILD_AND_PAIRS] = {"build and box pairs", "build_and_pairs_ms", BUILD | BOX_PAIRS},
+    [ROW_REFIT] = {"refit", "refit_ms", REFIT},
+    [ROW_REFIT_AND_PAIRS] = {"refit and box pairs", "refit_and_pairs_ms", REFIT | BOX_PAIRS},
 };
 
 struct rig {
@@ -187,17 +188,24 @@ static void print_table(const char *device, uint32_t count, const struct outcome
            bullet->move_seconds / outcome->seconds[ROW_BUILD_AND_PAIRS], bullet->pair_count);
 }
 
-static void print_json(uint32_t count, const struct outcome *outcome)
+static json_t *outcome_to_json(uint32_t count, const struct outcome *outcome)
 {
-    const struct bullet_result *bullet = &outcome->bullet;
-    printf("{\"boxes\": %u, \"box_pairs\": %" PRIu64 ", \"ray_pairs\": %" PRIu64, count,
-           outcome->pair_counts[ROW_BOX_PAIRS], outcome->pair_counts[ROW_RAY_PAIRS]);
+    json_t *root = json_object();
+    add_json_member(root, "boxes", json_integer(count));
+    add_json_member(root, "box_pairs", json_integer((json_int_t)outcome->pair_counts[ROW_BOX_PAIRS]));
+    add_json_member(root, "ray_pairs", json_integer((json_int_t)outcome->pair_counts[ROW_RAY_PAIRS]));
     for (size_t row = 0; row < ROW_COUNT; row++)
-        printf(", \"%s_ms\": %.4f", rows[row].key, outcome->seconds[row] * 1e3);
-    if (bullet->build_seconds > 0)
-        printf(", \"bullet\": {\"insert_ms\": %.4f, \"move_ms\": %.4f, \"box_pairs\": %" PRIu64 "}",
-               bullet->build_seconds * 1e3, bullet->move_seconds * 1e3, bullet->pair_count);
-    puts("}");
+        add_json_member(root, rows[row].key, number_to_json(outcome->seconds[row] * 1e3));
+
+    const struct bullet_result *bullet = &outcome->bullet;
+    if (bullet->build_seconds > 0) {
+        json_t *object = json_object();
+        add_json_member(object, "insert_ms", number_to_json(bullet->build_seconds * 1e3));
+        add_json_member(object, "move_ms", number_to_json(bullet->move_seconds * 1e3));
+        add_json_member(object, "box_pairs", json_integer((json_int_t)bullet->pair_count));
+        add_json_member(root, "bullet", object);
+    }
+    return root;
 }
 
 static void cross_check(const struct outcome *outcome)
@@ -224,7 +232,7 @@ int bench_broadphase(const char *device, uint32_t box_count, struct effort effor
         outcome.bullet = bullet_measure(crowd.before, crowd.after, crowd.count);
 
     if (json)
-        print_json(crowd.count, &outcome);
+        print_json(outcome_to_json(crowd.count, &outcome), true);
     else
         print_table(adapter->properties.deviceName, crowd.count, &outcome);
     crowd_destroy(&crowd);

@@ -1,7 +1,7 @@
 #include "cli/bench/crowd.h"
 
-#include "cli/command.h"
-#include "cli/vector.h"
+#include "cli/common/command.h"
+#include "cli/common/vector.h"
 
 #include <float.h>
 #include <stdlib.h>

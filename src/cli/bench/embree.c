@@ -1,6 +1,6 @@
 #include "cli/bench/embree.h"
 
-#include "cli/command.h"
+#include "cli/common/command.h"
 #include "cli/inspect/sah.h"
 #include "coppice/format.h"
 

@@ -2,7 +2,7 @@
 #ifndef COPPICE_CLI_BENCH_EMBREE_H
 #define COPPICE_CLI_BENCH_EMBREE_H
 
-#include "cli/mesh.h"
+#include "cli/mesh/mesh.h"
 
 /* The SAH cost of Embree's high-quality build, made and measured on the terms of our own trees. It is 0 where
  * the command was built without Embree. */

@@ -1,7 +1,8 @@
 #include "cli/bench/measure.h"
 
 #include "cli/bench/rivals.h"
-#include "cli/command.h"
+#include "cli/common/command.h"
+#include "os/clock.h"
 
 #include "bench_large_comp.h"
 
@@ -197,9 +198,9 @@ static double time_shader_module(const struct gpu *gpu)
         .pCode = bench_large_comp,
     };
     VkShaderModule module;
-    double start = seconds_now();
+    double start = os_clock_seconds();
     CHECK(vkCreateShaderModule(gpu->device, &info, NULL, &module));
-    double seconds = seconds_now() - start;
+    double seconds = os_clock_seconds() - start;
     vkDestroyShaderModule(gpu->device, module, NULL);
     return seconds;
 }

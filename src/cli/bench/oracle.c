@@ -1,6 +1,6 @@
 #include "cli/bench/oracle.h"
 
-#include "cli/command.h"
+#include "cli/common/command.h"
 
 #include <stdbool.h>
 #include <stdlib.h>

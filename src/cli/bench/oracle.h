@@ -4,7 +4,7 @@
 #define COPPICE_CLI_BENCH_ORACLE_H
 
 #include "cli/bench/ray.h"
-#include "cli/mesh.h"
+#include "cli/mesh/mesh.h"
 
 /* An instance of consecutive triangles of a mesh. */
 struct piece {

@@ -1,6 +1,7 @@
 #include "cli/bench/pace.h"
 
-#include "cli/command.h"
+#include "cli/common/command.h"
+#include "os/clock.h"
 
 #define LEAST_RUNS 3
 
@@ -29,7 +30,7 @@ bool pace_next(struct pace *pace)
     if (once)
         return false;
 
-    double now = seconds_now();
+    double now = os_clock_seconds();
     if (pace->start == 0)
         pace->start = now - last_busy > IDLE_SECONDS ? now + WARM_UP_SECONDS : now;
     last_busy = now;

@@ -9,7 +9,7 @@
 #ifdef VULKAN
 #define uint32_t uint
 #else
-#include "cli/vector.h"
+#include "cli/common/vector.h"
 #endif
 
 struct ray {

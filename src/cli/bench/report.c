@@ -1,6 +1,6 @@
 #include "cli/bench/report.h"
 
-#include "cli/json.h"
+#include "cli/common/json.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -142,64 +142,85 @@ void report_table(const struct report *report)
                report->embree_cost, sah_ratio(report));
 }
 
-static void print_json_provider(const struct results *results)
+static json_t *statistic_to_json(const VkPipelineExecutableStatisticKHR *statistic)
 {
-    printf("{\"traced_by\": \"%s\", \"rays_checked\": %u, \"rays_that_hit\": %u, \"wrong_hits\": %u, "
-           "\"trace_shader\": {",
-           method(results), results->rays_checked, results->rays_that_hit, results->wrong_hits);
-    for (uint32_t i = 0; i < results->statistic_count; i++) {
-        print_json_string(i ? ", " : "", results->statistics[i].name);
-        fputs(": ", stdout);
-        print_statistic_value(&results->statistics[i]);
+    switch (statistic->format) {
+    case VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_BOOL32_KHR:
+        return json_boolean(statistic->value.b32);
+    case VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_INT64_KHR:
+        return json_integer(statistic->value.i64);
+    case VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_UINT64_KHR:
+        /* Jansson's integers are signed. */
+        return statistic->value.u64 <= INT64_MAX ? json_integer((json_int_t)statistic->value.u64)
+                                                 : number_to_json((double)statistic->value.u64);
+    default:
+        return number_to_json(statistic->value.f64);
     }
-    fputs("}}", stdout);
 }
 
-static void print_json_embree(const struct report *report)
+static json_t *provider_to_json(const struct results *results)
 {
-    fputs(",\n  \"embree\": ", stdout);
-    if (isnormal(sah_ratio(report)))
-        printf("{\"sah_cost\": %.6g, \"ratio\": %.6g}", report->embree_cost, sah_ratio(report));
-    else
-        fputs("null", stdout);
+    if (!results->measured)
+        return json_null();
+    json_t *statistics = json_object();
+    for (uint32_t i = 0; i < results->statistic_count; i++)
+        add_json_member(statistics, results->statistics[i].name, statistic_to_json(&results->statistics[i]));
+
+    json_t *provider = json_object();
+    add_json_member(provider, "traced_by", text_to_json(method(results)));
+    add_json_member(provider, "rays_checked", json_integer(results->rays_checked));
+    add_json_member(provider, "rays_that_hit", json_integer(results->rays_that_hit));
+    add_json_member(provider, "wrong_hits", json_integer(results->wrong_hits));
+    add_json_member(provider, "trace_shader", statistics);
+    return provider;
+}
+
+static json_t *embree_to_json(const struct report *report)
+{
+    if (!isnormal(sah_ratio(report)))
+        return json_null();
+    json_t *embree = json_object();
+    add_json_member(embree, "sah_cost", number_to_json(report->embree_cost));
+    add_json_member(embree, "ratio", number_to_json(sah_ratio(report)));
+    return embree;
+}
+
+static json_t *rows_to_json(const struct report *report)
+{
+    json_t *rows = json_object();
+    for (int figure = 0; figure < FIGURE_COUNT; figure++) {
+        double columns[COLUMN_COUNT];
+        if (!read_row(report, figure, columns))
+            continue;
+        json_t *row = json_object();
+        add_json_member(row, "unit", text_to_json(figures[figure].unit));
+        for (int i = 0; i < COLUMN_COUNT; i++)
+            add_json_member(row, i == COLUMN_RATIO ? "ratio" : provider_names[i],
+                            isnormal(columns[i]) ? number_to_json(columns[i]) : json_null());
+        add_json_member(rows, figures[figure].key, row);
+    }
+    return rows;
 }
 
 void report_json(const struct report *report)
 {
     const struct settings *settings = &report->settings;
-    print_json_string("{\n  \"device\": ", report->adapter.properties.deviceName);
-    print_json_string(",\n  \"driver_version\": ", report->adapter.driver);
-    print_json_string(",\n  \"mesh\": ", report->mesh_name);
-    printf(",\n  \"turned\": %s", settings->turned ? "true" : "false");
-    printf(",\n  \"tile\": %u, \"triangles\": %u, \"vertices\": %u, \"rays\": %u, \"batch\": %u, "
-           "\"instances\": %u, \"crowding\": %u, \"runs\": %u",
-           settings->tile, report->triangle_count, report->vertex_count, settings->side * settings->side,
-           settings->batch, settings->instances, settings->crowding, settings->effort.runs);
-    for (int i = 0; i < PROVIDER_COUNT; i++) {
-        printf(",\n  \"%s\": ", provider_names[i]);
-        if (report->results[i].measured)
-            print_json_provider(&report->results[i]);
-        else
-            fputs("null", stdout);
-    }
-    print_json_embree(report);
-
-    fputs(",\n  \"rows\": {", stdout);
-    const char *separator = "";
-    for (int figure = 0; figure < FIGURE_COUNT; figure++) {
-        double columns[COLUMN_COUNT];
-        if (!read_row(report, figure, columns))
-            continue;
-        printf("%s\n    \"%s\": {\"unit\": \"%s\"", separator, figures[figure].key, figures[figure].unit);
-        for (int i = 0; i < COLUMN_COUNT; i++) {
-            printf(", \"%s\": ", i == COLUMN_RATIO ? "ratio" : provider_names[i]);
-            if (isnormal(columns[i]))
-                printf("%.6g", columns[i]);
-            else
-                fputs("null", stdout);
-        }
-        putchar('}');
-        separator = ",";
-    }
-    puts("\n  }\n}");
+    json_t *root = json_object();
+    add_json_member(root, "device", text_to_json(report->adapter.properties.deviceName));
+    add_json_member(root, "driver_version", text_to_json(report->adapter.driver));
+    add_json_member(root, "mesh", text_to_json(report->mesh_name));
+    add_json_member(root, "turned", json_boolean(settings->turned));
+    add_json_member(root, "tile", json_integer(settings->tile));
+    add_json_member(root, "triangles", json_integer(report->triangle_count));
+    add_json_member(root, "vertices", json_integer(report->vertex_count));
+    add_json_member(root, "rays", json_integer((json_int_t)settings->side * settings->side));
+    add_json_member(root, "batch", json_integer(settings->batch));
+    add_json_member(root, "instances", json_integer(settings->instances));
+    add_json_member(root, "crowding", json_integer(settings->crowding));
+    add_json_member(root, "runs", json_integer(settings->effort.runs));
+    for (int i = 0; i < PROVIDER_COUNT; i++)
+        add_json_member(root, provider_names[i], provider_to_json(&report->results[i]));
+    add_json_member(root, "embree", embree_to_json(report));
+    add_json_member(root, "rows", rows_to_json(report));
+    print_json(root, false);
 }

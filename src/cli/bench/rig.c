@@ -1,7 +1,8 @@
 #include "cli/bench/rig.h"
 
-#include "cli/command.h"
+#include "cli/common/command.h"
 #include "cli/inspect/serialized.h"
+#include "os/clock.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,13 +33,13 @@ struct timer timer_start(const struct bench *bench, unsigned rows)
 bool timer_next(struct timer *timer)
 {
     if (timer->pace.begun) {
-        timer->recording = fmin(timer->recording, 1e3 * (seconds_now() - timer->recording_start));
+        timer->recording = fmin(timer->recording, 1e3 * (os_clock_seconds() - timer->recording_start));
         timer->device = fmin(timer->device, 1e3 * gpu_finish(timer->gpu));
     }
     if (!pace_next(&timer->pace))
         return false;
     gpu_begin(timer->gpu);
-    timer->recording_start = seconds_now();
+    timer->recording_start = os_clock_seconds();
     return true;
 }
 

@@ -1,6 +1,6 @@
 #include "cli/bench/rivals.h"
 
-#include "cli/command.h"
+#include "cli/common/command.h"
 
 #include <stdlib.h>
 

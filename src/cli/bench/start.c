@@ -1,31 +1,29 @@
 #include "cli/bench/start.h"
 
 #include "cli/client/structure.h"
-#include "cli/command.h"
-#include "cli/environment.h"
+#include "cli/common/command.h"
+#include "cli/common/environment.h"
+#include "os/clock.h"
+#include "os/process/process.h"
+#include "os/process/temporary_folder.h"
 
-#include <errno.h>
-#include <ftw.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 struct start {
     gpu_opener *open_gpu;
     const void *user;
     enum provider provider;
     const struct mesh *mesh;
-    char caches[PATH_MAX];
+    const char *process_name;
+    char caches[OS_PATH_MAX];
 };
 
 /* Uploading counts as well, as kernels may be compiling meanwhile. */
 static struct build_seconds first_builds(const struct gpu *gpu, const struct mesh *mesh)
 {
-    double start = seconds_now();
+    double start = os_clock_seconds();
     struct buffer vertices = buffer_upload(gpu, mesh->vertices, mesh->vertex_count * sizeof(vec3));
     struct buffer indices =
         buffer_upload(gpu, mesh->triangles, mesh->triangle_count * sizeof(struct triangle));
@@ -38,7 +36,7 @@ static struct build_seconds first_builds(const struct gpu *gpu, const struct mes
     geometry = instance_geometry(instances.address, 1);
     struct build tlas = build_create(gpu, &geometry, 1, FAST_TRACE);
 
-    struct build_seconds seconds = {.first = seconds_now() - start};
+    struct build_seconds seconds = {.first = os_clock_seconds() - start};
     build_run_twice(gpu, &blas, &seconds);
     build_run_twice(gpu, &tlas, &seconds);
     build_destroy(gpu, &tlas);
@@ -49,70 +47,57 @@ static struct build_seconds first_builds(const struct gpu *gpu, const struct mes
     return seconds;
 }
 
-/* The layer's cache and Mesa's serve all programs. NVIDIA's serves one, so each gets its own. */
-static struct build_seconds be_program(const struct start *start, const char *name)
+/* The layer's cache and Mesa's serve all programs. NVIDIA's serves one executable, so each process gets its
+ * own. */
+static void child_main(const void *argument, void *result)
 {
-    char own[sizeof(start->caches) + 16];
-    snprintf(own, sizeof(own), "%s/%s", start->caches, name);
-    if (mkdir(own, 0700) != 0)
-        fail("%s: %s", own, strerror(errno));
+    const struct start *start = argument;
+    char own_cache[2 * OS_PATH_MAX];
+    snprintf(own_cache, sizeof(own_cache), "%s/%s", start->caches, start->process_name);
+    int error = os_folder_create(own_cache);
+    if (error)
+        fail("%s: %s", own_cache, strerror(error));
     environment_set("XDG_CACHE_HOME", start->caches);
     environment_set("MESA_SHADER_CACHE_DIR", start->caches);
-    environment_set("__GL_SHADER_DISK_CACHE_PATH", own);
+    environment_set("__GL_SHADER_DISK_CACHE_PATH", own_cache);
 
     struct instance instance;
     struct gpu gpu;
-    struct build_seconds seconds = {0};
     if (start->open_gpu(start->user, start->provider, &instance, &gpu)) {
-        seconds = first_builds(&gpu, start->mesh);
+        *(struct build_seconds *)result = first_builds(&gpu, start->mesh);
         gpu_destroy(&gpu);
     }
     instance_destroy(&instance);
-    return seconds;
 }
 
-/* Returns the child's status, as waitpid has it. */
-static int run_program(const struct start *start, const char *name, struct build_seconds *seconds)
+static OsChildExit run_child(struct start *start, const char *name, struct build_seconds *seconds)
 {
-    int ends[2], status;
-    pid_t child = pipe(ends) == 0 ? fork() : -1;
-    if (child == 0) {
-        *seconds = be_program(start, name);
-        _exit(write(ends[1], seconds, sizeof(*seconds)) == sizeof(*seconds) ? 0 : STATUS_FAILURE);
-    }
-    if (child < 0 || waitpid(child, &status, 0) < 0 ||
-        (!status && read(ends[0], seconds, sizeof(*seconds)) < 0))
-        fail("cannot run a second process: %s", strerror(errno));
-    close(ends[0]);
-    close(ends[1]);
-    return status;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-    (void)status, (void)kind, (void)place;
-    return remove(path);
+    start->process_name = name;
+    OsChildExit child;
+    int error = os_process_call_in_child(child_main, start, seconds, sizeof(*seconds), &child);
+    if (error)
+        fail("cannot run a second process: %s", strerror(error));
+    return child;
 }
 
 void measure_start(gpu_opener *open_gpu, const void *user, enum provider provider, const struct mesh *mesh,
                    struct results *results)
 {
-    struct start start = {open_gpu, user, provider, mesh, ""};
-    const char *temporary = getenv("TMPDIR");
-    snprintf(start.caches, sizeof(start.caches), "%s/coppice-XXXXXX",
-             temporary && *temporary ? temporary : "/tmp");
-    if (!mkdtemp(start.caches))
-        fail("%s: %s", start.caches, strerror(errno));
+    struct start start = {.open_gpu = open_gpu, .user = user, .provider = provider, .mesh = mesh};
+    int error = os_temporary_folder_create(start.caches);
+    if (error)
+        fail("%s: %s", start.caches, strerror(error));
 
-    struct build_seconds cold, cached;
-    int status = run_program(&start, "first", &cold);
-    if (!status)
-        status = run_program(&start, "second", &cached);
-    if (nftw(start.caches, remove_entry, 8, FTW_DEPTH | FTW_PHYS) != 0)
-        fail("%s: %s", start.caches, strerror(errno));
-    if (WIFSIGNALED(status))
-        fail("the first builds ended with signal %d", WTERMSIG(status));
-    if (status)
+    struct build_seconds cold = {0}, cached = {0};
+    OsChildExit child = run_child(&start, "first", &cold);
+    if (!child.status && !child.signal)
+        child = run_child(&start, "second", &cached);
+    error = os_temporary_folder_remove(start.caches);
+    if (error)
+        fail("%s: %s", start.caches, strerror(error));
+    if (child.signal)
+        fail("the first builds ended with signal %d", child.signal);
+    if (child.status)
         exit(STATUS_FAILURE); /* The child has said why. */
     results->figures[FIGURE_START_COLD] = 1e3 * cold.first;
     results->figures[FIGURE_START_COMPILATION] = 1e3 * cold.compilation;

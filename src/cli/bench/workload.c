@@ -1,10 +1,10 @@
 #include "cli/bench/workload.h"
 
-#include "cli/command.h"
+#include "cli/common/command.h"
+#include "os/thread.h"
 
 #include <assert.h>
 #include <float.h>
-#include <pthread.h>
 #include <stdlib.h>
 
 #define ORACLE_THREADS 16
@@ -136,18 +136,17 @@ static struct ray *scattered_rays(const struct oracle *oracle, float t_min, uint
 }
 
 struct share {
-    pthread_t thread;
+    OsThread thread;
     struct ray_set *set;
     uint32_t first;
 };
 
-static void *find_limits(void *argument)
+static void find_limits(void *argument)
 {
     const struct share *share = argument;
     struct ray_set *set = share->set;
     for (uint32_t i = share->first; i < SAMPLE_COUNT; i += ORACLE_THREADS)
         set->limits[i] = oracle_limit(set->oracle, &set->rays[set->samples[i]]);
-    return NULL;
 }
 
 static void add_ray_set(struct workload *workload, enum ray_kind kind, struct ray *rays,
@@ -162,11 +161,11 @@ static void add_ray_set(struct workload *workload, enum ray_kind kind, struct ra
     struct share shares[ORACLE_THREADS];
     for (uint32_t i = 0; i < ORACLE_THREADS; i++) {
         shares[i] = (struct share){.set = set, .first = i};
-        if (pthread_create(&shares[i].thread, NULL, find_limits, &shares[i]) != 0)
+        if (!os_thread_start(&shares[i].thread, find_limits, &shares[i]))
             fail("cannot start a thread");
     }
     for (uint32_t i = 0; i < ORACLE_THREADS; i++)
-        pthread_join(shares[i].thread, NULL);
+        os_thread_join(&shares[i].thread);
 }
 
 static void add_scattered_rays(struct workload *workload, enum ray_kind kind, const struct oracle *oracle,

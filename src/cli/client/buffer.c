@@ -1,6 +1,6 @@
 #include "cli/client/buffer.h"
 
-#include "cli/command.h"
+#include "cli/common/command.h"
 
 #include <stdlib.h>
 #include <string.h>

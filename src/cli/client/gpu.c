@@ -1,6 +1,7 @@
 #include "cli/client/gpu.h"
 
-#include "cli/command.h"
+#include "cli/common/command.h"
+#include "os/clock.h"
 
 #include <stdlib.h>
 
@@ -103,9 +104,9 @@ static VkDevice create_device(const struct gpu *gpu, bool ray_tracing)
 
 double gpu_time_creation(const struct gpu *gpu)
 {
-    double start = seconds_now();
+    double start = os_clock_seconds();
     VkDevice device = create_device(gpu, gpu->adapter->taken_over);
-    double seconds = seconds_now() - start;
+    double seconds = os_clock_seconds() - start;
     vkDestroyDevice(device, NULL);
     return seconds;
 }

@@ -1,7 +1,7 @@
 #include "cli/client/instance.h"
 
-#include "cli/command.h"
-#include "cli/environment.h"
+#include "cli/common/command.h"
+#include "cli/common/environment.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,7 @@
 #include "cli/client/structure.h"
 
-#include "cli/command.h"
+#include "cli/common/command.h"
+#include "os/clock.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -232,13 +233,13 @@ double build_run(const struct gpu *gpu, const struct build *build)
 
 void build_run_twice(const struct gpu *gpu, const struct build *build, struct build_seconds *seconds)
 {
-    double start = seconds_now();
+    double start = os_clock_seconds();
     gpu_begin_repeatable(gpu);
     build_record(gpu, build);
     gpu_finish(gpu);
-    double first = seconds_now() - start;
+    double first = os_clock_seconds() - start;
     seconds->device += gpu_repeat(gpu);
-    double second = seconds_now() - start - first;
+    double second = os_clock_seconds() - start - first;
     seconds->first += first;
     seconds->compilation += fmax(first - second, 0);
 }

@@ -3,7 +3,7 @@
 #ifndef COPPICE_CLI_INSPECT_SAH_H
 #define COPPICE_CLI_INSPECT_SAH_H
 
-#include "cli/vector.h"
+#include "cli/common/vector.h"
 
 static inline double box_area(struct box box)
 {

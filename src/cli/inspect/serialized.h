@@ -2,7 +2,7 @@
 #ifndef COPPICE_CLI_INSPECT_SERIALIZED_H
 #define COPPICE_CLI_INSPECT_SERIALIZED_H
 
-#include "cli/vector.h"
+#include "cli/common/vector.h"
 #include "coppice/format.h"
 
 /* As much as coppice_cmd_deserialize loads. */

@@ -16,7 +16,7 @@
 #define VkDeviceAddress uvec2
 #define STRUCT(type) type
 #else
-#include "cli/vector.h"
+#include "cli/common/vector.h"
 #define ADDRESS(type) VkDeviceAddress
 #define STRUCT(type) struct type
 #endif

@@ -1,7 +1,7 @@
 #include "cli/render/picture.h"
 
-#include "cli/command.h"
-#include "cli/output.h"
+#include "cli/common/command.h"
+#include "cli/common/output.h"
 
 #include <png.h>
 #include <stdlib.h>

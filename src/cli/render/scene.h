@@ -2,7 +2,7 @@
 #ifndef COPPICE_CLI_RENDER_SCENE_H
 #define COPPICE_CLI_RENDER_SCENE_H
 
-#include "cli/mesh.h"
+#include "cli/mesh/mesh.h"
 #include "cli/render/frame.h"
 
 struct model {

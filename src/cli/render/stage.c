@@ -1,6 +1,6 @@
 #include "cli/render/stage.h"
 
-#include "cli/command.h"
+#include "cli/common/command.h"
 
 #include <stdlib.h>
 

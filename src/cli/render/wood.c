@@ -1,5 +1,5 @@
 /* The built-in scene. The camera stands near the origin and looks up the stream, towards -z and the sun. */
-#include "cli/render/plants.h"
+#include "cli/mesh/plants.h"
 #include "cli/render/scene.h"
 
 #include <stdbool.h>

@@ -1,0 +1,120 @@
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for FNM_CASEFOLD */
+#include "cli/common/environment.h"
+
+#include "cli/client/instance.h"
+#include "cli/common/command.h"
+#include "cli/common/locations.h"
+#include "os/environment.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+void environment_set(const char *name, const char *value)
+{
+    int error = os_environment_set(name, value);
+    if (error)
+        fail("%s: %s", name, strerror(error));
+}
+
+static char *join(const char *first, char separator, const char *second)
+{
+    size_t size = strlen(first) + strlen(second) + 2;
+    char *joined = allocate(size, 1);
+    snprintf(joined, size, "%s%c%s", first, separator, second);
+    return joined;
+}
+
+static void append(const char *name, char separator, const char *item)
+{
+    const char *list = os_environment_get(name);
+    if (!list || !*list) {
+        environment_set(name, item);
+        return;
+    }
+    char *longer = join(list, separator, item);
+    environment_set(name, longer);
+    free(longer);
+}
+
+void environment_append(const char *name, const char *item)
+{
+    append(name, ':', item);
+}
+
+static VkLayerProperties *list_layers(uint32_t *count)
+{
+    CHECK(vkEnumerateInstanceLayerProperties(count, NULL));
+    VkLayerProperties *layers = allocate(*count, sizeof(*layers));
+    CHECK(vkEnumerateInstanceLayerProperties(count, layers));
+    return layers;
+}
+
+static bool loader_sees_layer(void)
+{
+    uint32_t count;
+    VkLayerProperties *layers = list_layers(&count);
+    bool seen = false;
+    for (uint32_t i = 0; i < count; i++)
+        seen |= strcmp(layers[i].layerName, LAYER_NAME) == 0;
+    free(layers);
+    return seen;
+}
+
+void environment_find_layer(void)
+{
+    /* The loader ignores VK_ADD_LAYER_PATH where VK_LAYER_PATH is set. */
+    const char *variable = os_environment_get("VK_LAYER_PATH") ? "VK_LAYER_PATH" : "VK_ADD_LAYER_PATH";
+    char folder[OS_PATH_MAX];
+    if (locate_folder(LOCATION_LAYER_MANIFEST, LAYER_MANIFEST, folder))
+        environment_append(variable, folder);
+    if (!loader_sees_layer())
+        fail("cannot find " LAYER_NAME ": name its manifest's folder in %s", variable);
+}
+
+static bool filter_matches(const char *filter, const char *layer)
+{
+    return strcasecmp(filter, "~all~") == 0 || fnmatch(filter, layer, FNM_CASEFOLD) == 0;
+}
+
+static void keep_name(const char *variable, const char *name)
+{
+    if (strcmp(name, LAYER_NAME) != 0)
+        append(variable, ':', name);
+}
+
+/* A filter that matches our layer is replaced by the names of the other layers that it matches. */
+static void keep_filter(const char *variable, const char *filter)
+{
+    if (!filter_matches(filter, LAYER_NAME)) {
+        append(variable, ',', filter);
+        return;
+    }
+    uint32_t count;
+    VkLayerProperties *layers = list_layers(&count);
+    for (uint32_t i = 0; i < count; i++)
+        if (filter_matches(filter, layers[i].layerName) && strcmp(layers[i].layerName, LAYER_NAME) != 0)
+            append(variable, ',', layers[i].layerName);
+    free(layers);
+}
+
+static void rewrite_list(const char *variable, const char *separator,
+                         void (*keep)(const char *, const char *))
+{
+    const char *old = os_environment_get(variable);
+    if (!old)
+        return;
+    char *list = duplicate(old), *rest;
+    environment_set(variable, NULL);
+    for (const char *item = strtok_r(list, separator, &rest); item; item = strtok_r(NULL, separator, &rest))
+        keep(variable, item);
+    free(list);
+}
+
+void environment_drop_layer(void)
+{
+    rewrite_list("VK_INSTANCE_LAYERS", ":", keep_name);
+    rewrite_list("VK_LOADER_LAYERS_ENABLE", ",", keep_filter);
+}

@@ -1,0 +1,21 @@
+/* The variables through which the Vulkan loader finds the layer, and the layer its settings. */
+#ifndef COPPICE_CLI_COMMON_ENVIRONMENT_H
+#define COPPICE_CLI_COMMON_ENVIRONMENT_H
+
+#define LAYER_NAME "VK_LAYER_COPPICE_ray_tracing"
+#define LAYER_MANIFEST "VkLayer_coppice_ray_tracing.json"
+#define LAYER_SETTING(name) "VK_COPPICE_RAY_TRACING_" name
+
+/* A null `value` unsets the variable. */
+void environment_set(const char *name, const char *value);
+
+/* Adds to the end of a colon-separated list. */
+void environment_append(const char *name, const char *item);
+
+/* Adds the folder of this installation's layer to the loader's search path, after any that the user named. */
+void environment_find_layer(void);
+
+/* Removes our layer, and no other, from the variables that enable layers. */
+void environment_drop_layer(void);
+
+#endif

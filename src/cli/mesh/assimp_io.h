@@ -1,0 +1,15 @@
+/* Assimp's access to a mesh and to the files that it names. */
+#ifndef COPPICE_CLI_MESH_ASSIMP_IO_H
+#define COPPICE_CLI_MESH_ASSIMP_IO_H
+
+#include <assimp/cfileio.h>
+#include <stdio.h>
+
+/* Like fopen, but it passes over a byte-order mark. */
+FILE *mesh_io_open(const char *path);
+
+/* Opens by mesh_io_open, and reads through mesh_mask. A name that no file has is tried as a URI, which is how
+ * glTF spells spaces and accents. */
+struct aiFileIO mesh_io(void);
+
+#endif
