@@ -1,36 +1,22 @@
-/* What the loader sees of the layer: which calls it intercepts. */
-#include "layer/device.h"
+/* The entry points through which the loader finds the layer's hooks. */
+#include "layer/debugging/capture.h"
+#include "layer/device/device.h"
+#include "layer/hook_lists.h"
 
+#include <string.h>
 #include <vulkan/vk_layer.h>
 
-/* Functions that stand in front of the next layer's, and so exist only where those do. */
-static const Hook *const instance_wrappers[] = {
-    instance_hooks, messenger_hooks, physical_device_hooks, properties_hooks, device_hooks, debug_utils_hooks,
-    NULL,
-};
-static const Hook *const device_wrappers[] = {
-    barrier_hooks,        bound_state_hooks,
-    buffer_hooks,         command_buffer_hooks,
-    debug_marker_hooks,   debug_utils_hooks,
-    descriptor_set_hooks, descriptor_template_hooks,
-    private_data_hooks,   query_pool_hooks,
-    queue_hooks,          render_pass_hooks,
-    shader_hooks,         NULL,
-};
+#define INSTANCE_ROW(list) list,
+static const Hook *const instance_lists[] = {INSTANCE_HOOK_LISTS(INSTANCE_ROW)};
 
-/* VK_KHR_acceleration_structure. */
-static const Hook *const structure_functions[] = {acceleration_structure_hooks, structure_command_hooks,
-                                                  NULL};
+#define DEVICE_ROW(list, kind, applies) {list, kind, applies},
+static const struct {
+    const Hook *hooks;
+    HookKind kind;
+    bool (*applies)(const Device *device);
+} device_lists[] = {DEVICE_HOOK_LISTS(DEVICE_ROW)};
 
-static PFN_vkVoidFunction find_in(const Hook *const *lists, const char *name)
-{
-    PFN_vkVoidFunction function = NULL;
-    for (; *lists && !function; lists++)
-        function = hook_find(*lists, name);
-    return function;
-}
-
-static PFN_vkVoidFunction get_device_proc_addr(VkDevice handle, const char *name)
+static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_proc_addr(VkDevice handle, const char *name)
 {
     if (strcmp(name, "vkGetDeviceProcAddr") == 0)
         return (PFN_vkVoidFunction)get_device_proc_addr;
@@ -38,39 +24,35 @@ static PFN_vkVoidFunction get_device_proc_addr(VkDevice handle, const char *name
         return hook_find(device_hooks, name);
 
     const Device *device = device_of(handle);
-    PFN_vkVoidFunction ours = device->library ? find_in(structure_functions, name) : NULL;
-    if (!ours && device->enabled.our_deferred_operations)
-        ours = hook_find(deferred_operation_hooks, name);
-    if (ours)
-        return ours;
-
-    if (device->library && capture_is_on(device) && (ours = hook_find(capture_hooks, name)))
-        return ours;
-
-    PFN_vkVoidFunction next = device->next.GetDeviceProcAddr(handle, name);
-    if (next && device->library)
-        ours = find_in(device_wrappers, name);
-    else if (next && device->enabled.our_deferred_operations)
-        ours = find_in((const Hook *[]){debug_utils_hooks, private_data_hooks, NULL}, name);
-    return ours ? ours : next;
+    for (size_t i = 0; i < COUNT_OF(device_lists); i++) {
+        PFN_vkVoidFunction hook =
+            device_lists[i].applies(device) ? hook_find(device_lists[i].hooks, name) : NULL;
+        if (hook)
+            return device_lists[i].kind == HOOK_IMPLEMENTS || device->next.GetDeviceProcAddr(handle, name)
+                       ? hook
+                       : NULL;
+    }
+    return device->next.GetDeviceProcAddr(handle, name);
 }
 
-static PFN_vkVoidFunction get_instance_proc_addr(VkInstance handle, const char *name)
+static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_proc_addr(VkInstance handle, const char *name)
 {
     if (strcmp(name, "vkGetInstanceProcAddr") == 0)
         return (PFN_vkVoidFunction)get_instance_proc_addr;
     if (strcmp(name, "vkGetDeviceProcAddr") == 0)
         return (PFN_vkVoidFunction)get_device_proc_addr;
 
-    PFN_vkVoidFunction ours = find_in(instance_wrappers, name);
+    PFN_vkVoidFunction hook = NULL;
+    for (size_t i = 0; i < COUNT_OF(instance_lists) && !hook; i++)
+        hook = hook_find(instance_lists[i], name);
     if (strcmp(name, "vkCreateInstance") == 0 || strcmp(name, "vkCreateDevice") == 0)
-        return ours;
+        return hook;
     const Instance *instance = handle ? instance_of(handle) : NULL;
     PFN_vkVoidFunction next = instance ? instance->next.GetInstanceProcAddr(handle, name) : NULL;
-    return next && ours ? ours : next;
+    return next && hook ? hook : next;
 }
 
-__attribute__((visibility("default"))) VkResult
+__attribute__((visibility("default"))) VKAPI_ATTR VkResult VKAPI_CALL
 vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct)
 {
     if (pVersionStruct->loaderLayerInterfaceVersion < 2)

@@ -1,7 +1,7 @@
 /* The driver's extensions that a device loses when we take it over. Every other passes, known to us or not.
  */
-#ifndef COPPICE_LAYER_HIDDEN_EXTENSIONS_H
-#define COPPICE_LAYER_HIDDEN_EXTENSIONS_H
+#ifndef COPPICE_LAYER_DEVICE_HIDDEN_EXTENSIONS_H
+#define COPPICE_LAYER_DEVICE_HIDDEN_EXTENSIONS_H
 
 #include <vulkan/vulkan_core.h>
 

@@ -2,7 +2,8 @@
  * static constants, so writing to one would crash. */
 #include "unit.h"
 
-#include "layer/command_buffer.h"
+#include "layer/device/device.h"
+#include "layer/hook_lists.h"
 
 #define BUILD VK_PIPELINE_STAGE_ACCELERATION_STRUCTURE_BUILD_BIT_KHR
 #define READ VK_ACCESS_ACCELERATION_STRUCTURE_READ_BIT_KHR
@@ -166,7 +167,7 @@ static void mock_requirements(VkDevice device, const VkDeviceBufferMemoryRequire
     requirements->memoryRequirements.alignment = 16;
 }
 
-static const VkMemoryBarrier2 wide_memory = {.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER_2, MASKS};
+static const VkMemoryBarrier2 memory2 = {.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER_2, MASKS};
 
 static void barriers_and_events(void **state)
 {
@@ -193,7 +194,7 @@ static void barriers_and_events_of_synchronization2(void **state)
     static const VkBufferMemoryBarrier2 buffer = {MASKS};
     static const VkImageMemoryBarrier2 image = {MASKS};
     static const VkDependencyInfo info = {
-        VK_STRUCTURE_TYPE_DEPENDENCY_INFO, NULL, 0, 1, &wide_memory, 1, &buffer, 1, &image};
+        VK_STRUCTURE_TYPE_DEPENDENCY_INFO, NULL, 0, 1, &memory2, 1, &buffer, 1, &image};
 
     CALL(barrier_hooks, vkCmdPipelineBarrier2)(COMMANDS, &info);
     CALL(barrier_hooks, vkCmdPipelineBarrier2KHR)(COMMANDS, &info);
@@ -206,10 +207,10 @@ static void barriers_and_events_of_synchronization2(void **state)
 
 static void timestamps_and_markers(void **state)
 {
-    CALL(barrier_hooks, vkCmdWriteTimestamp)(COMMANDS, BUILD, VK_NULL_HANDLE, 0);
-    CALL(barrier_hooks, vkCmdWriteTimestamp2)(COMMANDS, BUILD, VK_NULL_HANDLE, 0);
-    CALL(barrier_hooks, vkCmdWriteBufferMarkerAMD)(COMMANDS, BUILD, VK_NULL_HANDLE, 0, 0);
-    CALL(barrier_hooks, vkCmdWriteBufferMarker2AMD)(COMMANDS, BUILD, VK_NULL_HANDLE, 0, 0);
+    CALL(timestamp_hooks, vkCmdWriteTimestamp)(COMMANDS, BUILD, VK_NULL_HANDLE, 0);
+    CALL(timestamp_hooks, vkCmdWriteTimestamp2)(COMMANDS, BUILD, VK_NULL_HANDLE, 0);
+    CALL(timestamp_hooks, vkCmdWriteBufferMarkerAMD)(COMMANDS, BUILD, VK_NULL_HANDLE, 0, 0);
+    CALL(timestamp_hooks, vkCmdWriteBufferMarker2AMD)(COMMANDS, BUILD, VK_NULL_HANDLE, 0, 0);
     expect_seen(4, 0);
 }
 
@@ -230,7 +231,7 @@ static void submissions(void **state)
 static void subpass_dependencies(void **state)
 {
     static const VkSubpassDependency dependency = {MASKS};
-    static const VkSubpassDependency2 dependency2 = {.pNext = &wide_memory, MASKS};
+    static const VkSubpassDependency2 dependency2 = {.pNext = &memory2, MASKS};
     static const VkRenderPassCreateInfo info = {.dependencyCount = 1, .pDependencies = &dependency};
     static const VkRenderPassCreateInfo2 info2 = {.dependencyCount = 1, .pDependencies = &dependency2};
     CALL(render_pass_hooks, vkCreateRenderPass)((VkDevice)&loader_table, &info, NULL, NULL);
@@ -260,10 +261,11 @@ static void buffer_usages(void **state)
         assert_int_equal(usage_seen, cases[i].usage);
         usage_seen = 0;
         const VkDeviceBufferMemoryRequirements info = {.pCreateInfo = &cases[i].info};
-        VkMemoryRequirements2 needs;
-        CALL(buffer_hooks, vkGetDeviceBufferMemoryRequirements)((VkDevice)&loader_table, &info, &needs);
+        VkMemoryRequirements2 requirements;
+        CALL(buffer_hooks, vkGetDeviceBufferMemoryRequirements)
+        ((VkDevice)&loader_table, &info, &requirements);
         assert_int_equal(usage_seen, cases[i].usage);
-        assert_int_equal(needs.memoryRequirements.alignment, cases[i].alignment);
+        assert_int_equal(requirements.memoryRequirements.alignment, cases[i].alignment);
     }
 }
 /* NOLINTEND(misc-unused-parameters) */
@@ -295,7 +297,7 @@ int main(void)
                 .GetDeviceBufferMemoryRequirements = mock_requirements,
             },
     };
-    dispatch_register(&loader_table, &device);
+    registry_add(&loader_table, &device);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(barriers_and_events),    cmocka_unit_test(barriers_and_events_of_synchronization2),
         cmocka_unit_test(timestamps_and_markers), cmocka_unit_test(submissions),

@@ -2,7 +2,11 @@
  */
 #include "unit.h"
 
-#include "layer/acceleration_structure.h"
+#include "layer/descriptors/update_template.h"
+#include "layer/hook_lists.h"
+#include "layer/objects/accel_struct.h"
+
+#include <string.h>
 
 static const void *loader_table = &loader_table;
 #define DEVICE ((VkDevice)&loader_table)
@@ -10,14 +14,14 @@ static const void *loader_table = &loader_table;
 typedef struct Data {
     char block[12];
     VkBufferView views[4]; /* every other one */
-    VkAccelerationStructureKHR structure;
+    VkAccelerationStructureKHR tlas;
     VkDescriptorImageInfo image;
 } Data;
 
 static VkDescriptorPoolSize sent_sizes[2];
 static VkDescriptorUpdateTemplateEntry sent_entries[4];
 static Data received;
-static VkDescriptorBufferInfo received_cell;
+static VkDescriptorBufferInfo received_tlas;
 
 /* NOLINTBEGIN(misc-unused-parameters): the mocks have Vulkan's signatures. */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
@@ -45,7 +49,7 @@ static void mock_update(VkDevice device, VkDescriptorSet set, VkDescriptorUpdate
     for (size_t i = 0; i < 2; i++)
         received.views[2 * i] =
             *(const VkBufferView *)(bytes + sent_entries[1].offset + i * sent_entries[1].stride);
-    received_cell = *(const VkDescriptorBufferInfo *)(bytes + sent_entries[2].offset);
+    received_tlas = *(const VkDescriptorBufferInfo *)(bytes + sent_entries[2].offset);
     received.image = *(const VkDescriptorImageInfo *)(bytes + sent_entries[3].offset);
 }
 
@@ -54,36 +58,37 @@ static void mock_destroy(VkDevice device, VkDescriptorUpdateTemplate template,
 {
 }
 
-static void a_pool_has_room_for_more_structures_than_it_declares(void **state)
+static void a_pool_has_room_for_more_tlas_descriptors_than_it_declares(void **state)
 {
     static const VkDescriptorPoolSize sizes[] = {{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 5},
                                                  {VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR, 2}};
     const VkDescriptorPoolCreateInfo info = {.maxSets = 2, .poolSizeCount = 2, .pPoolSizes = sizes};
     VkDescriptorPool pool;
-    assert_int_equal(CALL(descriptor_set_hooks, vkCreateDescriptorPool)(DEVICE, &info, NULL, &pool),
+    assert_int_equal(CALL(descriptor_layout_hooks, vkCreateDescriptorPool)(DEVICE, &info, NULL, &pool),
                      VK_SUCCESS);
     assert_int_equal(sent_sizes[0].descriptorCount, 5);
     assert_int_equal(sent_sizes[1].type, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER);
     assert_int_equal(sent_sizes[1].descriptorCount, 2 + 4 * info.maxSets);
 }
 
-static void a_template_keeps_the_descriptors_beside_a_structure(void **state)
+static void a_template_keeps_the_descriptors_beside_a_tlas(void **state)
 {
     static const VkDescriptorUpdateTemplateEntry entries[] = {
         {0, 0, 12, VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK, offsetof(Data, block), 99},
         {1, 0, 2, VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER, offsetof(Data, views), 2 * sizeof(VkBufferView)},
-        {2, 0, 1, VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR, offsetof(Data, structure), 0},
+        {2, 0, 1, VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR, offsetof(Data, tlas), 0},
         {3, 0, 1, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, offsetof(Data, image), 0},
     };
     const VkDescriptorUpdateTemplateCreateInfo info = {.descriptorUpdateEntryCount = COUNT_OF(entries),
                                                        .pDescriptorUpdateEntries = entries};
-    Structure structure = {.cell = &(Cell){.buffer = (VkBuffer)2, .offset = 64, .order = 4}};
+    AccelStruct tlas = {.descriptor_data =
+                            &(Suballocation){.buffer = (VkBuffer)2, .offset = 64, .size_log2 = 4}};
     const Data data = {"hello world",
                        {(VkBufferView)3, VK_NULL_HANDLE, (VkBufferView)4},
-                       (VkAccelerationStructureKHR)&structure,
+                       (VkAccelerationStructureKHR)&tlas,
                        {(VkSampler)5, (VkImageView)6, VK_IMAGE_LAYOUT_GENERAL}};
 
-    const Hook *hooks = descriptor_template_hooks;
+    const Hook *hooks = update_template_hooks;
     VkDescriptorUpdateTemplate template;
     assert_int_equal(CALL(hooks, vkCreateDescriptorUpdateTemplate)(DEVICE, &info, NULL, &template),
                      VK_SUCCESS);
@@ -92,7 +97,7 @@ static void a_template_keeps_the_descriptors_beside_a_structure(void **state)
 
     assert_string_equal(received.block, data.block);
     assert_memory_equal(received.views, data.views, sizeof data.views);
-    assert_true(received_cell.buffer == structure.cell->buffer && received_cell.offset == 64);
+    assert_true(received_tlas.buffer == tlas.descriptor_data->buffer && received_tlas.offset == 64);
     assert_true(received.image.sampler == data.image.sampler &&
                 received.image.imageView == data.image.imageView &&
                 received.image.imageLayout == data.image.imageLayout);
@@ -106,11 +111,11 @@ int main(void)
                                      .CreateDescriptorUpdateTemplate = mock_template,
                                      .UpdateDescriptorSetWithTemplate = mock_update,
                                      .DestroyDescriptorUpdateTemplate = mock_destroy}};
-    handle_table_init(&device.templates, &device.allocator);
-    dispatch_register(&loader_table, &device);
+    if (update_templates_init(&device) != VK_SUCCESS || registry_add(&loader_table, &device) != VK_SUCCESS)
+        return 1;
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_pool_has_room_for_more_structures_than_it_declares),
-        cmocka_unit_test(a_template_keeps_the_descriptors_beside_a_structure),
+        cmocka_unit_test(a_pool_has_room_for_more_tlas_descriptors_than_it_declares),
+        cmocka_unit_test(a_template_keeps_the_descriptors_beside_a_tlas),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,8 +1,8 @@
 #include "unit.h"
 
+#include "layer/core/names.h"
 #include "layer/core/newer_vulkan.h"
-#include "layer/dispatch.h"
-#include "layer/settings.h"
+#include "layer/core/settings.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,12 +20,12 @@ static const char *const variables[] = {"VK_COPPICE_RAY_TRACING_FORCE",
                                         NULL};
 static char folder[] = "/tmp/coppice-settings-XXXXXX";
 static char file_path[64];
-static char complaints[1024];
+static char errors[1024];
 
-static void note(void *user, const char *line)
+static void collect_error(void *user, const char *line)
 {
     (void)user;
-    snprintf(complaints + strlen(complaints), sizeof complaints - strlen(complaints), "%s\n", line);
+    snprintf(errors + strlen(errors), sizeof errors - strlen(errors), "%s\n", line);
 }
 
 static Settings read_with(const char *file_text, const VkLayerSettingEXT *given, uint32_t count)
@@ -37,8 +37,8 @@ static Settings read_with(const char *file_text, const VkLayerSettingEXT *given,
     const VkLayerSettingsCreateInfoEXT info = {VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT, NULL, count,
                                                given};
     Settings settings;
-    complaints[0] = '\0';
-    settings_read(&settings, &info, note, NULL);
+    errors[0] = '\0';
+    settings_read(&settings, &info, collect_error, NULL);
     for (const char *const *name = variables; *name; name++)
         unsetenv(*name);
     return settings;
@@ -50,7 +50,7 @@ static void the_defaults_are_quiet(void **state)
     const Settings settings = read_with("khronos_validation.force = true\n", NULL, 0);
     assert_false(settings.force || settings.profile || *settings.shader_dump);
     assert_int_equal(settings.log_level, COPPICE_LOG_WARNING);
-    assert_string_equal(complaints, "");
+    assert_string_equal(errors, "");
 }
 
 static void the_environment_beats_the_file_and_that_the_application(void **state)
@@ -72,10 +72,10 @@ static void the_environment_beats_the_file_and_that_the_application(void **state
     assert_false(settings.force);
     assert_string_equal(settings.shader_dump, "my shaders");
     assert_int_equal(settings.log_level, COPPICE_LOG_INFO);
-    assert_string_equal(complaints, "");
+    assert_string_equal(errors, "");
 }
 
-static void a_fault_is_named_with_what_would_do(void **state)
+static void an_error_names_the_valid_values(void **state)
 {
     (void)state;
     setenv("VK_COPPICE_RAY_TRACING_FORCE", "yes", 1);
@@ -85,11 +85,10 @@ static void a_fault_is_named_with_what_would_do(void **state)
                   NULL, 0);
     assert_true(settings.force);
     assert_non_null(
-        strstr(complaints, "VK_COPPICE_RAY_TRACING_FORCE: force cannot be \"yes\": use true, false, 1 or 0"));
-    assert_non_null(strstr(complaints, "there is no setting \"forse\": use force, log_level"));
-    assert_non_null(strstr(complaints, "log_level cannot be \"loud\": use error, warning or info"));
-    assert_non_null(
-        strstr(complaints, "builder cannot be \"sah\": use automatic, hploc, linear or implicit"));
+        strstr(errors, "VK_COPPICE_RAY_TRACING_FORCE: force cannot be \"yes\": use true, false, 1 or 0"));
+    assert_non_null(strstr(errors, "there is no setting \"forse\": use force, log_level"));
+    assert_non_null(strstr(errors, "log_level cannot be \"loud\": use error, warning or info"));
+    assert_non_null(strstr(errors, "builder cannot be \"sah\": use automatic, hploc, linear or implicit"));
 }
 
 static void a_misspelt_variable_is_named(void **state)
@@ -97,7 +96,7 @@ static void a_misspelt_variable_is_named(void **state)
     (void)state;
     setenv("VK_COPPICE_RAY_TRACING_FROCE", "1", 1);
     assert_false(read_with("", NULL, 0).force);
-    assert_non_null(strstr(complaints, "_FROCE: there is no setting \"froce\": use force,"));
+    assert_non_null(strstr(errors, "_FROCE: there is no setting \"froce\": use force,"));
 }
 
 static void a_file_may_start_with_a_byte_order_mark(void **state)
@@ -117,7 +116,7 @@ static void a_value_may_be_quoted_and_a_line_end_in_a_carriage_return(void **sta
                                         NULL, 0);
     assert_true(settings.force);
     assert_string_equal(settings.capture, "take #2");
-    assert_string_equal(complaints, "");
+    assert_string_equal(errors, "");
 }
 
 static void a_number_is_text_or_an_integer_within_its_range(void **state)
@@ -131,7 +130,7 @@ static void a_number_is_text_or_an_integer_within_its_range(void **state)
     for (size_t i = 0; i < sizeof wrong / sizeof *wrong; i++) {
         setenv("VK_COPPICE_RAY_TRACING_CAPTURE_LIMIT", wrong[i], 1);
         assert_int_equal(read_with("", NULL, 0).capture_limit, 1024);
-        assert_non_null(strstr(complaints, "use a whole number of MiB"));
+        assert_non_null(strstr(errors, "use a whole number of MiB"));
     }
 }
 
@@ -157,7 +156,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_defaults_are_quiet),
         cmocka_unit_test(the_environment_beats_the_file_and_that_the_application),
-        cmocka_unit_test(a_fault_is_named_with_what_would_do),
+        cmocka_unit_test(an_error_names_the_valid_values),
         cmocka_unit_test(a_misspelt_variable_is_named),
         cmocka_unit_test(a_file_may_start_with_a_byte_order_mark),
         cmocka_unit_test(a_value_may_be_quoted_and_a_line_end_in_a_carriage_return),

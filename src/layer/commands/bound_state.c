@@ -1,0 +1,89 @@
+#include "layer/commands/bound_state.h"
+
+#include "layer/core/hook.h"
+
+CoppiceRecorder *library_work_begin(CommandBuffer *cmd)
+{
+    if (cmd->failure == VK_SUCCESS && !cmd->recorder)
+        cmd->failure = /* the library logs it */
+            coppice_recorder_create(cmd->device->library, cmd->handle, &cmd->recorder);
+    if (cmd->failure != VK_SUCCESS)
+        return NULL;
+    cmd->recorder_in_use = cmd->bound.has_library_dispatches = true;
+    if (cmd->bound.conditional_rendering)
+        cmd->device->next.CmdEndConditionalRendering(cmd->handle);
+    return cmd->recorder;
+}
+
+void library_work_end(CommandBuffer *cmd, VkResult result)
+{
+    const DeviceDispatch *next = &cmd->device->next;
+    const BoundState *bound = &cmd->bound;
+    cmd->failure = result; /* the library has logged it */
+    if (bound->conditional_rendering)
+        next->CmdBeginConditionalRendering(cmd->handle, &bound->condition);
+    if (bound->compute_pipeline)
+        next->CmdBindPipeline(cmd->handle, VK_PIPELINE_BIND_POINT_COMPUTE, bound->compute_pipeline);
+    if (bound->compute_shader)
+        next->CmdBindShaders(cmd->handle, 1, &(VkShaderStageFlagBits){VK_SHADER_STAGE_COMPUTE_BIT},
+                             &bound->compute_shader);
+    push_constant_log_replay(&cmd->push_constants, next->CmdPushConstants, cmd->handle);
+}
+
+static VKAPI_ATTR void VKAPI_CALL bind_pipeline(VkCommandBuffer handle, VkPipelineBindPoint point,
+                                                VkPipeline pipeline)
+{
+    CommandBuffer *cmd = command_buffer_of(handle);
+    cmd->bound.may_draw_or_dispatch = true;
+    if (point == VK_PIPELINE_BIND_POINT_COMPUTE) {
+        cmd->bound.compute_pipeline = pipeline;
+        cmd->bound.compute_shader = VK_NULL_HANDLE;
+    }
+    cmd->device->next.CmdBindPipeline(handle, point, pipeline);
+}
+
+static VKAPI_ATTR void VKAPI_CALL bind_shaders(VkCommandBuffer handle, uint32_t count,
+                                               const VkShaderStageFlagBits *stages,
+                                               const VkShaderEXT *shaders)
+{
+    CommandBuffer *cmd = command_buffer_of(handle);
+    cmd->bound.may_draw_or_dispatch = true;
+    for (uint32_t i = 0; i < count; i++) {
+        if (stages[i] == VK_SHADER_STAGE_COMPUTE_BIT) {
+            cmd->bound.compute_shader = shaders ? shaders[i] : VK_NULL_HANDLE;
+            cmd->bound.compute_pipeline = VK_NULL_HANDLE;
+        }
+    }
+    cmd->device->next.CmdBindShaders(handle, count, stages, shaders);
+}
+
+static void log_push_constants(CommandBuffer *cmd, PushConstantUpdate update, const void *values)
+{
+    if (!push_constant_log_add(&cmd->push_constants, &cmd->pool->allocator, update, values))
+        command_buffer_fail(cmd, VK_ERROR_OUT_OF_HOST_MEMORY, "out of host memory for push constants");
+}
+
+static VKAPI_ATTR void VKAPI_CALL push_constants(VkCommandBuffer handle, VkPipelineLayout layout,
+                                                 VkShaderStageFlags stages, uint32_t offset, uint32_t size,
+                                                 const void *values)
+{
+    CommandBuffer *cmd = command_buffer_of(handle);
+    log_push_constants(cmd, (PushConstantUpdate){layout, {stages, offset, size}}, values);
+    cmd->device->next.CmdPushConstants(handle, layout, stages, offset, size, values);
+}
+
+static VKAPI_ATTR void VKAPI_CALL push_constants2(VkCommandBuffer handle, const VkPushConstantsInfoKHR *info)
+{
+    CommandBuffer *cmd = command_buffer_of(handle);
+    log_push_constants(cmd, (PushConstantUpdate){info->layout, {info->stageFlags, info->offset, info->size}},
+                       info->pValues);
+    cmd->device->next.CmdPushConstants2(handle, info);
+}
+
+const Hook bound_state_hooks[] = {
+    HOOK(vkCmdBindPipeline, bind_pipeline),
+    HOOK(vkCmdBindShadersEXT, bind_shaders),
+    HOOK(vkCmdPushConstants, push_constants),
+    HOOK(vkCmdPushConstants2KHR, push_constants2),
+    {0},
+};

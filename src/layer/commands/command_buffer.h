@@ -1,0 +1,64 @@
+/* The layer's records of command pools and command buffers. */
+#ifndef COPPICE_LAYER_COMMANDS_COMMAND_BUFFER_H
+#define COPPICE_LAYER_COMMANDS_COMMAND_BUFFER_H
+
+#include "layer/commands/push_constant_log.h"
+#include "layer/core/arena.h"
+#include "layer/core/handle_table.h"
+#include "layer/device/device.h"
+
+#include <stdatomic.h>
+
+/* What the application has set, and the library's dispatches would disturb or obey. */
+typedef struct BoundState {
+    VkPipeline compute_pipeline;
+    VkShaderEXT compute_shader;
+    bool conditional_rendering;
+    VkConditionalRenderingBeginInfoEXT condition;
+    /* Both include the secondary command buffers that it executes. */
+    bool has_library_dispatches;
+    bool may_draw_or_dispatch; /* it has bound a pipeline or a shader object, or cleared attachments */
+} BoundState;
+
+typedef struct CommandPool {
+    HandleEntry entry;
+    VkAllocationCallbacks allocator;
+    bool supports_compute; /* its queue family does */
+    struct CommandBuffer *buffers;
+} CommandPool;
+
+typedef struct CommandBuffer {
+    HandleEntry entry;
+    VkCommandBuffer handle;
+    Device *device;
+    CommandPool *pool;
+    struct CommandBuffer *prev, *next; /* in the pool */
+
+    CoppiceRecorder *recorder; /* created on first use */
+    bool recorder_in_use;      /* since the last reset */
+    VkResult failure;          /* the first of this recording */
+    BoundState bound;
+    PushConstantLog push_constants;
+} CommandBuffer;
+
+typedef struct CommandBuffers {
+    HandleTable pools, buffers;
+    atomic_bool warned_of_inherited_condition;
+} CommandBuffers;
+
+VkResult command_buffers_init(Device *device);
+/* Also frees our records of the pools that the application has not destroyed. */
+void command_buffers_finish(Device *device);
+
+static inline CommandBuffer *command_buffer_of(VkCommandBuffer handle)
+{
+    return handle_table_find(&device_of(handle)->command_buffers->buffers, (uintptr_t)handle);
+}
+
+/* Makes vkEndCommandBuffer fail, and logs the reason if it is the first. */
+void command_buffer_fail(CommandBuffer *cmd, VkResult result, const char *reason);
+
+/* Ends the arena of a command. If it ran out of memory, the recording fails. */
+void command_buffer_end_arena(VkCommandBuffer handle, Arena *arena);
+
+#endif

@@ -1,0 +1,128 @@
+/* The dispatch tables, through which calls go on to the next layer or the driver. */
+#ifndef COPPICE_LAYER_CORE_DISPATCH_H
+#define COPPICE_LAYER_CORE_DISPATCH_H
+
+#include "layer/core/newer_vulkan.h"
+
+/* The functions that we call on the next layer, each with the suffix of the extension that brought it. */
+#define INSTANCE_FUNCTIONS(X)                                                                                \
+    X(DestroyInstance, )                                                                                     \
+    X(EnumerateDeviceExtensionProperties, )                                                                  \
+    X(GetPhysicalDeviceExternalBufferProperties, KHR)                                                        \
+    X(GetPhysicalDeviceFeatures, )                                                                           \
+    X(GetPhysicalDeviceFeatures2, KHR)                                                                       \
+    X(GetPhysicalDeviceFormatProperties, )                                                                   \
+    X(GetPhysicalDeviceFormatProperties2, KHR)                                                               \
+    X(GetPhysicalDeviceMemoryProperties, )                                                                   \
+    X(GetPhysicalDeviceMemoryProperties2, KHR)                                                               \
+    X(GetPhysicalDeviceProperties, )                                                                         \
+    X(GetPhysicalDeviceProperties2, KHR)                                                                     \
+    X(GetPhysicalDeviceQueueFamilyProperties, )                                                              \
+    X(GetPhysicalDeviceToolProperties, )                                                                     \
+    X(GetPhysicalDeviceToolPropertiesEXT, )                                                                  \
+    X(SetDebugUtilsObjectNameEXT, )                                                                          \
+    X(SetDebugUtilsObjectTagEXT, )                                                                           \
+    X(CreateDebugUtilsMessengerEXT, )                                                                        \
+    X(DestroyDebugUtilsMessengerEXT, )
+
+#define DEVICE_FUNCTIONS(X)                                                                                  \
+    X(AllocateCommandBuffers, )                                                                              \
+    X(AllocateMemory, )                                                                                      \
+    X(BeginCommandBuffer, )                                                                                  \
+    X(BindBufferMemory, )                                                                                    \
+    X(BindBufferMemory2, KHR)                                                                                \
+    X(CmdBeginConditionalRendering, EXT)                                                                     \
+    X(CmdBindPipeline, )                                                                                     \
+    X(CmdBindShaders, EXT)                                                                                   \
+    X(CmdClearAttachments, )                                                                                 \
+    X(CmdCopyBuffer, )                                                                                       \
+    X(CmdCopyQueryPoolResults, )                                                                             \
+    X(CmdEndConditionalRendering, EXT)                                                                       \
+    X(CmdExecuteCommands, )                                                                                  \
+    X(CmdFillBuffer, )                                                                                       \
+    X(CmdPipelineBarrier, )                                                                                  \
+    X(CmdPipelineBarrier2, KHR)                                                                              \
+    X(CmdPushConstants, )                                                                                    \
+    X(CmdPushConstants2, KHR)                                                                                \
+    X(CmdPushDescriptorSet, KHR)                                                                             \
+    X(CmdPushDescriptorSet2, KHR)                                                                            \
+    X(CmdPushDescriptorSetWithTemplate, KHR)                                                                 \
+    X(CmdPushDescriptorSetWithTemplate2, KHR)                                                                \
+    X(CmdResetEvent, )                                                                                       \
+    X(CmdResetEvent2, KHR)                                                                                   \
+    X(CmdResetQueryPool, )                                                                                   \
+    X(CmdSetEvent, )                                                                                         \
+    X(CmdSetEvent2, KHR)                                                                                     \
+    X(CmdWaitEvents, )                                                                                       \
+    X(CmdWaitEvents2, KHR)                                                                                   \
+    X(CmdWriteBufferMarker, AMD)                                                                             \
+    X(CmdWriteBufferMarker2, AMD)                                                                            \
+    X(CmdWriteTimestamp, )                                                                                   \
+    X(CmdWriteTimestamp2, KHR)                                                                               \
+    X(CreateBuffer, )                                                                                        \
+    X(CreateCommandPool, )                                                                                   \
+    X(CreateComputePipelines, )                                                                              \
+    X(CreateDescriptorPool, )                                                                                \
+    X(CreateDescriptorSetLayout, )                                                                           \
+    X(CreateDescriptorUpdateTemplate, KHR)                                                                   \
+    X(CreateFence, )                                                                                         \
+    X(CreateGraphicsPipelines, )                                                                             \
+    X(CreatePipelineCache, )                                                                                 \
+    X(CreateQueryPool, )                                                                                     \
+    X(CreateRenderPass, )                                                                                    \
+    X(CreateRenderPass2, KHR)                                                                                \
+    X(CreateShaderModule, )                                                                                  \
+    X(CreateShaders, EXT)                                                                                    \
+    X(DebugMarkerSetObjectName, EXT)                                                                         \
+    X(DebugMarkerSetObjectTag, EXT)                                                                          \
+    X(DestroyBuffer, )                                                                                       \
+    X(DestroyCommandPool, )                                                                                  \
+    X(DestroyDescriptorUpdateTemplate, KHR)                                                                  \
+    X(DestroyDevice, )                                                                                       \
+    X(DestroyFence, )                                                                                        \
+    X(DestroyPipelineCache, )                                                                                \
+    X(DestroyPrivateDataSlot, EXT)                                                                           \
+    X(DestroyQueryPool, )                                                                                    \
+    X(DeviceWaitIdle, )                                                                                      \
+    X(EndCommandBuffer, )                                                                                    \
+    X(FreeCommandBuffers, )                                                                                  \
+    X(GetBufferDeviceAddress, KHR)                                                                           \
+    X(GetBufferMemoryRequirements, )                                                                         \
+    X(GetBufferMemoryRequirements2, KHR)                                                                     \
+    X(GetDescriptorSetLayoutSupport, KHR)                                                                    \
+    X(GetDeviceBufferMemoryRequirements, KHR)                                                                \
+    X(GetPipelineCacheData, )                                                                                \
+    X(GetPrivateData, EXT)                                                                                   \
+    X(GetQueryPoolResults, )                                                                                 \
+    X(GetShaderBinaryData, EXT)                                                                              \
+    X(QueueSubmit, )                                                                                         \
+    X(QueueSubmit2, KHR)                                                                                     \
+    X(QueueWaitIdle, )                                                                                       \
+    X(ResetCommandBuffer, )                                                                                  \
+    X(ResetCommandPool, )                                                                                    \
+    X(ResetQueryPool, EXT)                                                                                   \
+    X(SetPrivateData, EXT)                                                                                   \
+    X(UpdateDescriptorSetWithTemplate, KHR)                                                                  \
+    X(UpdateDescriptorSets, )                                                                                \
+    X(WaitForFences, )
+
+#define DISPATCH_MEMBER(name, suffix) PFN_vk##name##suffix name;
+
+typedef struct InstanceDispatch {
+    PFN_vkGetInstanceProcAddr GetInstanceProcAddr;
+    INSTANCE_FUNCTIONS(DISPATCH_MEMBER)
+} InstanceDispatch;
+
+typedef struct DeviceDispatch {
+    PFN_vkGetDeviceProcAddr GetDeviceProcAddr;
+    DEVICE_FUNCTIONS(DISPATCH_MEMBER)
+} DeviceDispatch;
+
+/* Only within vkCreateInstance: afterwards the loader answers with the top of the chain, that is, with us. */
+void instance_dispatch_load(InstanceDispatch *next, PFN_vkGetInstanceProcAddr get, VkInstance instance,
+                            uint32_t api_version);
+PFN_vkVoidFunction instance_dispatch_find(const InstanceDispatch *next, VkInstance instance,
+                                          const char *name);
+void device_dispatch_load(DeviceDispatch *next, PFN_vkGetDeviceProcAddr get, VkDevice device);
+
+#endif

@@ -1,0 +1,29 @@
+#include "layer/descriptors/accel_struct_descriptor.h"
+
+#include "layer/objects/accel_struct.h"
+
+#include <string.h>
+
+VkResult null_descriptor_init(Device *device)
+{
+    VkDeviceAddress empty_tlas = 0;
+    VkResult result = coppice_get_empty_structure(device->library, &empty_tlas);
+    if (result == VK_SUCCESS)
+        result = suballocate(device, sizeof empty_tlas, &device->null_descriptor);
+    if (result == VK_SUCCESS)
+        memcpy(device->null_descriptor->mapped, &empty_tlas, sizeof empty_tlas);
+    return result;
+}
+
+void null_descriptor_finish(Device *device)
+{
+    suballocation_free(device, device->null_descriptor);
+}
+
+VkDescriptorBufferInfo accel_struct_descriptor(const Device *device, VkAccelerationStructureKHR handle)
+{
+    const AccelStruct *accel_struct = accel_struct_of(handle);
+    const Suballocation *data = accel_struct && accel_struct->descriptor_data ? accel_struct->descriptor_data
+                                                                              : device->null_descriptor;
+    return (VkDescriptorBufferInfo){data->buffer, data->offset, (VkDeviceSize)1 << data->size_log2};
+}

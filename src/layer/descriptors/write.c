@@ -1,0 +1,85 @@
+/* Descriptor writes, to a set or pushed. */
+#include "layer/commands/command_buffer.h"
+#include "layer/core/chain.h"
+#include "layer/core/hook.h"
+#include "layer/core/log.h"
+#include "layer/descriptors/accel_struct_descriptor.h"
+
+static void translate_write(Arena *arena, const Device *device, VkWriteDescriptorSet *write)
+{
+    const VkStructureType type = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_ACCELERATION_STRUCTURE_KHR;
+    const VkWriteDescriptorSetAccelerationStructureKHR *handles = chain_find(write->pNext, type);
+    VkDescriptorBufferInfo *buffers = arena_allocate(arena, write->descriptorCount * sizeof *buffers);
+    for (uint32_t i = 0; buffers && i < write->descriptorCount; i++) {
+        bool has_handle = handles && i < handles->accelerationStructureCount;
+        buffers[i] = accel_struct_descriptor(device, has_handle ? handles->pAccelerationStructures[i]
+                                                                : VK_NULL_HANDLE);
+    }
+    write->descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+    write->pBufferInfo = buffers;
+    chain_remove(arena, write, type);
+}
+
+/* Returns the application's own array if it writes no acceleration structure. */
+static const VkWriteDescriptorSet *translate_writes(Arena *arena, const Device *device, uint32_t count,
+                                                    const VkWriteDescriptorSet *writes)
+{
+    VkWriteDescriptorSet *copy = NULL;
+    for (uint32_t i = 0; i < count; i++) {
+        if (writes[i].descriptorType != VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR)
+            continue;
+        if (!copy && !(copy = ARENA_COPY(arena, writes, count)))
+            break;
+        translate_write(arena, device, &copy[i]);
+    }
+    return copy ? copy : writes;
+}
+
+static VKAPI_ATTR void VKAPI_CALL update_sets(VkDevice handle, uint32_t write_count,
+                                              const VkWriteDescriptorSet *writes, uint32_t copy_count,
+                                              const VkCopyDescriptorSet *copies)
+{
+    const Device *device = device_of(handle);
+    Arena arena;
+    arena_begin(&arena, &device->allocator);
+    writes = translate_writes(&arena, device, write_count, writes);
+    if (arena.failed)
+        instance_log(device->instance, COPPICE_LOG_ERROR, "vkUpdateDescriptorSets: out of host memory");
+    else
+        device->next.UpdateDescriptorSets(handle, write_count, writes, copy_count, copies);
+    arena_end(&arena);
+}
+
+static VKAPI_ATTR void VKAPI_CALL push_set(VkCommandBuffer handle, VkPipelineBindPoint point,
+                                           VkPipelineLayout layout, uint32_t set, uint32_t count,
+                                           const VkWriteDescriptorSet *writes)
+{
+    const Device *device = device_of(handle);
+    Arena arena;
+    arena_begin(&arena, &device->allocator);
+    writes = translate_writes(&arena, device, count, writes);
+    if (!arena.failed)
+        device->next.CmdPushDescriptorSet(handle, point, layout, set, count, writes);
+    command_buffer_end_arena(handle, &arena);
+}
+
+static VKAPI_ATTR void VKAPI_CALL push_set2(VkCommandBuffer handle,
+                                            const VkPushDescriptorSetInfoKHR *app_info)
+{
+    const Device *device = device_of(handle);
+    Arena arena;
+    arena_begin(&arena, &device->allocator);
+    VkPushDescriptorSetInfoKHR info = *app_info;
+    info.pDescriptorWrites =
+        translate_writes(&arena, device, info.descriptorWriteCount, info.pDescriptorWrites);
+    if (!arena.failed)
+        device->next.CmdPushDescriptorSet2(handle, &info);
+    command_buffer_end_arena(handle, &arena);
+}
+
+const Hook descriptor_write_hooks[] = {
+    HOOK(vkUpdateDescriptorSets, update_sets),
+    HOOK(vkCmdPushDescriptorSetKHR, push_set),
+    HOOK(vkCmdPushDescriptorSet2KHR, push_set2),
+    {0},
+};

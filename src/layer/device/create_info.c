@@ -1,0 +1,212 @@
+#include "layer/device/create_info.h"
+
+#include "layer/core/chain.h"
+#include "layer/core/log.h"
+#include "layer/core/names.h"
+#include "layer/device/extensions.h"
+#include "layer/device/hidden_extensions.h"
+#include "layer/device/kernel_features.h"
+#include "layer/device/properties.h"
+
+static void log_unavailable(const PhysicalDevice *physical, const char *what, const char *name)
+{
+    const HiddenExtension *hidden =
+        driver_has_extension(physical, name) ? hidden_extension_named(name) : NULL;
+    instance_log(physical->instance, COPPICE_LOG_ERROR, "%s: %s%s is not available%s%s",
+                 physical->properties.deviceName, what, name, hidden ? ": " : "",
+                 hidden ? hidden->reason : "");
+}
+
+static VkResult translate_extensions(Arena *arena, const PhysicalDevice *physical, VkDeviceCreateInfo *info,
+                                     EnabledFeatures *enabled)
+{
+    const char *needed[MAX_KERNEL_EXTENSIONS + 2];
+    uint32_t needed_count = kernel_features_extensions(physical, needed);
+    if (physical->api_version < VK_API_VERSION_1_2) {
+        needed[needed_count++] = VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME;
+        needed[needed_count++] = VK_EXT_DESCRIPTOR_INDEXING_EXTENSION_NAME;
+    }
+    const char **names = arena_allocate(arena, (info->enabledExtensionCount + needed_count) * sizeof *names);
+    if (!names)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < info->enabledExtensionCount; i++) {
+        const char *name = info->ppEnabledExtensionNames[i];
+        switch (extension_source(physical, name)) {
+        case EXTENSION_PASSED_THROUGH:
+            names[count++] = name;
+            break;
+        case EXTENSION_RAY_TRACING:
+            enabled->ray_tracing = true;
+            enabled->maintenance1 |= strcmp(name, VK_KHR_RAY_TRACING_MAINTENANCE_1_EXTENSION_NAME) == 0;
+            break;
+        case EXTENSION_EMULATED:
+            enabled->emulated_deferred_operations |=
+                strcmp(name, VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME) == 0;
+            break;
+        case EXTENSION_UNAVAILABLE:
+            log_unavailable(physical, "", name);
+            return VK_ERROR_EXTENSION_NOT_PRESENT;
+        }
+    }
+    for (uint32_t i = 0; enabled->ray_tracing && i < needed_count; i++)
+        if (driver_has_extension(physical, needed[i]) && !names_include(names, count, needed[i]))
+            names[count++] = needed[i];
+    info->ppEnabledExtensionNames = names;
+    info->enabledExtensionCount = count;
+    return VK_SUCCESS;
+}
+
+/* The name of a feature that is requested and not offered, or NULL. */
+static const char *unsupported_feature(const PhysicalDevice *physical, const void *chain)
+{
+    const VkPhysicalDeviceAccelerationStructureFeaturesKHR offered = accel_struct_features(physical);
+    const VkPhysicalDeviceAccelerationStructureFeaturesKHR *requested = chain_find(chain, offered.sType);
+    if (requested && requested->accelerationStructureHostCommands)
+        return "accelerationStructureHostCommands";
+    if (requested && requested->accelerationStructureCaptureReplay &&
+        !offered.accelerationStructureCaptureReplay)
+        return "accelerationStructureCaptureReplay";
+    if (requested && requested->descriptorBindingAccelerationStructureUpdateAfterBind &&
+        !offered.descriptorBindingAccelerationStructureUpdateAfterBind)
+        return "descriptorBindingAccelerationStructureUpdateAfterBind";
+    const VkPhysicalDeviceRayTracingMaintenance1FeaturesKHR *maintenance =
+        chain_find(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_MAINTENANCE_1_FEATURES_KHR);
+    if (maintenance && maintenance->rayTracingPipelineTraceRaysIndirect2)
+        return "rayTracingPipelineTraceRaysIndirect2";
+    return NULL;
+}
+
+/* Whether the first feature of a struct, the one that switches its extension on, is on. */
+static bool first_feature_is_on(const VkBaseInStructure *node)
+{
+    return *(const VkBool32 *)(node + 1);
+}
+
+/* Whether a descriptor indexing feature is requested that the driver lacks. They lie in the same order in the
+ * extension's struct and in VkPhysicalDeviceVulkan12Features. */
+static bool requests_missing_indexing(const PhysicalDevice *physical, const void *chain)
+{
+    typedef VkPhysicalDeviceDescriptorIndexingFeatures Extension;
+    typedef VkPhysicalDeviceVulkan12Features Core;
+    const char *extension = chain_find(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_INDEXING_FEATURES);
+    const char *core = chain_find(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
+    const size_t first = offsetof(Extension, shaderInputAttachmentArrayDynamicIndexing);
+    const size_t shift = offsetof(Core, shaderInputAttachmentArrayDynamicIndexing) - first;
+    for (size_t at = first; at <= offsetof(Extension, runtimeDescriptorArray); at += sizeof(VkBool32)) {
+        const bool requested = (extension && *(const VkBool32 *)(extension + at)) ||
+                               (core && *(const VkBool32 *)(core + shift + at));
+        if (requested && !*(const VkBool32 *)((const char *)&physical->indexing_features + at))
+            return true;
+    }
+    return false;
+}
+
+/* The hidden or emulated extension of which a feature is requested, or NULL. */
+static const char *extension_of_unsupported_feature(const PhysicalDevice *physical, const void *chain)
+{
+    for (const VkBaseInStructure *node = chain; node; node = node->pNext) {
+        const HiddenExtension *hidden = hidden_extension_of(node->sType);
+        if (hidden && first_feature_is_on(node))
+            return hidden->name;
+    }
+    const char *indexing = VK_EXT_DESCRIPTOR_INDEXING_EXTENSION_NAME;
+    return !driver_has_extension(physical, indexing) && requests_missing_indexing(physical, chain) ? indexing
+                                                                                                   : NULL;
+}
+
+/* An application that enables our emulated VK_EXT_descriptor_indexing must set descriptorIndexing (VUID
+ * 02833), which the driver would refuse. That bit enables nothing by itself. */
+static void remove_emulated_indexing(Arena *arena, const PhysicalDevice *physical, VkDeviceCreateInfo *info)
+{
+    if (physical->api_version < VK_API_VERSION_1_2)
+        chain_remove(arena, info, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_INDEXING_FEATURES);
+    VkPhysicalDeviceVulkan12Features *core =
+        chain_edit(arena, info, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
+    if (core)
+        core->descriptorIndexing &= physical->descriptor_indexing;
+}
+
+/* Shaders may index an array of acceleration structures in any way, and those are storage buffers to the
+ * driver. */
+static void enable_dynamic_indexing(Arena *arena, const PhysicalDevice *physical, VkDeviceCreateInfo *info)
+{
+    VkPhysicalDeviceFeatures2 *chained =
+        chain_edit(arena, info, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
+    VkPhysicalDeviceFeatures *features;
+    if (chained) {
+        features = &chained->features;
+    } else {
+        static const VkPhysicalDeviceFeatures none;
+        features = arena_copy(arena, info->pEnabledFeatures ? info->pEnabledFeatures : &none, sizeof none);
+        info->pEnabledFeatures = features;
+    }
+    if (features)
+        features->shaderStorageBufferArrayDynamicIndexing |=
+            physical->features.shaderStorageBufferArrayDynamicIndexing;
+}
+
+/* A feature must be set in VkPhysicalDeviceVulkan12Features if that is in the chain, and otherwise in its
+ * extension's struct. */
+static void enable_required_features(Arena *arena, const PhysicalDevice *physical, const void *original,
+                                     VkDeviceCreateInfo *info)
+{
+    kernel_features_enable(arena, physical, info);
+    enable_dynamic_indexing(arena, physical, info);
+    VkBool32 non_uniform = physical->indexing_features.shaderStorageBufferArrayNonUniformIndexing;
+    const VkPhysicalDeviceAccelerationStructureFeaturesKHR *requested =
+        chain_find(original, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR);
+    VkBool32 after_bind = requested && requested->descriptorBindingAccelerationStructureUpdateAfterBind;
+
+    VkPhysicalDeviceVulkan12Features *core =
+        chain_edit(arena, info, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
+    if (core) {
+        core->bufferDeviceAddress = VK_TRUE;
+        core->shaderStorageBufferArrayNonUniformIndexing |= non_uniform;
+        core->descriptorBindingStorageBufferUpdateAfterBind |= after_bind;
+        return;
+    }
+    VkPhysicalDeviceBufferDeviceAddressFeatures *address =
+        chain_edit_or_add(arena, info, physical->address_features.sType);
+    if (address)
+        address->bufferDeviceAddress = VK_TRUE;
+    VkPhysicalDeviceDescriptorIndexingFeatures *indexing =
+        non_uniform || after_bind ? chain_edit_or_add(arena, info, physical->indexing_features.sType) : NULL;
+    if (indexing) {
+        indexing->shaderStorageBufferArrayNonUniformIndexing |= non_uniform;
+        indexing->descriptorBindingStorageBufferUpdateAfterBind |= after_bind;
+    }
+}
+
+static VkResult translate_features(Arena *arena, const PhysicalDevice *physical, VkDeviceCreateInfo *info,
+                                   EnabledFeatures *enabled)
+{
+    const VkBaseInStructure *original = info->pNext;
+    const char *feature = unsupported_feature(physical, original);
+    const char *extension = extension_of_unsupported_feature(physical, original);
+    if (feature || extension) {
+        log_unavailable(physical, feature ? "" : "a feature of ", feature ? feature : extension);
+        return VK_ERROR_FEATURE_NOT_PRESENT;
+    }
+    const VkPhysicalDeviceConditionalRenderingFeaturesEXT *conditional =
+        chain_find(original, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CONDITIONAL_RENDERING_FEATURES_EXT);
+    enabled->inherited_conditional_rendering = conditional && conditional->inheritedConditionalRendering;
+
+    for (const VkBaseInStructure *node = original; node; node = node->pNext)
+        if (is_answered_by_layer(node->sType))
+            chain_remove(arena, info, node->sType);
+    if (enabled->ray_tracing)
+        enable_required_features(arena, physical, original, info);
+    if (!driver_has_extension(physical, VK_EXT_DESCRIPTOR_INDEXING_EXTENSION_NAME))
+        remove_emulated_indexing(arena, physical, info);
+    return arena->failed ? VK_ERROR_OUT_OF_HOST_MEMORY : VK_SUCCESS;
+}
+
+VkResult device_create_info_translate(Arena *arena, const PhysicalDevice *physical, VkDeviceCreateInfo *info,
+                                      EnabledFeatures *enabled)
+{
+    *enabled = (EnabledFeatures){0};
+    VkResult result = translate_extensions(arena, physical, info, enabled);
+    return result == VK_SUCCESS && physical->taken_over ? translate_features(arena, physical, info, enabled)
+                                                        : result;
+}

@@ -1,0 +1,88 @@
+#include "layer/device/extensions.h"
+
+#include "layer/core/hook.h"
+#include "layer/core/host_memory.h"
+#include "layer/core/names.h"
+#include "layer/device/hidden_extensions.h"
+#include "layer/device/takeover.h"
+
+static const struct {
+    VkExtensionProperties properties;
+    ExtensionSource source;
+} offered[] = {
+    {{VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME, 13}, EXTENSION_RAY_TRACING},
+    {{VK_KHR_RAY_QUERY_EXTENSION_NAME, 1}, EXTENSION_RAY_TRACING},
+    {{VK_KHR_RAY_TRACING_MAINTENANCE_1_EXTENSION_NAME, 1}, EXTENSION_RAY_TRACING},
+    {{VK_KHR_RAY_TRACING_POSITION_FETCH_EXTENSION_NAME, 1}, EXTENSION_RAY_TRACING},
+    {{VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME, 4}, EXTENSION_EMULATED},
+    {{VK_EXT_TOOLING_INFO_EXTENSION_NAME, 1}, EXTENSION_EMULATED},
+    /* With no features. VK_KHR_acceleration_structure depends on it, so applications look for it and enable
+       it. */
+    {{VK_EXT_DESCRIPTOR_INDEXING_EXTENSION_NAME, 2}, EXTENSION_EMULATED},
+};
+
+bool is_answered_by_layer(VkStructureType type)
+{
+    switch ((uint32_t)type) {
+    case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR:
+    case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_PROPERTIES_KHR:
+    case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_QUERY_FEATURES_KHR:
+    case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_MAINTENANCE_1_FEATURES_KHR:
+    case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_POSITION_FETCH_FEATURES_KHR:
+        return true;
+    default:
+        return hidden_extension_of(type);
+    }
+}
+
+ExtensionSource extension_source(const PhysicalDevice *physical, const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(offered); i++) {
+        if (strcmp(offered[i].properties.extensionName, name) != 0)
+            continue;
+        bool ray_tracing = offered[i].source == EXTENSION_RAY_TRACING;
+        if (physical->taken_over)
+            return ray_tracing || !driver_has_extension(physical, name) ? offered[i].source
+                                                                        : EXTENSION_PASSED_THROUGH;
+        /* The loader lets an application enable whatever our manifest lists. */
+        return ray_tracing && !driver_has_extension(physical, name) ? EXTENSION_UNAVAILABLE
+                                                                    : EXTENSION_PASSED_THROUGH;
+    }
+    const bool unavailable =
+        hidden_extension_named(name) && (physical->taken_over || !driver_has_extension(physical, name));
+    return unavailable ? EXTENSION_UNAVAILABLE : EXTENSION_PASSED_THROUGH;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL enumerate_extensions(VkPhysicalDevice handle, const char *layer,
+                                                           uint32_t *count, VkExtensionProperties *extensions)
+{
+    const PhysicalDevice *physical = physical_device_of(handle);
+    if (!physical)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    bool only_ours = layer && strcmp(layer, LAYER_NAME) == 0;
+    if (!only_ours && (!physical->taken_over || (layer && *layer)))
+        return physical->instance->next.EnumerateDeviceExtensionProperties(handle, layer, count, extensions);
+
+    uint32_t total = 0;
+    for (size_t i = only_ours ? physical->extension_count : 0;
+         i < physical->extension_count + COUNT_OF(offered); i++) {
+        bool from_driver = i < physical->extension_count;
+        const VkExtensionProperties *row =
+            from_driver ? &physical->extensions[i] : &offered[i - physical->extension_count].properties;
+        ExtensionSource source = extension_source(physical, row->extensionName);
+        if (source == EXTENSION_UNAVAILABLE || from_driver != (source == EXTENSION_PASSED_THROUGH))
+            continue;
+        if (extensions && total < *count)
+            extensions[total] = *row;
+        total++;
+    }
+    if (extensions && total > *count)
+        return VK_INCOMPLETE;
+    *count = total;
+    return VK_SUCCESS;
+}
+
+const Hook extension_hooks[] = {
+    HOOK(vkEnumerateDeviceExtensionProperties, enumerate_extensions),
+    {0},
+};

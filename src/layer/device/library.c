@@ -1,0 +1,38 @@
+#include "layer/device/library.h"
+
+#include "layer/core/log.h"
+#include "layer/device/pipeline_cache.h"
+#include "layer/device/warm_up.h"
+
+static void log_for_library(void *instance, CoppiceLogLevel level, const char *line)
+{
+    if (!on_warm_up_thread())
+        instance_log(instance, level, "%s", line);
+}
+
+VkResult library_init(Device *device)
+{
+    Instance *instance = device->instance;
+    const CoppiceDeviceInfo info = {
+        .size = sizeof info,
+        .instance = instance->handle,
+        .physical_device = device->physical->handle,
+        .device = device->handle,
+        .get_instance_proc_addr = instance_next_proc_addr,
+        .get_device_proc_addr = device->next.GetDeviceProcAddr,
+        .allocator = host_callbacks(&device->allocator),
+        .log = log_for_library,
+        .log_user = instance,
+        .flags = device->physical->kernel_features | (instance->debug_utils ? COPPICE_DEVICE_LABELS : 0u) |
+                 (instance->settings.profile ? COPPICE_DEVICE_PROFILE : 0u),
+        .builder = instance->settings.builder,
+        .pipeline_cache = pipeline_cache_handle(device),
+    };
+    return coppice_device_create(&info, &device->library);
+}
+
+void library_finish(Device *device)
+{
+    if (device->library)
+        coppice_device_destroy(device->library);
+}

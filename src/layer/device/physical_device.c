@@ -1,0 +1,11 @@
+#include "layer/device/physical_device.h"
+
+#include <string.h>
+
+bool driver_has_extension(const PhysicalDevice *physical, const char *name)
+{
+    for (uint32_t i = 0; i < physical->extension_count; i++)
+        if (strcmp(physical->extensions[i].extensionName, name) == 0)
+            return true;
+    return false;
+}

@@ -1,0 +1,28 @@
+/* The layer's record of a VkPhysicalDevice. */
+#ifndef COPPICE_LAYER_DEVICE_PHYSICAL_DEVICE_H
+#define COPPICE_LAYER_DEVICE_PHYSICAL_DEVICE_H
+
+#include "layer/core/instance.h"
+
+typedef struct PhysicalDevice {
+    struct PhysicalDevice *next;
+    VkPhysicalDevice handle;
+    Instance *instance;
+    bool taken_over; /* the layer provides its ray tracing */
+
+    /* The rest is what the driver itself reports; the features only if we take over. */
+    VkPhysicalDeviceProperties properties;
+    VkPhysicalDeviceFeatures features;
+    VkPhysicalDeviceDescriptorIndexingFeatures indexing_features;
+    VkBool32 descriptor_indexing; /* the feature of Vulkan 1.2, which needs no extension */
+    VkPhysicalDeviceDescriptorIndexingProperties indexing_properties;
+    VkPhysicalDeviceBufferDeviceAddressFeatures address_features;
+    uint32_t kernel_features; /* the CoppiceDeviceFlagBits of those that we enable for the kernels */
+    uint32_t api_version;     /* the lower of the driver's and the application's */
+    uint32_t extension_count;
+    VkExtensionProperties extensions[];
+} PhysicalDevice;
+
+bool driver_has_extension(const PhysicalDevice *physical, const char *name);
+
+#endif

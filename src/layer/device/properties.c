@@ -1,0 +1,185 @@
+#include "layer/device/properties.h"
+
+#include "layer/core/chain.h"
+#include "layer/core/hook.h"
+#include "layer/core/struct_sizes.h"
+#include "layer/device/buffer_usage.h"
+#include "layer/device/extensions.h"
+#include "layer/device/hidden_extensions.h"
+#include "layer/device/takeover.h"
+
+#include <string.h>
+
+VkPhysicalDeviceAccelerationStructureFeaturesKHR accel_struct_features(const PhysicalDevice *physical)
+{
+    return (VkPhysicalDeviceAccelerationStructureFeaturesKHR){
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR,
+        .accelerationStructure = VK_TRUE,
+        .accelerationStructureCaptureReplay = physical->address_features.bufferDeviceAddressCaptureReplay,
+        .accelerationStructureIndirectBuild = VK_TRUE,
+        .descriptorBindingAccelerationStructureUpdateAfterBind =
+            physical->indexing_features.descriptorBindingStorageBufferUpdateAfterBind,
+    };
+}
+
+/* Overwrites what follows sType and pNext. */
+static void fill_body(VkBaseOutStructure *node, const void *source)
+{
+    memcpy(node + 1, (const char *)source + sizeof *node, chained_struct_size(node->sType) - sizeof *node);
+}
+
+/* A struct of unknown size has at least one feature, the one that switches its extension on.
+ */
+static void clear_features(VkBaseOutStructure *node)
+{
+    const size_t size = chained_struct_size(node->sType);
+    memset(node + 1, 0, size ? size - sizeof *node : sizeof(VkBool32));
+}
+
+typedef struct ChainQuery {
+    VkPhysicalDevice handle;
+    void *head;
+} ChainQuery;
+
+static void query_next_features(void *user)
+{
+    const ChainQuery *query = user;
+    instance_of(query->handle)->next.GetPhysicalDeviceFeatures2(query->handle, query->head);
+}
+
+static void query_next_properties(void *user)
+{
+    const ChainQuery *query = user;
+    instance_of(query->handle)->next.GetPhysicalDeviceProperties2(query->handle, query->head);
+}
+
+/* Has the driver fill in its part of a chain. Returns NULL if the layer has nothing to add. */
+static const PhysicalDevice *query_driver(void (*query_next)(void *query), ChainQuery query)
+{
+    const PhysicalDevice *physical = physical_device_taken_over(query.handle);
+    if (physical)
+        chain_query_without(query.head, is_answered_by_layer, query_next, &query);
+    else
+        query_next(&query);
+    return physical;
+}
+
+static VKAPI_ATTR void VKAPI_CALL get_features(VkPhysicalDevice handle, VkPhysicalDeviceFeatures2 *features)
+{
+    const PhysicalDevice *physical = query_driver(query_next_features, (ChainQuery){handle, features});
+    for (VkBaseOutStructure *node = features->pNext; physical && node; node = node->pNext) {
+        switch ((uint32_t)node->sType) {
+        case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR: {
+            const VkPhysicalDeviceAccelerationStructureFeaturesKHR ours = accel_struct_features(physical);
+            fill_body(node, &ours);
+            break;
+        }
+        case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_QUERY_FEATURES_KHR:
+            fill_body(node, &(VkPhysicalDeviceRayQueryFeaturesKHR){.rayQuery = VK_TRUE});
+            break;
+        case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_MAINTENANCE_1_FEATURES_KHR:
+            fill_body(node, &(VkPhysicalDeviceRayTracingMaintenance1FeaturesKHR){.rayTracingMaintenance1 =
+                                                                                     VK_TRUE});
+            break;
+        case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_POSITION_FETCH_FEATURES_KHR:
+            fill_body(node, &(VkPhysicalDeviceRayTracingPositionFetchFeaturesKHR){.rayTracingPositionFetch =
+                                                                                      VK_TRUE});
+            break;
+        case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_INDEXING_FEATURES:
+            fill_body(node, &physical->indexing_features);
+            break;
+        default:
+            if (hidden_extension_of(node->sType))
+                clear_features(node);
+        }
+    }
+}
+
+/* An acceleration structure descriptor is a storage buffer to the driver, so the two kinds draw on the same
+ * limits. */
+static VkPhysicalDeviceAccelerationStructurePropertiesKHR
+accel_struct_properties(const PhysicalDevice *physical)
+{
+    const VkPhysicalDeviceLimits *limits = &physical->properties.limits;
+    const VkPhysicalDeviceDescriptorIndexingProperties *indexing = &physical->indexing_properties;
+    return (VkPhysicalDeviceAccelerationStructurePropertiesKHR){
+        .maxGeometryCount = COPPICE_MAX_GEOMETRIES,
+        .maxInstanceCount = COPPICE_MAX_INSTANCES,
+        .maxPrimitiveCount = COPPICE_MAX_PRIMITIVES,
+        .maxPerStageDescriptorAccelerationStructures = limits->maxPerStageDescriptorStorageBuffers,
+        .maxDescriptorSetAccelerationStructures = limits->maxDescriptorSetStorageBuffers,
+        .maxPerStageDescriptorUpdateAfterBindAccelerationStructures =
+            indexing->maxPerStageDescriptorUpdateAfterBindStorageBuffers,
+        .maxDescriptorSetUpdateAfterBindAccelerationStructures =
+            indexing->maxDescriptorSetUpdateAfterBindStorageBuffers,
+        .minAccelerationStructureScratchOffsetAlignment = COPPICE_SCRATCH_ALIGNMENT,
+    };
+}
+
+static VKAPI_ATTR void VKAPI_CALL get_properties(VkPhysicalDevice handle,
+                                                 VkPhysicalDeviceProperties2 *properties)
+{
+    const PhysicalDevice *physical = query_driver(query_next_properties, (ChainQuery){handle, properties});
+    for (VkBaseOutStructure *node = properties->pNext; physical && node; node = node->pNext) {
+        if (node->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_PROPERTIES_KHR) {
+            const VkPhysicalDeviceAccelerationStructurePropertiesKHR ours = accel_struct_properties(physical);
+            fill_body(node, &ours);
+        } else if (node->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_INDEXING_PROPERTIES) {
+            fill_body(node, &physical->indexing_properties);
+        }
+    }
+}
+
+static VkFormatFeatureFlags2 buffer_features(VkFormat format, VkFormatFeatureFlags2 driver_features)
+{
+    const VkFormatFeatureFlags2 vertex_buffer =
+        VK_FORMAT_FEATURE_2_ACCELERATION_STRUCTURE_VERTEX_BUFFER_BIT_KHR;
+    return coppice_vertex_format_supported(format) ? driver_features | vertex_buffer
+                                                   : driver_features & ~vertex_buffer;
+}
+
+static VKAPI_ATTR void VKAPI_CALL get_format_properties(VkPhysicalDevice handle, VkFormat format,
+                                                        VkFormatProperties *properties)
+{
+    instance_of(handle)->next.GetPhysicalDeviceFormatProperties(handle, format, properties);
+    if (physical_device_taken_over(handle))
+        properties->bufferFeatures =
+            (VkFormatFeatureFlags)buffer_features(format, properties->bufferFeatures);
+}
+
+static VKAPI_ATTR void VKAPI_CALL get_format_properties2(VkPhysicalDevice handle, VkFormat format,
+                                                         VkFormatProperties2 *properties)
+{
+    instance_of(handle)->next.GetPhysicalDeviceFormatProperties2(handle, format, properties);
+    if (!physical_device_taken_over(handle))
+        return;
+    VkFormatFeatureFlags *features = &properties->formatProperties.bufferFeatures;
+    *features = (VkFormatFeatureFlags)buffer_features(format, *features);
+    VkFormatProperties3 *properties3 =
+        (void *)chain_find(properties->pNext, VK_STRUCTURE_TYPE_FORMAT_PROPERTIES_3);
+    if (properties3)
+        properties3->bufferFeatures = buffer_features(format, properties3->bufferFeatures);
+}
+
+static VKAPI_ATTR void VKAPI_CALL
+get_external_buffer_properties(VkPhysicalDevice handle, const VkPhysicalDeviceExternalBufferInfo *app_info,
+                               VkExternalBufferProperties *properties)
+{
+    const Instance *instance = instance_of(handle);
+    VkPhysicalDeviceExternalBufferInfo info = *app_info;
+    Arena arena;
+    arena_begin(&arena, &instance->allocator);
+    if (physical_device_taken_over(handle))
+        buffer_usage_translate(&arena, &info, &info.usage);
+    instance->next.GetPhysicalDeviceExternalBufferProperties(handle, &info, properties);
+    arena_end(&arena);
+}
+
+const Hook properties_hooks[] = {
+    HOOK(vkGetPhysicalDeviceFeatures2, get_features),
+    HOOK(vkGetPhysicalDeviceProperties2, get_properties),
+    HOOK(vkGetPhysicalDeviceFormatProperties, get_format_properties),
+    HOOK(vkGetPhysicalDeviceFormatProperties2, get_format_properties2),
+    HOOK(vkGetPhysicalDeviceExternalBufferProperties, get_external_buffer_properties),
+    {0},
+};

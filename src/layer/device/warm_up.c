@@ -1,0 +1,133 @@
+#include "layer/device/warm_up.h"
+
+#include "layer/device/pipeline_cache.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+enum {
+    /* More would find no kernel of a first build left to start. */
+    MAX_THREADS = 16
+};
+
+typedef struct WarmUp {
+    struct WarmUp *next; /* among those that have not been stopped */
+    Device *device;
+    OsThread first_thread; /* which starts and joins the others */
+    bool has_thread;
+    atomic_bool stopping;
+} WarmUp;
+
+static OsMutex running_lock = OS_MUTEX_INIT;
+static WarmUp *running;
+static _Atomic uint32_t running_process; /* a forked child inherits the list, but none of its threads */
+static _Thread_local bool is_warm_up_thread;
+
+bool on_warm_up_thread(void)
+{
+    return is_warm_up_thread;
+}
+
+/* A kernel that fails here is tried again, and reported, when it is needed. */
+static void compile_kernels(void *argument)
+{
+    WarmUp *warm_up = argument;
+    is_warm_up_thread = true;
+    while (!warm_up->stopping &&
+           coppice_device_warm_up(warm_up->device->library, COPPICE_KERNELS_STRUCTURES, 1) == VK_INCOMPLETE)
+        continue;
+}
+
+static void run_first_thread(void *argument)
+{
+    WarmUp *warm_up = argument;
+    const uint32_t cpus = os_cpu_count();
+    OsThread others[MAX_THREADS - 1];
+    uint32_t count = 0;
+    /* This thread takes one CPU, and another is left to the application. */
+    while (count + 2 < cpus && count < COUNT_OF(others) &&
+           os_thread_start(&others[count], compile_kernels, warm_up))
+        count++;
+    compile_kernels(warm_up);
+    while (count)
+        os_thread_join(&others[--count]);
+    pipeline_cache_save(warm_up->device);
+}
+
+/* Stops the threads of one device, or of one instance's devices, or with neither of all. */
+static void stop(const Device *only_device, const Instance *only_instance)
+{
+    if (running_process != os_process_id())
+        return;
+    os_mutex_lock(&running_lock);
+    for (WarmUp **link = &running, *warm_up; (warm_up = *link);) {
+        Device *device = warm_up->device;
+        if ((only_device && device != only_device) || (only_instance && device->instance != only_instance)) {
+            link = &warm_up->next;
+            continue;
+        }
+        *link = warm_up->next;
+        warm_up->stopping = true;
+        if (warm_up->has_thread)
+            os_thread_join(&warm_up->first_thread);
+        /* At exit no Vulkan command is running, so the driver may not call the application's allocator. */
+        if (only_device || only_instance || !host_callbacks(&device->allocator))
+            pipeline_cache_save(device);
+    }
+    os_mutex_unlock(&running_lock);
+}
+
+void warm_up_finish(Device *device)
+{
+    stop(device, NULL);
+    device_free(device, device->warm_up);
+}
+
+void warm_up_stop_all(const Instance *instance)
+{
+    stop(NULL, instance);
+}
+
+/* An application's debug callback may exit on one of our threads, which could not join itself. */
+static void stop_at_exit(void)
+{
+    if (!is_warm_up_thread)
+        stop(NULL, NULL);
+}
+
+static void stop_at_thread_exit(void *unused)
+{
+    (void)unused;
+    stop_at_exit();
+}
+
+/* Statics that the driver's compiler constructs later are destroyed before our atexit handler runs. Only the
+ * destructors of the exiting thread come before them all, and only the main thread's end is the program's. */
+static void stop_when_main_thread_exits(void)
+{
+    static bool registered;
+    if (os_is_main_thread() && !registered)
+        registered = os_at_thread_exit(stop_at_thread_exit);
+}
+
+VkResult warm_up_init(Device *device)
+{
+    WarmUp *warm_up = device->warm_up = device_allocate(device, sizeof *warm_up);
+    if (!warm_up)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    warm_up->device = device;
+    /* Registered after the driver's own handlers, this runs before them. */
+    if (atexit(stop_at_exit) != 0)
+        return VK_SUCCESS;
+    os_mutex_lock(&running_lock);
+    warm_up->next = running_process == os_process_id() ? running : NULL;
+    running = warm_up;
+    running_process = os_process_id();
+    /* An allocator may be called only on the application's threads, and the driver would call it on ours. */
+    if (!host_callbacks(&device->allocator)) {
+        stop_when_main_thread_exits();
+        warm_up->has_thread = os_thread_start(&warm_up->first_thread, run_first_thread, warm_up);
+    }
+    os_mutex_unlock(&running_lock);
+    return VK_SUCCESS;
+}

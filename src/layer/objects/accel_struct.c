@@ -1,0 +1,95 @@
+#include "layer/objects/accel_struct.h"
+
+#include "layer/core/hook.h"
+#include "layer/core/log.h"
+#include "layer/objects/private_data_store.h"
+
+static VKAPI_ATTR void VKAPI_CALL destroy_accel_struct(VkDevice device_handle,
+                                                       VkAccelerationStructureKHR handle,
+                                                       const VkAllocationCallbacks *allocator)
+{
+    Device *device = device_of(device_handle);
+    AccelStruct *accel_struct = accel_struct_of(handle);
+    if (!accel_struct)
+        return;
+    buffer_detach_range(device, &accel_struct->range);
+    private_data_remove_object(device, (uint64_t)handle);
+    suballocation_free(device, accel_struct->descriptor_data);
+    device_free_object(device, allocator, accel_struct);
+}
+
+static VkResult attach_to_buffer(Device *device, const VkAccelerationStructureCreateInfoKHR *info,
+                                 AccelStruct *accel_struct)
+{
+    BufferRange *range = &accel_struct->range;
+    range->offset = info->offset;
+    range->size = info->size;
+    range->address_copy = accel_struct->descriptor_data ? accel_struct->descriptor_data->mapped : NULL;
+    if (!buffer_attach_range(device, info->buffer, range)) {
+        instance_log(device->instance, COPPICE_LOG_ERROR,
+                     "vkCreateAccelerationStructureKHR: the buffer lacks "
+                     "VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR");
+        return VK_ERROR_UNKNOWN;
+    }
+    /* A replayed buffer has its old address, and so has the acceleration structure. */
+    if (info->deviceAddress && range->address && info->deviceAddress != range->address)
+        return VK_ERROR_INVALID_OPAQUE_CAPTURE_ADDRESS;
+    return VK_SUCCESS;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL create_accel_struct(VkDevice device_handle,
+                                                          const VkAccelerationStructureCreateInfoKHR *info,
+                                                          const VkAllocationCallbacks *allocator,
+                                                          VkAccelerationStructureKHR *handle)
+{
+    Device *device = device_of(device_handle);
+    AccelStruct *accel_struct = device_allocate_object(device, allocator, sizeof *accel_struct);
+    if (!accel_struct)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+
+    VkResult result = VK_SUCCESS;
+    if (info->type != VK_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL_KHR)
+        result = suballocate(device, sizeof(VkDeviceAddress), &accel_struct->descriptor_data);
+    if (result == VK_SUCCESS)
+        result = attach_to_buffer(device, info, accel_struct);
+    if (result == VK_SUCCESS)
+        *handle = (VkAccelerationStructureKHR)(uintptr_t)accel_struct;
+    else
+        destroy_accel_struct(device_handle, (VkAccelerationStructureKHR)(uintptr_t)accel_struct, allocator);
+    return result;
+}
+
+static VKAPI_ATTR VkDeviceAddress VKAPI_CALL
+get_address(VkDevice device, const VkAccelerationStructureDeviceAddressInfoKHR *info)
+{
+    (void)device;
+    return info->accelerationStructure ? accel_struct_of(info->accelerationStructure)->range.address : 0;
+}
+
+static VKAPI_ATTR void VKAPI_CALL get_build_sizes(VkDevice device, VkAccelerationStructureBuildTypeKHR type,
+                                                  const VkAccelerationStructureBuildGeometryInfoKHR *info,
+                                                  const uint32_t *max_primitive_counts,
+                                                  VkAccelerationStructureBuildSizesInfoKHR *sizes)
+{
+    (void)type;
+    coppice_get_build_sizes(device_of(device)->library, info, max_primitive_counts, sizes);
+}
+
+static VKAPI_ATTR void VKAPI_CALL get_compatibility(VkDevice device,
+                                                    const VkAccelerationStructureVersionInfoKHR *info,
+                                                    VkAccelerationStructureCompatibilityKHR *compatibility)
+{
+    (void)device;
+    *compatibility = coppice_is_compatible(info->pVersionData)
+                         ? VK_ACCELERATION_STRUCTURE_COMPATIBILITY_COMPATIBLE_KHR
+                         : VK_ACCELERATION_STRUCTURE_COMPATIBILITY_INCOMPATIBLE_KHR;
+}
+
+const Hook accel_struct_hooks[] = {
+    HOOK(vkCreateAccelerationStructureKHR, create_accel_struct),
+    HOOK(vkDestroyAccelerationStructureKHR, destroy_accel_struct),
+    HOOK(vkGetAccelerationStructureDeviceAddressKHR, get_address),
+    HOOK(vkGetAccelerationStructureBuildSizesKHR, get_build_sizes),
+    HOOK(vkGetDeviceAccelerationStructureCompatibilityKHR, get_compatibility),
+    {0},
+};

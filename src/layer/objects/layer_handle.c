@@ -1,0 +1,17 @@
+#include "layer/objects/layer_handle.h"
+
+#include "layer/objects/query_pool.h"
+
+bool is_layer_handle(Device *device, VkObjectType type, uint64_t object)
+{
+    switch (type) {
+    case VK_OBJECT_TYPE_ACCELERATION_STRUCTURE_KHR:
+        return device_has_ray_tracing(device);
+    case VK_OBJECT_TYPE_DEFERRED_OPERATION_KHR:
+        return device_emulates_deferred_operations(device);
+    case VK_OBJECT_TYPE_QUERY_POOL:
+        return device_has_ray_tracing(device) && query_pool_of(device, (VkQueryPool)object);
+    default:
+        return false;
+    }
+}

@@ -1,0 +1,30 @@
+#include "layer/pipelines/lowering.h"
+
+#include "layer/core/log.h"
+#include "layer/debugging/shader_dump.h"
+#include "spirv/lower.h"
+
+#include <inttypes.h>
+
+VkResult lower_shader(Arena *arena, const Device *device, const uint32_t **words, size_t *size)
+{
+    const VkAllocationCallbacks *allocator = host_callbacks(arena->allocator);
+    const SpirvWords original = {*words, *size / sizeof **words};
+    SpirvResult lowered;
+    SpirvStatus status = spirv_lower(original, spirv_trace_library(), allocator, &lowered);
+    if (status == SPIRV_UNCHANGED)
+        return VK_SUCCESS;
+    if (status == SPIRV_OUT_OF_MEMORY)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    shader_dump(device->instance, original, ".spv", original);
+    if (status == SPIRV_REFUSED) {
+        instance_log(device->instance, COPPICE_LOG_ERROR, "cannot lower shader %016" PRIx64 ": %s",
+                     shader_hash(original), lowered.error);
+        return VK_ERROR_INVALID_SHADER_NV;
+    }
+    shader_dump(device->instance, original, ".lowered.spv", (SpirvWords){lowered.words, lowered.count});
+    *size = lowered.count * sizeof **words;
+    *words = arena_copy(arena, lowered.words, *size);
+    spirv_result_free(&lowered, allocator);
+    return *words ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
+}

@@ -1,0 +1,53 @@
+#include "unit.h"
+
+#include "layer/commands/push_constant_log.h"
+
+#include <string.h>
+
+enum {
+    STAGES = 3,
+    WORDS = 8,
+};
+
+typedef uint32_t Constants[STAGES][WORDS];
+
+/* The command buffer is the constants themselves. */
+static void apply(VkCommandBuffer handle, VkPipelineLayout layout, VkShaderStageFlags stages, uint32_t offset,
+                  uint32_t size, const void *values)
+{
+    (void)layout;
+    for (int stage = 0; stage < STAGES; stage++)
+        if (stages >> stage & 1)
+            memcpy((char *)(*(Constants *)handle)[stage] + offset, values, size);
+}
+
+static void a_replay_restores_any_series_of_pushes_from_a_short_log(void **state)
+{
+    (void)state;
+    const VkAllocationCallbacks allocator = {0};
+    PushConstantLog log = {0};
+    Constants pushed = {0};
+    uint32_t random = 1;
+    for (uint32_t i = 1; i < 10000; i++) {
+        random = random * 1664525 + 1013904223;
+        uint32_t first = (random >> 8) % WORDS;
+        const VkPushConstantRange range = {1 + (random >> 24) % 7, 4 * first,
+                                           4 + 4 * ((random >> 16) % (WORDS - first))};
+        const uint32_t values[WORDS] = {i, ~i, i + 2, i + 3, i + 4, i + 5, i + 6, i + 7};
+        apply((VkCommandBuffer)&pushed, VK_NULL_HANDLE, range.stageFlags, range.offset, range.size, values);
+        assert_true(push_constant_log_add(&log, &allocator, (PushConstantUpdate){.range = range}, values));
+
+        Constants replayed = {0};
+        push_constant_log_replay(&log, apply, (VkCommandBuffer)&replayed);
+        assert_memory_equal(replayed, pushed, sizeof pushed);
+        assert_in_range(log.size, 1, 4096);
+    }
+    push_constant_log_free(&log, &allocator);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_replay_restores_any_series_of_pushes_from_a_short_log)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
