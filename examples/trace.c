@@ -19,7 +19,8 @@ static VkInstance instance;
 static VkPhysicalDevice physical_device;
 static VkDevice device;
 
-/* One mapped buffer holds everything. An engine would keep structures and scratch in device-local memory. */
+/* One mapped buffer holds everything. An engine would keep acceleration structures and scratch in
+ * device-local memory. */
 static struct {
     VkBuffer buffer;
     VkDeviceMemory memory;
@@ -100,7 +101,7 @@ static void create_pool(void)
     vkGetBufferMemoryRequirements(device, pool.buffer, &needs);
     vkGetPhysicalDeviceMemoryProperties(physical_device, &memory);
     uint32_t type = 0;
-    while (!(needs.memoryTypeBits >> type & 1) ||
+    while (!((needs.memoryTypeBits >> type) & 1) ||
            !(memory.memoryTypes[type].propertyFlags & VK_MEMORY_PROPERTY_HOST_COHERENT_BIT))
         type++;
     const VkMemoryAllocateInfo memory_info = {
@@ -118,12 +119,12 @@ static void create_pool(void)
         &(VkBufferDeviceAddressInfo){VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, NULL, pool.buffer});
 }
 
-/* Room in the pool, aligned for any use, and filled with `data` unless that is NULL. */
-static VkDeviceAddress take(const void *data, VkDeviceSize size)
+/* A range of the pool, aligned for any use, and filled with `data` unless that is NULL. */
+static VkDeviceAddress suballocate(const void *data, VkDeviceSize size)
 {
-    const VkDeviceSize start = pool.used + -(pool.address + pool.used) % COPPICE_STRUCTURE_ALIGNMENT;
+    const VkDeviceSize start = pool.used + (-(pool.address + pool.used) % COPPICE_STRUCTURE_ALIGNMENT);
     pool.used = start + size;
-    check(pool.used <= POOL_SIZE ? VK_SUCCESS : VK_ERROR_OUT_OF_DEVICE_MEMORY, "taking from the pool");
+    check(pool.used <= POOL_SIZE ? VK_SUCCESS : VK_ERROR_OUT_OF_DEVICE_MEMORY, "allocating from the pool");
     if (data)
         memcpy(pool.host + start, data, size);
     return pool.address + start;
@@ -139,7 +140,7 @@ static void barrier(VkCommandBuffer commands)
                          NULL, 0, NULL);
 }
 
-/* Records a build of one geometry, and returns the structure's address. */
+/* Records a build of one geometry, and returns the acceleration structure's address. */
 static VkDeviceAddress build(const CoppiceDevice *coppice, CoppiceRecorder *recorder,
                              VkAccelerationStructureTypeKHR type,
                              const VkAccelerationStructureGeometryKHR *geometry, uint32_t count)
@@ -148,12 +149,12 @@ static VkDeviceAddress build(const CoppiceDevice *coppice, CoppiceRecorder *reco
         .type = type, .geometryCount = 1, .pGeometries = geometry};
     VkAccelerationStructureBuildSizesInfoKHR sizes;
     coppice_get_build_sizes(coppice, &info, &count, &sizes);
-    info.scratchData.deviceAddress = take(NULL, sizes.buildScratchSize);
+    info.scratchData.deviceAddress = suballocate(NULL, sizes.buildScratchSize);
 
     const CoppiceBuild one = {
         .size = sizeof one,
         .info = &info,
-        .destination = take(NULL, sizes.accelerationStructureSize),
+        .destination = suballocate(NULL, sizes.accelerationStructureSize),
         .ranges = &(VkAccelerationStructureBuildRangeInfoKHR){.primitiveCount = count},
     };
     CHECK(coppice_cmd_build(recorder, 1, &one));
@@ -168,11 +169,11 @@ static VkDeviceAddress build_scene(const CoppiceDevice *coppice, CoppiceRecorder
     const VkAccelerationStructureGeometryKHR triangles = {
         .geometryType = VK_GEOMETRY_TYPE_TRIANGLES_KHR,
         .geometry.triangles = {.vertexFormat = VK_FORMAT_R32G32B32_SFLOAT,
-                               .vertexData.deviceAddress = take(vertices, sizeof vertices),
+                               .vertexData.deviceAddress = suballocate(vertices, sizeof vertices),
                                .vertexStride = sizeof *vertices,
                                .maxVertex = 4,
                                .indexType = VK_INDEX_TYPE_UINT16,
-                               .indexData.deviceAddress = take(indices, sizeof indices)},
+                               .indexData.deviceAddress = suballocate(indices, sizeof indices)},
     };
     const VkDeviceAddress pyramid =
         build(coppice, recorder, VK_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL_KHR, &triangles, 4);
@@ -185,12 +186,12 @@ static VkDeviceAddress build_scene(const CoppiceDevice *coppice, CoppiceRecorder
     };
     const VkAccelerationStructureGeometryKHR instances = {
         .geometryType = VK_GEOMETRY_TYPE_INSTANCES_KHR,
-        .geometry.instances.data.deviceAddress = take(two, sizeof two),
+        .geometry.instances.data.deviceAddress = suballocate(two, sizeof two),
     };
-    const VkDeviceAddress top =
+    const VkDeviceAddress tlas =
         build(coppice, recorder, VK_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL_KHR, &instances, 2);
     barrier(commands);
-    return top;
+    return tlas;
 }
 
 static VkPipeline create_pipeline(VkPipelineLayout *layout)
@@ -268,7 +269,7 @@ int main(void)
     CHECK(coppice_device_create(&info, &coppice));
     CHECK(coppice_recorder_create(coppice, commands, &recorder));
 
-    const VkDeviceAddress picture = take(NULL, sizeof(uint32_t[HEIGHT][WIDTH]));
+    const VkDeviceAddress picture = suballocate(NULL, sizeof(uint32_t[HEIGHT][WIDTH]));
     const VkDeviceAddress arguments[] = {build_scene(coppice, recorder, commands), picture};
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
     vkCmdPushConstants(commands, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof arguments, arguments);

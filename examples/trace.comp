@@ -9,7 +9,7 @@ layout(local_size_x = 48) in;
 layout(buffer_reference, buffer_reference_align = 4) writeonly buffer Picture { uint characters[]; };
 
 layout(push_constant) uniform Arguments {
-    uvec2 top;
+    uvec2 tlas;
     Picture picture;
 };
 
@@ -18,7 +18,7 @@ void main()
     const uvec2 cell = gl_GlobalInvocationID.xy;
     const vec3 origin = vec3((vec2(cell) + 0.5) / vec2(8.0, 4.0), 10.0);
 
-    coppice_query_initialize(0, top, COPPICE_RAY_OPAQUE, 0xff, origin, 0.0, vec3(0.0, 0.0, -1.0), 100.0);
+    coppice_query_initialize(0, tlas, COPPICE_RAY_OPAQUE, 0xff, origin, 0.0, vec3(0.0, 0.0, -1.0), 100.0);
     while (coppice_query_proceed(0)) {
     }
 

@@ -1,4 +1,4 @@
-/* Builds of each kind of primitive, at the sizes where a builder changes its ways. */
+/* Builds of each kind of primitive, at the sizes where a builder changes its code path. */
 #include "support/expect.h"
 
 /* Either side of a leaf, a node, a tile of 256, one workgroup's 1,024 and a tile of 2,048. */
@@ -14,13 +14,13 @@ static void expect_each_size(Geometry (*make)(uint32_t count))
     for (uint32_t i = 0; i < COUNT(sizes); i++) {
         context("%u primitives", sizes[i]);
         expect_scene(built(make(sizes[i]), 0));
-        start_afresh();
+        reset_test_state();
     }
 }
 
 TEST(one_triangle)
 {
-    const Structure *scene = built(stacked_triangles(1), 0);
+    const AccelStruct *scene = built(stacked_triangles(1), 0);
 
     const Hit hit = expect_hit(scene, ray(vec(0.25f, 0, 3), vec(0, 0, -1)), 0, 2);
     assert_true(hit.front_or_opaque);
@@ -40,9 +40,9 @@ TEST(meshes_of_each_size)
     expect_each_size(terrain);
 }
 
-TEST(boxes_of_each_size)
+TEST(aabbs_of_each_size)
 {
-    expect_each_size(scattered_boxes);
+    expect_each_size(scattered_aabbs);
 }
 
 TEST(instances_of_each_size)
@@ -55,7 +55,7 @@ TEST_EACH_BUILDER(each_kind_of_primitive)
     const uint32_t count = variant.large ? 3000 : 700;
     expect_scene(built(scattered_triangles(count), 0));
     expect_scene(built(terrain(count), 0));
-    expect_scene(built(scattered_boxes(count), 0));
+    expect_scene(built(scattered_aabbs(count), 0));
     expect_scene(built(instances_of_a_few_triangles(count), 0));
 }
 
@@ -64,7 +64,7 @@ TEST(a_hundred_thousand_triangles)
     expect_scene(built(scattered_triangles(100000), FAST_BUILD));
 }
 
-TEST(a_mesh_of_a_hundred_thousand)
+TEST(a_mesh_of_a_hundred_thousand_triangles)
 {
     expect_scene(built(terrain(100001), FAST_TRACE));
 }

@@ -1,67 +1,67 @@
-/* Every way to create a structure, and the sizes to create it with. */
+/* Every way to create an acceleration structure, and the sizes to create it with. */
 #include "support/expect.h"
 
 #define STORAGE_USAGE VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR
 #define ADDRESS_USAGE (STORAGE_USAGE | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT)
 
 enum {
-    ROOM = 1 << 16,
-    BUFFER_SIZE = ROOM + 2 * GUARD_SIZE
+    CAPACITY = 1 << 16,
+    BUFFER_SIZE = CAPACITY + 2 * GUARD_SIZE
 };
 
-TEST(generic_structures_of_both_levels)
+TEST(a_blas_and_a_tlas_created_as_generic)
 {
-    Structure *bottom = describe(ALLOW_COMPACTION, 1, (Geometry[]){terrain(40)});
-    bottom->generic = true;
-    Structure *top =
-        describe(ALLOW_UPDATE, 1, (Geometry[]){scattered_instances(6, compacted(build(bottom)))});
-    top->generic = true;
-    expect_scene(updated_copy(build(top)));
+    AccelStruct *blas = describe(ALLOW_COMPACTION, 1, (Geometry[]){terrain(40)});
+    blas->generic = true;
+    AccelStruct *tlas =
+        describe(ALLOW_UPDATE, 1, (Geometry[]){scattered_instances(6, compacted(build(blas)))});
+    tlas->generic = true;
+    expect_scene(updated_copy(build(tlas)));
 }
 
-static Structure *unbuilt_top(void)
+static AccelStruct *unbuilt_tlas(void)
 {
     return describe(0, 1, (Geometry[]){scattered_instances(6, built(terrain(20), 0))});
 }
 
-TEST(a_top_level_in_a_buffer_without_an_address)
+TEST(a_tlas_in_a_buffer_without_an_address)
 {
-    Structure *top = unbuilt_top();
+    AccelStruct *tlas = unbuilt_tlas();
     VkBuffer buffer = buffer_unbound(BUFFER_SIZE, STORAGE_USAGE, 0, NULL);
     buffer_bind(buffer, 0, NULL);
-    create_in(top, buffer_guard("structure", buffer, GUARD_SIZE, ROOM));
-    expect_scene(build(top));
+    create_in(tlas, buffer_guard("structure", buffer, GUARD_SIZE, CAPACITY));
+    expect_scene(build(tlas));
 }
 
 TEST(created_before_its_buffer_has_memory)
 {
-    Structure *top = unbuilt_top();
+    AccelStruct *tlas = unbuilt_tlas();
     VkBuffer buffer = buffer_unbound(BUFFER_SIZE, ADDRESS_USAGE, 0, NULL);
-    create_in(top, (Buffer){buffer, GUARD_SIZE, ROOM, 0});
+    create_in(tlas, (Buffer){buffer, GUARD_SIZE, CAPACITY, 0});
     buffer_bind(buffer, VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT, NULL);
-    buffer_guard("structure", buffer, GUARD_SIZE, ROOM);
-    expect_scene(build(top));
+    buffer_guard("structure", buffer, GUARD_SIZE, CAPACITY);
+    expect_scene(build(tlas));
 }
 
 TEST(addresses_are_aligned_and_as_far_apart_as_offsets)
 {
-    Structure *structures[2];
+    AccelStruct *accel_structs[2];
     for (uint32_t i = 0; i < 2; i++) {
-        structures[i] = describe(0, 0, NULL);
-        structures[i]->generic = true;
-        create(structures[i], 1000);
-        assert_int_equal(structures[i]->address % 256, 0);
+        accel_structs[i] = describe(0, 0, NULL);
+        accel_structs[i]->generic = true;
+        create(accel_structs[i], 1000);
+        assert_int_equal(accel_structs[i]->address % 256, 0);
     }
-    assert_int_equal(structures[1]->address - structures[0]->address,
-                     structures[1]->storage.offset - structures[0]->storage.offset);
+    assert_int_equal(accel_structs[1]->address - accel_structs[0]->address,
+                     accel_structs[1]->storage.offset - accel_structs[0]->storage.offset);
 }
 
 typedef struct Capture {
     uint64_t buffer, memory;
-    VkDeviceAddress structure;
+    VkDeviceAddress accel_struct;
 } Capture;
 
-/* Makes a bottom level at the captured addresses, or anywhere if they are zero, and captures them. */
+/* Makes a BLAS at the captured addresses, or anywhere if they are zero, and captures them. */
 static Capture replay(Capture capture)
 {
     const VkBufferOpaqueCaptureAddressCreateInfo buffer_at = {
@@ -78,24 +78,24 @@ static Capture replay(Capture capture)
     const VkDeviceMemoryOpaqueCaptureAddressInfo memory_info = {
         VK_STRUCTURE_TYPE_DEVICE_MEMORY_OPAQUE_CAPTURE_ADDRESS_INFO, NULL, memory};
 
-    Structure *bottom = describe(0, 1, (Geometry[]){terrain(20)});
-    bottom->create_flags = VK_ACCELERATION_STRUCTURE_CREATE_DEVICE_ADDRESS_CAPTURE_REPLAY_BIT_KHR;
-    bottom->address = capture.structure;
-    Buffer storage = buffer_guard("structure", buffer, GUARD_SIZE, ROOM);
+    AccelStruct *blas = describe(0, 1, (Geometry[]){terrain(20)});
+    blas->create_flags = VK_ACCELERATION_STRUCTURE_CREATE_DEVICE_ADDRESS_CAPTURE_REPLAY_BIT_KHR;
+    blas->address = capture.accel_struct;
+    Buffer storage = buffer_guard("structure", buffer, GUARD_SIZE, CAPACITY);
     storage.address = vkGetBufferDeviceAddress(device.handle, &buffer_info) + storage.offset;
-    create_in(bottom, storage);
-    expect_scene(build(bottom));
+    create_in(blas, storage);
+    expect_scene(build(blas));
     return (Capture){vkGetBufferOpaqueCaptureAddress(device.handle, &buffer_info),
-                     vkGetDeviceMemoryOpaqueCaptureAddress(device.handle, &memory_info), bottom->address};
+                     vkGetDeviceMemoryOpaqueCaptureAddress(device.handle, &memory_info), blas->address};
 }
 
 TEST(capture_and_replay_keep_the_address)
 {
-    skip_unless(device.structure_features.accelerationStructureCaptureReplay,
+    skip_unless(device.accel_struct_features.accelerationStructureCaptureReplay,
                 "the driver can't replay buffer addresses");
     const Capture captured = replay((Capture){0});
-    start_afresh();
-    assert_int_equal(replay(captured).structure, captured.structure);
+    reset_test_state();
+    assert_int_equal(replay(captured).accel_struct, captured.accel_struct);
 }
 
 /* A size query reads no primitives, so they need not exist. */
@@ -107,12 +107,13 @@ static VkAccelerationStructureBuildSizesInfoKHR sizes_for(Geometry geometry, uin
 
 TEST_EACH_FLAG(sizes_never_shrink_as_counts_grow)
 {
-    const Geometry kinds[] = {triangles(0), mesh(0, 0), boxes(0), instances(0)};
+    const Geometry kinds[] = {triangles(0), mesh(0, 0), aabbs(0), instances(0)};
     for (uint32_t kind = 0; kind < COUNT(kinds); kind++) {
         const uint64_t limit =
             kinds[kind].instances ? device.limits.maxInstanceCount : device.limits.maxPrimitiveCount;
         VkAccelerationStructureBuildSizesInfoKHR last = {0};
-        for (uint32_t count = 0; count <= limit && count < 1u << 29; count += count < 2100 ? 1 : count / 8) {
+        for (uint32_t count = 0; count <= limit && count < (1u << 29);
+             count += count < 2100 ? 1 : count / 8) {
             const VkAccelerationStructureBuildSizesInfoKHR sizes = sizes_for(kinds[kind], count, 0);
             REQUIRE(sizes.accelerationStructureSize >= last.accelerationStructureSize &&
                         sizes.buildScratchSize >= last.buildScratchSize &&

@@ -8,8 +8,8 @@ enum {
     RAY_COUNT = 512
 };
 
-/* Turn 0 leaves the axes alone, and 1 and 2 exchange them. */
-static Transform turn(uint32_t which)
+/* Orientation 0 is the identity, 1 and 2 permute the axes, and the rest are random. */
+static Transform orientation(uint32_t which)
 {
     Transform transform = {0};
     for (uint32_t row = 0; row < 3; row++)
@@ -17,19 +17,19 @@ static Transform turn(uint32_t which)
     return which < 3 ? transform : random_transform(0);
 }
 
-/* Two triangles about the origin, facing z before they are turned. */
+/* Two triangles about the origin, facing z before the transform. */
 static Geometry rectangle(const Transform *transform, float length, float width)
 {
     const Geometry geometry = splittable(mesh(2, 4));
     for (uint32_t i = 0; i < 4; i++)
-        geometry.vertices[i] =
-            transformed(transform, vec(i & 1 ? length / 2 : -length / 2, i & 2 ? width / 2 : -width / 2, 0));
+        geometry.vertices[i] = transformed(
+            transform, vec((i & 1) ? length / 2 : -length / 2, (i & 2) ? width / 2 : -width / 2, 0));
     set_indices(geometry, 0, 0, 1, 2);
     set_indices(geometry, 1, 1, 3, 2);
     return geometry;
 }
 
-/* How far a vector reaches along the triangle's normal. */
+/* A vector's component along the triangle's normal. */
 static double along_normal(const Primitive *triangle, Vec v)
 {
     double n[3];
@@ -42,14 +42,14 @@ static double height_above(const Primitive *triangle, Vec point)
     return along_normal(triangle, point) - along_normal(triangle, triangle->corners[0]);
 }
 
-/* Every ray hits. The rounding of a unit direction counts for more the flatter the ray comes in. */
-static void expect_accurate(const Structure *bottom, const Ray *rays)
+/* Every ray hits. The rounding of a unit direction matters more at grazing angles. */
+static void expect_accurate(const AccelStruct *blas, const Ray *rays)
 {
-    const Result *results = trace(bottom, RAY_COUNT, rays);
+    const Result *results = trace(blas, RAY_COUNT, rays);
     for (uint32_t i = 0; i < RAY_COUNT; i++) {
         const Hit *hit = &results[i].committed;
         REQUIRE(hit->kind == HIT_TRIANGLE, "ray %u was lost", i);
-        const Primitive *triangle = &bottom->contents.primitives[hit->primitive];
+        const Primitive *triangle = &blas->contents.primitives[hit->primitive];
         const double slope = along_normal(triangle, rays[i].direction),
                      t = -height_above(triangle, rays[i].origin) / slope;
         REQUIRE(fabs(hit->t - t) <= t * (3e-5 + 1e-6 / fabs(slope)), "ray %u has a t of %.9g, not %.9g", i,
@@ -66,7 +66,7 @@ static Vec upward(const Transform *transform)
 }
 
 /* Near the origin, and at least `height` above both triangles, whose rounded corners lie in no one plane. */
-static Vec above(const Structure *ground, const Transform *transform, float height)
+static Vec above(const AccelStruct *ground, const Transform *transform, float height)
 {
     const Vec up = transformed(transform, vec(0, 0, 1)), start = transformed(transform, random_point(1));
     double lift = -INFINITY;
@@ -76,13 +76,13 @@ static Vec above(const Structure *ground, const Transform *transform, float heig
     return plus(start, times(up, (float)lift));
 }
 
-TEST_EACH_FLAG(a_huge_ground_shadows_no_ray_that_leaves_it_and_stops_those_that_come_down)
+TEST_EACH_FLAG(a_huge_ground_plane_has_no_self_intersections_and_an_accurate_t)
 {
     static const float sides[] = {2e4f, 2e5f, 2e6f};
     for (uint32_t i = 0; i < 6 * COUNT(sides); i++) {
-        context("a side of %g, turn %u", sides[i / 6], i % 6);
-        const Transform transform = turn(i % 6);
-        const Structure *ground = built(rectangle(&transform, sides[i / 6], sides[i / 6]), 0);
+        context("a side of %g, orientation %u", sides[i / 6], i % 6);
+        const Transform transform = orientation(i % 6);
+        const AccelStruct *ground = built(rectangle(&transform, sides[i / 6], sides[i / 6]), 0);
         Ray rays[RAY_COUNT];
         for (uint32_t n = 0; n < RAY_COUNT; n++)
             rays[n] = ray(above(ground, &transform, 0.001f), upward(&transform));
@@ -102,19 +102,19 @@ TEST_EACH_FLAG(a_long_thin_strip_is_hit_at_the_right_distance)
     static const float lengths[] = {10, 100, 1000};
     for (uint32_t i = 0; i < 6 * COUNT(lengths); i++) {
         const float length = lengths[i / 6];
-        context("a length of %g, turn %u", length, i % 6);
-        const Transform transform = turn(i % 6);
-        const Structure *strip = built(rectangle(&transform, length, 0.01f), 0);
+        context("a length of %g, orientation %u", length, i % 6);
+        const Transform transform = orientation(i % 6);
+        const AccelStruct *strip = built(rectangle(&transform, length, 0.01f), 0);
         Ray rays[RAY_COUNT];
         for (uint32_t n = 0; n < RAY_COUNT; n++) {
             const float x = random_between(-0.4f, 0.4f) * length;
             const Vec target = transformed(&transform, vec(x, random_between(-0.003f, 0.003f), 0));
             const Vec direction =
-                transformed(&transform, plus(random_point(0.8f), vec(0, 0, n % 2 ? 1 : -1)));
+                transformed(&transform, plus(random_point(0.8f), vec(0, 0, (n % 2) ? 1 : -1)));
             rays[n] = ray(minus(target, direction), direction);
-            /* The interval too goes by the accurate t. */
-            rays[n].t_min = n & 2 ? 0.99f : 0;
-            rays[n].t_max = n & 4 ? 1.01f : INFINITY;
+            /* tMin and tMax too are compared with the accurate t. */
+            rays[n].t_min = (n & 2) ? 0.99f : 0;
+            rays[n].t_max = (n & 4) ? 1.01f : INFINITY;
         }
         expect_accurate(strip, rays);
     }
@@ -126,8 +126,8 @@ TEST(a_strip_of_any_size_is_hit_at_the_right_distance)
     static const float sizes[] = {1e-18f, 1e-12f, 1e12f, 1e19f};
     for (uint32_t i = 0; i < COUNT(sizes); i++) {
         context("scaled by %g", sizes[i]);
-        const Transform transform = turn(3);
-        const Structure *strip = built(rectangle(&transform, 100 * sizes[i], sizes[i] / 100), 0);
+        const Transform transform = orientation(3);
+        const AccelStruct *strip = built(rectangle(&transform, 100 * sizes[i], sizes[i] / 100), 0);
         Ray rays[RAY_COUNT];
         for (uint32_t n = 0; n < RAY_COUNT; n++) {
             const Vec target = transformed(&transform, vec(random_between(-40, 40), 0, 0));
@@ -138,11 +138,11 @@ TEST(a_strip_of_any_size_is_hit_at_the_right_distance)
     }
 }
 
-TEST_EACH_FLAG(no_ray_escapes_a_closed_needle)
+TEST_EACH_FLAG(a_long_thin_closed_mesh_is_watertight)
 {
     for (uint32_t i = 0; i < 6; i++) {
-        context("turn %u", i);
-        const Transform transform = turn(i);
+        context("orientation %u", i);
+        const Transform transform = orientation(i);
         const Geometry needle = splittable(sphere(2, 5));
         for (uint32_t n = 0; n < needle.vertex_count; n++) {
             const Vec v = needle.vertices[n];
@@ -151,7 +151,7 @@ TEST_EACH_FLAG(no_ray_escapes_a_closed_needle)
         Ray rays[RAY_COUNT];
         for (uint32_t n = 0; n < RAY_COUNT; n++) {
             const Vec inside = plus(random_point(0.004f), vec(0, 0, random_between(-400, 400)));
-            rays[n] = listing(ray(transformed(&transform, inside), random_direction()));
+            rays[n] = list_all_hits(ray(transformed(&transform, inside), random_direction()));
         }
         const Result *results = trace(built(needle, 0), RAY_COUNT, rays);
         for (uint32_t n = 0; n < RAY_COUNT; n++)

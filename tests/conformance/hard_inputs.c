@@ -8,27 +8,27 @@
 
 static const Vec along_z = {0, 0, 1};
 
-static uint32_t crowd_size(void)
+static uint32_t primitive_count(void)
 {
     return variant.large ? 1100 : 60;
 }
 
 /* A large variant adds a second geometry, out of the way of the first, to reach the other builder. */
-static Structure *scene_of(Geometry geometry, VkBuildAccelerationStructureFlagsKHR flags)
+static AccelStruct *scene_of(Geometry geometry, VkBuildAccelerationStructureFlagsKHR flags)
 {
-    const uint32_t count = variant.large ? crowd_size() : 0;
-    const Geometry crowd = geometry.boxes ? boxes(count) : triangles(count);
+    const uint32_t count = variant.large ? primitive_count() : 0;
+    const Geometry filler = geometry.aabbs ? aabbs(count) : triangles(count);
     for (uint32_t i = 0; i < count; i++) {
         const Vec place = plus(vec(-40, -50, 0), random_point(10));
-        if (crowd.boxes)
-            crowd.boxes[i] = box_about(place, 0.1f);
+        if (filler.aabbs)
+            filler.aabbs[i] = aabb_around(place, 0.1f);
         else
-            set_flat_triangle(crowd, i, place, 0.1f);
+            set_flat_triangle(filler, i, place, 0.1f);
     }
-    return build(describe(flags, variant.large ? 2 : 1, (Geometry[]){geometry, crowd}));
+    return build(describe(flags, variant.large ? 2 : 1, (Geometry[]){geometry, filler}));
 }
 
-static void expect_candidates_of_each(const Structure *scene, uint32_t count, const Ray *rays,
+static void expect_candidates_of_each(const AccelStruct *scene, uint32_t count, const Ray *rays,
                                       uint32_t expected)
 {
     const Result *results = trace(scene, count, rays);
@@ -41,28 +41,28 @@ TEST_EACH_BUILDER(negative_zero_in_a_direction)
 {
     Ray rays[8];
     for (uint32_t i = 0; i < COUNT(rays); i++)
-        rays[i] = listing(
-            ray(vec(0.125f, 0, i & 4 ? 30 : 0), vec(i & 1 ? -0.0f : 0, i & 2 ? -0.0f : 0, i & 4 ? -1 : 1)));
+        rays[i] = list_all_hits(ray(vec(0.125f, 0, (i & 4) ? 30 : 0),
+                                    vec((i & 1) ? -0.0f : 0, (i & 2) ? -0.0f : 0, (i & 4) ? -1 : 1)));
     assert_int_equal(expect_rays(scene_of(stacked_triangles(20), 0), COUNT(rays), rays), 20 * COUNT(rays));
-    assert_int_equal(expect_rays(scene_of(stacked_boxes(20), 0), COUNT(rays), rays), 20 * COUNT(rays));
+    assert_int_equal(expect_rays(scene_of(stacked_aabbs(20), 0), COUNT(rays), rays), 20 * COUNT(rays));
 }
 
-TEST_EACH_BUILDER(an_axis_parallel_ray_in_a_face_of_a_box)
+TEST_EACH_BUILDER(an_axis_parallel_ray_in_a_face_of_a_aabb)
 {
     Ray rays[16];
     for (uint32_t i = 0; i < COUNT(rays); i++) {
-        const float zero = i & 8 ? -0.0f : 0, x = i & 1 ? 0.25f : -0.25f, y = i & 2 ? x : 0;
-        rays[i] = listing(ray(i & 4 ? vec(x, y, 0) : vec(y, x, 0), vec(zero, zero, 1)));
+        const float zero = (i & 8) ? -0.0f : 0, x = (i & 1) ? 0.25f : -0.25f, y = (i & 2) ? x : 0;
+        rays[i] = list_all_hits(ray((i & 4) ? vec(x, y, 0) : vec(y, x, 0), vec(zero, zero, 1)));
     }
-    expect_candidates_of_each(scene_of(stacked_boxes(20), 0), COUNT(rays), rays, 20);
+    expect_candidates_of_each(scene_of(stacked_aabbs(20), 0), COUNT(rays), rays, 20);
 
-    /* Each inner line of this grid is a face of the boxes on both its sides. */
+    /* Each inner line of this grid is a face of the AABBs on both its sides. */
     const Geometry grid = unindexed(terrain(2 * 8 * 8 - 1));
     for (uint32_t i = 0; i < grid.vertex_count; i++)
         grid.vertices[i].z = 1;
     for (uint32_t i = 0; i < COUNT(rays); i++) {
         const float line = (float)(i % 7) / 4 - 0.75f;
-        rays[i].origin = i % 2 ? vec(line, 0.1f, 0) : vec(0.1f, line, 0);
+        rays[i].origin = (i % 2) ? vec(line, 0.1f, 0) : vec(0.1f, line, 0);
     }
     expect_candidates_of_each(scene_of(grid, 0), COUNT(rays), rays, 1);
 }
@@ -75,9 +75,9 @@ TEST_EACH_BUILDER(the_shared_vertex_and_edges_of_a_closed_fan)
     Ray rays[COUNT(rim)][3];
     for (uint32_t i = 0; i < COUNT(rim); i++) {
         set_triangle(fan, i, hub, rim[i], rim[(i + 1) % COUNT(rim)]);
-        rays[i][0] = listing(ray(vec(rim[i].x / 2, rim[i].y / 2, 0), along_z));
-        rays[i][1] = listing(ray(vec(0, 0, 2), vec(rim[i].x / 2, rim[i].y / 2, -1)));
-        rays[i][2] = listing(i ? ray(minus(hub, rim[i]), rim[i]) : ray(vec(0, 0, 0), along_z));
+        rays[i][0] = list_all_hits(ray(vec(rim[i].x / 2, rim[i].y / 2, 0), along_z));
+        rays[i][1] = list_all_hits(ray(vec(0, 0, 2), vec(rim[i].x / 2, rim[i].y / 2, -1)));
+        rays[i][2] = list_all_hits(i ? ray(minus(hub, rim[i]), rim[i]) : ray(vec(0, 0, 0), along_z));
     }
     expect_candidates_of_each(scene_of(fan, 0), 3 * COUNT(rim), rays[0], 1);
 }
@@ -87,19 +87,20 @@ TEST_EACH_BUILDER(huge_coordinates_beside_ordinary_ones)
     static const float scales[] = {1e19f, 4e23f};
     for (uint32_t i = 0; i < COUNT(scales); i++) {
         context("at %g", scales[i]);
-        const Geometry geometries[] = {scattered_triangles(crowd_size()), scattered_boxes(crowd_size())};
+        const Geometry geometries[] = {scattered_triangles(primitive_count()),
+                                       scattered_aabbs(primitive_count())};
         const Vec far = vec(scales[i], -scales[i], 2 * scales[i]);
         set_flat_triangle(geometries[0], 5, far, scales[i] / 4);
-        geometries[1].boxes[5] = box_about(far, scales[i] / 4);
+        geometries[1].aabbs[5] = aabb_around(far, scales[i] / 4);
         for (uint32_t kind = 0; kind < COUNT(geometries); kind++) {
-            const Structure *top = top_of(built(geometries[kind], 0));
-            expect_scene(top);
-            assert_true(expect_rays(top, 1, (Ray[]){ray(vec(2, -2, 4), vec(1, -1, 2))}) > 0);
+            const AccelStruct *tlas = tlas_of(built(geometries[kind], 0));
+            expect_scene(tlas);
+            assert_true(expect_rays(tlas, 1, (Ray[]){ray(vec(2, -2, 4), vec(1, -1, 2))}) > 0);
         }
     }
 }
 
-TEST_EACH_BUILDER(points_and_lines_are_never_hit_until_an_update_opens_them)
+TEST_EACH_BUILDER(degenerate_triangles_are_never_hit_until_an_update_gives_them_area)
 {
     const Vec a = {-1, -1, 1}, b = {1, 1, 1}, middle = {0, 0, 1};
     const Geometry geometry = triangles(6);
@@ -112,10 +113,10 @@ TEST_EACH_BUILDER(points_and_lines_are_never_hit_until_an_update_opens_them)
     Ray rays[64];
     for (uint32_t i = 0; i < COUNT(rays); i++) {
         const Vec direction = i ? plus(random_point(0.5f), along_z) : along_z;
-        rays[i] = listing(ray(minus(middle, direction), direction));
+        rays[i] = list_all_hits(ray(minus(middle, direction), direction));
     }
     expect_candidates_of_each(scene_of(geometry, 0), COUNT(rays), rays, 0);
-    Structure *scene = compacted(scene_of(geometry, ALLOW_UPDATE | ALLOW_COMPACTION));
+    AccelStruct *scene = compacted(scene_of(geometry, ALLOW_UPDATE | ALLOW_COMPACTION));
     expect_candidates_of_each(scene, COUNT(rays), rays, 0);
 
     memcpy(geometry.vertices, stacked_triangles(geometry.count).vertices,
@@ -128,11 +129,11 @@ TEST_EACH_BUILDER(one_vertex_whose_x_is_nan)
     const Geometry geometry = stacked_triangles(9);
     for (uint32_t i = 0; i < 3; i++)
         corner(geometry, 2 * i, i)->x = NAN;
-    const Structure *scene = scene_of(geometry, 0);
+    const AccelStruct *scene = scene_of(geometry, 0);
     expect_hit(scene, ray(vec(0, 0, 0), along_z), 1, 2);
-    assert_int_equal(expect_rays(scene, 1, (Ray[]){listing(ray(vec(0, 0, 0), along_z))}), 6);
+    assert_int_equal(expect_rays(scene, 1, (Ray[]){list_all_hits(ray(vec(0, 0, 0), along_z))}), 6);
 
-    const Geometry shared = terrain(crowd_size());
+    const Geometry shared = terrain(primitive_count());
     corner(shared, 20, 1)->x = NAN;
     expect_scene(built(shared, 0));
 }
@@ -149,12 +150,12 @@ TEST_EACH_FLAG(one_to_four_triangles_compacted)
 static void expect_cluster_beside_a_far_triangle(uint32_t count)
 {
     const Geometry geometry = scattered_triangles(count + 1);
-    const Structure *alone = top_of(built(geometry, 0));
+    const AccelStruct *alone = tlas_of(built(geometry, 0));
     set_flat_triangle(geometry, count / 2, vec(1e9f, 1e9f, 1e9f), 1e7f);
-    const Structure *stretched = top_of(built(geometry, 0));
+    const AccelStruct *stretched = tlas_of(built(geometry, 0));
     expect_scene(stretched);
 
-    const Ray *rays = probing_rays(alone, 256);
+    const Ray *rays = sample_rays(alone, 256);
     assert_in_range(traversal_steps(stretched, 256, rays), 256, 3 * traversal_steps(alone, 256, rays));
 }
 
@@ -168,14 +169,14 @@ TEST_EACH_FLAG(a_hundred_thousand_triangles_in_one_morton_cell)
     expect_cluster_beside_a_far_triangle(100000);
 }
 
-TEST_EACH_FLAG(nothing_is_built_copied_and_updated)
+TEST_EACH_FLAG(empty_accel_structs_are_built_copied_and_updated)
 {
-    const Geometry kinds[] = {triangles(0), mesh(0, 0), boxes(0), instances(0)};
+    const Geometry kinds[] = {triangles(0), mesh(0, 0), aabbs(0), instances(0)};
     for (uint32_t i = 0; i <= COUNT(kinds); i++) {
         context("kind %u", i);
-        Structure *empty = build(describe(ALLOW_UPDATE | ALLOW_COMPACTION, i < COUNT(kinds), &kinds[i]));
+        AccelStruct *empty = build(describe(ALLOW_UPDATE | ALLOW_COMPACTION, i < COUNT(kinds), &kinds[i]));
         expect_empty(empty);
-        Structure *copy = compacted(cloned(empty));
+        AccelStruct *copy = compacted(cloned(empty));
         expect_empty(copy);
         copy = deserialized(serialized(copy), copy);
         expect_empty(copy);
@@ -185,12 +186,12 @@ TEST_EACH_FLAG(nothing_is_built_copied_and_updated)
 
 TEST_EACH_BUILDER(max_vertex_too_small)
 {
-    Geometry geometry = terrain(crowd_size());
+    Geometry geometry = terrain(primitive_count());
     geometry.layout.max_vertex_zero = true;
     expect_scene(built(geometry, 0));
 }
 
-TEST_EACH_BUILDER(rays_that_are_not_rays_end_at_once)
+TEST_EACH_BUILDER(rays_with_nan_infinity_or_no_direction_end_at_once)
 {
     const Vec inside = {0, 0, 1};
     Ray rays[] = {
@@ -200,36 +201,36 @@ TEST_EACH_BUILDER(rays_that_are_not_rays_end_at_once)
         ray(inside, vec(-0.0f, 0, -0.0f)),  ray(inside, vec(NAN, 0, 1)),
         ray(inside, vec(NAN, NAN, NAN)),
     };
-    expect_candidates_of_each(scene_of(stacked_boxes(20), 0), COUNT(rays), rays, 0);
-    const Structure *top = top_of(scene_of(stacked_triangles(20), 0));
-    expect_candidates_of_each(top, COUNT(rays), rays, 0);
+    expect_candidates_of_each(scene_of(stacked_aabbs(20), 0), COUNT(rays), rays, 0);
+    const AccelStruct *tlas = tlas_of(scene_of(stacked_triangles(20), 0));
+    expect_candidates_of_each(tlas, COUNT(rays), rays, 0);
 
     Ray group[64];
     for (uint32_t i = 0; i < COUNT(group); i++)
         group[i] = rays[i % COUNT(rays)];
     if (device.layered)
-        assert_int_equal(traversal_steps(top, COUNT(group), group), 0);
+        assert_int_equal(traversal_steps(tlas, COUNT(group), group), 0);
 }
 
-TEST_EACH_BUILDER(a_ray_of_no_length_inside_a_box)
+TEST_EACH_BUILDER(a_ray_of_no_length_inside_a_aabb)
 {
-    const Structure *top = top_of(scene_of(stacked_boxes(3), 0));
+    const AccelStruct *tlas = tlas_of(scene_of(stacked_aabbs(3), 0));
     Ray point = ray(vec(0.1f, 0, 2), random_direction());
-    point.t_max = point.box_t = 0;
-    assert_int_equal(expect_hit(top, point, 1, 0).kind, HIT_BOX);
+    point.t_max = point.aabb_t = 0;
+    assert_int_equal(expect_hit(tlas, point, 1, 0).kind, HIT_AABB);
 }
 
 TEST_EACH_BUILDER(t_is_in_units_of_the_direction)
 {
-    const Structure *of_triangles = top_of(scene_of(stacked_triangles(3), 0)),
-                    *of_boxes = top_of(scene_of(stacked_boxes(3), 0));
+    const AccelStruct *of_triangles = tlas_of(scene_of(stacked_triangles(3), 0)),
+                      *of_aabbs = tlas_of(scene_of(stacked_aabbs(3), 0));
     static const float lengths[] = {1e-3f, 1e3f};
     for (uint32_t i = 0; i < COUNT(lengths); i++) {
         Ray scaled = ray(vec(0, 0, 0), times(along_z, lengths[i]));
         scaled.t_min = 1.5f / lengths[i];
         scaled.t_max = 2.5f / lengths[i];
         expect_hit(of_triangles, scaled, 1, 2 / lengths[i]);
-        assert_int_equal(expect_rays(of_boxes, 1, (Ray[]){listing(scaled)}), 1);
+        assert_int_equal(expect_rays(of_aabbs, 1, (Ray[]){list_all_hits(scaled)}), 1);
     }
 }
 
@@ -237,11 +238,11 @@ TEST_EACH_BUILDER(all_vertices_in_one_plane_at_zero_or_negative_zero)
 {
     for (uint32_t axis = 0; axis < 3; axis++) {
         context("axis %u", axis);
-        const Geometry geometry = terrain(crowd_size());
+        const Geometry geometry = terrain(primitive_count());
         for (uint32_t i = 0; i < geometry.vertex_count; i++) {
             const Vec v = geometry.vertices[i];
             geometry.vertices[i] = axis == 0   ? vec(-0.0f, v.x, v.y)
-                                   : axis == 1 ? vec(v.x, i % 2 ? -0.0f : 0, v.y)
+                                   : axis == 1 ? vec(v.x, (i % 2) ? -0.0f : 0, v.y)
                                                : vec(v.x, v.y, 0);
         }
         expect_scene(built(geometry, 0));
@@ -250,7 +251,7 @@ TEST_EACH_BUILDER(all_vertices_in_one_plane_at_zero_or_negative_zero)
 
 TEST_EACH_BUILDER(negative_zero_bounds_the_scene)
 {
-    const Geometry geometry = scattered_triangles(crowd_size());
+    const Geometry geometry = scattered_triangles(primitive_count());
     for (uint32_t i = 0; i < geometry.vertex_count; i++) {
         Vec *vertex = &geometry.vertices[i];
         *vertex = vec(vertex->x > 0.8f ? -0.0f : vertex->x - 0.8f,
@@ -259,7 +260,7 @@ TEST_EACH_BUILDER(negative_zero_bounds_the_scene)
     expect_scene(built(geometry, 0));
 }
 
-static void fill_with_rubbish(void *data, size_t size)
+static void fill_with_garbage(void *data, size_t size)
 {
     static const float extremes[] = {INFINITY, -INFINITY, NAN, FLT_MAX, -FLT_MAX, FLT_TRUE_MIN, 0};
     for (size_t offset = 0; offset < size; offset += sizeof(float)) {
@@ -270,21 +271,21 @@ static void fill_with_rubbish(void *data, size_t size)
 }
 
 /* The hits are undefined. The guards, and the bound on the compacted size, are what is checked. */
-TEST_EACH_BUILDER(rubbish_stays_within_the_reported_sizes)
+TEST_EACH_BUILDER(garbage_input_stays_within_the_reported_sizes)
 {
     skip_unless_layered();
-    const Geometry geometries[] = {splittable(terrain(crowd_size())), slivers(crowd_size()),
-                                   boxes(crowd_size()),
-                                   scattered_instances(crowd_size(), built(terrain(40), 0))};
+    const Geometry geometries[] = {splittable(terrain(primitive_count())), slivers(primitive_count()),
+                                   aabbs(primitive_count()),
+                                   scattered_instances(primitive_count(), built(terrain(40), 0))};
     for (const Geometry *geometry = geometries; geometry < geometries + COUNT(geometries); geometry++) {
         context("geometry %d", (int)(geometry - geometries));
-        Structure *structure = describe(ALLOW_COMPACTION, 1, geometry);
-        for (int updating = 0; updating <= !!(structure->flags & ALLOW_UPDATE); updating++) {
-            fill_with_rubbish(geometry->vertices, geometry->vertex_count * sizeof(Vec));
-            fill_with_rubbish(geometry->boxes, geometry->boxes ? geometry->count * sizeof(Box) : 0);
+        AccelStruct *accel_struct = describe(ALLOW_COMPACTION, 1, geometry);
+        for (int updating = 0; updating <= !!(accel_struct->flags & ALLOW_UPDATE); updating++) {
+            fill_with_garbage(geometry->vertices, geometry->vertex_count * sizeof(Vec));
+            fill_with_garbage(geometry->aabbs, geometry->aabbs ? geometry->count * sizeof(Aabb) : 0);
             for (uint32_t i = 0; geometry->instances && i < geometry->count; i++)
-                fill_with_rubbish(&geometry->instances[i].transform, sizeof(Transform));
-            compacted(updating ? update(structure) : build(structure));
+                fill_with_garbage(&geometry->instances[i].transform, sizeof(Transform));
+            compacted(updating ? update(accel_struct) : build(accel_struct));
         }
     }
 }

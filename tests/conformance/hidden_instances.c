@@ -12,7 +12,7 @@ enum {
     WAYS_TO_HIDE = 7,
 };
 
-static void hide(Instance *instance, uint32_t way, const Structure *empty)
+static void hide(Instance *instance, uint32_t way, const AccelStruct *empty)
 {
     float(*matrix)[4] = instance->transform.matrix;
     const uint32_t row = way == 3 ? random_below(3) : 0;
@@ -31,13 +31,13 @@ static void hide(Instance *instance, uint32_t way, const Structure *empty)
     else if (way == 5)
         matrix[0][3] = INFINITY;
     else if (way == 6)
-        instance->of = empty;
+        instance->blas = empty;
 }
 
 typedef enum Place {
     IN_ONE_PLACE,
     AMONG_THE_VISIBLE,
-    FAR_AND_WIDE,
+    FAR_APART,
     PLACES
 } Place;
 
@@ -58,43 +58,43 @@ static Geometry with_others(Geometry visible, uint32_t count, Place place)
 
 static void hide_others(Geometry all, Geometry visible, uint32_t ways)
 {
-    const Structure *empty = built(triangles(0), 0);
+    const AccelStruct *empty = built(triangles(0), 0);
     const uint32_t stride = all.count / visible.count;
     for (uint32_t i = 0; i < all.count; i++)
-        if (i % stride || i / stride >= visible.count)
+        if ((i % stride) != 0 || (i / stride) >= visible.count)
             hide(&all.instances[i], random_below(ways), empty);
 }
 
 /* The oracle is told that the hidden instances are inactive, so that it fails any hit of theirs. */
-static void expect_cost(Structure *tlas, Geometry visible, float most)
+static void expect_cost(AccelStruct *tlas, Geometry visible, float max_ratio)
 {
     const uint32_t stride = tlas->contents.count / visible.count;
     for (uint32_t i = 0; i < tlas->contents.count; i++)
-        if (i % stride || i / stride >= visible.count)
-            tlas->contents.instances[i].of = NULL;
-    const Structure *alone = built(visible, tlas->flags);
-    const Ray *rays = probing_rays(alone, RAYS);
+        if ((i % stride) != 0 || (i / stride) >= visible.count)
+            tlas->contents.instances[i].blas = NULL;
+    const AccelStruct *alone = built(visible, tlas->flags);
+    const Ray *rays = sample_rays(alone, RAYS);
     assert_true(expect_rays(tlas, RAYS / 4, rays) > 0);
-    const uint32_t steps = traversal_steps(tlas, RAYS, rays), least = traversal_steps(alone, RAYS, rays);
-    REQUIRE((float)steps <= most * (float)least, "%u steps, and %u without the hidden instances", steps,
-            least);
+    const uint32_t steps = traversal_steps(tlas, RAYS, rays), baseline = traversal_steps(alone, RAYS, rays);
+    REQUIRE((float)steps <= max_ratio * (float)baseline, "%u steps, and %u without the hidden instances",
+            steps, baseline);
 }
 
 TEST_EACH_BUILDER(hidden_in_every_way_and_place)
 {
-    const Structure *blas = built(terrain(32), 0);
+    const AccelStruct *blas = built(terrain(32), 0);
     for (Place place = 0; place < PLACES; place++) {
         context("place %u", place);
         const Geometry visible = scattered_instances(variant.large ? 100 : 40, blas);
         const Geometry all = with_others(visible, variant.large ? 2500 : 1000, place);
         hide_others(all, visible, WAYS_TO_HIDE);
-        Structure *tlas = built(all, 0);
+        AccelStruct *tlas = built(all, 0);
         expect_cost(deserialized(serialized(tlas), tlas), visible, 1.25f);
         expect_cost(tlas, visible, 1.25f);
     }
 }
 
-TEST_EACH_FLAG(seventy_thousand_with_a_mask_of_0_around_one)
+TEST_EACH_FLAG(seventy_thousand_instances_with_a_mask_of_0_around_one_visible)
 {
     const Geometry visible = scattered_instances(1, built(terrain(32), 0));
     const Geometry all = with_others(visible, 70001, IN_ONE_PLACE);
@@ -104,31 +104,31 @@ TEST_EACH_FLAG(seventy_thousand_with_a_mask_of_0_around_one)
     expect_cost(built(all, 0), visible, builder && strcmp(builder, "implicit") == 0 ? 1.5f : 1.25f);
 }
 
-/* The tree keeps its depth, so a ray passes a node or two more on its way to each visible instance. */
-TEST_EACH_FLAG(an_update_hides_them)
+/* The BVH keeps its depth, so a ray passes a node or two more on its way to each visible instance. */
+TEST_EACH_FLAG(an_update_hides_instances)
 {
-    const Structure *blas = built(terrain(32), 0);
+    const AccelStruct *blas = built(terrain(32), 0);
     for (uint32_t i = 0; i < 4; i++) {
         context("case %u", i);
         const Geometry visible = scattered_instances(20, blas);
-        const Geometry all = with_others(visible, i / 2 ? 2000 : 600, i % 2);
-        Structure *tlas = built(all, ALLOW_UPDATE);
+        const Geometry all = with_others(visible, (i / 2) ? 2000 : 600, i % 2);
+        AccelStruct *tlas = built(all, ALLOW_UPDATE);
         hide_others(all, visible, WAYS_TO_HIDE);
         expect_cost(update(tlas), visible, 2);
     }
 }
 
-TEST_EACH_FLAG(an_update_shows_them_in_a_good_tree)
+TEST_EACH_FLAG(an_update_shows_hidden_instances_in_an_efficient_bvh)
 {
-    const Structure *blas = built(terrain(8), 0);
+    const AccelStruct *blas = built(terrain(8), 0);
     for (uint32_t count = 600; count <= 2400; count *= 4) {
         context("%u instances", count);
         const Geometry shown = scattered_instances(count, blas);
         Geometry hidden = shown;
         hidden.instances = duplicate(shown.instances, count * sizeof(Instance));
         hide_others(hidden, instances(3), WAYS_TO_HIDE);
-        const Structure *original = built(hidden, ALLOW_UPDATE);
-        Structure *tlas = deserialized(serialized(original), original);
+        const AccelStruct *original = built(hidden, ALLOW_UPDATE);
+        AccelStruct *tlas = deserialized(serialized(original), original);
         tlas->geometries[0] = shown;
         expect_scene(update(tlas));
         expect_cost(tlas, shown, 4);
@@ -139,15 +139,15 @@ TEST_EACH_FLAG(with_all_hidden_a_ray_ends_at_the_root)
 {
     const Geometry all = with_others(scattered_instances(1, built(terrain(8), 0)), 1500, IN_ONE_PLACE);
     for (uint32_t i = 0; i < all.count; i++)
-        all.instances[i] = (Instance){.of = all.instances[i].of, .transform = moved(vec(0, 0, 0))};
-    const Structure *tlas = built(all, 0);
+        all.instances[i] = (Instance){.blas = all.instances[i].blas, .transform = translation(vec(0, 0, 0))};
+    const AccelStruct *tlas = built(all, 0);
     Ray rays[64];
     for (uint32_t i = 0; i < COUNT(rays); i++)
-        rays[i] = ray(vec(0, 0, 0), i % 2 ? vec(1, 1, 1) : random_direction());
+        rays[i] = ray(vec(0, 0, 0), (i % 2) ? vec(1, 1, 1) : random_direction());
     assert_int_equal(traversal_steps(tlas, COUNT(rays), rays), COUNT(rays));
 
     const Serialized *data = serialized(tlas);
     assert_int_equal(data->handle_count, all.count);
     for (uint32_t i = 0; i < all.count; i++)
-        assert_int_equal(data->handles[i], all.instances[i].of->address);
+        assert_int_equal(data->handles[i], all.instances[i].blas->address);
 }

@@ -1,7 +1,7 @@
 /* Every way to lay out the inputs of a build. */
 #include "support/expect.h"
 
-static Layout awkward_layout(void)
+static Layout offset_layout(void)
 {
     return (Layout){.misaligned = true,
                     .first_vertex = 5,
@@ -33,13 +33,13 @@ TEST(each_vertex_format)
             REQUIRE(i >= MANDATORY_FORMAT_COUNT && !device.layered, "it is not offered");
             continue;
         }
-        Layout awkward = awkward_layout();
-        awkward.format = vertex_formats[i].format;
-        const Layout plain = {.format = awkward.format};
+        Layout with_offsets = offset_layout();
+        with_offsets.format = vertex_formats[i].format;
+        const Layout plain = {.format = with_offsets.format};
         const Geometry geometries[] = {
             with_layout(scattered_triangles(40), plain),
-            with_layout(scattered_triangles(40), awkward),
-            with_layout(with_random_transform(terrain(i % 4 ? 40 : 1100)), awkward),
+            with_layout(scattered_triangles(40), with_offsets),
+            with_layout(with_random_transform(terrain((i % 4) ? 40 : 1100)), with_offsets),
         };
         expect_scene(build(describe(0, COUNT(geometries), geometries)));
     }
@@ -49,7 +49,7 @@ TEST(each_index_type_with_each_offset)
 {
     const Layout layouts[] = {
         {.misaligned = true},    {.first_vertex = 9},     {.stride_padding = 1}, {.stride_padding = 1000},
-        {.primitive_offset = 1}, {.transform_offset = 3}, awkward_layout(),
+        {.primitive_offset = 1}, {.transform_offset = 3}, offset_layout(),
     };
     for (uint32_t i = 0; i < COUNT(layouts); i++) {
         context("layout %u", i);
@@ -72,18 +72,18 @@ TEST(short_indices_reach_their_limit_and_first_vertex_goes_beyond)
     expect_scene(built(geometry, 0));
 }
 
-TEST_EACH_BUILDER(boxes_and_instances_laid_out_awkwardly)
+TEST_EACH_BUILDER(aabbs_and_instances_with_offsets_padding_and_minimal_alignment)
 {
     const uint32_t count = variant.large ? 1100 : 20;
-    expect_scene(built(with_layout(scattered_boxes(count), awkward_layout()), 0));
+    expect_scene(built(with_layout(scattered_aabbs(count), offset_layout()), 0));
 
-    Geometry geometry = with_layout(scattered_instances(count, built(terrain(2), 0)), awkward_layout());
+    Geometry geometry = with_layout(scattered_instances(count, built(terrain(2), 0)), offset_layout());
     expect_scene(built(geometry, 0));
     geometry.layout.pointers = true;
     expect_scene(built(geometry, 0));
 }
 
-static Structure *of_many_geometries(uint32_t count, Geometry (*make)(uint32_t count))
+static AccelStruct *of_many_geometries(uint32_t count, Geometry (*make)(uint32_t count))
 {
     Geometry *geometries = allocate(count, sizeof *geometries);
     for (uint32_t i = 0; i < count; i++) {
@@ -98,11 +98,11 @@ static Structure *of_many_geometries(uint32_t count, Geometry (*make)(uint32_t c
 
 TEST(geometries_by_pointers_some_of_them_empty)
 {
-    Geometry (*const makers[])(uint32_t) = {terrain, scattered_boxes};
+    Geometry (*const makers[])(uint32_t) = {terrain, scattered_aabbs};
     for (uint32_t i = 0; i < COUNT(makers); i++) {
-        Structure *structure = of_many_geometries(21, makers[i]);
-        structure->geometry_pointers = true;
-        expect_scene(build(structure));
+        AccelStruct *accel_struct = of_many_geometries(21, makers[i]);
+        accel_struct->geometry_pointers = true;
+        expect_scene(build(accel_struct));
     }
 }
 
@@ -126,7 +126,7 @@ TEST(more_geometries_than_a_workgroup_has_primitives)
 TEST_EACH_BUILDER(some_or_all_primitives_inactive)
 {
     const uint32_t count = variant.large ? 1100 : 30;
-    const Geometry geometries[] = {unindexed(terrain(count)), scattered_boxes(count),
+    const Geometry geometries[] = {unindexed(terrain(count)), scattered_aabbs(count),
                                    scattered_instances(count, built(terrain(2), 0))};
     for (uint32_t kind = 0; kind < COUNT(geometries); kind++) {
         context("geometry type %d", geometries[kind].type);
@@ -148,30 +148,30 @@ TEST(a_half_float_nan_is_inactive)
     expect_hit(built(geometry, 0), ray(vec(0, 0, 0), vec(0, 0, 1)), 1, 2);
 }
 
-TEST(instances_of_every_sort_of_bottom_level)
+TEST(instances_of_every_kind_of_blas)
 {
-    const Structure *bottoms[] = {built(terrain(50), 0),  built(scattered_boxes(9), 0),
-                                  built(triangles(0), 0), build(describe(0, 0, NULL)),
-                                  built(triangles(4), 0), NULL};
+    const AccelStruct *blases[] = {built(terrain(50), 0),  built(scattered_aabbs(9), 0),
+                                   built(triangles(0), 0), build(describe(0, 0, NULL)),
+                                   built(triangles(4), 0), NULL};
     const Geometry geometry = scattered_instances(60, NULL);
     for (uint32_t i = 0; i < geometry.count; i++)
-        geometry.instances[i].of = bottoms[i % COUNT(bottoms)];
+        geometry.instances[i].blas = blases[i % COUNT(blases)];
     expect_scene(built(geometry, 0));
 }
 
 TEST_EACH_BUILDER(primitives_that_all_coincide)
 {
     const uint32_t count = variant.large ? 1100 : 100;
-    const Geometry same_triangles = triangles(count), same_boxes = boxes(count),
+    const Geometry same_triangles = triangles(count), same_aabbs = aabbs(count),
                    same_instances = instances(count);
-    const Structure *one = built(stacked_triangles(1), 0);
+    const AccelStruct *one = built(stacked_triangles(1), 0);
     for (uint32_t i = 0; i < count; i++) {
         set_flat_triangle(same_triangles, i, vec(0, 0, 1), 1);
-        same_boxes.boxes[i] = box_about(vec(0, 0, 2), 1);
-        same_instances.instances[i] = instance_of(one, moved(vec(0, 0, 0)));
+        same_aabbs.aabbs[i] = aabb_around(vec(0, 0, 2), 1);
+        same_instances.instances[i] = instance_of(one, translation(vec(0, 0, 0)));
     }
-    const Geometry geometries[] = {same_triangles, same_boxes, same_instances};
-    const Ray through = listing(ray(vec(0, 0, 0), vec(0, 0, 1)));
+    const Geometry geometries[] = {same_triangles, same_aabbs, same_instances};
+    const Ray through = list_all_hits(ray(vec(0, 0, 0), vec(0, 0, 1)));
     for (uint32_t i = 0; i < COUNT(geometries); i++)
         assert_int_equal(expect_rays(built(geometries[i], 0), 1, &through), count);
 }

@@ -1,4 +1,4 @@
-/* The settings that look into an application: capture and profile. */
+/* The debugging settings: capture and profile. */
 #include "support/expect.h"
 
 #include <glob.h>
@@ -38,11 +38,11 @@ static void make_folder(void)
     defer(remove_folder, NULL);
 }
 
-static void enter_capturing(const char *into, const char *mebibytes)
+static void push_capturing_device(const char *into, const char *mebibytes)
 {
     setenv(CAPTURE, into, 1);
     setenv(CAPTURE "_LIMIT", mebibytes, 1);
-    device_enter(&(DeviceOptions){0});
+    device_push(&(DeviceOptions){0});
     unsetenv(CAPTURE);
     unsetenv(CAPTURE "_LIMIT");
 }
@@ -63,23 +63,23 @@ static void expect_file(const char *name, const Serialized *expected)
 TEST(each_build_is_saved_as_it_would_be_serialized)
 {
     make_folder();
-    enter_capturing(folder, "");
-    Structure *bottom = built(terrain(1500), ALLOW_UPDATE), *box = describe(0, 1, (Geometry[]){boxes(0)});
-    Structure *top = describe(FAST_TRACE, 1, (Geometry[]){scattered_instances(50, bottom)});
-    run_builds(2, (Build[]){plan_build(top), plan_build(box)});
-    expect_file("bottom-0000.bvh", serialized(bottom));
-    expect_file("bottom-0001.bvh", serialized(box));
-    expect_file("top-0000.bvh", serialized(top));
-    expect_scene(top);
+    push_capturing_device(folder, "");
+    AccelStruct *blas = built(terrain(1500), ALLOW_UPDATE), *aabb = describe(0, 1, (Geometry[]){aabbs(0)});
+    AccelStruct *tlas = describe(FAST_TRACE, 1, (Geometry[]){scattered_instances(50, blas)});
+    run_builds(2, (Build[]){plan_build(tlas), plan_build(aabb)});
+    expect_file("bottom-0000.bvh", serialized(blas));
+    expect_file("bottom-0001.bvh", serialized(aabb));
+    expect_file("top-0000.bvh", serialized(tlas));
+    expect_scene(tlas);
 
-    cloned(update(bottom));
+    cloned(update(blas));
     assert_int_equal(visit_files(NULL), 3);
 }
 
-TEST(a_recording_is_saved_when_it_first_has_run)
+TEST(a_build_is_captured_after_its_first_submission)
 {
     make_folder();
-    enter_capturing(folder, "");
+    push_capturing_device(folder, "");
     const Build plan = plan_build(describe(0, 1, (Geometry[]){terrain(20)}));
     VkCommandBuffer run = begin_commands(VK_COMMAND_BUFFER_LEVEL_PRIMARY);
     VkCommandBuffer dropped = begin_commands(VK_COMMAND_BUFFER_LEVEL_PRIMARY);
@@ -91,7 +91,7 @@ TEST(a_recording_is_saved_when_it_first_has_run)
     submit_commands(run);
     assert_int_equal(visit_files(NULL), 1);
     submit_commands(run);
-    device_leave();
+    device_pop();
     assert_int_equal(visit_files(NULL), 1);
 }
 
@@ -99,19 +99,19 @@ TEST(no_file_is_overwritten)
 {
     make_folder();
     for (uint32_t run = 1; run <= 2; run++) {
-        enter_capturing(folder, "");
+        push_capturing_device(folder, "");
         expect_file(run == 1 ? "bottom-0000.bvh" : "bottom-0001.bvh",
                     serialized(built(terrain(run * 10), 0)));
-        device_leave();
+        device_pop();
     }
     assert_int_equal(visit_files(NULL), 2);
 }
 
-TEST(what_passes_the_limit_of_size_is_left_out)
+TEST(a_build_above_the_size_limit_is_not_captured)
 {
     make_folder();
-    enter_capturing(folder, "1");
-    Structure *large = describe(0, 1, (Geometry[]){terrain(10)});
+    push_capturing_device(folder, "1");
+    AccelStruct *large = describe(0, 1, (Geometry[]){terrain(10)});
     create(large, 1 << 20);
     build(large);
     expect_file("bottom-0000.bvh", serialized(built(terrain(30), 0)));
@@ -119,10 +119,10 @@ TEST(what_passes_the_limit_of_size_is_left_out)
     expect_scene(large);
 }
 
-TEST(a_thousand_structures_are_the_most)
+TEST(at_most_a_thousand_builds_are_captured)
 {
     make_folder();
-    enter_capturing(folder, "");
+    push_capturing_device(folder, "");
     Build *plans = allocate(1003, sizeof *plans);
     for (uint32_t i = 0; i < 1003; i++)
         plans[i] = plan_build(describe(0, 1, (Geometry[]){terrain(2)}));
@@ -131,12 +131,12 @@ TEST(a_thousand_structures_are_the_most)
     assert_int_equal(visit_files(NULL), 1000);
 }
 
-TEST(a_folder_that_cannot_be_made_does_no_harm)
+TEST(builds_succeed_when_the_folder_cannot_be_created)
 {
     make_folder();
     char path[64];
     snprintf(path, sizeof path, "%s/absent/inner", folder);
-    enter_capturing(path, "");
+    push_capturing_device(path, "");
     expect_scene(built(terrain(30), 0));
     assert_int_equal(visit_files(NULL), 0);
 }

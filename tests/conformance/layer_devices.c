@@ -1,7 +1,7 @@
 /* When the layer acts, what it hides, and its settings. */
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for dladdr */
-#include "support/scarcity_layer.h"
-#include "support/towers.h"
+#include "support/out_of_memory_layer.h"
+#include "support/tlas_array.h"
 
 #include <dlfcn.h>
 #include <glob.h>
@@ -27,7 +27,7 @@ static bool we_are_a_tool(VkPhysicalDevice physical)
     return false;
 }
 
-TEST(what_cannot_be_translated_is_hidden)
+TEST(unsupported_extensions_are_hidden)
 {
     skip_unless_layered();
     static const char *const hidden[] = {"VK_KHR_ray_tracing_pipeline", "VK_NV_ray_tracing",
@@ -61,20 +61,20 @@ static void restore_force(void *value)
     setenv(FORCE, value, 1);
 }
 
-TEST(unforced_it_steps_aside_for_the_drivers_own_queries)
+TEST(unless_forced_the_layer_passes_through_to_native_ray_queries)
 {
     skip_unless_layered();
-    device_enter(&(DeviceOptions){.plain = true});
+    device_push(&(DeviceOptions){.without_layer = true});
     const bool native = device_has_extension(VK_KHR_RAY_QUERY_EXTENSION_NAME);
     const bool pipelines = device_has_extension(VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME);
-    device_leave();
+    device_pop();
 
     const char *forced = getenv(FORCE);
     REQUIRE(forced, "the suite sets " FORCE);
     defer(restore_force, duplicate(forced, strlen(forced) + 1));
     setenv(FORCE, "false", 1);
     VkPhysicalDevice first = device.physical;
-    device_enter(&(DeviceOptions){0});
+    device_push(&(DeviceOptions){0});
     assert_int_equal(we_are_a_tool(device.physical), !native);
     assert_int_equal(device_has_extension(VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME), native && pipelines);
     /* The instance that was made before keeps its own settings. */
@@ -88,7 +88,7 @@ static bool is_in_the_layer(VkDevice handle, const char *name)
     return function && dladdr((void *)function, &place) && strstr(place.dli_fname, "VkLayer_coppice");
 }
 
-TEST(a_second_device_without_ray_tracing_calls_past_the_layer)
+TEST(a_second_device_without_ray_tracing_is_not_intercepted)
 {
     skip_unless_layered();
     skip_unless(is_in_the_layer(device.handle, "vkCmdPipelineBarrier"), "another layer is above ours");
@@ -107,59 +107,59 @@ TEST(a_second_device_without_ray_tracing_calls_past_the_layer)
     expect_scene(built(scattered_triangles(20), 0));
 }
 
-TEST(with_an_allocator_kernels_are_made_on_first_need)
+TEST(with_an_allocator_kernels_are_compiled_on_first_use)
 {
     skip_unless_layered();
-    const long before = scarcity.pipelines_made;
-    device_enter(&(DeviceOptions){.counted = true});
-    assert_int_equal(scarcity.pipelines_made, before);
-    const Structure *small = built(scattered_triangles(20), 0);
-    const long for_a_build = scarcity.pipelines_made;
+    const long before = oom.pipelines_made;
+    device_push(&(DeviceOptions){.count_allocations = true});
+    assert_int_equal(oom.pipelines_made, before);
+    const AccelStruct *small = built(scattered_triangles(20), 0);
+    const long for_a_build = oom.pipelines_made;
     assert_true(for_a_build > before);
     built(scattered_triangles(20), 0);
-    assert_int_equal(scarcity.pipelines_made, for_a_build);
-    record_serialize(commands(), small, buffer_dirty("serialized", small->storage.size + 4096, 0));
-    assert_true(scarcity.pipelines_made > for_a_build);
+    assert_int_equal(oom.pipelines_made, for_a_build);
+    record_serialize(commands(), small, buffer_create("serialized", small->storage.size + 4096, 0));
+    assert_true(oom.pipelines_made > for_a_build);
     submit();
 }
 
 TEST(an_application_of_each_version_works_beside_another_instance)
 {
-    const Structure *outer = built(scattered_triangles(20), 0);
+    const AccelStruct *outer = built(scattered_triangles(20), 0);
     static const uint32_t versions[] = {VK_API_VERSION_1_1, VK_API_VERSION_1_2,
                                         VK_MAKE_API_VERSION(0, 1, 4, 0)};
     for (uint32_t i = 0; i < COUNT(versions); i++) {
         context("Vulkan 1.%u", VK_API_VERSION_MINOR(versions[i]));
-        device_enter(&(DeviceOptions){.api_version = versions[i]});
+        device_push(&(DeviceOptions){.api_version = versions[i]});
         expect_scene(built(scattered_triangles(20), 0));
-        device_leave();
+        device_pop();
     }
     expect_scene(outer);
 }
 
-static void enter_with_setting(const char *key, const char *value, const void *chain)
+static void push_device_with_setting(const char *key, const char *value, const void *chain)
 {
     const VkLayerSettingEXT setting = {OUR_LAYER, key, VK_LAYER_SETTING_TYPE_STRING_EXT, 1, &value};
     const VkLayerSettingsCreateInfoEXT info = {VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT, chain, 1,
                                                &setting};
-    device_enter(&(DeviceOptions){.instance_chain = &info});
+    device_push(&(DeviceOptions){.instance_chain = &info});
     if (!validation_knows(272)) /* which brought VK_EXT_layer_settings */
-        device_take_faults();
+        device_take_errors();
 }
 
 TEST(an_unknown_value_reaches_the_messenger_with_the_valid_ones)
 {
     skip_unless_layered();
-    const VkDebugUtilsMessengerCreateInfoEXT keeper = message_keeper();
-    enter_with_setting("log_level", "loud", &keeper);
-    assert_non_null(strstr(keeper.pUserData, "\"loud\": use error, warning or info"));
+    const VkDebugUtilsMessengerCreateInfoEXT saver = message_saver();
+    push_device_with_setting("log_level", "loud", &saver);
+    assert_non_null(strstr(saver.pUserData, "\"loud\": use error, warning or info"));
 }
 
-TEST(a_host_command_is_refused_to_the_messenger)
+TEST(a_host_command_fails_with_a_debug_message)
 {
     skip_unless_layered();
     skip_unless(!validation_is_above(), "validation would object first");
-    const char *message = keep_message();
+    const char *message = save_latest_message();
     const VkCopyAccelerationStructureInfoKHR copy = {
         .sType = VK_STRUCTURE_TYPE_COPY_ACCELERATION_STRUCTURE_INFO_KHR};
     const VkResult result =
@@ -172,7 +172,7 @@ TEST(a_truncated_module_is_refused_with_the_cause)
 {
     skip_unless_layered();
     skip_unless(!validation_is_above(), "validation would object first");
-    const char *message = keep_message();
+    const char *message = save_latest_message();
     const VkShaderModuleCreateInfo code = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, NULL, 0,
                                            array_shader().size - 2 * sizeof(uint32_t), array_shader().code};
     VkShaderModule module;
@@ -194,7 +194,7 @@ TEST(a_shader_is_dumped_before_and_after)
     skip_unless_layered();
     char folder[] = "/tmp/coppice-dump-XXXXXX", pattern[64];
     assert_non_null(mkdtemp(folder));
-    enter_with_setting("shader_dump", folder, NULL);
+    push_device_with_setting("shader_dump", folder, NULL);
     shader_module(array_shader());
 
     snprintf(pattern, sizeof pattern, "%s/*.spv", folder);

@@ -1,5 +1,6 @@
-/* The handles that the layer makes itself: structures, their query pools, and deferred operations. */
-#include "support/towers.h"
+/* The handles that the layer makes itself: acceleration structures, their query pools, and deferred
+ * operations. */
+#include "support/tlas_array.h"
 
 typedef struct Object {
     VkObjectType type;
@@ -18,18 +19,18 @@ static VkDeferredOperationKHR deferred_operation(void)
     return operation;
 }
 
-static Structure *unbuilt_structure(void)
+static AccelStruct *unbuilt_accel_struct(void)
 {
-    Structure *structure = describe(0, 1, (Geometry[]){scattered_triangles(1)});
-    create(structure, sizes_of(structure).accelerationStructureSize);
-    return structure;
+    AccelStruct *accel_struct = describe(0, 1, (Geometry[]){scattered_triangles(1)});
+    create(accel_struct, sizes_of(accel_struct).accelerationStructureSize);
+    return accel_struct;
 }
 
 /* One of each of ours, and a query pool of the driver's. */
 static const Object *objects(void)
 {
     const Object all[OBJECTS] = {
-        {VK_OBJECT_TYPE_ACCELERATION_STRUCTURE_KHR, (uint64_t)unbuilt_structure()->handle},
+        {VK_OBJECT_TYPE_ACCELERATION_STRUCTURE_KHR, (uint64_t)unbuilt_accel_struct()->handle},
         {VK_OBJECT_TYPE_QUERY_POOL,
          (uint64_t)query_pool(VK_QUERY_TYPE_ACCELERATION_STRUCTURE_COMPACTED_SIZE_KHR, 1)},
         {VK_OBJECT_TYPE_QUERY_POOL, (uint64_t)query_pool(VK_QUERY_TYPE_TIMESTAMP, 1)},
@@ -80,7 +81,7 @@ static uint64_t private_data(Object object, VkPrivateDataSlot slot)
 
 TEST(private_data_is_kept_for_each_object_and_slot)
 {
-    enter_with(NULL, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRIVATE_DATA_FEATURES);
+    push_device_with(NULL, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRIVATE_DATA_FEATURES);
     const Object *all = objects();
     /* The second round's slots are likely to have the handles of the first's. */
     for (int round = 0; round < 2; round++) {
@@ -96,9 +97,9 @@ TEST(private_data_is_kept_for_each_object_and_slot)
     }
 }
 
-TEST(private_data_dies_with_its_object)
+TEST(private_data_is_freed_with_its_object)
 {
-    enter_with(NULL, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRIVATE_DATA_FEATURES);
+    push_device_with(NULL, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRIVATE_DATA_FEATURES);
     VkPrivateDataSlot slot = new_slot();
     OWN(vkDestroyPrivateDataSlot, slot);
     const VkQueryPoolCreateInfo info = {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
@@ -121,22 +122,22 @@ TEST(an_unused_deferred_operation_is_complete)
     CHECK(DEVICE_FUNCTION(vkGetDeferredOperationResultKHR)(device.handle, operation));
 }
 
-TEST(a_buffer_with_the_wide_usage_flags_holds_a_structure)
+TEST(a_buffer_with_usage_flags_2_holds_a_blas)
 {
-    enter_with(EXTENSIONS(VK_KHR_MAINTENANCE_5_EXTENSION_NAME),
-               VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_5_FEATURES_KHR);
+    push_device_with(EXTENSIONS(VK_KHR_MAINTENANCE_5_EXTENSION_NAME),
+                     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_5_FEATURES_KHR);
     static const VkBufferUsageFlags2CreateInfoKHR usage = {
         .sType = VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO_KHR,
         .usage = VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR |
                  VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
                  VK_BUFFER_USAGE_TRANSFER_DST_BIT,
     };
-    Structure *structure = describe(0, 1, (Geometry[]){scattered_triangles(20)});
-    const VkDeviceSize size = sizes_of(structure).accelerationStructureSize;
+    AccelStruct *accel_struct = describe(0, 1, (Geometry[]){scattered_triangles(20)});
+    const VkDeviceSize size = sizes_of(accel_struct).accelerationStructureSize;
     VkBuffer buffer = buffer_unbound(size + 2 * (VkDeviceSize)GUARD_SIZE, 0, 0, &usage);
     buffer_bind(buffer, VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT, NULL);
     const VkBufferDeviceAddressInfo info = {VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, NULL, buffer};
-    create_in(structure, (Buffer){buffer, GUARD_SIZE, size,
-                                  vkGetBufferDeviceAddress(device.handle, &info) + GUARD_SIZE});
-    expect_scene(build(structure));
+    create_in(accel_struct, (Buffer){buffer, GUARD_SIZE, size,
+                                     vkGetBufferDeviceAddress(device.handle, &info) + GUARD_SIZE});
+    expect_scene(build(accel_struct));
 }

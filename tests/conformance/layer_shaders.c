@@ -1,5 +1,5 @@
-/* Every way to hand over a shader. */
-#include "support/towers.h"
+/* Every way to pass a shader to Vulkan. */
+#include "support/tlas_array.h"
 
 #include "layer_array_vert.h"
 
@@ -9,26 +9,26 @@ static VkShaderModuleCreateInfo code_of(Shader shader)
                                       shader.code};
 }
 
-static void enter_with_libraries(void)
+static void push_device_with_libraries(void)
 {
-    enter_with(
+    push_device_with(
         EXTENSIONS(VK_KHR_PIPELINE_LIBRARY_EXTENSION_NAME, VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME),
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT);
 }
 
-static void expect_computed(const Towers *scene, Binding bound, VkPipeline pipeline)
+static void expect_computed(const TlasArray *scene, Binding bound, VkPipeline pipeline)
 {
-    buffer_spoil(scene->trace.reports);
+    buffer_poison(scene->trace.reports);
     vkCmdBindPipeline(commands(), VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
     bind_sets(VK_PIPELINE_BIND_POINT_COMPUTE, scene, bound);
-    dispatch_towers();
-    EXPECT_TOWERS(scene, 0, 1, 2);
+    dispatch_rays();
+    EXPECT_TLAS_HITS(scene, 0, 1, 2);
 }
 
 TEST(code_inline_in_a_compute_pipeline)
 {
-    enter_with_libraries();
-    const Towers *scene = towers();
+    push_device_with_libraries();
+    const TlasArray *scene = build_tlas_array();
     const Binding bound = written_binding(scene);
     const VkShaderModuleCreateInfo code = code_of(array_shader());
     expect_computed(scene, bound,
@@ -39,7 +39,7 @@ TEST(code_inline_in_a_compute_pipeline)
 
 TEST(a_pipeline_cache_saved_and_loaded)
 {
-    const Towers *scene = towers();
+    const TlasArray *scene = build_tlas_array();
     const Binding bound = written_binding(scene);
     VkPipelineCacheCreateInfo info = {.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO};
     for (int round = 0; round < 2; round++) {
@@ -99,7 +99,7 @@ static VkPipeline point_pipeline(VkGraphicsPipelineCreateInfo info)
     return pipeline;
 }
 
-static void expect_drawn(const Towers *scene, Binding bound, VkRenderPass pass, VkPipeline pipeline)
+static void expect_drawn(const TlasArray *scene, Binding bound, VkRenderPass pass, VkPipeline pipeline)
 {
     const VkFramebufferCreateInfo frame = {.sType = VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO,
                                            .renderPass = pass,
@@ -113,16 +113,16 @@ static void expect_drawn(const Towers *scene, Binding bound, VkRenderPass pass, 
     vkCmdBeginRenderPass(commands(), &begin, VK_SUBPASS_CONTENTS_INLINE);
     vkCmdBindPipeline(commands(), VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
     bind_sets(VK_PIPELINE_BIND_POINT_GRAPHICS, scene, bound);
-    for (uint32_t i = 0; i < TOWERS; i++)
+    for (uint32_t i = 0; i < TLAS_COUNT; i++)
         vkCmdDraw(commands(), 1, 1, 0, i);
     vkCmdEndRenderPass(commands());
-    EXPECT_TOWERS(scene, 0, 1, 2);
+    EXPECT_TLAS_HITS(scene, 0, 1, 2);
 }
 
 TEST(code_inline_in_a_pipeline_library)
 {
-    enter_with_libraries();
-    const Towers *scene = towers();
+    push_device_with_libraries();
+    const TlasArray *scene = build_tlas_array();
     const Binding bound = written_binding(scene);
     const VkShaderModuleCreateInfo code = code_of(SHADER(layer_array_vert));
     const VkPipelineShaderStageCreateInfo stage = stage_of(VK_SHADER_STAGE_VERTEX_BIT, VK_NULL_HANDLE, &code);
@@ -154,17 +154,17 @@ TEST(code_inline_in_a_pipeline_library)
 
 TEST(a_shader_object_and_its_binary)
 {
-    enter_with_shader_objects();
-    const Towers *scene = towers();
+    push_device_with_shader_objects();
+    const TlasArray *scene = build_tlas_array();
     const Binding bound = written_binding(scene);
     VkShaderCreateInfoEXT info = shader_object_info(array_shader(), bound);
     for (int round = 0; round < 2; round++) {
         VkShaderEXT shader;
-        buffer_spoil(scene->trace.reports);
+        buffer_poison(scene->trace.reports);
         bind_shader_object(&info, &shader);
         bind_sets(VK_PIPELINE_BIND_POINT_COMPUTE, scene, bound);
-        dispatch_towers();
-        EXPECT_TOWERS(scene, 0, 1, 2);
+        dispatch_rays();
+        EXPECT_TLAS_HITS(scene, 0, 1, 2);
 
         CHECK(DEVICE_FUNCTION(vkGetShaderBinaryDataEXT)(device.handle, shader, &info.codeSize, NULL));
         void *binary = allocate(1, info.codeSize);

@@ -1,4 +1,5 @@
-/* Commands on structures leave the application's state as it was, and ignore conditional rendering. */
+/* Commands on acceleration structures leave the application's state as it was, and ignore conditional
+ * rendering. */
 #include "support/mock.h"
 
 #include "layer_address_comp.h"
@@ -11,73 +12,73 @@ static void push(Binding bound, uint32_t slot, uint32_t count, const VkDeviceAdd
                        count * sizeof *addresses, addresses);
 }
 
-/* Leaves towers 2, 0 and 1 in the slots that layer_address.comp reads, by pushes that overlap. */
-static void push_addresses(const Towers *scene, Binding bound)
+/* Leaves TLASes 2, 0 and 1 in the slots that layer_address.comp reads, by pushes that overlap. */
+static void push_addresses(const TlasArray *scene, Binding bound)
 {
     VkDeviceAddress all[PUSH_SIZE / sizeof(VkDeviceAddress)];
     for (uint32_t i = 0; i < COUNT(all); i++)
-        all[i] = scene->tops[0]->address;
+        all[i] = scene->tlases[0]->address;
     push(bound, 0, COUNT(all), all);
-    push(bound, 15, 1, &scene->tops[2]->address);
-    push(bound, 0, 1, &scene->tops[2]->address);
-    push(bound, 15, 1, &scene->tops[1]->address);
+    push(bound, 15, 1, &scene->tlases[2]->address);
+    push(bound, 0, 1, &scene->tlases[2]->address);
+    push(bound, 15, 1, &scene->tlases[1]->address);
 }
 
 /* One of each command that the layer turns into dispatches. */
-static void record_every_command(const Towers *scene)
+static void record_every_command(const TlasArray *scene)
 {
-    const Build job = plan_build(describe(0, 1, (Geometry[]){scattered_triangles(5)}));
-    record_builds(commands(), 1, &job);
-    const Structure *top = scene->tops[0];
-    record_copy(commands(), top, twin_of(top, top->storage.size),
+    const Build planned = plan_build(describe(0, 1, (Geometry[]){scattered_triangles(5)}));
+    record_builds(commands(), 1, &planned);
+    const AccelStruct *tlas = scene->tlases[0];
+    record_copy(commands(), tlas, create_like(tlas, tlas->storage.size),
                 VK_COPY_ACCELERATION_STRUCTURE_MODE_CLONE_KHR);
-    record_serialize(commands(), top, buffer_dirty("serialized", top->storage.size + 4096, 0));
+    record_serialize(commands(), tlas, buffer_create("serialized", tlas->storage.size + 4096, 0));
 
     const VkQueryType type = VK_QUERY_TYPE_ACCELERATION_STRUCTURE_SERIALIZATION_SIZE_KHR;
     VkQueryPool pool = query_pool(type, 1);
     vkCmdResetQueryPool(commands(), pool, 0, 1);
-    device.CmdWriteAccelerationStructuresPropertiesKHR(commands(), 1, &top->handle, type, pool, 0);
+    device.CmdWriteAccelerationStructuresPropertiesKHR(commands(), 1, &tlas->handle, type, pool, 0);
 }
 
-TEST(the_pipeline_and_the_push_constants_survive)
+TEST(the_pipeline_and_the_push_constants_are_restored)
 {
-    const Towers *scene = towers();
+    const TlasArray *scene = build_tlas_array();
     const Binding bound = written_binding(scene);
     bind_shader(SHADER(layer_address_comp), scene, bound);
     push_addresses(scene, bound);
     record_every_command(scene);
-    dispatch_towers();
-    EXPECT_TOWERS(scene, 2, 0, 1);
+    dispatch_rays();
+    EXPECT_TLAS_HITS(scene, 2, 0, 1);
 }
 
-TEST(descriptor_sets_survive)
+TEST(descriptor_sets_are_preserved)
 {
-    const Towers *scene = towers();
+    const TlasArray *scene = build_tlas_array();
     bind_shader(array_shader(), scene, written_binding(scene));
     record_every_command(scene);
-    dispatch_towers();
-    EXPECT_TOWERS(scene, 0, 1, 2);
+    dispatch_rays();
+    EXPECT_TLAS_HITS(scene, 0, 1, 2);
 }
 
-TEST(a_shader_object_survives)
+TEST(a_shader_object_is_restored)
 {
-    enter_with_shader_objects();
-    const Towers *scene = towers();
+    push_device_with_shader_objects();
+    const TlasArray *scene = build_tlas_array();
     const Binding bound = written_binding(scene);
     bind_shader(array_shader(), scene, bound);
     const VkShaderCreateInfoEXT info = shader_object_info(SHADER(layer_address_comp), bound);
     bind_shader_object(&info, &(VkShaderEXT){0});
     push_addresses(scene, bound);
     record_every_command(scene);
-    dispatch_towers();
-    EXPECT_TOWERS(scene, 2, 0, 1);
+    dispatch_rays();
+    EXPECT_TLAS_HITS(scene, 2, 0, 1);
 }
 
-TEST(push_constants_of_maintenance6_survive)
+TEST(push_constants_of_maintenance6_are_restored)
 {
-    enter_with(EXTENSIONS(VK_KHR_MAINTENANCE_6_EXTENSION_NAME),
-               VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_6_FEATURES_KHR);
-    const Towers *scene = towers();
+    push_device_with(EXTENSIONS(VK_KHR_MAINTENANCE_6_EXTENSION_NAME),
+                     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_6_FEATURES_KHR);
+    const TlasArray *scene = build_tlas_array();
     const Binding bound = written_binding(scene);
     bind_shader(SHADER(layer_address_comp), scene, bound);
     push_addresses(scene, bound);
@@ -87,17 +88,17 @@ TEST(push_constants_of_maintenance6_survive)
                                          VK_SHADER_STAGE_COMPUTE_BIT,
                                          0,
                                          sizeof(VkDeviceAddress),
-                                         &scene->tops[1]->address};
+                                         &scene->tlases[1]->address};
     DEVICE_FUNCTION(vkCmdPushConstants2KHR)(commands(), &info);
     record_every_command(scene);
-    dispatch_towers();
-    EXPECT_TOWERS(scene, 1, 0, 1);
+    dispatch_rays();
+    EXPECT_TLAS_HITS(scene, 1, 0, 1);
 }
 
-static void enter_with_conditions(void)
+static void push_device_with_conditions(void)
 {
-    enter_with(EXTENSIONS(VK_EXT_CONDITIONAL_RENDERING_EXTENSION_NAME),
-               VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CONDITIONAL_RENDERING_FEATURES_EXT);
+    push_device_with(EXTENSIONS(VK_EXT_CONDITIONAL_RENDERING_EXTENSION_NAME),
+                     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CONDITIONAL_RENDERING_FEATURES_EXT);
 }
 
 static void begin_false_condition(VkCommandBuffer command_buffer)
@@ -112,35 +113,35 @@ static void begin_false_condition(VkCommandBuffer command_buffer)
     DEVICE_FUNCTION(vkCmdBeginConditionalRenderingEXT)(command_buffer, &info);
 }
 
-TEST(a_build_ignores_a_condition_that_still_holds_after_it)
+TEST(a_build_ignores_conditional_rendering_and_leaves_it_active)
 {
-    enter_with_conditions();
-    const Towers *scene = towers();
+    push_device_with_conditions();
+    const TlasArray *scene = build_tlas_array();
     const Binding bound = written_binding(scene);
-    Structure *bottom = describe(0, 1, (Geometry[]){scattered_triangles(20)});
-    const Build job = plan_build(bottom);
+    AccelStruct *blas = describe(0, 1, (Geometry[]){scattered_triangles(20)});
+    const Build planned = plan_build(blas);
     buffer_write(scene->trace.reports, allocate(1, scene->trace.reports.size));
 
     bind_shader(array_shader(), scene, bound);
     begin_false_condition(commands());
-    record_builds(commands(), 1, &job);
-    dispatch_towers();
+    record_builds(commands(), 1, &planned);
+    dispatch_rays();
     DEVICE_FUNCTION(vkCmdEndConditionalRenderingEXT)(commands());
-    EXPECT_TOWERS(scene, NO_TOWER, NO_TOWER, NO_TOWER);
-    expect_scene(bottom);
+    EXPECT_TLAS_HITS(scene, NO_TLAS, NO_TLAS, NO_TLAS);
+    expect_scene(blas);
 }
 
-TEST(a_secondary_command_buffer_builds_inside_its_own_condition)
+TEST(a_secondary_command_buffer_builds_during_its_own_conditional_rendering)
 {
-    enter_with_conditions();
-    Structure *bottom = describe(0, 1, (Geometry[]){scattered_triangles(20)});
-    const Build job = plan_build(bottom);
-    const Structure *clone = twin_of(bottom, bottom->storage.size);
+    push_device_with_conditions();
+    AccelStruct *blas = describe(0, 1, (Geometry[]){scattered_triangles(20)});
+    const Build planned = plan_build(blas);
+    const AccelStruct *clone = create_like(blas, blas->storage.size);
     VkCommandBuffer secondary = begin_commands(VK_COMMAND_BUFFER_LEVEL_SECONDARY);
     begin_false_condition(secondary);
-    record_builds(secondary, 1, &job);
-    structure_barrier(secondary);
-    record_copy(secondary, bottom, clone, VK_COPY_ACCELERATION_STRUCTURE_MODE_CLONE_KHR);
+    record_builds(secondary, 1, &planned);
+    accel_struct_barrier(secondary);
+    record_copy(secondary, blas, clone, VK_COPY_ACCELERATION_STRUCTURE_MODE_CLONE_KHR);
     DEVICE_FUNCTION(vkCmdEndConditionalRenderingEXT)(secondary);
     CHECK(vkEndCommandBuffer(secondary));
     vkCmdExecuteCommands(commands(), 1, &secondary);
@@ -148,18 +149,18 @@ TEST(a_secondary_command_buffer_builds_inside_its_own_condition)
     expect_scene(clone);
 }
 
-static void enter_with_inherited_conditions(void)
+static void push_device_with_inherited_conditions(void)
 {
-    enter_with_conditions();
+    push_device_with_conditions();
     VkPhysicalDeviceConditionalRenderingFeaturesEXT *features = device.options.features;
     if (features->inheritedConditionalRendering)
         return;
     skip_unless(device.properties.vendorID == VK_VENDOR_ID_MESA && !getenv("COPPICE_TEST_VALIDATION"),
                 "the driver lacks inheritedConditionalRendering");
     features->inheritedConditionalRendering = VK_TRUE;
-    enter_mocked(&(MockDriver){.inherits_conditions = true},
-                 (DeviceOptions){.extensions = EXTENSIONS(VK_EXT_CONDITIONAL_RENDERING_EXTENSION_NAME),
-                                 .features = features});
+    push_mock_device(&(MockDriver){.inherits_conditions = true},
+                     (DeviceOptions){.extensions = EXTENSIONS(VK_EXT_CONDITIONAL_RENDERING_EXTENSION_NAME),
+                                     .features = features});
 }
 
 static VkCommandBuffer begin_inheriting(void)
@@ -169,32 +170,32 @@ static VkCommandBuffer begin_inheriting(void)
     return begin_secondary(&inherit);
 }
 
-TEST(a_build_ignores_an_inherited_condition_that_still_holds_after_it)
+TEST(a_build_ignores_inherited_conditional_rendering_and_leaves_it_active)
 {
-    enter_with_inherited_conditions();
+    push_device_with_inherited_conditions();
     VkCommandBuffer secondary = begin_inheriting();
-    const Towers *scene = towers();
+    const TlasArray *scene = build_tlas_array();
     const Binding bound = written_binding(scene);
-    Structure *bottom = describe(0, 1, (Geometry[]){scattered_triangles(20)});
-    record_builds(secondary, 1, (Build[]){plan_build(bottom)});
+    AccelStruct *blas = describe(0, 1, (Geometry[]){scattered_triangles(20)});
+    record_builds(secondary, 1, (Build[]){plan_build(blas)});
     CHECK(vkEndCommandBuffer(secondary));
     buffer_write(scene->trace.reports, allocate(1, scene->trace.reports.size));
 
     begin_false_condition(commands());
     vkCmdExecuteCommands(commands(), 1, &secondary);
     bind_shader(array_shader(), scene, bound);
-    dispatch_towers();
+    dispatch_rays();
     DEVICE_FUNCTION(vkCmdEndConditionalRenderingEXT)(commands());
-    EXPECT_TOWERS(scene, NO_TOWER, NO_TOWER, NO_TOWER);
-    expect_scene(bottom);
+    EXPECT_TLAS_HITS(scene, NO_TLAS, NO_TLAS, NO_TLAS);
+    expect_scene(blas);
 }
 
-TEST(a_build_beside_dispatches_that_inherit_a_condition_is_warned_of_once)
+TEST(builds_and_dispatches_under_inherited_conditional_rendering_log_one_warning)
 {
     skip_unless_layered();
-    enter_with_inherited_conditions();
+    push_device_with_inherited_conditions();
     const uint32_t *lines = count_error_lines();
-    const Towers *scene = towers();
+    const TlasArray *scene = build_tlas_array();
     const VkPipelineShaderStageCreateInfo stage =
         stage_of(VK_SHADER_STAGE_COMPUTE_BIT, shader_module(array_shader()), NULL);
     VkPipeline pipeline = pipeline_of(stage, written_binding(scene).layout, VK_NULL_HANDLE);

@@ -81,26 +81,26 @@ static CoppiceRecorder *recorder(void)
     return result;
 }
 
-static CoppiceBuild library_build(Structure *structure)
+static CoppiceBuild library_build(AccelStruct *accel_struct)
 {
-    Build *planned = duplicate((Build[]){plan_inputs(structure)}, sizeof *planned);
+    Build *planned = duplicate((Build[]){plan_inputs(accel_struct)}, sizeof *planned);
     VkAccelerationStructureBuildSizesInfoKHR sizes = {0};
     coppice_get_build_sizes(library, &planned->info, planned->counts, &sizes);
     planned->info.scratchData.deviceAddress =
-        buffer_dirty("scratch", sizes.buildScratchSize, COPPICE_SCRATCH_ALIGNMENT).address;
-    structure->storage = buffer_dirty("structure", sizes.accelerationStructureSize, 0);
-    structure->address = structure->storage.address;
-    structure->contents = contents_of(structure);
+        buffer_create("scratch", sizes.buildScratchSize, COPPICE_SCRATCH_ALIGNMENT).address;
+    accel_struct->storage = buffer_create("structure", sizes.accelerationStructureSize, 0);
+    accel_struct->address = accel_struct->storage.address;
+    accel_struct->contents = contents_of(accel_struct);
     return (CoppiceBuild){.size = sizeof(CoppiceBuild),
                           .info = &planned->info,
-                          .destination = structure->address,
+                          .destination = accel_struct->address,
                           .ranges = planned->ranges};
 }
 
-static const CoppiceDecodedHeader *decoded(const Structure *structure, VkDeviceSize capacity)
+static const CoppiceDecodedHeader *decoded(const AccelStruct *accel_struct, VkDeviceSize capacity)
 {
-    const Buffer output = buffer_dirty("decoded structure", capacity, 16);
-    CHECK(coppice_cmd_decode(recorder(), structure->address, output.address, capacity));
+    const Buffer output = buffer_create("decoded structure", capacity, 16);
+    CHECK(coppice_cmd_decode(recorder(), accel_struct->address, output.address, capacity));
     return buffer_read(output);
 }
 
@@ -120,15 +120,15 @@ static void expect_primitive(const Geometry *geometry, const Primitive *primitiv
     }
 }
 
-static void expect_decoded(const Structure *structure)
+static void expect_decoded(const AccelStruct *accel_struct)
 {
-    const Contents *contents = &structure->contents;
+    const Contents *contents = &accel_struct->contents;
     const size_t floats = contents->instances ? 16 : contents->type == VK_GEOMETRY_TYPE_AABBS_KHR ? 6 : 9;
     const size_t size = sizeof(CoppiceDecodedHeader) +
                         contents->geometry_count * sizeof(CoppiceDecodedGeometry) +
                         contents->count * floats * sizeof(float);
-    assert_int_equal(decoded(structure, sizeof(CoppiceDecodedHeader))->size, size);
-    const CoppiceDecodedHeader *header = decoded(structure, size);
+    assert_int_equal(decoded(accel_struct, sizeof(CoppiceDecodedHeader))->size, size);
+    const CoppiceDecodedHeader *header = decoded(accel_struct, size);
     assert_int_equal(header->size, size);
     assert_int_equal(header->geometry_type, contents->type);
     assert_int_equal(header->geometry_count, contents->geometry_count);
@@ -136,8 +136,8 @@ static void expect_decoded(const Structure *structure)
     const CoppiceDecodedGeometry *geometries = (const void *)(header + 1);
     for (uint32_t i = 0; i < contents->geometry_count; i++) {
         assert_int_equal(geometries[i].first_primitive, contents->starts[i]);
-        assert_int_equal(geometries[i].primitive_count, structure->geometries[i].count);
-        assert_int_equal(geometries[i].flags, contents->instances ? 0 : structure->geometries[i].flags);
+        assert_int_equal(geometries[i].primitive_count, accel_struct->geometries[i].count);
+        assert_int_equal(geometries[i].flags, contents->instances ? 0 : accel_struct->geometries[i].flags);
     }
     const float *data = (const void *)(geometries + contents->geometry_count);
     for (uint32_t i = 0; i < contents->count; i++, data += floats) {
@@ -145,85 +145,85 @@ static void expect_decoded(const Structure *structure)
             const VkAccelerationStructureInstanceKHR expected = instance_record(&contents->instances[i]);
             assert_memory_equal(data, &expected, sizeof expected);
         } else {
-            expect_primitive(&structure->geometries[contents->primitives[i].geometry],
+            expect_primitive(&accel_struct->geometries[contents->primitives[i].geometry],
                              &contents->primitives[i], data, floats);
         }
     }
 }
 
-/* With inactive and degenerate primitives, an empty geometry, and in the first sort a transform. */
-static Structure *awkward_structure(uint32_t sort, uint32_t count, const Structure *bottom)
+/* With inactive and degenerate primitives, an empty geometry, and in kind 0 a transform. */
+static AccelStruct *irregular_accel_struct(uint32_t kind, uint32_t count, const AccelStruct *blas)
 {
-    context("sort %u of %u primitives", sort, count);
+    context("kind %u of %u primitives", kind, count);
     Geometry geometries[] = {opaque(terrain(count)), triangles(0), unindexed(terrain(9)), terrain(9)};
     geometries[3].transform = duplicate((Transform[]){random_transform(1)}, sizeof(Transform));
     geometries[3].layout.format = VK_FORMAT_R16G16B16A16_SNORM;
     set_triangle(geometries[2], 4, vec(1, -0.0f, 3), vec(1, -0.0f, 3), vec(1, 0, 3));
-    if (sort == 1)
-        geometries[0] = scattered_boxes(count);
-    if (sort == 2)
-        geometries[0] = scattered_instances(count, bottom);
-    for (uint32_t i = 0; sort == 2 && i < count; i++) {
+    if (kind == 1)
+        geometries[0] = scattered_aabbs(count);
+    if (kind == 2)
+        geometries[0] = scattered_instances(count, blas);
+    for (uint32_t i = 0; kind == 2 && i < count; i++) {
         geometries[0].instances[i].mask = i % 256;
         geometries[0].instances[i].flags = i % 12;
     }
     deactivate(geometries[0], 3);
-    return describe(ALLOW_UPDATE | ALLOW_COMPACTION, sort ? 1 : COUNT(geometries), geometries);
+    return describe(ALLOW_UPDATE | ALLOW_COMPACTION, kind ? 1 : COUNT(geometries), geometries);
 }
 
 TEST(decoding_returns_what_the_layer_built_and_updated)
 {
     skip_unless_layered();
     open_library();
-    const Structure *bottom = built(terrain(2), 0);
+    const AccelStruct *blas = built(terrain(2), 0);
     for (uint32_t i = 0; i < 6; i++) {
-        Structure *structure = build(awkward_structure(i % 3, i < 3 ? 40 : 1500, bottom));
-        expect_decoded(structure);
-        expect_decoded(build(describe(FAST_TRACE, structure->geometry_count, structure->geometries)));
-        shake(structure->geometries[0], 0.1f);
-        expect_decoded(update(compacted(deserialized(serialized(structure), structure))));
+        AccelStruct *accel_struct = build(irregular_accel_struct(i % 3, i < 3 ? 40 : 1500, blas));
+        expect_decoded(accel_struct);
+        expect_decoded(build(describe(FAST_TRACE, accel_struct->geometry_count, accel_struct->geometries)));
+        jitter(accel_struct->geometries[0], 0.1f);
+        expect_decoded(update(compacted(deserialized(serialized(accel_struct), accel_struct))));
     }
     expect_decoded(build(describe(0, 0, NULL)));
     expect_decoded(built(slivers(1100), FAST_TRACE));
 
-    const Geometry heap = scattered_instances(20, built(terrain(100), 0));
-    for (uint32_t i = 0; i < heap.count; i++)
-        heap.instances[i].transform = random_transform(0.1f);
-    const Structure *opened = built(heap, FAST_TRACE);
-    assert_true(header_of(opened).plain_block);
-    expect_decoded(opened);
+    const Geometry placed = scattered_instances(20, built(terrain(100), 0));
+    for (uint32_t i = 0; i < placed.count; i++)
+        placed.instances[i].transform = random_transform(0.1f);
+    const AccelStruct *rebraided = built(placed, FAST_TRACE);
+    assert_true(header_of(rebraided).plain_block);
+    expect_decoded(rebraided);
 }
 
 TEST(built_without_the_layer_and_traced_on_another_device)
 {
     skip_unless_layered();
-    const Structure *original = built(terrain(1500), 0);
-    const size_t room = 2 * original->storage.size;
-    Serialized *data = allocate(1, room);
+    const AccelStruct *original = built(terrain(1500), 0);
+    const size_t capacity = 2 * original->storage.size;
+    Serialized *data = allocate(1, capacity);
 
-    device_enter(&(DeviceOptions){.plain = true});
+    device_push(&(DeviceOptions){.without_layer = true});
     open_library();
-    Structure *same = describe(0, 1, original->geometries);
+    AccelStruct *same = describe(0, 1, original->geometries);
     CHECK(coppice_cmd_build(recorder(), 1, (CoppiceBuild[]){library_build(same)}));
     submit();
     expect_decoded(same);
-    const Buffer output = buffer_dirty("serialized data", room, 0);
+    const Buffer output = buffer_create("serialized data", capacity, 0);
     CHECK(coppice_cmd_serialize(recorder(), same->address, output.address));
-    memcpy(data, buffer_read(output), room);
-    device_leave();
+    memcpy(data, buffer_read(output), capacity);
+    device_pop();
 
     assert_true(coppice_is_compatible((const uint8_t *)data));
     expect_scene(deserialized(data, original));
 }
 
-TEST(the_devices_empty_structure_is_copied_like_any_other)
+TEST(the_devices_empty_accel_struct_is_copied_like_any_other)
 {
     skip_unless_layered();
     open_library();
     VkDeviceAddress empty;
     CHECK(coppice_get_empty_structure(library, &empty));
-    const Structure *original = build(describe(0, 0, NULL)),
-                    *clone = twin_of(original, original->storage.size);
+    const AccelStruct *original = build(describe(0, 0, NULL)),
+                      *clone = create_like(original, original->storage.size);
     CHECK(coppice_cmd_copy(recorder(), empty, clone->address));
     const CoppiceHeader expected = header_of(original), got = header_of(clone);
     assert_memory_equal(&got, &expected, sizeof got);
@@ -274,41 +274,41 @@ TEST(small_builds_share_dispatches_and_large_ones_barriers)
 }
 
 /* They share their input, and lie side by side in one buffer. */
-TEST(more_builds_than_a_dispatch_has_rows)
+TEST(more_builds_than_the_workgroup_count_limit)
 {
     enum {
         BATCH = 65535 + 3,
-        ROOM = 1024
+        CAPACITY = 1024
     };
     open_library();
-    Structure *structure = describe(0, 1, (Geometry[]){terrain(1)});
-    const CoppiceBuild one = library_build(structure);
+    AccelStruct *accel_struct = describe(0, 1, (Geometry[]){terrain(1)});
+    const CoppiceBuild one = library_build(accel_struct);
     VkAccelerationStructureBuildSizesInfoKHR sizes;
     coppice_get_build_sizes(library, one.info, &one.ranges->primitiveCount, &sizes);
-    assert_true(sizes.accelerationStructureSize <= ROOM && sizes.buildScratchSize <= ROOM);
+    assert_true(sizes.accelerationStructureSize <= CAPACITY && sizes.buildScratchSize <= CAPACITY);
 
-    const Buffer storage = buffer_dirty("structures", (VkDeviceSize)BATCH * ROOM, 0),
-                 scratch = buffer_dirty("scratch", (VkDeviceSize)BATCH * ROOM, 0);
+    const Buffer storage = buffer_create("structures", (VkDeviceSize)BATCH * CAPACITY, 0),
+                 scratch = buffer_create("scratch", (VkDeviceSize)BATCH * CAPACITY, 0);
     CoppiceBuild *builds = allocate(BATCH, sizeof *builds);
     VkAccelerationStructureBuildGeometryInfoKHR *infos = allocate(BATCH, sizeof *infos);
     for (size_t i = 0; i < BATCH; i++) {
         infos[i] = *one.info;
-        infos[i].scratchData.deviceAddress = scratch.address + i * ROOM;
+        infos[i].scratchData.deviceAddress = scratch.address + i * CAPACITY;
         builds[i] = (CoppiceBuild){.size = sizeof *builds,
                                    .info = &infos[i],
-                                   .destination = storage.address + i * ROOM,
+                                   .destination = storage.address + i * CAPACITY,
                                    .ranges = one.ranges};
     }
     CHECK(coppice_cmd_build(recorder(), BATCH, builds));
     const uint8_t *all = buffer_read(storage);
-    structure->address = storage.address;
-    expect_decoded(structure);
+    accel_struct->address = storage.address;
+    expect_decoded(accel_struct);
     const size_t used = (size_t)((const CoppiceHeader *)all)->block_count * COPPICE_BLOCK;
     for (size_t i = 1; i < BATCH; i++)
-        REQUIRE(!memcmp(all, all + i * ROOM, used), "structure %zu differs from the first", i);
+        REQUIRE(!memcmp(all, all + i * CAPACITY, used), "structure %zu differs from the first", i);
 }
 
-TEST(what_only_a_later_version_knows_is_refused)
+TEST(unknown_struct_sizes_flags_and_properties_are_refused)
 {
     open_library();
     const CoppiceBuild good = library_build(describe(0, 1, (Geometry[]){terrain(2)}));

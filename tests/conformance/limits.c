@@ -9,10 +9,10 @@ TEST(features_and_limits)
     VkPhysicalDeviceBufferDeviceAddressFeatures addresses = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES, .pNext = &maintenance};
     device_get_features(&addresses);
-    assert_true(device.structure_features.accelerationStructure);
-    assert_true(device.structure_features.accelerationStructureIndirectBuild);
-    assert_false(device.structure_features.accelerationStructureHostCommands);
-    assert_int_equal(device.structure_features.accelerationStructureCaptureReplay,
+    assert_true(device.accel_struct_features.accelerationStructure);
+    assert_true(device.accel_struct_features.accelerationStructureIndirectBuild);
+    assert_false(device.accel_struct_features.accelerationStructureHostCommands);
+    assert_int_equal(device.accel_struct_features.accelerationStructureCaptureReplay,
                      addresses.bufferDeviceAddressCaptureReplay);
     assert_true(maintenance.rayTracingMaintenance1);
     assert_false(maintenance.rayTracingPipelineTraceRaysIndirect2);
@@ -24,7 +24,7 @@ TEST(features_and_limits)
     assert_in_range(device.limits.minAccelerationStructureScratchOffsetAlignment, 1, 256);
 }
 
-TEST(formats_are_offered_for_vertices_in_each_query_or_in_none)
+TEST(format_properties_2_and_3_agree_on_vertex_formats)
 {
     const VkFormat formats[] = {VK_FORMAT_R32G32B32_SFLOAT, VK_FORMAT_R32G32B32_UINT};
     const VkFormatFeatureFlags bit = VK_FORMAT_FEATURE_ACCELERATION_STRUCTURE_VERTEX_BUFFER_BIT_KHR;
@@ -47,10 +47,10 @@ TEST(a_build_past_a_limit_logs_one_line_and_fails_the_command_buffer)
         const Build planned = plan_build(describe(0, 1, &geometries[i]));
         planned.ranges[0].primitiveCount = (uint32_t)limits[i] + 1;
         VkCommandBuffer command_buffer = begin_commands(VK_COMMAND_BUFFER_LEVEL_PRIMARY);
-        assert_int_equal(device_take_faults(), 0);
+        assert_int_equal(device_take_errors(), 0);
         record_builds(command_buffer, 1, &planned);
         /* The call is invalid on purpose, so validation may object to it. */
-        device_take_faults();
+        device_take_errors();
         assert_true(vkEndCommandBuffer(command_buffer) < 0);
         assert_int_equal(*lines, i + 1);
     }
@@ -61,7 +61,7 @@ TEST(a_null_address_logs_one_line_and_fails_the_command_buffer)
 {
     skip_unless_layered();
     const uint32_t *lines = count_error_lines();
-    const Structure *source = built(terrain(2), 0);
+    const AccelStruct *source = built(terrain(2), 0);
     for (uint32_t i = 0; i < 4; i++) {
         context("case %u", i);
         Build planned = plan_build(describe(0, 1, (Geometry[]){terrain(2)}));
@@ -72,7 +72,7 @@ TEST(a_null_address_logs_one_line_and_fails_the_command_buffer)
         planned.info.ppGeometries = NULL;
         planned.info.scratchData.deviceAddress *= i != 1;
         VkCommandBuffer command_buffer = begin_commands(VK_COMMAND_BUFFER_LEVEL_PRIMARY);
-        assert_int_equal(device_take_faults(), 0);
+        assert_int_equal(device_take_errors(), 0);
         if (i < 2)
             record_builds(command_buffer, 1, &planned);
         else if (i == 2)
@@ -83,7 +83,7 @@ TEST(a_null_address_logs_one_line_and_fails_the_command_buffer)
                                     .sType = VK_STRUCTURE_TYPE_COPY_MEMORY_TO_ACCELERATION_STRUCTURE_INFO_KHR,
                                     .dst = source->handle,
                                     .mode = VK_COPY_ACCELERATION_STRUCTURE_MODE_DESERIALIZE_KHR});
-        device_take_faults(); /* The call is invalid on purpose. */
+        device_take_errors(); /* The call is invalid on purpose. */
         assert_true(vkEndCommandBuffer(command_buffer) < 0);
         assert_int_equal(*lines, i + 1);
     }

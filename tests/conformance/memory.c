@@ -1,41 +1,42 @@
-/* Memory comes from the application's allocator, any allocation may fail, and everything is given back. */
+/* Memory comes from the application's allocator, any allocation may fail, and nothing leaks. */
 #include <stdlib.h>
 
 #include "support/expect.h"
-#include "support/towers.h"
+#include "support/tlas_array.h"
 #include "support/world.h"
 
 static const VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
 
-/* Runs `body` on a new device, from vkCreateInstance on, with each allocation refused in turn. */
-static void under_scarcity(void (*body)(const Refusals *refusals), bool plain)
+/* Runs `body` on a new device, from vkCreateInstance on, with each allocation failing in turn. */
+static void with_allocation_failures(void (*body)(const InjectedFailures *failures), bool without_layer)
 {
     skip_unless_layered();
     skip_unless(!validation_is_above(), "validation makes calls of its own, and hides their errors");
     const Usage before = usage_now();
-    const Refusals *refusals = start_refusing();
+    const InjectedFailures *failures = start_failing_allocations();
     VkPhysicalDevicePrivateDataFeatures features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRIVATE_DATA_FEATURES,
                                                     NULL, VK_TRUE};
-    device_enter(&(DeviceOptions){.features = &features, .counted = true, .plain = plain});
-    const Refusals at_creation = *refusals;
+    device_push(
+        &(DeviceOptions){.features = &features, .count_allocations = true, .without_layer = without_layer});
+    const InjectedFailures at_creation = *failures;
     assert_true(at_creation.device > 0);
-    body(refusals);
-    assert_true(refusals->host > at_creation.host);
-    device_leave();
+    body(failures);
+    assert_true(failures->host > at_creation.host);
+    device_pop();
     expect_usage(before, 0);
-    print_message("refused %u host and %u device allocations\n", refusals->host, refusals->device);
+    print_message("failed %u host and %u device allocations\n", failures->host, failures->device);
 }
 
-static uint32_t total(const Refusals *refusals)
+static uint32_t total(const InjectedFailures *failures)
 {
-    return refusals->host + refusals->device;
+    return failures->host + failures->device;
 }
 
-/* One of every command. The builds are small and large, split and opened, direct and indirect. */
+/* One of every command. The builds are small and large, presplit and rebraided, direct and indirect. */
 typedef struct Work {
-    Structure *large, *top, *clone, *loaded;
-    Build bottom_builds[3], updates[2], top_build;
-    Buffer top_range, data;
+    AccelStruct *large, *tlas, *clone, *loaded;
+    Build blas_builds[3], updates[2], tlas_build;
+    Buffer tlas_range, data;
     VkQueryPool pool;
     VkPipelineLayout push_layout;
 } Work;
@@ -62,26 +63,26 @@ static Work plan_work(void)
 {
     Work work = {.pool = query_pool(VK_QUERY_TYPE_ACCELERATION_STRUCTURE_SERIALIZATION_SIZE_KHR, 1),
                  .push_layout = layout_with_push_constants()};
-    Structure *bottoms[] = {describe(ALLOW_UPDATE, 1, (Geometry[]){terrain(30)}),
-                            describe(ALLOW_UPDATE, 1, (Geometry[]){terrain(3000)}),
-                            describe(FAST_TRACE, 1, (Geometry[]){splittable(terrain(1100))})};
+    AccelStruct *blases[] = {describe(ALLOW_UPDATE, 1, (Geometry[]){terrain(30)}),
+                             describe(ALLOW_UPDATE, 1, (Geometry[]){terrain(3000)}),
+                             describe(FAST_TRACE, 1, (Geometry[]){splittable(terrain(1100))})};
     const Geometry placed = scattered_instances(24, NULL);
-    for (uint32_t i = 0; i < COUNT(bottoms); i++)
-        work.bottom_builds[i] = plan_build(bottoms[i]);
-    /* A heap, mostly of the one BLAS that can be opened. */
+    for (uint32_t i = 0; i < COUNT(blases); i++)
+        work.blas_builds[i] = plan_build(blases[i]);
+    /* Overlapping instances, mostly of the one BLAS that can be opened. */
     for (uint32_t i = 0; i < placed.count; i++)
-        placed.instances[i] = instance_of(bottoms[i < COUNT(work.updates) ? i : 2], random_transform(0.3f));
+        placed.instances[i] = instance_of(blases[i < COUNT(work.updates) ? i : 2], random_transform(0.3f));
     for (uint32_t i = 0; i < COUNT(work.updates); i++) {
-        shake(bottoms[i]->geometries[0], 0.01f);
-        work.updates[i] = plan_update(bottoms[i], bottoms[i]);
+        jitter(blases[i]->geometries[0], 0.01f);
+        work.updates[i] = plan_update(blases[i], blases[i]);
     }
-    work.top = describe(FAST_TRACE, 1, &placed);
-    work.top_build = plan_build(work.top);
-    work.top_range = buffer_holding("range", work.top_build.ranges, sizeof *work.top_build.ranges, 0);
-    work.large = bottoms[1];
-    work.clone = twin_of(work.large, work.large->storage.size);
-    work.loaded = twin_of(work.large, work.large->storage.size);
-    work.data = buffer_dirty("serialized data", 2 * work.large->storage.size, 0);
+    work.tlas = describe(FAST_TRACE, 1, &placed);
+    work.tlas_build = plan_build(work.tlas);
+    work.tlas_range = buffer_with_data("range", work.tlas_build.ranges, sizeof *work.tlas_build.ranges, 0);
+    work.large = blases[1];
+    work.clone = create_like(work.large, work.large->storage.size);
+    work.loaded = create_like(work.large, work.large->storage.size);
+    work.data = buffer_create("serialized data", 2 * work.large->storage.size, 0);
     return work;
 }
 
@@ -90,13 +91,13 @@ static VkResult record_work(VkCommandBuffer command_buffer, const Work *work)
     CHECK(vkResetCommandBuffer(command_buffer, 0));
     CHECK(vkBeginCommandBuffer(command_buffer, &begin));
     vkCmdPushConstants(command_buffer, work->push_layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, 4, &(uint32_t){0});
-    record_builds(command_buffer, COUNT(work->bottom_builds), work->bottom_builds);
-    structure_barrier(command_buffer);
+    record_builds(command_buffer, COUNT(work->blas_builds), work->blas_builds);
+    accel_struct_barrier(command_buffer);
     record_builds(command_buffer, COUNT(work->updates), work->updates);
-    structure_barrier(command_buffer);
-    device.CmdBuildAccelerationStructuresIndirectKHR(command_buffer, 1, &work->top_build.info,
-                                                     &work->top_range.address, &(uint32_t){16},
-                                                     &(const uint32_t *){work->top_build.counts});
+    accel_struct_barrier(command_buffer);
+    device.CmdBuildAccelerationStructuresIndirectKHR(command_buffer, 1, &work->tlas_build.info,
+                                                     &work->tlas_range.address, &(uint32_t){16},
+                                                     &(const uint32_t *){work->tlas_build.counts});
     record_copy(command_buffer, work->large, work->clone, VK_COPY_ACCELERATION_STRUCTURE_MODE_CLONE_KHR);
     record_serialize(command_buffer, work->large, work->data);
     vkCmdResetQueryPool(command_buffer, work->pool, 0, 1);
@@ -109,27 +110,27 @@ static VkResult record_work(VkCommandBuffer command_buffer, const Work *work)
     return vkEndCommandBuffer(command_buffer);
 }
 
-static void every_command(const Refusals *refusals)
+static void every_command(const InjectedFailures *failures)
 {
     const Work work = plan_work();
     VkCommandBuffer command_buffer = begin_commands(VK_COMMAND_BUFFER_LEVEL_PRIMARY);
     CHECK(vkEndCommandBuffer(command_buffer));
     const uint32_t *lines = count_error_lines();
-    const uint32_t before = total(refusals);
+    const uint32_t before = total(failures);
     CHECK_ALLOCATING(record_work(command_buffer, &work));
     assert_true(*lines > 0);
-    assert_int_equal(*lines, total(refusals) - before);
+    assert_int_equal(*lines, total(failures) - before);
 
     submit_commands(command_buffer);
-    REQUIRE(header_of(work.top).plain_block != 0, "no instance was opened");
-    expect_scene(work.top);
+    REQUIRE(header_of(work.tlas).plain_block != 0, "no instance was opened");
+    expect_scene(work.tlas);
     expect_scene(work.clone);
     expect_scene(work.loaded);
 }
 
 TEST(each_failure_while_recording_logs_one_line_and_fails_the_command_buffer)
 {
-    under_scarcity(every_command, false);
+    with_allocation_failures(every_command, false);
 }
 
 static void destroy_operation(void *operation)
@@ -161,12 +162,12 @@ static void make_template(void)
     defer(destroy_template, template);
 }
 
-static void other_objects(const Refusals *refusals)
+static void other_objects(const InjectedFailures *failures)
 {
     /* So many queries need memory of their own. */
-    const uint32_t before = refusals->device;
+    const uint32_t before = failures->device;
     VkQueryPool pool = query_pool(VK_QUERY_TYPE_ACCELERATION_STRUCTURE_COMPACTED_SIZE_KHR, 100000);
-    assert_true(refusals->device > before);
+    assert_true(failures->device > before);
     make_template();
     VkDeferredOperationKHR operation;
     CHECK_ALLOCATING(DEVICE_FUNCTION(vkCreateDeferredOperationKHR)(device.handle, NULL, &operation));
@@ -182,9 +183,9 @@ static void other_objects(const Refusals *refusals)
     assert_int_equal(value, 7);
 }
 
-TEST(each_failure_while_making_other_objects)
+TEST(each_failure_while_creating_other_objects)
 {
-    under_scarcity(other_objects, false);
+    with_allocation_failures(other_objects, false);
 }
 
 static VkResult record_broad_phase(const World *world, CoppiceRecorder *recorder,
@@ -202,7 +203,7 @@ static void destroy_recorder(void *recorder)
     coppice_recorder_destroy(recorder);
 }
 
-static void library_alone(const Refusals *refusals)
+static void library_alone(const InjectedFailures *failures)
 {
     World *world = world_on_this_device(COPPICE_BUILDER_AUTOMATIC);
     Body *row = allocate(50, sizeof *row);
@@ -212,19 +213,19 @@ static void library_alone(const Refusals *refusals)
     VkCommandBuffer command_buffer = begin_commands(VK_COMMAND_BUFFER_LEVEL_PRIMARY);
     CHECK(vkEndCommandBuffer(command_buffer));
 
-    const uint32_t before = total(refusals) - world->logged_errors;
+    const uint32_t before = total(failures) - world->logged_errors;
     CoppiceRecorder *recorder;
     CHECK_ALLOCATING(coppice_recorder_create(world->library, command_buffer, &recorder));
     defer(destroy_recorder, recorder);
     CHECK_ALLOCATING(record_broad_phase(world, recorder, command_buffer));
-    assert_int_equal(world->logged_errors, total(refusals) - before);
+    assert_int_equal(world->logged_errors, total(failures) - before);
     submit_commands(command_buffer);
     assert_int_equal(expect_pairs(world, NULL, 0), 49);
 }
 
 TEST(each_failure_of_the_library_without_the_layer)
 {
-    under_scarcity(library_alone, true);
+    with_allocation_failures(library_alone, true);
 }
 
 static void end_of_frame(void *unused)
@@ -232,35 +233,35 @@ static void end_of_frame(void *unused)
     (void)unused;
 }
 
-/* Everything is made anew, and destroyed. The triangle moves to z = `depth` by an update. */
+/* Everything is created and destroyed in each frame. The triangle moves to z = `depth` by an update. */
 static void run_frame(float depth)
 {
     defer(end_of_frame, NULL);
     const Geometry geometry = stacked_triangles(1), placed = instances(1);
-    Structure *bottom = describe(ALLOW_UPDATE, 1, &geometry);
-    record_builds(commands(), 1, (Build[]){plan_build(bottom)});
-    structure_barrier(commands());
+    AccelStruct *blas = describe(ALLOW_UPDATE, 1, &geometry);
+    record_builds(commands(), 1, (Build[]){plan_build(blas)});
+    accel_struct_barrier(commands());
     set_flat_triangle(geometry, 0, vec(0, 0, depth), 1);
-    record_builds(commands(), 1, (Build[]){plan_update(bottom, bottom)});
-    structure_barrier(commands());
-    placed.instances[0] = instance_of(bottom, moved(vec(0, 0, 0)));
+    record_builds(commands(), 1, (Build[]){plan_update(blas, blas)});
+    accel_struct_barrier(commands());
+    placed.instances[0] = instance_of(blas, translation(vec(0, 0, 0)));
     expect_hit(built(placed, 0), ray(vec(0, 0, 0), vec(0, 0, 1)), 0, depth);
     release_through(end_of_frame);
     buffers_release();
 }
 
-TEST(memory_stays_flat_from_frame_to_frame)
+TEST(memory_use_does_not_grow_from_frame_to_frame)
 {
     skip_unless_layered();
     const char *setting = getenv("COPPICE_TEST_FRAMES");
     const unsigned long frames = setting ? strtoul(setting, NULL, 10) : 100;
     REQUIRE(frames > 1, "COPPICE_TEST_FRAMES is not a number above 1");
-    device_enter(&(DeviceOptions){.counted = true});
+    device_push(&(DeviceOptions){.count_allocations = true});
     run_frame(1);
     const Usage first = usage_now();
     for (uint32_t frame = 1; frame < frames; frame++) {
         context("frame %u", frame);
-        run_frame((float)(1 + frame % 64));
+        run_frame((float)(1 + (frame % 64)));
         /* The driver's own threads free some things late. */
         expect_usage(first, 16 << 10);
     }

@@ -1,5 +1,6 @@
 # One group of tests a file.
 conformance_groups = files(
+  'aabb_margins.c',
   'applications.c',
   'batch.c',
   'broadphase.c',
@@ -15,16 +16,14 @@ conformance_groups = files(
   'layer_binding.c',
   'layer_capture.c',
   'layer_devices.c',
-  'layer_harm.c',
   'layer_objects.c',
+  'layer_passthrough.c',
+  'layer_pipeline_cache.c',
   'layer_shaders.c',
-  'layer_start.c',
   'layer_state.c',
   'library.c',
   'limits.c',
-  'margins.c',
   'memory.c',
-  'pairs.c',
   'presplitting.c',
   'query_pools.c',
   'random_chains.c',
@@ -36,6 +35,7 @@ conformance_groups = files(
   'stale_instances.c',
   'stored_files.c',
   'subgroups.c',
+  'triangle_pairs.c',
   'update.c',
   'warm_up.c',
   'watertight.c',
@@ -43,6 +43,7 @@ conformance_groups = files(
 )
 
 conformance_support = files(
+  'support/accel_struct.c',
   'support/buffer.c',
   'support/commands.c',
   'support/device.c',
@@ -52,12 +53,11 @@ conformance_support = files(
   'support/input.c',
   'support/mock.c',
   'support/oracle.c',
-  'support/scarcity.c',
+  'support/out_of_memory.c',
   'support/steps.c',
   'support/stored.c',
-  'support/structure.c',
   'support/test.c',
-  'support/towers.c',
+  'support/tlas_array.c',
   'support/trace.c',
   'support/world.c',
 )
@@ -92,7 +92,7 @@ foreach source : conformance_shaders
     depfile: name + '.d', command: glsl + ['--target-env', 'spirv1.4', '-V', '--vn', name])
 endforeach
 
-test_layer = shared_library('VkLayer_test', 'support/mock_driver.c', 'support/scarcity_layer.c', 'support/test_layer.c',
+test_layer = shared_library('VkLayer_test', 'support/mock_driver.c', 'support/out_of_memory_layer.c', 'support/test_layer.c',
   dependencies: [vulkan_headers, spirv_headers])
 configure_file(input: 'support/VkLayer_test.json.in', output: '@BASENAME@',
   configuration: {'library': fs.name(test_layer.full_path())})
@@ -104,19 +104,19 @@ conformance = executable('conformance', conformance_groups, conformance_support,
   link_with: [libcoppice, test_layer], include_directories: includes,
   dependencies: [cmocka, vulkan, threads, libm, serialized_dep, dependency('dl')])
 
-tree_groups = ['batch', 'build', 'deep_trees', 'hard_inputs', 'pairs', 'presplitting', 'random_chains',
+bvh_groups = ['batch', 'build', 'deep_trees', 'hard_inputs', 'triangle_pairs', 'presplitting', 'random_chains',
   'hidden_instances', 'rebraiding', 'stale_instances', 'update', 'watertight', 'wrong_counts']
 other_groups = []
 foreach source : conformance_groups
-  other_groups += fs.stem(source) in tree_groups ? [] : fs.stem(source)
+  other_groups += fs.stem(source) in bvh_groups ? [] : fs.stem(source)
 endforeach
-every_group = tree_groups + other_groups
+every_group = bvh_groups + other_groups
 
 # From a run's name to its suite, its groups and its environment. docs/testing.md explains them.
 # Subgroups of 8 are in two parts, so that they fill two cores where they run alone.
 conformance_runs = {
   'subgroups-16': ['widths', every_group, {'LP_NATIVE_VECTOR_WIDTH': '512'}],
-  'subgroups-8-trees': ['conformance', tree_groups, {'LP_NATIVE_VECTOR_WIDTH': '256'}],
+  'subgroups-8-trees': ['conformance', bvh_groups, {'LP_NATIVE_VECTOR_WIDTH': '256'}],
   'subgroups-4': ['widths', every_group, {'LP_NATIVE_VECTOR_WIDTH': '128'}],
   'subgroups-8-others': ['conformance', other_groups, {'LP_NATIVE_VECTOR_WIDTH': '256'}],
 }

@@ -1,4 +1,4 @@
-/* PREFER_FAST_TRACE cuts the boxes of long triangles into pieces, which must leave no gaps. */
+/* PREFER_FAST_TRACE cuts the AABBs of long triangles into pieces, which must leave no gaps. */
 #include <math.h>
 
 #include "support/expect.h"
@@ -9,42 +9,42 @@ enum {
     RAYS = 768
 };
 
-static void expect_split(const Structure *structure, bool split)
+static void expect_split(const AccelStruct *accel_struct, bool split)
 {
-    const CoppiceHeader header = header_of(structure);
+    const CoppiceHeader header = header_of(accel_struct);
     REQUIRE((header.leaf_count > header.primitive_count) == split, "%u triangles have %u leaves",
             header.primitive_count, header.leaf_count);
 }
 
-static Vec between(Vec from, Vec to, float share)
+static Vec lerp(Vec from, Vec to, float fraction)
 {
-    return plus(from, times(minus(to, from), share));
+    return plus(from, times(minus(to, from), fraction));
 }
 
-/* Rays meet triangles all along their length. Every other one runs in a plane on which cuts are made, if
- * the scene is the cube from -1 to 1. */
-static void expect_no_gaps(const Structure *structure)
+/* Rays hit triangles all along their length. Every other one runs in a plane on which cuts are made, if the
+ * scene is the cube from -1 to 1. */
+static void expect_no_gaps(const AccelStruct *accel_struct)
 {
-    const Contents *contents = &structure->contents;
+    const Contents *contents = &accel_struct->contents;
     Ray *rays = allocate(RAYS, sizeof *rays);
     for (uint32_t i = 0; i < RAYS;) {
         const Primitive *primitive = &contents->primitives[random_below(contents->count)];
         const Vec tip = primitive->corners[0],
-                  base = between(primitive->corners[1], primitive->corners[2], random_between(0.1f, 0.9f));
-        Vec target = between(tip, base, random_between(0.05f, 0.99f)), direction = random_direction();
+                  base = lerp(primitive->corners[1], primitive->corners[2], random_between(0.1f, 0.9f));
+        Vec target = lerp(tip, base, random_between(0.05f, 0.99f)), direction = random_direction();
         if (i % 2) {
-            const float plane = roundf(target.x * 4) / 4, share = (plane - tip.x) / (base.x - tip.x);
-            if (!(share > 0 && share < 1))
+            const float plane = roundf(target.x * 4) / 4, fraction = (plane - tip.x) / (base.x - tip.x);
+            if (!(fraction > 0 && fraction < 1))
                 continue;
-            target = between(tip, base, share);
+            target = lerp(tip, base, fraction);
             target.x = plane;
             direction.x = 0;
         }
-        rays[i] = listing(ray(minus(target, times(direction, 0.05f)), direction));
+        rays[i] = list_all_hits(ray(minus(target, times(direction, 0.05f)), direction));
         rays[i].t_max = 0.1f;
         i += primitive->active;
     }
-    assert_true(expect_rays(structure, RAYS, rays) > RAYS / 2);
+    assert_true(expect_rays(accel_struct, RAYS, rays) > RAYS / 2);
 }
 
 static Geometry slivers_in_the_cube(uint32_t count)
@@ -57,10 +57,10 @@ static Geometry slivers_in_the_cube(uint32_t count)
 
 TEST(slivers_are_split_and_hit_along_their_whole_length)
 {
-    const Structure *structure = built(slivers_in_the_cube(SLIVERS), FAST_TRACE);
-    expect_no_gaps(structure);
-    expect_scene(structure);
-    expect_split(structure, true);
+    const AccelStruct *accel_struct = built(slivers_in_the_cube(SLIVERS), FAST_TRACE);
+    expect_no_gaps(accel_struct);
+    expect_scene(accel_struct);
+    expect_split(accel_struct, true);
 }
 
 TEST(a_few_slivers_among_inactive_and_small_triangles_get_many_pieces)
@@ -68,7 +68,7 @@ TEST(a_few_slivers_among_inactive_and_small_triangles_get_many_pieces)
     const Geometry geometry = slivers_in_the_cube(SLIVERS);
     for (uint32_t i = 30; i < geometry.count; i++)
         deactivate(geometry, i);
-    const Structure *alone = built(geometry, FAST_TRACE);
+    const AccelStruct *alone = built(geometry, FAST_TRACE);
     expect_no_gaps(alone);
     expect_scene(build(describe(FAST_TRACE, 2, (Geometry[]){splittable(terrain(2000)), geometry})));
     assert_true(header_of(alone).leaf_count > 4 * 30);
@@ -76,10 +76,10 @@ TEST(a_few_slivers_among_inactive_and_small_triangles_get_many_pieces)
 
 TEST(copies_keep_the_pieces)
 {
-    const Structure *original = built(slivers_in_the_cube(SLIVERS), FAST_TRACE | ALLOW_COMPACTION);
-    const Structure *copies[] = {cloned(original), compacted(original),
-                                 deserialized(serialized(original), original)};
-    buffer_spoil(original->storage);
+    const AccelStruct *original = built(slivers_in_the_cube(SLIVERS), FAST_TRACE | ALLOW_COMPACTION);
+    const AccelStruct *copies[] = {cloned(original), compacted(original),
+                                   deserialized(serialized(original), original)};
+    buffer_poison(original->storage);
     for (uint32_t i = 0; i < COUNT(copies); i++) {
         context("copy %u", i);
         expect_no_gaps(copies[i]);
@@ -92,49 +92,49 @@ TEST(a_geometry_that_forbids_duplicates_is_not_split_even_beside_one_that_is)
 {
     Geometry geometries[] = {slivers_in_the_cube(SLIVERS), slivers(SLIVERS)};
     geometries[0].flags = VK_GEOMETRY_NO_DUPLICATE_ANY_HIT_INVOCATION_BIT_KHR;
-    const Structure *both = build(describe(FAST_TRACE, 2, geometries));
+    const AccelStruct *both = build(describe(FAST_TRACE, 2, geometries));
     expect_no_gaps(both);
     expect_scene(both);
     expect_split(both, true);
     expect_split(built(geometries[0], FAST_TRACE), false);
 }
 
-TEST(an_updatable_structure_is_not_split)
+TEST(an_updatable_blas_is_not_split)
 {
     const Geometry geometry = slivers(SLIVERS);
-    Structure *structure = built(geometry, FAST_TRACE | ALLOW_UPDATE);
-    shake(geometry, 0.005f);
-    expect_no_gaps(update(structure));
-    expect_split(structure, false);
+    AccelStruct *accel_struct = built(geometry, FAST_TRACE | ALLOW_UPDATE);
+    jitter(geometry, 0.005f);
+    expect_no_gaps(update(accel_struct));
+    expect_split(accel_struct, false);
 }
 
-/* Its triangles are paired, and each pair is long and aslant. */
+/* Its triangles are paired, and each pair is long and diagonal. */
 TEST(a_split_mesh_is_watertight)
 {
     Geometry spindle = splittable(sphere(2, 300));
     spindle.transform = &(Transform){{{0.05f, 0, 1, 0}, {0, 0.05f, 1, 0}, {-0.05f, -0.05f, 1, 0}}};
-    const Structure *structure = built(spindle, FAST_TRACE);
+    const AccelStruct *accel_struct = built(spindle, FAST_TRACE);
     const uint32_t count = 3 * spindle.count;
     Ray *rays = allocate(count, sizeof *rays);
     for (uint32_t i = 0; i < count; i++) {
-        const Vec *corners = structure->contents.primitives[i / 3].corners;
-        const float share = (float)random_below(16) / 16;
-        rays[i] = listing(ray(vec(0, 0, 0), between(corners[i % 3], corners[(i + 1) % 3], share)));
+        const Vec *corners = accel_struct->contents.primitives[i / 3].corners;
+        const float fraction = (float)random_below(16) / 16;
+        rays[i] = list_all_hits(ray(vec(0, 0, 0), lerp(corners[i % 3], corners[(i + 1) % 3], fraction)));
     }
-    const Result *results = trace(structure, count, rays);
+    const Result *results = trace(accel_struct, count, rays);
     for (uint32_t i = 0; i < count; i++) {
         REQUIRE(results[i].candidate_count > 0, "ray %u leaked", i);
         for (uint32_t n = 1; n < results[i].candidate_count; n++)
             assert_int_equal(results[i].candidates[n].hit.primitive, results[i].candidates[0].hit.primitive);
     }
-    assert_true(header_of(structure).leaf_count > header_of(built(spindle, 0)).leaf_count);
+    assert_true(header_of(accel_struct).leaf_count > header_of(built(spindle, 0)).leaf_count);
 }
 
 TEST(beside_a_far_triangle_and_far_from_the_origin)
 {
     Geometry geometry = slivers(SLIVERS);
-    geometry.transform = (Transform[]){moved(vec(20, -30, 10))};
-    const Structure *shifted = built(geometry, FAST_TRACE);
+    geometry.transform = (Transform[]){translation(vec(20, -30, 10))};
+    const AccelStruct *shifted = built(geometry, FAST_TRACE);
     expect_no_gaps(shifted);
 
     const Geometry far = splittable(triangles(1));
@@ -146,19 +146,19 @@ TEST(beside_a_far_triangle_and_far_from_the_origin)
 TEST(indirectly_and_several_in_one_call)
 {
     static const uint32_t counts[] = {2 * SLIVERS, SLIVERS, 40, 0};
-    Structure *structures[COUNT(counts)];
+    AccelStruct *accel_structs[COUNT(counts)];
     Build builds[COUNT(counts)];
     for (uint32_t i = 0; i < COUNT(counts); i++) {
-        structures[i] = describe(FAST_TRACE, 1, (Geometry[]){slivers_in_the_cube(counts[0])});
-        builds[i] = cut_short(structures[i], plan_build(structures[i]), counts[i]);
+        accel_structs[i] = describe(FAST_TRACE, 1, (Geometry[]){slivers_in_the_cube(counts[0])});
+        builds[i] = with_primitive_count(accel_structs[i], plan_build(accel_structs[i]), counts[i]);
     }
     run_indirect(COUNT(builds), builds);
     for (uint32_t i = 0; i < COUNT(counts); i++) {
         context("%u slivers", counts[i]);
-        (counts[i] ? expect_no_gaps : expect_empty)(structures[i]);
-        expect_split(structures[i], counts[i] > 0);
+        (counts[i] ? expect_no_gaps : expect_empty)(accel_structs[i]);
+        expect_split(accel_structs[i], counts[i] > 0);
         /* Spare leaves are granted for the maximum, so a few slivers can have several each. */
-        const Structure *loaded = deserialized(serialized(structures[i]), structures[i]);
+        const AccelStruct *loaded = deserialized(serialized(accel_structs[i]), accel_structs[i]);
         (counts[i] ? expect_no_gaps : expect_empty)(loaded);
     }
 }

@@ -1,4 +1,4 @@
-/* Queries of a structure's properties. */
+/* Queries of an acceleration structure's properties. */
 #include <string.h>
 
 #include "support/expect.h"
@@ -27,9 +27,9 @@ static Queries record_queries(VkQueryType type)
 {
     Queries queries = {.pool = query_pool(type, QUERY_COUNT), .type = type};
     for (uint32_t i = 0; i < WRITTEN_COUNT; i++) {
-        const Structure *structure = built(terrain(10 + 100 * i), ALLOW_COMPACTION);
-        queries.handles[i] = structure->handle;
-        queries.expected[FIRST_WRITTEN + i] = property(structure, type);
+        const AccelStruct *accel_struct = built(terrain(10 + 100 * i), ALLOW_COMPACTION);
+        queries.handles[i] = accel_struct->handle;
+        queries.expected[FIRST_WRITTEN + i] = property(accel_struct, type);
         assert_true(queries.expected[FIRST_WRITTEN + i] > queries.expected[i]);
     }
     vkCmdResetQueryPool(commands(), queries.pool, 0, QUERY_COUNT);
@@ -47,7 +47,7 @@ static void expect_results_of(const Queries *queries, uint32_t first, uint32_t c
                               VkQueryResultFlags flags, const uint8_t *results)
 {
     context("flags %#x", flags);
-    const size_t width = flags & VK_QUERY_RESULT_64_BIT ? 8 : 4;
+    const size_t width = (flags & VK_QUERY_RESULT_64_BIT) ? 8 : 4;
     uint8_t *expected = untouched_results();
     for (size_t i = 0; i < count; i++) {
         const uint64_t value = queries->expected[first + i], available = value != 0;
@@ -72,33 +72,34 @@ static void expect_on_host(const Queries *queries, uint32_t first, uint32_t coun
 
 static void expect_on_device(const Queries *queries, uint32_t first, uint32_t count, VkQueryResultFlags flags)
 {
-    const Buffer results = buffer_holding("query results", untouched_results(), RESULTS_SIZE,
-                                          flags & VK_QUERY_RESULT_64_BIT ? 8 : 4);
+    const Buffer results = buffer_with_data("query results", untouched_results(), RESULTS_SIZE,
+                                            (flags & VK_QUERY_RESULT_64_BIT) ? 8 : 4);
     vkCmdCopyQueryPoolResults(commands(), queries->pool, first, count, results.handle, results.offset, STRIDE,
                               flags);
     expect_results_of(queries, first, count, flags, buffer_read(results));
 }
 
-static const VkQueryResultFlags forms[] = {0, VK_QUERY_RESULT_64_BIT, VK_QUERY_RESULT_WITH_AVAILABILITY_BIT,
-                                           VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WITH_AVAILABILITY_BIT};
+static const VkQueryResultFlags result_flags[] = {
+    0, VK_QUERY_RESULT_64_BIT, VK_QUERY_RESULT_WITH_AVAILABILITY_BIT,
+    VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WITH_AVAILABILITY_BIT};
 
-TEST(results_on_the_host_in_each_form)
+TEST(results_on_the_host_with_each_flag)
 {
     const Queries queries = record_queries(COMPACTED_SIZE);
     submit();
-    for (uint32_t i = 0; i < COUNT(forms); i++) {
-        expect_on_host(&queries, FIRST_WRITTEN, WRITTEN_COUNT, forms[i] | VK_QUERY_RESULT_WAIT_BIT,
+    for (uint32_t i = 0; i < COUNT(result_flags); i++) {
+        expect_on_host(&queries, FIRST_WRITTEN, WRITTEN_COUNT, result_flags[i] | VK_QUERY_RESULT_WAIT_BIT,
                        VK_SUCCESS);
-        expect_on_host(&queries, 0, QUERY_COUNT, forms[i], VK_NOT_READY);
+        expect_on_host(&queries, 0, QUERY_COUNT, result_flags[i], VK_NOT_READY);
     }
 }
 
-TEST(results_copied_on_the_device_in_each_form)
+TEST(results_copied_on_the_device_with_each_flag)
 {
     const Queries queries = record_queries(VK_QUERY_TYPE_ACCELERATION_STRUCTURE_SERIALIZATION_SIZE_KHR);
-    for (uint32_t i = 0; i < COUNT(forms); i++) {
-        expect_on_device(&queries, FIRST_WRITTEN, WRITTEN_COUNT, forms[i] | VK_QUERY_RESULT_WAIT_BIT);
-        expect_on_device(&queries, FIRST_WRITTEN + 1, 2, forms[i]);
+    for (uint32_t i = 0; i < COUNT(result_flags); i++) {
+        expect_on_device(&queries, FIRST_WRITTEN, WRITTEN_COUNT, result_flags[i] | VK_QUERY_RESULT_WAIT_BIT);
+        expect_on_device(&queries, FIRST_WRITTEN + 1, 2, result_flags[i]);
     }
 }
 
@@ -107,18 +108,18 @@ TEST(hundreds_of_queries_are_written_and_copied_with_no_barrier_between)
     enum {
         MANY = 601
     };
-    const Structure *structures[] = {built(terrain(10), ALLOW_COMPACTION),
-                                     built(terrain(100), ALLOW_COMPACTION),
-                                     built(terrain(200), ALLOW_COMPACTION)};
-    uint64_t sizes[COUNT(structures)];
-    for (uint32_t i = 0; i < COUNT(structures); i++)
-        sizes[i] = property(structures[i], COMPACTED_SIZE);
+    const AccelStruct *accel_structs[] = {built(terrain(10), ALLOW_COMPACTION),
+                                          built(terrain(100), ALLOW_COMPACTION),
+                                          built(terrain(200), ALLOW_COMPACTION)};
+    uint64_t sizes[COUNT(accel_structs)];
+    for (uint32_t i = 0; i < COUNT(accel_structs); i++)
+        sizes[i] = property(accel_structs[i], COMPACTED_SIZE);
     VkAccelerationStructureKHR handles[MANY];
     for (uint32_t i = 0; i < MANY; i++)
-        handles[i] = structures[i % COUNT(structures)]->handle;
+        handles[i] = accel_structs[i % COUNT(accel_structs)]->handle;
 
     VkQueryPool pool = query_pool(COMPACTED_SIZE, MANY);
-    const Buffer results = buffer_dirty("query results", sizeof(uint32_t[MANY][2]), 4);
+    const Buffer results = buffer_create("query results", sizeof(uint32_t[MANY][2]), 4);
     vkCmdResetQueryPool(commands(), pool, 0, MANY);
     device.CmdWriteAccelerationStructuresPropertiesKHR(commands(), MANY, handles, COMPACTED_SIZE, pool, 0);
     vkCmdCopyQueryPoolResults(commands(), pool, 0, MANY, results.handle, results.offset, sizeof(uint32_t[2]),
@@ -153,16 +154,17 @@ TEST(a_reset_on_the_host_or_the_device_clears_its_range_alone)
 TEST(wait_blocks_until_the_queue_has_written)
 {
     const Geometry geometry = terrain(5000);
-    Structure *structure = describe(ALLOW_COMPACTION, 1, &geometry);
-    const Build planned = plan_build(structure);
+    AccelStruct *accel_struct = describe(ALLOW_COMPACTION, 1, &geometry);
+    const Build planned = plan_build(accel_struct);
     VkQueryPool pool = query_pool(COMPACTED_SIZE, 1);
     vkResetQueryPool(device.handle, pool, 0, 1);
     submit();
 
     VkCommandBuffer slow = begin_commands(VK_COMMAND_BUFFER_LEVEL_PRIMARY);
     record_builds(slow, 1, &planned);
-    structure_barrier(slow);
-    device.CmdWriteAccelerationStructuresPropertiesKHR(slow, 1, &structure->handle, COMPACTED_SIZE, pool, 0);
+    accel_struct_barrier(slow);
+    device.CmdWriteAccelerationStructuresPropertiesKHR(slow, 1, &accel_struct->handle, COMPACTED_SIZE, pool,
+                                                       0);
     CHECK(vkEndCommandBuffer(slow));
     const VkSubmitInfo info = {
         .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &slow};
@@ -172,7 +174,7 @@ TEST(wait_blocks_until_the_queue_has_written)
                                                   VK_QUERY_RESULT_WAIT_BIT);
     submit();
     CHECK(status);
-    assert_int_equal(size, property(structure, COMPACTED_SIZE));
+    assert_int_equal(size, property(accel_struct, COMPACTED_SIZE));
 }
 
 TEST(the_two_properties_of_maintenance1)
@@ -180,11 +182,11 @@ TEST(the_two_properties_of_maintenance1)
     skip_unless(device.layered || device.has_maintenance1, "the driver lacks the extension");
     const VkQueryType size = VK_QUERY_TYPE_ACCELERATION_STRUCTURE_SIZE_KHR;
     const VkQueryType pointers = VK_QUERY_TYPE_ACCELERATION_STRUCTURE_SERIALIZATION_BOTTOM_LEVEL_POINTERS_KHR;
-    const Structure *bottom = built(terrain(100), ALLOW_COMPACTION),
-                    *top = built(scattered_instances(9, bottom), 0);
+    const AccelStruct *blas = built(terrain(100), ALLOW_COMPACTION),
+                      *tlas = built(scattered_instances(9, blas), 0);
 
-    assert_in_range(property(bottom, size), property(bottom, COMPACTED_SIZE), bottom->storage.size);
-    assert_int_equal(property(compacted(bottom), size), property(bottom, COMPACTED_SIZE));
-    assert_int_equal(property(bottom, pointers), 0);
-    assert_int_equal(property(top, pointers), serialized(top)->handle_count);
+    assert_in_range(property(blas, size), property(blas, COMPACTED_SIZE), blas->storage.size);
+    assert_int_equal(property(compacted(blas), size), property(blas, COMPACTED_SIZE));
+    assert_int_equal(property(blas, pointers), 0);
+    assert_int_equal(property(tlas, pointers), serialized(tlas)->handle_count);
 }

@@ -5,7 +5,7 @@
 
 enum {
     USUAL_SEEDS = 24,
-    BOTTOM_COUNT = 3,
+    BLAS_COUNT = 3,
     CHAIN_LENGTH = 4
 };
 
@@ -41,70 +41,70 @@ static Geometry varied(Geometry geometry)
     return geometry;
 }
 
-static Structure *random_bottom(void)
+static AccelStruct *random_blas(void)
 {
-    const bool of_boxes = random_below(4) == 0;
+    const bool of_aabbs = random_below(4) == 0;
     Geometry geometries[3];
     const uint32_t count = 1 + random_below(COUNT(geometries));
     for (uint32_t i = 0; i < count; i++) {
         /* The first is never empty, so that there is something to hit. */
         const uint32_t size = random_count() + (i ? 0 : 4);
-        geometries[i] = varied(of_boxes          ? scattered_boxes(size)
+        geometries[i] = varied(of_aabbs          ? scattered_aabbs(size)
                                : random_below(2) ? terrain(size)
                                                  : scattered_triangles(size));
     }
-    Structure *structure = describe(random_flags(), count, geometries);
-    structure->geometry_pointers = random_below(2);
-    return structure;
+    AccelStruct *accel_struct = describe(random_flags(), count, geometries);
+    accel_struct->geometry_pointers = random_below(2);
+    return accel_struct;
 }
 
-static Structure *random_action(Structure *structure)
+static AccelStruct *random_action(AccelStruct *accel_struct)
 {
     const uint32_t action = random_below(6);
-    if (action < 2 && structure->flags & ALLOW_UPDATE) {
-        for (uint32_t i = 0; i < structure->geometry_count; i++)
-            shake(structure->geometries[i], 0.03f);
-        return action ? update(structure) : updated_copy(structure);
+    if (action < 2 && (accel_struct->flags & ALLOW_UPDATE)) {
+        for (uint32_t i = 0; i < accel_struct->geometry_count; i++)
+            jitter(accel_struct->geometries[i], 0.03f);
+        return action ? update(accel_struct) : updated_copy(accel_struct);
     }
-    if (action == 2 && structure->flags & ALLOW_COMPACTION)
-        return compacted(structure);
+    if (action == 2 && (accel_struct->flags & ALLOW_COMPACTION))
+        return compacted(accel_struct);
     if (action == 3)
-        return cloned(structure);
+        return cloned(accel_struct);
     if (action == 4)
-        return deserialized(serialized(structure), structure);
-    return build(describe(random_flags(), structure->geometry_count, structure->geometries));
+        return deserialized(serialized(accel_struct), accel_struct);
+    return build(describe(random_flags(), accel_struct->geometry_count, accel_struct->geometries));
 }
 
-static Structure *random_chain(Structure *structure)
+static AccelStruct *random_chain(AccelStruct *accel_struct)
 {
     for (uint32_t left = random_below(CHAIN_LENGTH + 1); left; left--) {
-        Structure *next = random_action(structure);
-        if (next != structure)
-            buffer_spoil(structure->storage);
-        structure = next;
+        AccelStruct *next = random_action(accel_struct);
+        if (next != accel_struct)
+            buffer_poison(accel_struct->storage);
+        accel_struct = next;
     }
-    return structure;
+    return accel_struct;
 }
 
 static void check_seed(uint32_t seed)
 {
     context("seed %u", seed);
     random_seed(seed);
-    Structure *bottoms[BOTTOM_COUNT];
-    Build builds[BOTTOM_COUNT];
-    for (uint32_t i = 0; i < BOTTOM_COUNT; i++)
-        builds[i] = plan_build(bottoms[i] = random_bottom());
-    run_builds(BOTTOM_COUNT, builds);
-    for (uint32_t i = 0; i < BOTTOM_COUNT; i++)
-        bottoms[i] = random_chain(bottoms[i]);
+    AccelStruct *blases[BLAS_COUNT];
+    Build builds[BLAS_COUNT];
+    for (uint32_t i = 0; i < BLAS_COUNT; i++)
+        builds[i] = plan_build(blases[i] = random_blas());
+    run_builds(BLAS_COUNT, builds);
+    for (uint32_t i = 0; i < BLAS_COUNT; i++)
+        blases[i] = random_chain(blases[i]);
 
-    const Geometry placed = scattered_instances(BOTTOM_COUNT + random_count() / 16, NULL);
+    const Geometry placed = scattered_instances(BLAS_COUNT + random_count() / 16, NULL);
     for (uint32_t i = 0; i < placed.count; i++) {
-        placed.instances[i].of = bottoms[i % BOTTOM_COUNT];
+        placed.instances[i].blas = blases[i % BLAS_COUNT];
         placed.instances[i].flags = random_below(12);
     }
     expect_scene(random_chain(built(varied(placed), random_flags())));
-    start_afresh();
+    reset_test_state();
 }
 
 TEST(each_seed)

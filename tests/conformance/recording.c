@@ -1,13 +1,13 @@
-/* Command buffers of every sort, and the synchronisation between commands. */
+/* Command buffers of every kind, and the synchronisation between commands. */
 #include <pthread.h>
 
 #include "support/expect.h"
-#include "support/towers.h"
+#include "support/tlas_array.h"
 
-/* A small and a large bottom level, and a top level over both. */
+/* A small and a large BLAS, and a TLAS over both. */
 typedef struct Frame {
-    Structure *bottoms[2], *top;
-    Build bottom_builds[2], top_build;
+    AccelStruct *blases[2], *tlas;
+    Build blas_builds[2], tlas_build;
 } Frame;
 
 static Frame plan_frame(void)
@@ -15,23 +15,23 @@ static Frame plan_frame(void)
     Frame frame;
     const Geometry placed = scattered_instances(4, NULL);
     for (uint32_t i = 0; i < 2; i++) {
-        frame.bottoms[i] = describe(0, 1, (Geometry[]){terrain(i ? 1100 : 50)});
-        frame.bottom_builds[i] = plan_build(frame.bottoms[i]);
-        placed.instances[i].of = placed.instances[i + 2].of = frame.bottoms[i];
+        frame.blases[i] = describe(0, 1, (Geometry[]){terrain(i ? 1100 : 50)});
+        frame.blas_builds[i] = plan_build(frame.blases[i]);
+        placed.instances[i].blas = placed.instances[i + 2].blas = frame.blases[i];
     }
-    frame.top = describe(0, 1, &placed);
-    frame.top_build = plan_build(frame.top);
+    frame.tlas = describe(0, 1, &placed);
+    frame.tlas_build = plan_build(frame.tlas);
     return frame;
 }
 
 /* Allocates nothing, so any thread may call it. */
 static void record_frame(VkCommandBuffer command_buffer, const Frame *frame)
 {
-    const Build *builds[] = {&frame->bottom_builds[0], &frame->bottom_builds[1], &frame->top_build};
+    const Build *builds[] = {&frame->blas_builds[0], &frame->blas_builds[1], &frame->tlas_build};
     for (uint32_t i = 0; i < COUNT(builds); i++) {
         const VkAccelerationStructureBuildRangeInfoKHR *ranges = builds[i]->ranges;
-        if (builds[i] == &frame->top_build)
-            structure_barrier(command_buffer);
+        if (builds[i] == &frame->tlas_build)
+            accel_struct_barrier(command_buffer);
         device.CmdBuildAccelerationStructuresKHR(command_buffer, 1, &builds[i]->info, &ranges);
     }
 }
@@ -44,18 +44,18 @@ static VkCommandBuffer recorded_frame(const Frame *frame, VkCommandBufferLevel l
     return command_buffer;
 }
 
-static void expect_one_command_buffer_to_do(void (*before_rays)(VkCommandBuffer command_buffer))
+static void check_build_and_trace_with(void (*before_rays)(VkCommandBuffer command_buffer))
 {
     const Frame frame = plan_frame();
-    const Ray *rays = probing_rays(frame.top, 64);
+    const Ray *rays = sample_rays(frame.tlas, 64);
     const Trace prepared = trace_prepare(64, rays);
     record_frame(commands(), &frame);
     before_rays(commands());
-    trace_record(commands(), &prepared, frame.top, query_shader());
-    assert_true(expect_results(frame.top, 64, rays, trace_collect(&prepared)) > 0);
+    trace_record(commands(), &prepared, frame.tlas, query_shader());
+    assert_true(expect_results(frame.tlas, 64, rays, trace_collect(&prepared)) > 0);
 }
 
-static void first_api_barrier(VkCommandBuffer command_buffer)
+static void legacy_barrier(VkCommandBuffer command_buffer)
 {
     barrier(command_buffer, VK_PIPELINE_STAGE_ACCELERATION_STRUCTURE_BUILD_BIT_KHR,
             VK_ACCESS_ACCELERATION_STRUCTURE_WRITE_BIT_KHR, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
@@ -75,7 +75,7 @@ static VkDependencyInfo build_to_rays(void)
         .sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO, .memoryBarrierCount = 1, .pMemoryBarriers = &memory};
 }
 
-static void second_api_barrier(VkCommandBuffer command_buffer)
+static void synchronization2_barrier(VkCommandBuffer command_buffer)
 {
     vkCmdPipelineBarrier2(command_buffer, (VkDependencyInfo[]){build_to_rays()});
 }
@@ -101,15 +101,15 @@ static void event_and_timestamp(VkCommandBuffer command_buffer)
 
 TEST(builds_and_rays_in_one_command_buffer)
 {
-    expect_one_command_buffer_to_do(first_api_barrier);
-    expect_one_command_buffer_to_do(second_api_barrier);
-    expect_one_command_buffer_to_do(event_and_timestamp);
+    check_build_and_trace_with(legacy_barrier);
+    check_build_and_trace_with(synchronization2_barrier);
+    check_build_and_trace_with(event_and_timestamp);
 }
 
 TEST(a_queue_without_graphics)
 {
-    device_enter(&(DeviceOptions){.compute_only = true});
-    expect_one_command_buffer_to_do(first_api_barrier);
+    device_push(&(DeviceOptions){.compute_only = true});
+    check_build_and_trace_with(legacy_barrier);
 }
 
 TEST(a_secondary_command_buffer)
@@ -118,25 +118,25 @@ TEST(a_secondary_command_buffer)
     vkCmdExecuteCommands(commands(), 1,
                          (VkCommandBuffer[]){recorded_frame(&frame, VK_COMMAND_BUFFER_LEVEL_SECONDARY)});
     submit();
-    expect_scene(frame.top);
+    expect_scene(frame.tlas);
 }
 
-TEST(a_recording_reads_its_inputs_each_time_it_runs)
+TEST(a_command_buffer_reads_its_inputs_at_each_submission)
 {
     const Frame frame = plan_frame();
     VkCommandBuffer recorded = recorded_frame(&frame, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
     for (int run = 0; run < 2; run++) {
         for (uint32_t i = 0; i < 2; i++) {
-            shake(frame.bottoms[i]->geometries[0], 0.05f);
-            buffer_write(frame.bottom_builds[i].inputs[0].data, frame.bottoms[i]->geometries[0].vertices);
-            frame.bottoms[i]->contents = contents_of(frame.bottoms[i]);
+            jitter(frame.blases[i]->geometries[0], 0.05f);
+            buffer_write(frame.blas_builds[i].inputs[0].data, frame.blases[i]->geometries[0].vertices);
+            frame.blases[i]->contents = contents_of(frame.blases[i]);
         }
         submit_commands(recorded);
-        expect_scene(frame.top);
+        expect_scene(frame.tlas);
     }
 }
 
-TEST(a_command_buffer_is_reset_and_recorded_anew)
+TEST(a_command_buffer_is_reset_and_recorded_again)
 {
     const Frame dropped = plan_frame();
     VkCommandBuffer reused = recorded_frame(&dropped, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
@@ -149,22 +149,22 @@ TEST(a_command_buffer_is_reset_and_recorded_anew)
         record_frame(reused, &frame);
         CHECK(vkEndCommandBuffer(reused));
         submit_commands(reused);
-        expect_scene(frame.top);
+        expect_scene(frame.tlas);
     }
 }
 
 TEST(builds_share_scratch_across_a_barrier)
 {
     Frame frame = plan_frame();
-    Build *builds = frame.bottom_builds;
+    Build *builds = frame.blas_builds;
     assert_true(builds[0].scratch.size <= builds[1].scratch.size);
     builds[0].info.scratchData = builds[1].info.scratchData;
     for (uint32_t i = 2; i--;) {
         record_builds(commands(), 1, &builds[i]);
-        structure_barrier(commands());
+        accel_struct_barrier(commands());
     }
-    run_builds(1, &frame.top_build);
-    expect_scene(frame.top);
+    run_builds(1, &frame.tlas_build);
+    expect_scene(frame.tlas);
 }
 
 typedef struct Worker {
@@ -187,7 +187,7 @@ static void *work(void *argument)
 /* On a new device, so that the threads race to create the kernels. */
 TEST(many_threads_record_at_once)
 {
-    device_enter(&(DeviceOptions){0});
+    device_push(&(DeviceOptions){0});
     Worker workers[6];
     pthread_barrier_t start;
     assert_int_equal(pthread_barrier_init(&start, NULL, COUNT(workers)), 0);
@@ -204,26 +204,26 @@ TEST(many_threads_record_at_once)
     for (uint32_t i = 0; i < COUNT(workers); i++) {
         CHECK(workers[i].result);
         submit_commands(workers[i].command_buffer);
-        expect_scene(workers[i].frame.top);
+        expect_scene(workers[i].frame.tlas);
     }
 }
 
-typedef struct Maker {
+typedef struct Creator {
     pthread_t thread;
     pthread_barrier_t *start;
     Buffer storage;
     VkPrivateDataSlot slot;
     /* cmocka can fail a test only from the main thread. */
-    uint32_t faults;
-} Maker;
+    uint32_t errors;
+} Creator;
 
-static bool make_and_destroy_objects(const Maker *maker)
+static bool create_and_destroy_objects(const Creator *creator)
 {
-    const VkAccelerationStructureCreateInfoKHR structure_info = {
+    const VkAccelerationStructureCreateInfoKHR accel_struct_info = {
         .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_CREATE_INFO_KHR,
-        .buffer = maker->storage.handle,
-        .offset = maker->storage.offset,
-        .size = maker->storage.size,
+        .buffer = creator->storage.handle,
+        .offset = creator->storage.offset,
+        .size = creator->storage.size,
         .type = VK_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL_KHR,
     };
     const VkBufferCreateInfo buffer_info = {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
@@ -238,53 +238,54 @@ static bool make_and_destroy_objects(const Maker *maker)
     VkCommandBufferAllocateInfo commands_info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
                                                  .commandBufferCount = 1};
     const VkObjectType type = VK_OBJECT_TYPE_ACCELERATION_STRUCTURE_KHR;
-    VkAccelerationStructureKHR structure;
+    VkAccelerationStructureKHR accel_struct;
     VkBuffer buffer;
     VkQueryPool queries;
-    if (device.CreateAccelerationStructureKHR(device.handle, &structure_info, NULL, &structure) ||
-        vkSetPrivateData(device.handle, type, (uint64_t)structure, maker->slot, maker->storage.offset) ||
+    if (device.CreateAccelerationStructureKHR(device.handle, &accel_struct_info, NULL, &accel_struct) ||
+        vkSetPrivateData(device.handle, type, (uint64_t)accel_struct, creator->slot,
+                         creator->storage.offset) ||
         vkCreateBuffer(device.handle, &buffer_info, NULL, &buffer) ||
         vkCreateQueryPool(device.handle, &queries_info, NULL, &queries) ||
         vkCreateCommandPool(device.handle, &pool_info, NULL, &commands_info.commandPool) ||
         vkAllocateCommandBuffers(device.handle, &commands_info, (VkCommandBuffer[1]){0}))
         return false;
     uint64_t value;
-    vkGetPrivateData(device.handle, type, (uint64_t)structure, maker->slot, &value);
+    vkGetPrivateData(device.handle, type, (uint64_t)accel_struct, creator->slot, &value);
     vkDestroyCommandPool(device.handle, commands_info.commandPool, NULL);
     vkDestroyQueryPool(device.handle, queries, NULL);
     vkDestroyBuffer(device.handle, buffer, NULL);
-    device.DestroyAccelerationStructureKHR(device.handle, structure, NULL);
-    return value == maker->storage.offset;
+    device.DestroyAccelerationStructureKHR(device.handle, accel_struct, NULL);
+    return value == creator->storage.offset;
 }
 
-static void *keep_making(void *argument)
+static void *create_repeatedly(void *argument)
 {
-    Maker *maker = argument;
-    pthread_barrier_wait(maker->start);
+    Creator *creator = argument;
+    pthread_barrier_wait(creator->start);
     for (int round = 0; round < 200; round++)
-        maker->faults += !make_and_destroy_objects(maker);
+        creator->errors += !create_and_destroy_objects(creator);
     return NULL;
 }
 
-TEST(many_threads_make_and_destroy_objects_at_once)
+TEST(many_threads_create_and_destroy_objects_at_once)
 {
-    enter_with(NULL, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRIVATE_DATA_FEATURES);
+    push_device_with(NULL, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRIVATE_DATA_FEATURES);
     const VkPrivateDataSlotCreateInfo info = {.sType = VK_STRUCTURE_TYPE_PRIVATE_DATA_SLOT_CREATE_INFO};
     VkPrivateDataSlot slot;
     CHECK(vkCreatePrivateDataSlot(device.handle, &info, NULL, &slot));
-    Maker makers[4];
+    Creator creators[4];
     pthread_barrier_t start;
-    assert_int_equal(pthread_barrier_init(&start, NULL, COUNT(makers)), 0);
-    for (Maker *maker = makers; maker < makers + COUNT(makers); maker++) {
-        *maker = (Maker){.start = &start, .storage = buffer_dirty("structure", 1024, 0), .slot = slot};
-        assert_int_equal(pthread_create(&maker->thread, NULL, keep_making, maker), 0);
+    assert_int_equal(pthread_barrier_init(&start, NULL, COUNT(creators)), 0);
+    for (Creator *creator = creators; creator < creators + COUNT(creators); creator++) {
+        *creator = (Creator){.start = &start, .storage = buffer_create("structure", 1024, 0), .slot = slot};
+        assert_int_equal(pthread_create(&creator->thread, NULL, create_repeatedly, creator), 0);
     }
-    uint32_t faults = 0;
-    for (Maker *maker = makers; maker < makers + COUNT(makers); maker++) {
-        pthread_join(maker->thread, NULL);
-        faults += maker->faults;
+    uint32_t errors = 0;
+    for (Creator *creator = creators; creator < creators + COUNT(creators); creator++) {
+        pthread_join(creator->thread, NULL);
+        errors += creator->errors;
     }
     pthread_barrier_destroy(&start);
     vkDestroyPrivateDataSlot(device.handle, slot, NULL);
-    assert_int_equal(faults, 0);
+    assert_int_equal(errors, 0);
 }

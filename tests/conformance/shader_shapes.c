@@ -1,5 +1,5 @@
 /* Runs the modules of tests/unit/spirv/assembly/shapes.spvasm, in the scene that frame.spvasm describes. */
-#include "support/towers.h"
+#include "support/tlas_array.h"
 
 #include "../unit/spirv/cases.h"
 
@@ -10,7 +10,7 @@ static const Case shapes[] = {
 };
 
 enum {
-    STRUCTURE_BINDINGS = 3,
+    TLAS_BINDINGS = 3,
     DESCRIPTORS = 5,
 };
 
@@ -28,21 +28,21 @@ typedef struct Frame {
     VkDeviceAddress address;
 } Frame;
 
-static const Structure *wall_at(uint32_t distance)
+static const AccelStruct *tlas_with_triangle_at(uint32_t distance)
 {
-    const Geometry wall = triangles(1);
-    set_flat_triangle(wall, 0, vec(0, 0, (float)distance), 1);
-    return top_of(built(wall, 0));
+    const Geometry geometry = triangles(1);
+    set_flat_triangle(geometry, 0, vec(0, 0, (float)distance), 1);
+    return tlas_of(built(geometry, 0));
 }
 
 static Frame frame(void)
 {
-    const VkDescriptorType structure = VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR;
+    const VkDescriptorType tlas_type = VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR;
     const VkDescriptorSetLayoutBinding bindings[] = {
-        {0, structure, 1, VK_SHADER_STAGE_COMPUTE_BIT, NULL},
-        {1, structure, 2, VK_SHADER_STAGE_COMPUTE_BIT, NULL},
-        {2, structure, 2, VK_SHADER_STAGE_COMPUTE_BIT, NULL},
-        {STRUCTURE_BINDINGS, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, VK_SHADER_STAGE_COMPUTE_BIT, NULL},
+        {0, tlas_type, 1, VK_SHADER_STAGE_COMPUTE_BIT, NULL},
+        {1, tlas_type, 2, VK_SHADER_STAGE_COMPUTE_BIT, NULL},
+        {2, tlas_type, 2, VK_SHADER_STAGE_COMPUTE_BIT, NULL},
+        {TLAS_BINDINGS, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, VK_SHADER_STAGE_COMPUTE_BIT, NULL},
     };
     const VkDescriptorSetLayoutCreateInfo set_info = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
                                                       NULL, 0, COUNT(bindings), bindings};
@@ -50,15 +50,15 @@ static Frame frame(void)
     CHECK(vkCreateDescriptorSetLayout(device.handle, &set_info, NULL, &set_layout));
     OWN(vkDestroyDescriptorSetLayout, set_layout);
 
-    Frame made = {.exchange = buffer_dirty("exchange", sizeof(Exchange), 0),
-                  .address = wall_at(DESCRIPTORS + 1)->address};
+    Frame made = {.exchange = buffer_create("exchange", sizeof(Exchange), 0),
+                  .address = tlas_with_triangle_at(DESCRIPTORS + 1)->address};
     const VkPipelineLayoutCreateInfo layout = {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
                                                .setLayoutCount = 1,
                                                .pSetLayouts = &set_layout};
     CHECK(vkCreatePipelineLayout(device.handle, &layout, NULL, &made.layout));
     OWN(vkDestroyPipelineLayout, made.layout);
 
-    const VkDescriptorPoolSize sizes[] = {{structure, DESCRIPTORS}, {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1}};
+    const VkDescriptorPoolSize sizes[] = {{tlas_type, DESCRIPTORS}, {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1}};
     const VkDescriptorPoolCreateInfo pool = {
         VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, NULL, 0, 1, COUNT(sizes), sizes};
     VkDescriptorSetAllocateInfo set = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, NULL, VK_NULL_HANDLE,
@@ -67,14 +67,14 @@ static Frame frame(void)
     OWN(vkDestroyDescriptorPool, set.descriptorPool);
     CHECK(vkAllocateDescriptorSets(device.handle, &set, &made.set));
 
-    VkAccelerationStructureKHR walls[DESCRIPTORS];
+    VkAccelerationStructureKHR tlases[DESCRIPTORS];
     for (uint32_t i = 0; i < DESCRIPTORS; i++)
-        walls[i] = wall_at(i + 1)->handle;
+        tlases[i] = tlas_with_triangle_at(i + 1)->handle;
     const VkDescriptorBufferInfo buffer = {made.exchange.handle, made.exchange.offset, made.exchange.size};
-    /* The first write runs on through all the bindings of structures. */
+    /* The first write rolls over into all the TLAS bindings. */
     const VkWriteDescriptorSet writes[] = {
-        structure_write(made.set, 0, DESCRIPTORS, walls),
-        {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, NULL, made.set, STRUCTURE_BINDINGS, 0, 1,
+        tlas_descriptor_write(made.set, 0, DESCRIPTORS, tlases),
+        {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, NULL, made.set, TLAS_BINDINGS, 0, 1,
          VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, NULL, &buffer, NULL},
     };
     vkUpdateDescriptorSets(device.handle, COUNT(writes), writes, 0, NULL);
@@ -125,7 +125,7 @@ TEST(shapes_that_validators_reject)
 
 TEST(a_non_uniform_index)
 {
-    enter_with(NULL, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_INDEXING_FEATURES);
+    push_device_with(NULL, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_INDEXING_FEATURES);
     expect_shapes("ShaderNonUniform", false);
     if (device.layered && !validation_is_above())
         expect_shapes("ShaderNonUniform", true);
@@ -133,14 +133,14 @@ TEST(a_non_uniform_index)
 
 TEST(an_address_of_64_bits)
 {
-    device_enter(&(DeviceOptions){.wide_integers = true});
+    device_push(&(DeviceOptions){.shader_int64 = true});
     skip_unless(device.features.shaderInt64, "the device has no 64-bit integers");
     expect_shapes("Int64", false);
 }
 
 TEST(position_fetch)
 {
-    enter_with_position_fetch();
+    push_device_with_position_fetch();
     expect_shapes("RayQueryPositionFetchKHR", false);
 }
 

@@ -1,5 +1,5 @@
 /* Ray queries in the graphics stages. */
-#include "support/towers.h"
+#include "support/tlas_array.h"
 
 #include "helpers_frag.h"
 #include "stage_frag.h"
@@ -66,7 +66,7 @@ static uint32_t describe_stages(VkShaderStageFlagBits tracing, Shader fragment,
                                 VkPipelineShaderStageCreateInfo *stages)
 {
     static const VkSpecializationMapEntry entries[] = {{0, 0, 4}, {1, 4, 4}, {2, 8, 4}};
-    const VkDeviceAddress one = buffer_holding("one", &(float){1}, sizeof(float), 0).address;
+    const VkDeviceAddress one = buffer_with_data("one", &(float){1}, sizeof(float), 0).address;
     const uint32_t constants[] = {VK_TRUE, (uint32_t)one, (uint32_t)(one >> 32)};
     const VkSpecializationInfo traces = {COUNT(entries), entries, sizeof constants,
                                          duplicate(constants, sizeof constants)};
@@ -75,17 +75,18 @@ static uint32_t describe_stages(VkShaderStageFlagBits tracing, Shader fragment,
     const Shader shaders[] = {SHADER(stage_vert), SHADER(stage_tesc), SHADER(stage_tese),
                               SHADER(stage_geom), fragment,           {0},
                               SHADER(stage_task), SHADER(stage_mesh)};
-    const uint32_t first = tracing & MESH_SHADING ? VK_SHADER_STAGE_MESH_BIT_EXT : VK_SHADER_STAGE_VERTEX_BIT;
-    const uint32_t needed = first | tracing | (tracing & TESSELLATION ? TESSELLATION : 0);
+    const uint32_t first =
+        (tracing & MESH_SHADING) ? VK_SHADER_STAGE_MESH_BIT_EXT : VK_SHADER_STAGE_VERTEX_BIT;
+    const uint32_t needed = first | tracing | ((tracing & TESSELLATION) ? TESSELLATION : 0);
     uint32_t count = 0;
     for (uint32_t i = 0; i < COUNT(shaders); i++)
-        if (needed >> i & 1)
+        if ((needed >> i) & 1)
             stages[count++] = (VkPipelineShaderStageCreateInfo){
                 .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                 .stage = 1u << i,
                 .module = shader_module(shaders[i]),
                 .pName = "main",
-                .pSpecializationInfo = tracing >> i & 1 ? duplicate(&traces, sizeof traces) : NULL,
+                .pSpecializationInfo = ((tracing >> i) & 1) ? duplicate(&traces, sizeof traces) : NULL,
             };
     return count;
 }
@@ -103,8 +104,8 @@ static void create_pipeline(Draw *draw, VkShaderStageFlagBits tracing, Shader fr
         .pInputAssemblyState =
             &(VkPipelineInputAssemblyStateCreateInfo){
                 .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
-                .topology = tracing & TESSELLATION ? VK_PRIMITIVE_TOPOLOGY_PATCH_LIST
-                                                   : VK_PRIMITIVE_TOPOLOGY_POINT_LIST,
+                .topology = (tracing & TESSELLATION) ? VK_PRIMITIVE_TOPOLOGY_PATCH_LIST
+                                                     : VK_PRIMITIVE_TOPOLOGY_POINT_LIST,
             },
         .pTessellationState =
             &(VkPipelineTessellationStateCreateInfo){
@@ -135,8 +136,8 @@ static void create_pipeline(Draw *draw, VkShaderStageFlagBits tracing, Shader fr
     CHECK(vkCreateGraphicsPipelines(device.handle, VK_NULL_HANDLE, 1, &info, NULL, &draw->pipeline));
 }
 
-/* Rebuilds the top level, and draws a point, or runs a task or mesh invocation, for each ray. */
-static const Result *draw_rays(Structure *top, const Ray *rays, VkShaderStageFlagBits tracing,
+/* Rebuilds the TLAS, and draws a point, or runs a task or mesh invocation, for each ray. */
+static const Result *draw_rays(AccelStruct *tlas, const Ray *rays, VkShaderStageFlagBits tracing,
                                Shader fragment)
 {
     skip_unless(device.features.vertexPipelineStoresAndAtomics && device.features.fragmentStoresAndAtomics,
@@ -150,10 +151,10 @@ static const Result *draw_rays(Structure *top, const Ray *rays, VkShaderStageFla
         .framebuffer = draw->framebuffer,
         .renderArea.extent = {SIDE, SIDE},
     };
-    record_builds(commands(), 1, (Build[]){plan_build(top)});
+    record_builds(commands(), 1, (Build[]){plan_build(tlas)});
     vkCmdBeginRenderPass(commands(), &begin, VK_SUBPASS_CONTENTS_INLINE);
     vkCmdBindPipeline(commands(), VK_PIPELINE_BIND_POINT_GRAPHICS, draw->pipeline);
-    trace_bind(commands(), VK_PIPELINE_BIND_POINT_GRAPHICS, &prepared, top);
+    trace_bind(commands(), VK_PIPELINE_BIND_POINT_GRAPHICS, &prepared, tlas);
     if (tracing & MESH_SHADING)
         DEVICE_FUNCTION(vkCmdDrawMeshTasksEXT)(commands(), RAY_COUNT / SIDE, 1, 1);
     else
@@ -165,10 +166,10 @@ static const Result *draw_rays(Structure *top, const Ray *rays, VkShaderStageFla
 static void expect_stage(VkShaderStageFlagBits stage)
 {
     const Geometry placed = scattered_instances(6, built(terrain(200), 0));
-    placed.instances[0].of = built(scattered_boxes(30), 0);
-    Structure *top = built(placed, 0);
-    const Ray *rays = probing_rays(top, RAY_COUNT);
-    assert_true(expect_results(top, RAY_COUNT, rays, draw_rays(top, rays, stage, SHADER(stage_frag))) >
+    placed.instances[0].blas = built(scattered_aabbs(30), 0);
+    AccelStruct *tlas = built(placed, 0);
+    const Ray *rays = sample_rays(tlas, RAY_COUNT);
+    assert_true(expect_results(tlas, RAY_COUNT, rays, draw_rays(tlas, rays, stage, SHADER(stage_frag))) >
                 RAY_COUNT / 4);
 }
 
@@ -200,26 +201,26 @@ TEST(fragment)
     expect_stage(VK_SHADER_STAGE_FRAGMENT_BIT);
 }
 
-static void enter_with_mesh_shading(void)
+static void push_device_with_mesh_shading(void)
 {
     VkPhysicalDeviceMeshShaderFeaturesEXT *features = allocate(1, sizeof *features);
     *features = (VkPhysicalDeviceMeshShaderFeaturesEXT){
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT,
         .taskShader = VK_TRUE,
         .meshShader = VK_TRUE};
-    device_enter(
+    device_push(
         &(DeviceOptions){.extensions = EXTENSIONS(VK_EXT_MESH_SHADER_EXTENSION_NAME), .features = features});
 }
 
 TEST(task_shader)
 {
-    enter_with_mesh_shading();
+    push_device_with_mesh_shading();
     expect_stage(VK_SHADER_STAGE_TASK_BIT_EXT);
 }
 
 TEST(mesh_shader)
 {
-    enter_with_mesh_shading();
+    push_device_with_mesh_shading();
     expect_stage(VK_SHADER_STAGE_MESH_BIT_EXT);
 }
 
@@ -228,11 +229,11 @@ static const Result *draw_slope(void)
 {
     const Geometry slope = triangles(1);
     set_triangle(slope, 0, vec(-8, -8, 94), vec(64, -8, 130), vec(-8, 64, 112));
-    return draw_rays(top_of(built(slope, 0)), allocate(RAY_COUNT, sizeof(Ray)), VK_SHADER_STAGE_FRAGMENT_BIT,
+    return draw_rays(tlas_of(built(slope, 0)), allocate(RAY_COUNT, sizeof(Ray)), VK_SHADER_STAGE_FRAGMENT_BIT,
                      SHADER(helpers_frag));
 }
 
-TEST(helper_invocations_leave_real_pixels_alone)
+TEST(helper_invocations_do_not_disturb_covered_pixels)
 {
     const Result *results = draw_slope();
     for (uint32_t y = 0; y < SIDE; y++)

@@ -1,50 +1,50 @@
-/* Serialized structures that another version or another device wrote. The files in fixtures/ are a promise:
- * neither they nor the scenes here may ever change. */
+/* Serialized acceleration structures that another version or another device wrote. The files in fixtures/ fix
+ * the released format: neither they nor the scenes here may ever change. */
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "support/expect.h"
 
 enum {
-    BOTTOM_COUNT = 3,
-    TOP_COUNT = 2,
+    BLAS_COUNT = 3,
+    TLAS_COUNT = 2,
     MAX_FILE_SIZE = 1 << 20
 };
 
-static const char *const names[BOTTOM_COUNT + TOP_COUNT] = {"triangles", "boxes", "split", "instances",
-                                                            "opened"};
+static const char *const names[BLAS_COUNT + TLAS_COUNT] = {"triangles", "boxes", "split", "instances",
+                                                           "opened"};
 
-/* Exact in floats, and owing nothing to the suite's random numbers. Within the cube from -1 to 1. */
+/* Exact in floats, and independent of the suite's random numbers. Within the cube from -1 to 1. */
 static Vec point(uint32_t i)
 {
-    return vec((float)(i * 37 % 127) / 64 - 1, (float)(i * 59 % 113) / 64 - 1,
-               (float)(i * 83 % 109) / 64 - 1);
+    return vec((float)((i * 37) % 127) / 64 - 1, (float)((i * 59) % 113) / 64 - 1,
+               (float)((i * 83) % 109) / 64 - 1);
 }
 
-static Structure *strip_and_loose_triangles(void)
+static AccelStruct *strip_and_triangle_soup(void)
 {
-    const Geometry strip = opaque(mesh(60, 62)), loose = triangles(20);
+    const Geometry strip = opaque(mesh(60, 62)), soup = triangles(20);
     for (uint32_t i = 0; i < strip.vertex_count; i++)
         strip.vertices[i] = vec((float)i / 32 - 1, (float)(i % 2), (float)(i % 5) / 32);
     for (uint32_t i = 0; i < strip.count; i++)
-        set_indices(strip, i, i + i % 2, i + 1 - i % 2, i + 2);
-    for (uint32_t i = 0; i < loose.count; i++)
-        set_flat_triangle(loose, i, point(i), 0.25f);
-    deactivate(loose, 7);
-    return describe(ALLOW_UPDATE | ALLOW_COMPACTION, 3, (Geometry[]){strip, triangles(0), loose});
+        set_indices(strip, i, i + (i % 2), i + 1 - (i % 2), i + 2);
+    for (uint32_t i = 0; i < soup.count; i++)
+        set_flat_triangle(soup, i, point(i), 0.25f);
+    deactivate(soup, 7);
+    return describe(ALLOW_UPDATE | ALLOW_COMPACTION, 3, (Geometry[]){strip, triangles(0), soup});
 }
 
-static Structure *some_boxes(void)
+static AccelStruct *some_aabbs(void)
 {
-    const Geometry geometry = boxes(30);
+    const Geometry geometry = aabbs(30);
     for (uint32_t i = 0; i < geometry.count; i++)
-        geometry.boxes[i] = box_about(point(i), 0.125f);
+        geometry.aabbs[i] = aabb_around(point(i), 0.125f);
     deactivate(geometry, 11);
     return describe(ALLOW_UPDATE | ALLOW_COMPACTION, 1, &geometry);
 }
 
-/* Only a large build splits, and inactive triangles take no room. */
-static Structure *split_triangles(void)
+/* Only a large build splits, and inactive triangles take no space. */
+static AccelStruct *split_triangles(void)
 {
     const Geometry geometry = splittable(triangles(1100));
     for (uint32_t i = 0; i < geometry.count; i++) {
@@ -55,33 +55,32 @@ static Structure *split_triangles(void)
     return describe(FAST_TRACE | ALLOW_COMPACTION, 1, &geometry);
 }
 
-static Structure *some_instances(Structure *const *bottoms, float spread, uint32_t flags)
+static AccelStruct *some_instances(AccelStruct *const *blases, float spread, uint32_t flags)
 {
     const Geometry geometry = instances(20);
     for (uint32_t i = 0; i < geometry.count; i++) {
         const Vec at = times(point(i), spread);
         geometry.instances[i] = (Instance){
-            .of = i % 4 < BOTTOM_COUNT ? bottoms[i % 4] : NULL,
-            .transform = {{{0, 1, 0.25f, at.x}, {i % 3 ? 1 : -1, 0, 0, at.y}, {0, 0.5f, 1, at.z}}},
-            .mask = 1u << i % 8,
+            .blas = (i % 4) < BLAS_COUNT ? blases[i % 4] : NULL,
+            .transform = {{{0, 1, 0.25f, at.x}, {(i % 3) ? 1 : -1, 0, 0, at.y}, {0, 0.5f, 1, at.z}}},
+            .mask = 1u << (i % 8),
             .custom_index = 0xFFFFFF - i,
-            .record_offset = 1000 * i,
+            .sbt_offset = 1000 * i,
             .flags = i % 12,
         };
     }
     return describe(flags | ALLOW_COMPACTION, 1, &geometry);
 }
 
-/* A top level needs the bottom levels before it to exist. */
-static Structure *scene(uint32_t index, Structure *const *before)
+/* A TLAS needs the BLASes before it to exist. */
+static AccelStruct *scene(uint32_t index, AccelStruct *const *before)
 {
-    Structure *(*const bottoms[BOTTOM_COUNT])(void) = {strip_and_loose_triangles, some_boxes,
-                                                       split_triangles};
+    AccelStruct *(*const blases[BLAS_COUNT])(void) = {strip_and_triangle_soup, some_aabbs, split_triangles};
     context("%s", names[index]);
-    if (index < BOTTOM_COUNT)
-        return bottoms[index]();
-    return index == BOTTOM_COUNT ? some_instances(before, 8, ALLOW_UPDATE)
-                                 : some_instances(before, 0.25f, FAST_TRACE);
+    if (index < BLAS_COUNT)
+        return blases[index]();
+    return index == BLAS_COUNT ? some_instances(before, 8, ALLOW_UPDATE)
+                               : some_instances(before, 0.25f, FAST_TRACE);
 }
 
 static FILE *open_file(const char *folder, uint32_t index, const char *mode)
@@ -105,28 +104,28 @@ static Serialized *read_file(const char *folder, uint32_t index)
 
 static void expect_to_load(Serialized *const *data)
 {
-    Structure *loaded[COUNT(names)];
+    AccelStruct *loaded[COUNT(names)];
     for (uint32_t i = 0; i < COUNT(names); i++) {
-        Structure *expected = scene(i, loaded);
+        AccelStruct *expected = scene(i, loaded);
         expected->contents = contents_of(expected);
         assert_true(is_compatible(data[i]));
-        assert_int_equal(data[i]->handle_count, i < BOTTOM_COUNT ? 0 : expected->contents.count);
+        assert_int_equal(data[i]->handle_count, i < BLAS_COUNT ? 0 : expected->contents.count);
         for (uint32_t n = 0; n < data[i]->handle_count; n++)
             data[i]->handles[n] =
                 instance_record(&expected->contents.instances[n]).accelerationStructureReference;
 
         loaded[i] = deserialized(data[i], expected);
         expect_scene(loaded[i]);
-        Structure *copy = compacted(loaded[i]);
+        AccelStruct *copy = compacted(loaded[i]);
         if (copy->flags & ALLOW_UPDATE) {
-            shake(copy->geometries[0], 0.01f);
+            jitter(copy->geometries[0], 0.01f);
             update(copy);
         }
         expect_scene(copy);
     }
 }
 
-TEST(they_load_trace_compact_and_update)
+TEST(fixtures_deserialize_trace_compact_and_update)
 {
     skip_unless_layered();
     const char *folder = getenv("COPPICE_TEST_FIXTURES");
@@ -136,24 +135,24 @@ TEST(they_load_trace_compact_and_update)
     expect_to_load(data);
 }
 
-TEST(this_device_writes_their_like)
+TEST(the_fixtures_scenes_serialize_and_load_on_this_device)
 {
     skip_unless_layered();
     const char *folder = getenv("COPPICE_TEST_SAVE_FIXTURES");
-    Structure *structures[COUNT(names)];
+    AccelStruct *accel_structs[COUNT(names)];
     Serialized *data[COUNT(names)];
     for (uint32_t i = 0; i < COUNT(names); i++) {
-        structures[i] = build(scene(i, structures));
-        data[i] = serialized(structures[i]);
+        accel_structs[i] = build(scene(i, accel_structs));
+        data[i] = serialized(accel_structs[i]);
         if (folder) {
             FILE *file = open_file(folder, i, "wb");
             const bool written = fwrite(data[i], data[i]->size, 1, file) == 1;
             REQUIRE(fclose(file) == 0 && written, "cannot write to %s", folder);
         }
     }
-    assert_true(header_of(structures[2]).leaf_count > 12);
-    assert_true(header_of(structures[4]).plain_block);
+    assert_true(header_of(accel_structs[2]).leaf_count > 12);
+    assert_true(header_of(accel_structs[4]).plain_block);
     for (uint32_t i = 0; i < COUNT(names); i++)
-        buffer_spoil(structures[i]->storage);
+        buffer_poison(accel_structs[i]->storage);
     expect_to_load(data);
 }

@@ -1,4 +1,4 @@
-/* Refits of both levels. */
+/* Updates of BLASes and TLASes. */
 #include "support/expect.h"
 
 static uint32_t primitive_count(void)
@@ -12,9 +12,9 @@ static void move_away(Geometry geometry)
     const Vec offset = times(random_direction(), 50);
     for (uint32_t i = 0; i < geometry.vertex_count; i++)
         geometry.vertices[i] = plus(geometry.vertices[i], offset);
-    for (uint32_t i = 0; geometry.boxes && i < geometry.count; i++)
-        geometry.boxes[i] = (Box){plus(geometry.boxes[i].low, offset), plus(geometry.boxes[i].high, offset)};
-    shake(geometry, geometry.instances ? 5 : 0.02f);
+    for (uint32_t i = 0; geometry.aabbs && i < geometry.count; i++)
+        geometry.aabbs[i] = (Aabb){plus(geometry.aabbs[i].low, offset), plus(geometry.aabbs[i].high, offset)};
+    jitter(geometry, geometry.instances ? 5 : 0.02f);
 }
 
 static Geometry of_kind(uint32_t kind)
@@ -23,11 +23,11 @@ static Geometry of_kind(uint32_t kind)
     if (kind == 0)
         return terrain(primitive_count());
     if (kind == 1)
-        return scattered_boxes(primitive_count());
+        return scattered_aabbs(primitive_count());
     return scattered_instances(primitive_count(), built(terrain(2), 0));
 }
 
-static void for_each_kind_and_size(void (*check)(Structure *structure, Geometry geometry))
+static void for_each_kind_and_size(void (*check)(AccelStruct *accel_struct, Geometry geometry))
 {
     for (uint32_t i = 0; i < 6; i++) {
         variant.large = i >= 3;
@@ -37,28 +37,28 @@ static void for_each_kind_and_size(void (*check)(Structure *structure, Geometry 
     }
 }
 
-static void check_in_place(Structure *structure, Geometry geometry)
+static void check_in_place(AccelStruct *accel_struct, Geometry geometry)
 {
     move_away(geometry);
-    update(structure);
+    update(accel_struct);
     move_away(geometry);
-    expect_scene(update(structure));
+    expect_scene(update(accel_struct));
 }
 
-static void check_into_another(Structure *structure, Geometry geometry)
+static void check_into_another(AccelStruct *accel_struct, Geometry geometry)
 {
     move_away(geometry);
-    Structure *other = updated_copy(structure);
-    expect_scene(structure);
-    buffer_spoil(structure->storage);
+    AccelStruct *other = updated_copy(accel_struct);
+    expect_scene(accel_struct);
+    buffer_poison(accel_struct->storage);
     expect_scene(other);
     move_away(geometry);
     expect_scene(update(other));
 }
 
-static void check_after_compaction(Structure *structure, Geometry geometry)
+static void check_after_compaction(AccelStruct *accel_struct, Geometry geometry)
 {
-    Structure *small = compacted(structure), *other = twin_of(small, small->storage.size);
+    AccelStruct *small = compacted(accel_struct), *other = create_like(small, small->storage.size);
     check_in_place(small, geometry);
     /* The compacted size is enough for another destination too. */
     move_away(geometry);
@@ -66,9 +66,9 @@ static void check_after_compaction(Structure *structure, Geometry geometry)
     expect_scene(other);
 }
 
-static void check_after_deserialization(Structure *structure, Geometry geometry)
+static void check_after_deserialization(AccelStruct *accel_struct, Geometry geometry)
 {
-    check_in_place(deserialized(serialized(structure), structure), geometry);
+    check_in_place(deserialized(serialized(accel_struct), accel_struct), geometry);
 }
 
 TEST_EACH_FLAG(in_place)
@@ -76,7 +76,7 @@ TEST_EACH_FLAG(in_place)
     for_each_kind_and_size(check_in_place);
 }
 
-TEST(into_another_structure)
+TEST(into_another_accel_struct)
 {
     for_each_kind_and_size(check_into_another);
 }
@@ -97,69 +97,69 @@ TEST(of_forty_thousand_triangles)
     check_in_place(built(geometry, ALLOW_UPDATE), geometry);
 }
 
-TEST(takes_up_a_new_geometry_transform)
+TEST(reads_a_new_geometry_transform)
 {
-    Transform transform = moved(vec(0, 0, 0));
+    Transform transform = translation(vec(0, 0, 0));
     Geometry geometries[] = {terrain(20), terrain(20)};
     geometries[1].transform = &transform;
-    Structure *scene = build(describe(ALLOW_UPDATE, 2, geometries));
+    AccelStruct *scene = build(describe(ALLOW_UPDATE, 2, geometries));
 
     transform = random_transform(10);
     expect_scene(update(scene));
 }
 
-TEST(takes_up_every_field_of_an_instance)
+TEST(reads_every_field_of_an_instance)
 {
-    const Structure *first = built(terrain(8), 0), *second = built(scattered_boxes(5), 0);
+    const AccelStruct *first = built(terrain(8), 0), *second = built(scattered_aabbs(5), 0);
     const Geometry geometry = scattered_instances(40, first);
     for (uint32_t i = 0; i < geometry.count; i += 3)
         geometry.instances[i].mask = 0;
-    Structure *scene = built(geometry, ALLOW_UPDATE);
+    AccelStruct *scene = built(geometry, ALLOW_UPDATE);
 
     const Geometry changed = scattered_instances(geometry.count, second);
     for (uint32_t i = 0; i < geometry.count; i++) {
         geometry.instances[i] = changed.instances[i];
-        geometry.instances[i].mask = i % 5 ? random_below(256) : 0;
+        geometry.instances[i].mask = (i % 5) ? random_below(256) : 0;
         geometry.instances[i].flags = VK_GEOMETRY_INSTANCE_FORCE_OPAQUE_BIT_KHR;
     }
     expect_scene(update(scene));
 }
 
-TEST(a_top_level_follows_its_updated_bottom_level)
+TEST(a_tlas_follows_its_updated_blas)
 {
     const Geometry geometry = terrain(100);
-    Structure *bottom = built(geometry, ALLOW_UPDATE);
-    Structure *top = built(scattered_instances(20, bottom), ALLOW_UPDATE);
+    AccelStruct *blas = built(geometry, ALLOW_UPDATE);
+    AccelStruct *tlas = built(scattered_instances(20, blas), ALLOW_UPDATE);
 
     move_away(geometry);
-    update(bottom);
-    expect_scene(update(top));
+    update(blas);
+    expect_scene(update(tlas));
 }
 
-TEST(an_instance_of_an_empty_structure_becomes_real)
+TEST(an_instance_of_an_empty_blas_gets_a_blas_with_triangles)
 {
     const Geometry geometry = scattered_instances(12, built(triangles(0), 0));
-    Structure *top = built(geometry, ALLOW_UPDATE);
-    expect_empty(top);
+    AccelStruct *tlas = built(geometry, ALLOW_UPDATE);
+    expect_empty(tlas);
 
-    const Structure *real = built(terrain(8), 0);
+    const AccelStruct *real = built(terrain(8), 0);
     for (uint32_t i = 0; i < geometry.count; i++)
-        geometry.instances[i].of = real;
-    expect_scene(update(top));
+        geometry.instances[i].blas = real;
+    expect_scene(update(tlas));
 }
 
-/* Bounds that only grew would leave candidates where the boxes used to be. */
+/* Bounds that only grew would leave candidates where the AABBs used to be. */
 TEST(bounds_shrink)
 {
     skip_unless_layered();
-    const Geometry geometry = boxes(64);
+    const Geometry geometry = aabbs(64);
     for (uint32_t i = 0; i < geometry.count; i++)
-        geometry.boxes[i] = box_about(random_point(1), 100);
-    Structure *scene = built(geometry, ALLOW_UPDATE);
-    const Ray beside = listing(ray(vec(50, 50, -200), vec(0, 0, 1)));
+        geometry.aabbs[i] = aabb_around(random_point(1), 100);
+    AccelStruct *scene = built(geometry, ALLOW_UPDATE);
+    const Ray beside = list_all_hits(ray(vec(50, 50, -200), vec(0, 0, 1)));
     expect_candidates(scene, beside, geometry.count);
 
     for (uint32_t i = 0; i < geometry.count; i++)
-        geometry.boxes[i] = box_about(random_point(1), 0.1f);
+        geometry.aabbs[i] = aabb_around(random_point(1), 0.1f);
     expect_candidates(update(scene), beside, 0);
 }

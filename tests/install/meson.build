@@ -1,4 +1,4 @@
-# What is promised to programs that use the library. .ci/install tries the installation itself.
+# The library's released API and ABI. .ci/install tries the installation itself.
 public_glsl = [glslang, '--quiet', '-I' + glsl_include_folder, '--depfile', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@']
 
 example = executable('example', '../../examples/trace.c',
@@ -10,7 +10,7 @@ test('example', find_program('sh'), suite: 'install', timeout: 300,
 
 test('exports', find_program('exports'), suite: 'install', args: [files('exports.txt'), libcoppice, layer])
 
-# These two fail the build.
-static_library('promised', 'promised.c', dependencies: dependency('coppice'))
-custom_target('promised_glsl', input: 'promised.comp', output: 'promised.spv', depfile: 'promised.d',
+# These two fail to compile if a released name, offset or value changes.
+static_library('abi', 'abi.c', dependencies: dependency('coppice'))
+custom_target('glsl_api', input: 'glsl_api.comp', output: 'glsl_api.spv', depfile: 'glsl_api.d',
   command: public_glsl + ['--target-env', 'vulkan1.1'], build_by_default: true)

@@ -1,4 +1,4 @@
-// Each invocation runs two rays in step. It first abandons another ray half way.
+// Each invocation interleaves two rays. It first abandons another ray half way.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 #include "query.glsl"

@@ -1,5 +1,5 @@
 #version 460
-// Each of three rays goes through a structure whose address is in the push constants.
+// Each of three rays goes through a TLAS whose address is in the push constants.
 #extension GL_GOOGLE_include_directive : require
 #include "query.glsl"
 

@@ -1,5 +1,5 @@
 #version 460
-// Ray i goes through structure i of a fixed array.
+// Ray i goes through TLAS i of a fixed array.
 #extension GL_GOOGLE_include_directive : require
 #include "query.glsl"
 

@@ -1,5 +1,5 @@
 #version 460
-// Ray i goes through structure i, in a draw of one point for each.
+// Ray i goes through TLAS i, in a draw of one point for each.
 #extension GL_GOOGLE_include_directive : require
 #include "query.glsl"
 

@@ -1,5 +1,5 @@
 #version 460
-// Ray i goes through structure i of a runtime array, all in one subgroup.
+// Ray i goes through TLAS i of a runtime array, all in one subgroup.
 #extension GL_GOOGLE_include_directive : require
 #extension GL_EXT_nonuniform_qualifier : require
 #include "query.glsl"

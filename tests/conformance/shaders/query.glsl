@@ -25,11 +25,11 @@ vec3 to_vec3(Vec v) { return vec3(v.x, v.y, v.z); }
     if (hit.kind != HIT_NONE) { \
         hit.instance = rayQueryGetIntersectionInstanceIdEXT(query, committed); \
         hit.custom_index = rayQueryGetIntersectionInstanceCustomIndexEXT(query, committed); \
-        hit.record_offset = rayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetEXT(query, committed); \
+        hit.sbt_offset = rayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetEXT(query, committed); \
         hit.geometry = rayQueryGetIntersectionGeometryIndexEXT(query, committed); \
         hit.primitive = rayQueryGetIntersectionPrimitiveIndexEXT(query, committed); \
     } \
-    if (hit.kind == HIT_TRIANGLE || (committed && hit.kind == HIT_BOX)) \
+    if (hit.kind == HIT_TRIANGLE || (committed && hit.kind == HIT_AABB)) \
         hit.t = rayQueryGetIntersectionTEXT(query, committed); \
     if (hit.kind == HIT_TRIANGLE) { \
         vec2 barycentrics = rayQueryGetIntersectionBarycentricsEXT(query, committed); \
@@ -50,9 +50,9 @@ void consider(QUERY_PARAMETER, Ray ray, inout Report report)
 {
     bool triangle = rayQueryGetIntersectionTypeEXT(query, false) == gl_RayQueryCandidateIntersectionTriangleEXT;
     Hit hit;
-    READ_HIT(false, triangle ? HIT_TRIANGLE : HIT_BOX, hit);
+    READ_HIT(false, triangle ? HIT_TRIANGLE : HIT_AABB, hit);
 
-    bool accepted = (ray.accept >> (hit.primitive % 32) & 1) != 0;
+    bool accepted = ((ray.accept >> (hit.primitive % 32)) & 1) != 0;
     if (triangle) {
         if (accepted)
             rayQueryConfirmIntersectionEXT(query);
@@ -60,7 +60,7 @@ void consider(QUERY_PARAMETER, Ray ray, inout Report report)
         bool missed = rayQueryGetIntersectionTypeEXT(query, true) == gl_RayQueryCommittedIntersectionNoneEXT;
         float limit = missed ? ray.t_max : rayQueryGetIntersectionTEXT(query, true);
         hit.front_or_opaque = uint(rayQueryGetIntersectionCandidateAABBOpaqueEXT(query));
-        hit.t = ray.box_t * (1.0 + float(hit.primitive % 8) / 8.0);
+        hit.t = ray.aabb_t * (1.0 + float(hit.primitive % 8) / 8.0);
         accepted = accepted && hit.t >= ray.t_min && hit.t <= limit;
         if (accepted)
             rayQueryGenerateIntersectionEXT(query, hit.t);
@@ -70,7 +70,7 @@ void consider(QUERY_PARAMETER, Ray ray, inout Report report)
     if (slot < candidates.length())
         candidates[slot] = Candidate(hit, uint(accepted), report.last_candidate);
     report.last_candidate = slot;
-    if (++report.candidate_count == ray.stop_at)
+    if (++report.candidate_count == ray.terminate_at)
         rayQueryTerminateEXT(query);
 }
 

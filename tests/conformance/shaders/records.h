@@ -17,7 +17,7 @@ struct Vec {
 
 #define HIT_NONE 0u
 #define HIT_TRIANGLE 1u
-#define HIT_BOX 2u
+#define HIT_AABB 2u
 
 RECORD(Ray)
 {
@@ -26,18 +26,18 @@ RECORD(Ray)
     uint32_t flags, mask;
     /* The shader confirms or generates a candidate if the bit of its primitive index, modulo 32, is set. */
     uint32_t accept;
-    /* Box i is hit at box_t * (1 + i % 8 / 8), if that is within the ray's present interval. */
-    float box_t;
+    /* AABB i is hit at aabb_t * (1 + (i % 8) / 8), if that is within the ray's present interval. */
+    float aabb_t;
     /* The shader terminates the query at this candidate, counting from 1. */
-    uint32_t stop_at;
+    uint32_t terminate_at;
 };
 
 RECORD(Hit)
 {
     uint32_t kind;
-    uint32_t instance, custom_index, record_offset, geometry, primitive;
+    uint32_t instance, custom_index, sbt_offset, geometry, primitive;
     float t, u, v;
-    /* For a triangle, whether it faces the ray; for a candidate box, whether it is opaque. */
+    /* For a triangle, whether it faces the ray; for a candidate AABB, whether it is opaque. */
     uint32_t front_or_opaque;
 };
 
@@ -55,8 +55,8 @@ RECORD(Report)
     uint32_t candidate_count, last_candidate;
 };
 
-/* Of steps.comp: the top level's address, and the sum over all rays. */
-RECORD(StepTally)
+/* Of steps.comp: the TLAS's address, and the sum over all rays. */
+RECORD(StepCounter)
 {
     uint32_t address_low, address_high, steps;
 };

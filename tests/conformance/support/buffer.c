@@ -20,13 +20,13 @@ typedef struct Guarded {
     struct Guarded *next;
     const char *purpose;
     Buffer buffer;
-    uint32_t dirt;
+    uint32_t fill_pattern;
     const uint8_t *copy;
 } Guarded;
 
 static VkDeviceSize round_up(VkDeviceSize size, VkDeviceSize unit)
 {
-    return (size + unit - 1) / unit * unit;
+    return ((size + unit - 1) / unit) * unit;
 }
 
 static VkBuffer create_buffer(VkDeviceSize size, VkBufferUsageFlags usage, VkBufferCreateFlags flags,
@@ -49,7 +49,7 @@ static uint32_t memory_type(uint32_t allowed, VkMemoryPropertyFlags wanted)
     VkPhysicalDeviceMemoryProperties memory;
     vkGetPhysicalDeviceMemoryProperties(device.physical, &memory);
     for (uint32_t i = 0; i < memory.memoryTypeCount; i++)
-        if (allowed >> i & 1 && (memory.memoryTypes[i].propertyFlags & wanted) == wanted)
+        if (((allowed >> i) & 1) && (memory.memoryTypes[i].propertyFlags & wanted) == wanted)
             return i;
     REQUIRE(wanted & VK_MEMORY_PROPERTY_HOST_CACHED_BIT, "no memory has properties %#x", wanted);
     return memory_type(allowed, wanted & ~VK_MEMORY_PROPERTY_HOST_CACHED_BIT);
@@ -92,7 +92,7 @@ static Block *add_block(VkDeviceSize size, bool staging)
     } else {
         VkBufferUsageFlags usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
                                    VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
-        if (!device.options.plain)
+        if (!device.options.without_layer)
             usage |= VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR |
                      VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_BIT_KHR;
         block->whole.handle = create_buffer(size, usage, 0, NULL);
@@ -107,7 +107,7 @@ static Block *add_block(VkDeviceSize size, bool staging)
 }
 
 /* A range of device memory or, if `mapped` is given, of staging memory. */
-static Buffer take(VkDeviceSize size, uint8_t **mapped)
+static Buffer suballocate(VkDeviceSize size, uint8_t **mapped)
 {
     size = round_up(size, 256);
     Block *block = device.blocks;
@@ -138,31 +138,35 @@ static void fill(VkBuffer handle, VkDeviceSize begin, VkDeviceSize end, uint32_t
         vkCmdFillBuffer(transfers(), handle, begin, end - begin, word);
 }
 
-/* Dirt differs from buffer to buffer, since any one value is some field's right initial value. */
+/* The fill pattern differs from buffer to buffer, since any one value is some field's right initial value. */
 Buffer buffer_guard(const char *purpose, VkBuffer handle, VkDeviceSize offset, VkDeviceSize size)
 {
-    static const uint32_t dirt[] = {0xDEADBEEF, 0x01010101, 0xFFFFFFFF, 0x7F7F7F7F,
-                                    0x80402010, 0x00000003, 0x3F9D70A4};
+    static const uint32_t fill_pattern[] = {0xDEADBEEF, 0x01010101, 0xFFFFFFFF, 0x7F7F7F7F,
+                                            0x80402010, 0x00000003, 0x3F9D70A4};
     Guarded *guarded = malloc(sizeof *guarded);
     REQUIRE(guarded, "out of memory");
-    *guarded =
-        (Guarded){device.guarded, purpose, {handle, offset, size, 0}, dirt[random_below(COUNT(dirt))], NULL};
+    *guarded = (Guarded){device.guarded,
+                         purpose,
+                         {handle, offset, size, 0},
+                         fill_pattern[random_below(COUNT(fill_pattern))],
+                         NULL};
     device.guarded = guarded;
-    fill(handle, (offset - GUARD_SIZE) / 4 * 4, round_up(offset + size + GUARD_SIZE, 4), guarded->dirt);
+    fill(handle, ((offset - GUARD_SIZE) / 4) * 4, round_up(offset + size + GUARD_SIZE, 4),
+         guarded->fill_pattern);
     return guarded->buffer;
 }
 
-Buffer buffer_dirty(const char *purpose, VkDeviceSize size, uint32_t skew)
+Buffer buffer_create(const char *purpose, VkDeviceSize size, uint32_t misalignment)
 {
-    const Buffer buffer =
-        buffer_part(take(GUARD_SIZE + skew + size + GUARD_SIZE, NULL), GUARD_SIZE + skew, size);
+    const Buffer buffer = buffer_part(suballocate(GUARD_SIZE + misalignment + size + GUARD_SIZE, NULL),
+                                      GUARD_SIZE + misalignment, size);
     buffer_guard(purpose, buffer.handle, buffer.offset, size);
     return buffer;
 }
 
-Buffer buffer_holding(const char *purpose, const void *data, VkDeviceSize size, uint32_t skew)
+Buffer buffer_with_data(const char *purpose, const void *data, VkDeviceSize size, uint32_t misalignment)
 {
-    const Buffer buffer = buffer_dirty(purpose, size, skew);
+    const Buffer buffer = buffer_create(purpose, size, misalignment);
     buffer_write(buffer, data);
     return buffer;
 }
@@ -172,23 +176,23 @@ void buffer_write(Buffer buffer, const void *data)
     if (!buffer.size)
         return;
     uint8_t *mapped;
-    const Buffer staging = take(buffer.size, &mapped);
+    const Buffer staging = suballocate(buffer.size, &mapped);
     memcpy(mapped, data, buffer.size);
     transfer_barrier();
     vkCmdCopyBuffer(transfers(), staging.handle, buffer.handle, 1,
                     &(VkBufferCopy){staging.offset, buffer.offset, buffer.size});
 }
 
-void buffer_spoil(Buffer buffer)
+void buffer_poison(Buffer buffer)
 {
     transfer_barrier();
-    fill(buffer.handle, round_up(buffer.offset, 4), (buffer.offset + buffer.size) / 4 * 4, 0xBAADF00D);
+    fill(buffer.handle, round_up(buffer.offset, 4), ((buffer.offset + buffer.size) / 4) * 4, 0xBAADF00D);
 }
 
 void *buffer_read(Buffer buffer)
 {
     uint8_t *mapped;
-    const Buffer staging = take(buffer.size, &mapped);
+    const Buffer staging = suballocate(buffer.size, &mapped);
     barrier(commands(), VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_ACCESS_MEMORY_WRITE_BIT,
             VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_READ_BIT);
     if (buffer.size)
@@ -201,12 +205,12 @@ void *buffer_read(Buffer buffer)
 static void check_guard(const Guarded *guarded, const uint8_t *copy, VkDeviceSize offset)
 {
     for (VkDeviceSize i = 0; i < GUARD_SIZE; i++) {
-        if (copy[i] == (uint8_t)(guarded->dirt >> (offset + i) % 4 * 8))
+        if (copy[i] == (uint8_t)(guarded->fill_pattern >> (((offset + i) % 4) * 8)))
             continue;
         print_error("%s of %llu bytes: byte %lld was written\n", guarded->purpose,
                     (unsigned long long)guarded->buffer.size,
                     (long long)(offset + i - guarded->buffer.offset));
-        device_add_fault();
+        device_add_error();
         return;
     }
 }
@@ -219,7 +223,7 @@ static void check_guards(void)
         return;
     for (Guarded *guarded = list; guarded; guarded = guarded->next) {
         uint8_t *mapped;
-        const Buffer buffer = guarded->buffer, staging = take((VkDeviceSize)2 * GUARD_SIZE, &mapped);
+        const Buffer buffer = guarded->buffer, staging = suballocate((VkDeviceSize)2 * GUARD_SIZE, &mapped);
         const VkBufferCopy regions[] = {
             {buffer.offset - GUARD_SIZE, staging.offset, GUARD_SIZE},
             {buffer.offset + buffer.size, staging.offset + GUARD_SIZE, GUARD_SIZE},

@@ -37,7 +37,7 @@ static VkCommandBuffer begin_in(VkCommandPool pool, VkCommandBufferLevel level, 
     return command_buffer;
 }
 
-static VkCommandPool passing_pool(void)
+static VkCommandPool temporary_pool(void)
 {
     VkCommandPool pool = create_pool();
     defer(destroy_pool, pool);
@@ -46,12 +46,12 @@ static VkCommandPool passing_pool(void)
 
 VkCommandBuffer begin_commands(VkCommandBufferLevel level)
 {
-    return begin_in(passing_pool(), level, NULL);
+    return begin_in(temporary_pool(), level, NULL);
 }
 
 VkCommandBuffer begin_secondary(const void *inherited)
 {
-    return begin_in(passing_pool(), VK_COMMAND_BUFFER_LEVEL_SECONDARY, inherited);
+    return begin_in(temporary_pool(), VK_COMMAND_BUFFER_LEVEL_SECONDARY, inherited);
 }
 
 static VkCommandBuffer begin_once(VkCommandBuffer *command_buffer)
@@ -128,7 +128,7 @@ void barrier(VkCommandBuffer command_buffer, VkPipelineStageFlags from_stage, Vk
     vkCmdPipelineBarrier(command_buffer, from_stage, to_stage, 0, 1, &memory, 0, NULL, 0, NULL);
 }
 
-void structure_barrier(VkCommandBuffer command_buffer)
+void accel_struct_barrier(VkCommandBuffer command_buffer)
 {
     const VkPipelineStageFlags stage = VK_PIPELINE_STAGE_ACCELERATION_STRUCTURE_BUILD_BIT_KHR;
     barrier(command_buffer, stage, VK_ACCESS_ACCELERATION_STRUCTURE_WRITE_BIT_KHR, stage,

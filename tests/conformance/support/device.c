@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "buffer.h"
-#include "scarcity_layer.h"
+#include "out_of_memory_layer.h"
 
 #define OUR_LAYER "VK_LAYER_COPPICE_ray_tracing"
 #define VALIDATION_LAYER "VK_LAYER_KHRONOS_validation"
@@ -14,7 +14,7 @@
 
 enum {
     EXIT_SKIPPED = 77,
-    KEPT_MESSAGE_SIZE = 512,
+    SAVED_MESSAGE_SIZE = 512,
 };
 
 typedef struct Names {
@@ -24,18 +24,18 @@ typedef struct Names {
 
 Device device;
 
-static atomic_uint faults;
+static atomic_uint errors;
 static Device outer_devices[4];
 static uint32_t outer_count;
 
-void device_add_fault(void)
+void device_add_error(void)
 {
-    faults++;
+    errors++;
 }
 
-uint32_t device_take_faults(void)
+uint32_t device_take_errors(void)
 {
-    return atomic_exchange(&faults, 0);
+    return atomic_exchange(&errors, 0);
 }
 
 static void add_name(Names *names, const char *name)
@@ -44,8 +44,9 @@ static void add_name(Names *names, const char *name)
     names->names[names->count++] = name;
 }
 
-/* Validation can't see how a deserialized structure was built, and objects to updating or compacting it. */
-static bool is_excused(const char *id)
+/* Validation can't see how a deserialized acceleration structure was built, and objects to updating or
+ * compacting it. */
+static bool is_false_positive(const char *id)
 {
     static const char *const endings[] = {"pInfos-03667", "pInfos-03758", "pInfos-03759",
                                           "pInfos-03760", "src-03411",    "accelerationStructures-03431"};
@@ -60,7 +61,7 @@ static VKAPI_ATTR VkBool32 VKAPI_CALL on_message(VkDebugUtilsMessageSeverityFlag
                                                  const VkDebugUtilsMessengerCallbackDataEXT *data, void *user)
 {
     (void)severity, (void)type, (void)user;
-    if (!is_excused(data->pMessageIdName) && faults++ < 4)
+    if (!is_false_positive(data->pMessageIdName) && errors++ < 4)
         print_error("%s\n", data->pMessage);
     return VK_FALSE;
 }
@@ -112,27 +113,27 @@ const uint32_t *count_error_lines(void)
     return lines;
 }
 
-static VKAPI_ATTR VkBool32 VKAPI_CALL keep_line(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
+static VKAPI_ATTR VkBool32 VKAPI_CALL save_line(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
                                                 VkDebugUtilsMessageTypeFlagsEXT type,
-                                                const VkDebugUtilsMessengerCallbackDataEXT *data, void *kept)
+                                                const VkDebugUtilsMessengerCallbackDataEXT *data, void *saved)
 {
     (void)severity, (void)type;
     if (data->pMessageIdName && !strcmp(data->pMessageIdName, "Coppice"))
-        snprintf(kept, KEPT_MESSAGE_SIZE, "%s", data->pMessage);
+        snprintf(saved, SAVED_MESSAGE_SIZE, "%s", data->pMessage);
     return VK_FALSE;
 }
 
-VkDebugUtilsMessengerCreateInfoEXT message_keeper(void)
+VkDebugUtilsMessengerCreateInfoEXT message_saver(void)
 {
-    return messenger_info(VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT, keep_line,
-                          allocate(1, KEPT_MESSAGE_SIZE));
+    return messenger_info(VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT, save_line,
+                          allocate(1, SAVED_MESSAGE_SIZE));
 }
 
-const char *keep_message(void)
+const char *save_latest_message(void)
 {
-    char *kept = allocate(1, KEPT_MESSAGE_SIZE);
-    defer(destroy_messenger, create_messenger(VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT, keep_line, kept));
-    return kept;
+    char *saved = allocate(1, SAVED_MESSAGE_SIZE);
+    defer(destroy_messenger, create_messenger(VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT, save_line, saved));
+    return saved;
 }
 
 bool validation_knows(uint32_t header_version)
@@ -162,7 +163,7 @@ static Names choose_layers(void)
         add_name(&layers, OUR_LAYER);
     if (beneath)
         add_name(&layers, VALIDATION_LAYER);
-    if (device.options.counted || device.options.mocked)
+    if (device.options.count_allocations || device.options.mocked)
         add_name(&layers, TEST_LAYER);
     return layers;
 }
@@ -227,7 +228,7 @@ static void choose_physical_device(void)
     device.limits.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_PROPERTIES_KHR;
     VkPhysicalDeviceSubgroupProperties subgroup = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES,
-        .pNext = device.options.plain || device.options.never_traces ? NULL : &device.limits,
+        .pNext = device.options.without_layer || device.options.without_ray_tracing ? NULL : &device.limits,
     };
     VkPhysicalDeviceDriverProperties driver = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES,
                                                .pNext = &subgroup};
@@ -288,7 +289,7 @@ void device_get_features(void *features)
     vkGetPhysicalDeviceFeatures2(device.physical, &all);
 }
 
-/* Puts at the head of the chain all that the device has of one feature structure. */
+/* Puts at the head of the chain all that the device has of one feature struct. */
 static void *add_features(void **chain, VkStructureType type, size_t size)
 {
     VkBaseOutStructure *features = allocate(1, size);
@@ -314,9 +315,9 @@ static void add_ray_tracing(Names *extensions, void **chain)
     }
     add_features(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_QUERY_FEATURES_KHR,
                  sizeof(VkPhysicalDeviceRayQueryFeaturesKHR));
-    device.structure_features = *(VkPhysicalDeviceAccelerationStructureFeaturesKHR *)add_features(
+    device.accel_struct_features = *(VkPhysicalDeviceAccelerationStructureFeaturesKHR *)add_features(
         chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR,
-        sizeof device.structure_features);
+        sizeof device.accel_struct_features);
 
     device.has_maintenance1 = device_has_extension(VK_KHR_RAY_TRACING_MAINTENANCE_1_EXTENSION_NAME);
     if (device.has_maintenance1) {
@@ -371,10 +372,10 @@ static void create_device(void)
     if (controls_subgroup_size())
         add_features(&chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES,
                      sizeof(VkPhysicalDeviceSubgroupSizeControlFeatures));
-    if (!device.options.plain && !device.options.never_traces)
+    if (!device.options.without_layer && !device.options.without_ray_tracing)
         add_ray_tracing(&extensions, &chain);
 
-    /* Only what our own shaders need, so that the layer can't lean on a feature by accident. */
+    /* Only what our own shaders need, so that the layer can't depend on a feature by accident. */
     VkPhysicalDeviceFeatures has;
     vkGetPhysicalDeviceFeatures(device.physical, &has);
     device.features = (VkPhysicalDeviceFeatures){
@@ -383,7 +384,7 @@ static void create_device(void)
         .vertexPipelineStoresAndAtomics = has.vertexPipelineStoresAndAtomics,
         .fragmentStoresAndAtomics = has.fragmentStoresAndAtomics,
         .shaderStorageBufferArrayDynamicIndexing = has.shaderStorageBufferArrayDynamicIndexing,
-        .shaderInt64 = has.shaderInt64 && device.options.wide_integers,
+        .shaderInt64 = has.shaderInt64 && device.options.shader_int64,
     };
     const VkDeviceQueueCreateInfo queue = {
         .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
@@ -430,11 +431,11 @@ VkResult try_second_device(uint32_t extension_count, const char *const *extensio
 void device_open(const DeviceOptions *options)
 {
     device = (Device){.options = *options,
-                      .allocator = options->counted ? &counting_allocator : NULL,
-                      .layered = !options->plain && !getenv("COPPICE_TEST_NATIVE")};
+                      .allocator = options->count_allocations ? &counting_allocator : NULL,
+                      .layered = !options->without_layer && !getenv("COPPICE_TEST_NATIVE")};
     create_instance();
     if (options->mocked)
-        device.first_message = keep_message();
+        device.first_message = save_latest_message();
     choose_physical_device();
     choose_queue_family();
     create_device();
@@ -445,7 +446,7 @@ void device_close(void)
     if (device.handle) {
         device_abandon_commands();
         buffers_destroy();
-        for (uint32_t i = 0; i < MAX_KEPT_PIPELINES; i++)
+        for (uint32_t i = 0; i < MAX_CACHED_PIPELINES; i++)
             vkDestroyPipeline(device.handle, device.pipelines[i].pipeline, NULL);
         vkDestroyPipelineLayout(device.handle, device.pipeline_layout, NULL);
         for (uint32_t i = 0; i < COUNT(device.set_layouts); i++)
@@ -465,7 +466,7 @@ static void return_to_outer_device(void *unused)
     device = outer_devices[--outer_count];
 }
 
-void device_enter(const DeviceOptions *options)
+void device_push(const DeviceOptions *options)
 {
     REQUIRE(outer_count < COUNT(outer_devices), "too many devices");
     submit();
@@ -474,7 +475,7 @@ void device_enter(const DeviceOptions *options)
     device_open(options);
 }
 
-void device_leave(void)
+void device_pop(void)
 {
     device_abandon_commands();
     release_through(return_to_outer_device);
@@ -482,5 +483,5 @@ void device_leave(void)
 
 void skip_unless_layered(void)
 {
-    skip_unless(device.layered, "Coppice promises this, but the specification does not");
+    skip_unless(device.layered, "Coppice guarantees this, but the specification does not");
 }

@@ -1,8 +1,8 @@
-/* The Vulkan device that the vocabulary acts on, and its command buffers. */
+/* The Vulkan device that the helpers act on, and its command buffers. */
 #ifndef CONFORMANCE_DEVICE_H
 #define CONFORMANCE_DEVICE_H
 
-#include "scarcity.h"
+#include "out_of_memory.h"
 
 #include <coppice/coppice.h>
 
@@ -28,26 +28,26 @@ typedef struct DeviceOptions {
     uint32_t api_version;
     /* Beyond those of ray queries; ends with NULL. The test is skipped if one is missing. */
     const char *const *extensions;
-    /* A chain of feature structures to enable too. The VkPhysicalDeviceVulkan1xFeatures can't be in it. */
+    /* A chain of feature structs to enable too. The VkPhysicalDeviceVulkan1xFeatures can't be in it. */
     void *features;
     /* The pNext of VkInstanceCreateInfo. */
     const void *instance_chain;
-    /* With the allocator and the layer of scarcity.h. */
-    bool counted;
+    /* With the allocator and the layer of out_of_memory.h. */
+    bool count_allocations;
     /* With the test layer alone, for mock_driver.h. */
     bool mocked;
     /* Ray tracing is not enabled, though the layer is. */
-    bool never_traces;
+    bool without_ray_tracing;
     /* No layer of ours and no ray tracing: buffer addresses alone. */
-    bool plain;
+    bool without_layer;
     /* A queue without graphics. The test is skipped if there is none. */
     bool compute_only;
     /* Enables shaderInt64, if the device has it. */
-    bool wide_integers;
+    bool shader_int64;
 } DeviceOptions;
 
 enum {
-    MAX_KEPT_PIPELINES = 16
+    MAX_CACHED_PIPELINES = 16
 };
 
 typedef struct Device {
@@ -55,7 +55,7 @@ typedef struct Device {
     const VkAllocationCallbacks *allocator;
     VkInstance instance;
     VkDebugUtilsMessengerEXT messenger;
-    /* With `mocked`, what the layer said on meeting the devices. */
+    /* With `mocked`, the layer's message from enumerating the physical devices. */
     const char *first_message;
     VkPhysicalDevice physical;
     VkDevice handle;
@@ -73,7 +73,7 @@ typedef struct Device {
     VkPhysicalDeviceAccelerationStructurePropertiesKHR limits;
     /* All that the device has of these are enabled. */
     VkPhysicalDeviceFeatures features;
-    VkPhysicalDeviceAccelerationStructureFeaturesKHR structure_features;
+    VkPhysicalDeviceAccelerationStructureFeaturesKHR accel_struct_features;
 
 #define DECLARE(name) PFN_vk##name name;
     DEVICE_FUNCTIONS(DECLARE)
@@ -86,7 +86,7 @@ typedef struct Device {
     struct Block *blocks;
     struct Guarded *guarded;
 
-    /* Whether this test has. */
+    /* Set once this test has deserialized anything. */
     bool has_deserialized;
 
     /* Of trace.c. */
@@ -95,7 +95,7 @@ typedef struct Device {
     struct {
         const uint32_t *code;
         VkPipeline pipeline;
-    } pipelines[MAX_KEPT_PIPELINES];
+    } pipelines[MAX_CACHED_PIPELINES];
 } Device;
 
 extern Device device;
@@ -103,10 +103,10 @@ extern Device device;
 void device_open(const DeviceOptions *options);
 void device_close(void);
 
-/* Replaces the shared device with a new one until the test ends, or until device_leave, which
- * releases all that was made in between. */
-void device_enter(const DeviceOptions *options);
-void device_leave(void);
+/* Replaces the shared device with a new one until the test ends, or until device_pop, which releases all that
+ * was made in between. */
+void device_push(const DeviceOptions *options);
+void device_pop(void);
 
 /* False if validation is on, and older than this VK_HEADER_VERSION. */
 bool validation_knows(uint32_t header_version);
@@ -119,7 +119,7 @@ VkResult try_second_device(uint32_t extension_count, const char *const *extensio
 
 const VkExtensionProperties *device_extensions(uint32_t *count);
 bool device_has_extension(const char *name);
-/* Fills in one feature structure. */
+/* Fills in one feature struct. */
 void device_get_features(void *features);
 void skip_unless_layered(void);
 
@@ -128,7 +128,7 @@ VkCommandBuffer commands(void);
 VkCommandBuffer transfers(void);
 /* Runs both, and waits. */
 void submit(void);
-/* Drops the first. The second is kept, since it lays the guards. */
+/* Drops the first. The second is kept, since it writes the guard bytes. */
 void device_abandon_commands(void);
 
 /* A command buffer in the recording state, from a pool of its own, for a test to end and run. */
@@ -139,19 +139,20 @@ void submit_commands(VkCommandBuffer ended);
 
 void barrier(VkCommandBuffer command_buffer, VkPipelineStageFlags from_stage, VkAccessFlags from_access,
              VkPipelineStageFlags to_stage, VkAccessFlags to_access);
-/* Between one command on structures and the next, with no more than the specification asks for. */
-void structure_barrier(VkCommandBuffer command_buffer);
+/* Between one command on acceleration structures and the next, with no more than the specification asks
+ * for. */
+void accel_struct_barrier(VkCommandBuffer command_buffer);
 
 /* Counts the layer's warnings and errors from now on. */
 const uint32_t *count_error_lines(void);
 
 /* Where the layer's latest warning or error will be, until the test ends. */
-const char *keep_message(void);
+const char *save_latest_message(void);
 /* The same for the chain of an instance: the message goes to pUserData. */
-VkDebugUtilsMessengerCreateInfoEXT message_keeper(void);
+VkDebugUtilsMessengerCreateInfoEXT message_saver(void);
 
-/* A fault fails the test when it ends. */
-void device_add_fault(void);
-uint32_t device_take_faults(void);
+/* An error that is counted here fails the test when it ends. */
+void device_add_error(void);
+uint32_t device_take_errors(void);
 
 #endif

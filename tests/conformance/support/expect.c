@@ -4,14 +4,14 @@
 
 #include "oracle.h"
 
-/* One ray under judgement. */
-typedef struct Case {
-    const Structure *top;
+/* One ray, with its result and the oracle's. */
+typedef struct RayCheck {
+    const AccelStruct *tlas;
     uint32_t index;
     const Ray *ray;
     const Result *result;
-    Crossings crossings;
-} Case;
+    Intersections intersections;
+} RayCheck;
 
 static void print_hit(const char *label, const Hit *hit)
 {
@@ -21,7 +21,7 @@ static void print_hit(const char *label, const Hit *hit)
         hit->front_or_opaque);
 }
 
-static void print_case(const Case *c)
+static void print_ray_check(const RayCheck *c)
 {
     const Ray *ray = c->ray;
     print_error("ray %u: (%.9g, %.9g, %.9g) + t (%.9g, %.9g, %.9g), t from %.9g to %.9g, flags %#x, mask "
@@ -31,21 +31,21 @@ static void print_case(const Case *c)
     print_hit("committed", &c->result->committed);
     for (uint32_t i = 0; i < c->result->candidate_count && i < 8; i++)
         print_hit(c->result->candidates[i].accepted ? "accepted" : "ignored", &c->result->candidates[i].hit);
-    for (uint32_t i = 0; i < c->crossings.count && i < 8; i++) {
-        const Crossing *crossing = &c->crossings.items[i];
+    for (uint32_t i = 0; i < c->intersections.count && i < 8; i++) {
+        const Intersection *intersection = &c->intersections.items[i];
         print_error("  oracle: instance %u, geometry %u, primitive %u, t %.9g, (%g, %g), front %d, opaque "
                     "%d, certain %d\n",
-                    crossing->instance, crossing->primitive->geometry, crossing->primitive->index,
-                    crossing->t, crossing->u, crossing->v, crossing->front, crossing->opaque,
-                    crossing->certain);
+                    intersection->instance, intersection->primitive->geometry, intersection->primitive->index,
+                    intersection->t, intersection->u, intersection->v, intersection->front,
+                    intersection->opaque, intersection->certain);
     }
 }
 
-static void demand(const Case *c, bool condition, const char *fault, const Hit *hit)
+static void require_of_hit(const RayCheck *c, bool condition, const char *problem, const Hit *hit)
 {
     if (!condition)
-        print_case(c);
-    REQUIRE(condition, "%s: instance %u, geometry %u, primitive %u", fault, hit->instance, hit->geometry,
+        print_ray_check(c);
+    REQUIRE(condition, "%s: instance %u, geometry %u, primitive %u", problem, hit->instance, hit->geometry,
             hit->primitive);
 }
 
@@ -54,12 +54,12 @@ static bool same_primitive(const Hit *a, const Hit *b)
     return a->instance == b->instance && a->geometry == b->geometry && a->primitive == b->primitive;
 }
 
-static Hit name_of(uint32_t instance, const Primitive *primitive)
+static Hit hit_identity(uint32_t instance, const Primitive *primitive)
 {
     return (Hit){.instance = instance, .geometry = primitive->geometry, .primitive = primitive->index};
 }
 
-static uint32_t times_listed(const Result *result, const Hit *hit)
+static uint32_t count_candidates(const Result *result, const Hit *hit)
 {
     uint32_t count = 0;
     for (uint32_t i = 0; i < result->candidate_count; i++)
@@ -67,62 +67,69 @@ static uint32_t times_listed(const Result *result, const Hit *hit)
     return count;
 }
 
-static void check_triangle(const Case *c, const Hit *hit, const Primitive *primitive)
+static void check_triangle(const RayCheck *c, const Hit *hit, const Primitive *primitive)
 {
-    const Crossing *crossing = c->crossings.items, *end = crossing + c->crossings.count;
-    while (crossing < end && (crossing->instance != hit->instance || crossing->primitive != primitive))
-        crossing++;
-    demand(c, crossing < end, "a triangle that the ray misses or culls", hit);
-    demand(c, fabs(hit->t - crossing->t) <= crossing->t_error, "wrong t", hit);
-    demand(c, hit->t > c->ray->t_min && hit->t < c->ray->t_max, "t is outside the ray", hit);
-    demand(c,
-           fabs(hit->u - crossing->u) <= crossing->barycentric_error &&
-               fabs(hit->v - crossing->v) <= crossing->barycentric_error,
-           "wrong barycentrics", hit);
-    demand(c, !crossing->facing_certain || hit->front_or_opaque == crossing->front, "wrong facing", hit);
+    const Intersection *intersection = c->intersections.items, *end = intersection + c->intersections.count;
+    while (intersection < end &&
+           (intersection->instance != hit->instance || intersection->primitive != primitive))
+        intersection++;
+    require_of_hit(c, intersection < end, "a triangle that the ray misses or culls", hit);
+    require_of_hit(c, fabs(hit->t - intersection->t) <= intersection->t_error, "wrong t", hit);
+    require_of_hit(c, hit->t > c->ray->t_min && hit->t < c->ray->t_max, "t is outside the ray", hit);
+    require_of_hit(c,
+                   fabs(hit->u - intersection->u) <= intersection->barycentric_error &&
+                       fabs(hit->v - intersection->v) <= intersection->barycentric_error,
+                   "wrong barycentrics", hit);
+    require_of_hit(c, !intersection->facing_certain || hit->front_or_opaque == intersection->front,
+                   "wrong facing", hit);
 }
 
 /* Checks what holds for candidates and committed hits alike, and returns the primitive. */
-static const Primitive *check_hit(const Case *c, const Hit *hit, bool *opaque)
+static const Primitive *check_hit(const RayCheck *c, const Hit *hit, bool *opaque)
 {
-    const Contents *top = &c->top->contents;
-    demand(c, hit->instance < top->count && top->instances[hit->instance].of, "no such instance", hit);
-    const Instance *instance = &top->instances[hit->instance];
-    const Contents *bottom = &instance->of->contents;
-    demand(c, hit->custom_index == instance->custom_index, "wrong custom index", hit);
-    demand(c, hit->record_offset == instance->record_offset, "wrong record offset", hit);
-    demand(c,
-           hit->geometry < bottom->geometry_count &&
-               hit->primitive < bottom->starts[hit->geometry + 1] - bottom->starts[hit->geometry],
-           "no such primitive", hit);
-    demand(c, hit->kind == (bottom->type == VK_GEOMETRY_TYPE_TRIANGLES_KHR ? HIT_TRIANGLE : HIT_BOX),
-           "wrong kind", hit);
+    const Contents *tlas = &c->tlas->contents;
+    require_of_hit(c, hit->instance < tlas->count && tlas->instances[hit->instance].blas, "no such instance",
+                   hit);
+    const Instance *instance = &tlas->instances[hit->instance];
+    const Contents *blas = &instance->blas->contents;
+    require_of_hit(c, hit->custom_index == instance->custom_index, "wrong custom index", hit);
+    require_of_hit(c, hit->sbt_offset == instance->sbt_offset, "wrong SBT offset", hit);
+    require_of_hit(c,
+                   hit->geometry < blas->geometry_count &&
+                       hit->primitive < blas->starts[hit->geometry + 1] - blas->starts[hit->geometry],
+                   "no such primitive", hit);
+    require_of_hit(c, hit->kind == (blas->type == VK_GEOMETRY_TYPE_TRIANGLES_KHR ? HIT_TRIANGLE : HIT_AABB),
+                   "wrong kind", hit);
 
-    const Primitive *primitive = &bottom->primitives[bottom->starts[hit->geometry] + hit->primitive];
-    demand(c, oracle_visible(c->ray, instance, primitive, opaque), "an inactive or culled primitive", hit);
+    const Primitive *primitive = &blas->primitives[blas->starts[hit->geometry] + hit->primitive];
+    require_of_hit(c, oracle_visible(c->ray, instance, primitive, opaque), "an inactive or culled primitive",
+                   hit);
     if (hit->kind == HIT_TRIANGLE)
         check_triangle(c, hit, primitive);
     return primitive;
 }
 
 /* Returns the last candidate that the shader accepted, if any. */
-static const Hit *check_candidates(const Case *c)
+static const Hit *check_candidates(const RayCheck *c)
 {
     const Hit *accepted = NULL;
     for (uint32_t i = 0; i < c->result->candidate_count; i++) {
         const Hit *hit = &c->result->candidates[i].hit;
         bool opaque;
         const Primitive *primitive = check_hit(c, hit, &opaque);
-        demand(c, hit->kind == HIT_BOX ? hit->front_or_opaque == opaque : !opaque, "wrong opacity", hit);
-        demand(c,
-               !(primitive->flags & VK_GEOMETRY_NO_DUPLICATE_ANY_HIT_INVOCATION_BIT_KHR) ||
-                   times_listed(c->result, hit) == 1,
-               "a candidate came twice", hit);
-        demand(c, !c->ray->stop_at || i < c->ray->stop_at, "a candidate after the query was terminated", hit);
+        require_of_hit(c, hit->kind == HIT_AABB ? hit->front_or_opaque == opaque : !opaque, "wrong opacity",
+                       hit);
+        require_of_hit(c,
+                       !(primitive->flags & VK_GEOMETRY_NO_DUPLICATE_ANY_HIT_INVOCATION_BIT_KHR) ||
+                           count_candidates(c->result, hit) == 1,
+                       "a candidate came twice", hit);
+        require_of_hit(c, !c->ray->terminate_at || i < c->ray->terminate_at,
+                       "a candidate after the query was terminated", hit);
         if (accepted) {
-            demand(c, !(c->ray->flags & RAY_FIRST_HIT), "a candidate after the first hit", hit);
-            demand(c, hit->kind == HIT_BOX || hit->t <= accepted->t, "a candidate beyond the committed hit",
-                   hit);
+            require_of_hit(c, !(c->ray->flags & RAY_TERMINATE_ON_FIRST_HIT),
+                           "a candidate after the first hit", hit);
+            require_of_hit(c, hit->kind == HIT_AABB || hit->t <= accepted->t,
+                           "a candidate beyond the committed hit", hit);
         }
         if (c->result->candidates[i].accepted)
             accepted = hit;
@@ -130,67 +137,67 @@ static const Hit *check_candidates(const Case *c)
     return accepted;
 }
 
-static void check_committed(const Case *c, const Hit *accepted)
+static void check_committed(const RayCheck *c, const Hit *accepted)
 {
     const Hit *hit = &c->result->committed;
     if (accepted)
-        demand(c, hit->kind != HIT_NONE && hit->t <= accepted->t, "an accepted candidate was dropped",
-               accepted);
+        require_of_hit(c, hit->kind != HIT_NONE && hit->t <= accepted->t, "an accepted candidate was dropped",
+                       accepted);
     if (hit->kind == HIT_NONE)
         return;
     bool opaque;
     check_hit(c, hit, &opaque);
-    if (hit->kind == HIT_BOX || !opaque)
-        demand(c, accepted && same_primitive(hit, accepted) && hit->t == accepted->t,
-               "not the last accepted candidate", hit);
+    if (hit->kind == HIT_AABB || !opaque)
+        require_of_hit(c, accepted && same_primitive(hit, accepted) && hit->t == accepted->t,
+                       "not the last accepted candidate", hit);
 }
 
 /* All that is certainly nearer than the committed hit must have been offered to the shader. */
-static uint32_t check_nothing_lost(const Case *c)
+static uint32_t check_nothing_lost(const RayCheck *c)
 {
     const Hit *committed = &c->result->committed;
-    const bool stopped = (c->ray->stop_at && c->result->candidate_count == c->ray->stop_at) ||
-                         (c->ray->flags & RAY_FIRST_HIT && committed->kind != HIT_NONE);
-    const double reach = committed->kind == HIT_NONE ? INFINITY : committed->t;
+    const bool stopped = (c->ray->terminate_at && c->result->candidate_count == c->ray->terminate_at) ||
+                         ((c->ray->flags & RAY_TERMINATE_ON_FIRST_HIT) && committed->kind != HIT_NONE);
+    const double committed_t = committed->kind == HIT_NONE ? INFINITY : committed->t;
     uint32_t certain = 0;
-    for (uint32_t i = 0; i < c->crossings.count; i++) {
-        const Crossing *crossing = &c->crossings.items[i];
-        const Hit name = name_of(crossing->instance, crossing->primitive);
-        certain += crossing->certain;
-        if (!stopped && crossing->certain && crossing->t + crossing->t_error < reach)
-            demand(c, times_listed(c->result, &name) > 0, "a hit was lost", &name);
+    for (uint32_t i = 0; i < c->intersections.count; i++) {
+        const Intersection *intersection = &c->intersections.items[i];
+        const Hit identity = hit_identity(intersection->instance, intersection->primitive);
+        certain += intersection->certain;
+        if (!stopped && intersection->certain && intersection->t + intersection->t_error < committed_t)
+            require_of_hit(c, count_candidates(c->result, &identity) > 0, "a hit was lost", &identity);
     }
     return certain;
 }
 
-uint32_t expect_results(const Structure *top, uint32_t count, const Ray *rays, const Result *results)
+uint32_t expect_results(const AccelStruct *tlas, uint32_t count, const Ray *rays, const Result *results)
 {
-    Case c = {.top = top};
+    RayCheck c = {.tlas = tlas};
     uint32_t certain = 0;
     for (c.index = 0; c.index < count; c.index++) {
         c.ray = &rays[c.index];
         c.result = &results[c.index];
-        oracle_cross(top, c.ray, &c.crossings);
+        oracle_intersect(tlas, c.ray, &c.intersections);
         check_committed(&c, check_candidates(&c));
         certain += check_nothing_lost(&c);
     }
     return certain;
 }
 
-uint32_t expect_rays(const Structure *structure, uint32_t count, const Ray *rays)
+uint32_t expect_rays(const AccelStruct *accel_struct, uint32_t count, const Ray *rays)
 {
-    const Structure *top = as_top(structure);
-    return expect_results(top, count, rays, trace(top, count, rays));
+    const AccelStruct *tlas = as_tlas(accel_struct);
+    return expect_results(tlas, count, rays, trace(tlas, count, rays));
 }
 
-void expect_real_hits(const Structure *top, uint32_t count, const Ray *rays)
+void expect_real_hits(const AccelStruct *tlas, uint32_t count, const Ray *rays)
 {
-    const Result *results = trace(top, count, rays);
-    Case c = {.top = top};
+    const Result *results = trace(tlas, count, rays);
+    RayCheck c = {.tlas = tlas};
     for (c.index = 0; c.index < count; c.index++) {
         c.ray = &rays[c.index];
         c.result = &results[c.index];
-        oracle_cross(top, c.ray, &c.crossings);
+        oracle_intersect(tlas, c.ray, &c.intersections);
         check_committed(&c, check_candidates(&c));
     }
 }
@@ -208,7 +215,7 @@ static bool aim_at(const Instance *instance, const Primitive *primitive, Ray *ai
     Vec middle = plus(times(corners[0], 0.5f), times(corners[1], 0.5f)),
         across = minus(corners[1], corners[0]);
     double thickness = fminf(across.x, fminf(across.y, across.z));
-    if (instance->of->contents.type == VK_GEOMETRY_TYPE_TRIANGLES_KHR) {
+    if (instance->blas->contents.type == VK_GEOMETRY_TYPE_TRIANGLES_KHR) {
         double normal[3];
         oracle_normal(primitive, normal);
         const double size = fmaxf(extent(across), extent(minus(corners[2], corners[0])));
@@ -218,77 +225,78 @@ static bool aim_at(const Instance *instance, const Primitive *primitive, Ray *ai
     }
     const Vec from = transformed(&instance->transform, minus(middle, across));
     const Vec to = transformed(&instance->transform, middle);
-    *aimed = listing(ray(from, minus(to, from)));
+    *aimed = list_all_hits(ray(from, minus(to, from)));
     aimed->t_max = 2;
     return primitive->active && instance->mask && thickness > 2e-4 * extent(middle) &&
            extent(aimed->direction) * thickness / extent(across) > 2e-4 * extent(to);
 }
 
-static uint64_t primitive_total(const Structure *top)
+static uint64_t primitive_total(const AccelStruct *tlas)
 {
     uint64_t total = 0;
-    for (uint32_t i = 0; i < top->contents.count; i++)
-        total += top->contents.instances[i].of ? top->contents.instances[i].of->contents.count : 0;
+    for (uint32_t i = 0; i < tlas->contents.count; i++)
+        total += tlas->contents.instances[i].blas ? tlas->contents.instances[i].blas->contents.count : 0;
     return total;
 }
 
 /* Needs no oracle, and so can afford a ray for every primitive, or for a few of every instance. */
-static void expect_each_primitive(const Structure *top)
+static void expect_each_primitive(const AccelStruct *tlas)
 {
-    const Contents *contents = &top->contents;
-    const uint32_t share = contents->count == 1 ? UINT32_MAX : 1 + 8192 / contents->count;
-    const size_t room = (size_t)fmin((double)primitive_total(top), (double)share * contents->count);
-    Ray *rays = allocate(room, sizeof *rays);
-    Hit *names = allocate(room, sizeof *names);
+    const Contents *contents = &tlas->contents;
+    const uint32_t per_instance = contents->count == 1 ? UINT32_MAX : 1 + 8192 / contents->count;
+    const size_t capacity =
+        (size_t)fmin((double)primitive_total(tlas), (double)per_instance * contents->count);
+    Ray *rays = allocate(capacity, sizeof *rays);
+    Hit *identities = allocate(capacity, sizeof *identities);
     uint32_t count = 0;
     for (uint32_t i = 0; i < contents->count; i++) {
         const Instance *instance = &contents->instances[i];
-        const uint32_t size = instance->of ? instance->of->contents.count : 0;
-        for (uint32_t n = 0; n < size && n < share; n++) {
+        const uint32_t size = instance->blas ? instance->blas->contents.count : 0;
+        for (uint32_t n = 0; n < size && n < per_instance; n++) {
             const Primitive *primitive =
-                &instance->of->contents.primitives[size > share ? random_below(size) : n];
-            names[count] = name_of(i, primitive);
+                &instance->blas->contents.primitives[size > per_instance ? random_below(size) : n];
+            identities[count] = hit_identity(i, primitive);
             count += aim_at(instance, primitive, &rays[count]);
         }
     }
-    const Result *results = count ? trace(top, count, rays) : NULL;
+    const Result *results = count ? trace(tlas, count, rays) : NULL;
     for (uint32_t i = 0; i < count; i++) {
-        const Case c = {.top = top, .index = i, .ray = &rays[i], .result = &results[i]};
-        demand(&c, times_listed(c.result, &names[i]) > 0, "a primitive was lost", &names[i]);
+        const RayCheck c = {.tlas = tlas, .index = i, .ray = &rays[i], .result = &results[i]};
+        require_of_hit(&c, count_candidates(c.result, &identities[i]) > 0, "a primitive was lost",
+                       &identities[i]);
     }
 }
 
-static bool aim_at_any(const Structure *top, Ray *aimed)
+static bool aim_at_any(const AccelStruct *tlas, Ray *aimed)
 {
-    for (int attempt = 0; attempt < 4096 && top->contents.count; attempt++) {
-        const Instance *instance = &top->contents.instances[random_below(top->contents.count)];
-        const Contents *bottom = instance->of ? &instance->of->contents : NULL;
-        if (bottom && bottom->count &&
-            aim_at(instance, &bottom->primitives[random_below(bottom->count)], aimed))
+    for (int attempt = 0; attempt < 4096 && tlas->contents.count; attempt++) {
+        const Instance *instance = &tlas->contents.instances[random_below(tlas->contents.count)];
+        const Contents *blas = instance->blas ? &instance->blas->contents : NULL;
+        if (blas && blas->count && aim_at(instance, &blas->primitives[random_below(blas->count)], aimed))
             return true;
     }
     return false;
 }
 
-Ray *probing_rays(const Structure *top, uint32_t count)
+Ray *sample_rays(const AccelStruct *tlas, uint32_t count)
 {
     Ray *rays = allocate(count, sizeof *rays);
     for (uint32_t i = 0; i < count; i++) {
         Ray aimed;
-        if (!aim_at_any(top, &aimed))
+        if (!aim_at_any(tlas, &aimed))
             aimed = ray(random_point(1), random_direction());
         const float size = extent(aimed.direction);
         const Vec target =
-            plus(plus(aimed.origin, aimed.direction), random_point(i % 4 ? size / 8 : 2 * size));
+            plus(plus(aimed.origin, aimed.direction), random_point((i % 4) ? size / 8 : 2 * size));
         const Vec direction = random_direction();
         const float distance = size * exp2f(random_between(0, 6));
 
         rays[i] = ray(minus(target, times(direction, distance)), direction);
-        rays[i].box_t = distance;
+        rays[i].aabb_t = distance;
         if (i % 3 == 0)
             rays[i].flags = RAY_OPAQUE;
         else if (i % 3 == 1)
-            rays[i] = listing(rays[i]);
+            rays[i] = list_all_hits(rays[i]);
         else
             rays[i].accept = random_bits();
     }
@@ -296,50 +304,50 @@ Ray *probing_rays(const Structure *top, uint32_t count)
 }
 
 /* The oracle's work is bounded, so that larger scenes get fewer rays. */
-void expect_scene(const Structure *structure)
+void expect_scene(const AccelStruct *accel_struct)
 {
-    const Structure *top = as_top(structure);
-    const double work = (double)primitive_total(top) + 8.0 * top->contents.count;
+    const AccelStruct *tlas = as_tlas(accel_struct);
+    const double work = (double)primitive_total(tlas) + 8.0 * tlas->contents.count;
     const uint32_t count = (uint32_t)fmin(fmax(5e5 / (work + 1), 12), 192);
-    REQUIRE(expect_rays(top, count, probing_rays(top, count)) > 0, "no ray was sure to hit anything");
-    expect_each_primitive(top);
+    REQUIRE(expect_rays(tlas, count, sample_rays(tlas, count)) > 0, "no ray was sure to hit anything");
+    expect_each_primitive(tlas);
 }
 
-void expect_empty(const Structure *structure)
+void expect_empty(const AccelStruct *accel_struct)
 {
     Ray rays[64];
     for (uint32_t i = 0; i < COUNT(rays); i++) {
         const Vec direction = random_direction();
-        rays[i] = ray(minus(random_point(i % 2 ? 1 : 0), times(direction, 3)), direction);
+        rays[i] = ray(minus(random_point((i % 2) ? 1 : 0), times(direction, 3)), direction);
     }
-    const Result *results = trace(structure, COUNT(rays), rays);
+    const Result *results = trace(accel_struct, COUNT(rays), rays);
     for (uint32_t i = 0; i < COUNT(rays); i++)
         REQUIRE(results[i].committed.kind == HIT_NONE && results[i].candidate_count == 0,
-                "ray %u met something", i);
+                "ray %u hit something", i);
 }
 
-Hit expect_hit(const Structure *structure, Ray ray, uint32_t primitive, float t)
+Hit expect_hit(const AccelStruct *accel_struct, Ray ray, uint32_t primitive, float t)
 {
-    const Result result = trace_one(structure, ray);
+    const Result result = trace_one(accel_struct, ray);
     const Hit hit = result.committed;
-    demand(&(Case){.ray = &ray, .result = &result},
-           hit.kind != HIT_NONE && hit.primitive == primitive && fabsf(hit.t - t) <= 1e-5f * t,
-           "the expected hit is missing or misplaced", &(Hit){.primitive = primitive});
+    require_of_hit(&(RayCheck){.ray = &ray, .result = &result},
+                   hit.kind != HIT_NONE && hit.primitive == primitive && fabsf(hit.t - t) <= 1e-5f * t,
+                   "the expected hit is missing or misplaced", &(Hit){.primitive = primitive});
     return hit;
 }
 
-void expect_miss(const Structure *structure, Ray ray)
+void expect_miss(const AccelStruct *accel_struct, Ray ray)
 {
-    const Result result = trace_one(structure, ray);
-    demand(&(Case){.ray = &ray, .result = &result}, result.committed.kind == HIT_NONE, "a miss was expected",
-           &result.committed);
+    const Result result = trace_one(accel_struct, ray);
+    require_of_hit(&(RayCheck){.ray = &ray, .result = &result}, result.committed.kind == HIT_NONE,
+                   "a miss was expected", &result.committed);
 }
 
-void expect_candidates(const Structure *structure, Ray ray, uint32_t count)
+void expect_candidates(const AccelStruct *accel_struct, Ray ray, uint32_t count)
 {
-    const Result result = trace_one(structure, ray);
+    const Result result = trace_one(accel_struct, ray);
     if (result.candidate_count != count)
-        print_case(&(Case){.ray = &ray, .result = &result});
+        print_ray_check(&(RayCheck){.ray = &ray, .result = &result});
     REQUIRE(result.candidate_count == count, "%u candidates where %u were expected", result.candidate_count,
             count);
 }

@@ -1,27 +1,29 @@
-/* The words for expected hits. Wherever a top level is not asked for, a bottom level will do. */
+/* Assertions on hits. A parameter that is not named `tlas` may also be a BLAS. */
 #ifndef CONFORMANCE_EXPECT_H
 #define CONFORMANCE_EXPECT_H
 
 #include "trace.h"
 
-/* The structure holds its contents: a ray at each primitive finds it, and probing rays agree with the oracle.
- */
-void expect_scene(const Structure *structure);
-/* The same for a structure with nothing to hit. */
-void expect_empty(const Structure *structure);
+/* The acceleration structure holds its contents: a ray at each primitive finds it, and sample rays agree with
+ * the oracle. */
+void expect_scene(const AccelStruct *accel_struct);
+/* The same for an acceleration structure with nothing to hit. */
+void expect_empty(const AccelStruct *accel_struct);
 
-/* Each ray's candidates and committed hit agree with the oracle. Returns how many crossings were certain. */
-uint32_t expect_rays(const Structure *structure, uint32_t count, const Ray *rays);
-uint32_t expect_results(const Structure *top, uint32_t count, const Ray *rays, const Result *results);
+/* Each ray's candidates and committed hit agree with the oracle. Returns how many intersections were
+ * certain. */
+uint32_t expect_rays(const AccelStruct *accel_struct, uint32_t count, const Ray *rays);
+uint32_t expect_results(const AccelStruct *tlas, uint32_t count, const Ray *rays, const Result *results);
 /* The same where hits may be lost: every one that is reported is real. */
-void expect_real_hits(const Structure *top, uint32_t count, const Ray *rays);
+void expect_real_hits(const AccelStruct *tlas, uint32_t count, const Ray *rays);
 
-/* These take no word from the oracle. */
-Hit expect_hit(const Structure *structure, Ray ray, uint32_t primitive, float t);
-void expect_miss(const Structure *structure, Ray ray);
-void expect_candidates(const Structure *structure, Ray ray, uint32_t count);
+/* These do not use the oracle. */
+Hit expect_hit(const AccelStruct *accel_struct, Ray ray, uint32_t primitive, float t);
+void expect_miss(const AccelStruct *accel_struct, Ray ray);
+void expect_candidates(const AccelStruct *accel_struct, Ray ray, uint32_t count);
 
-/* Rays aimed at random primitives and near them: a mix of opaque, listing and choosy ones. */
-Ray *probing_rays(const Structure *top, uint32_t count);
+/* Rays aimed at random primitives and near them: a mix of opaque rays, rays that accept no candidate, and
+ * rays that accept some. */
+Ray *sample_rays(const AccelStruct *tlas, uint32_t count);
 
 #endif

@@ -35,7 +35,7 @@ Vec random_direction(void)
     return vec(radius * cosf(angle), radius * sinf(angle), z);
 }
 
-Transform moved(Vec offset)
+Transform translation(Vec offset)
 {
     return (Transform){{{1, 0, 0, offset.x}, {0, 1, 0, offset.y}, {0, 0, 1, offset.z}}};
 }
@@ -45,7 +45,7 @@ Transform random_transform(float radius)
 {
     const Vec direction = random_direction();
     const float normal[] = {direction.x, direction.y, direction.z};
-    Transform transform = moved(random_point(radius));
+    Transform transform = translation(random_point(radius));
     for (int column = 0; column < 3; column++) {
         float stretch[3] = {0};
         for (int row = 0; row < column; row++)
@@ -93,10 +93,10 @@ Geometry mesh(uint32_t count, uint32_t vertex_count)
     return geometry;
 }
 
-Geometry boxes(uint32_t count)
+Geometry aabbs(uint32_t count)
 {
     Geometry geometry = geometry_of(VK_GEOMETRY_TYPE_AABBS_KHR, count, 0);
-    geometry.boxes = allocate(count, sizeof(Box));
+    geometry.aabbs = allocate(count, sizeof(Aabb));
     return geometry;
 }
 
@@ -134,17 +134,17 @@ void set_flat_triangle(Geometry geometry, uint32_t triangle, Vec centre, float s
                  plus(centre, vec(0, size, 0)));
 }
 
-Box box_about(Vec centre, float size)
+Aabb aabb_around(Vec centre, float size)
 {
-    return (Box){minus(centre, vec(size, size, size)), plus(centre, vec(size, size, size))};
+    return (Aabb){minus(centre, vec(size, size, size)), plus(centre, vec(size, size, size))};
 }
 
-Instance instance_of(const struct Structure *structure, Transform transform)
+Instance instance_of(const struct AccelStruct *accel_struct, Transform transform)
 {
-    return (Instance){.of = structure, .transform = transform, .mask = 0xFF};
+    return (Instance){.blas = accel_struct, .transform = transform, .mask = 0xFF};
 }
 
-static float thin_size(uint32_t count)
+static float primitive_size(uint32_t count)
 {
     return fminf(0.3f, 1.5f / sqrtf((float)count));
 }
@@ -155,17 +155,17 @@ Geometry scattered_triangles(uint32_t count)
     for (uint32_t i = 0; i < count; i++) {
         const Vec centre = random_point(1);
         for (uint32_t which = 0; which < 3; which++)
-            *corner(geometry, i, which) = plus(centre, times(random_direction(), thin_size(count)));
+            *corner(geometry, i, which) = plus(centre, times(random_direction(), primitive_size(count)));
     }
     return geometry;
 }
 
-Geometry scattered_boxes(uint32_t count)
+Geometry scattered_aabbs(uint32_t count)
 {
-    const Geometry geometry = boxes(count);
+    const Geometry geometry = aabbs(count);
     for (uint32_t i = 0; i < count; i++) {
-        const Box box = box_about(random_point(1), thin_size(count) / 3);
-        geometry.boxes[i] = (Box){box.low, plus(box.high, random_point(thin_size(count) / 2))};
+        const Aabb aabb = aabb_around(random_point(1), primitive_size(count) / 3);
+        geometry.aabbs[i] = (Aabb){aabb.low, plus(aabb.high, random_point(primitive_size(count) / 2))};
     }
     return geometry;
 }
@@ -196,7 +196,7 @@ Geometry terrain(uint32_t count)
         }
     }
     for (uint32_t i = 0; i < count; i++) {
-        const uint32_t first = i / 2 / cells * side + i / 2 % cells;
+        const uint32_t first = (i / 2 / cells) * side + ((i / 2) % cells);
         if (i % 2)
             set_indices(geometry, i, first + 1, first + side + 1, first + side);
         else
@@ -205,13 +205,13 @@ Geometry terrain(uint32_t count)
     return geometry;
 }
 
-Geometry scattered_instances(uint32_t count, const struct Structure *of)
+Geometry scattered_instances(uint32_t count, const struct AccelStruct *blas)
 {
     const Geometry geometry = instances(count);
     for (uint32_t i = 0; i < count; i++) {
-        geometry.instances[i] = instance_of(of, random_transform(2 * cbrtf((float)count)));
+        geometry.instances[i] = instance_of(blas, random_transform(2 * cbrtf((float)count)));
         geometry.instances[i].custom_index = random_bits() >> 8;
-        geometry.instances[i].record_offset = random_bits() >> 8;
+        geometry.instances[i].sbt_offset = random_bits() >> 8;
     }
     return geometry;
 }
@@ -228,7 +228,7 @@ Geometry sphere(uint32_t rings, uint32_t segments)
             const float down = (float)M_PI * (float)(ring + 1) / (float)(rings + 1);
             const float round = 2 * (float)M_PI * (float)segment / (float)segments;
             const uint32_t here = ring * segments + segment,
-                           next = ring * segments + (segment + 1) % segments;
+                           next = ring * segments + ((segment + 1) % segments);
             geometry.vertices[here] = vec(sinf(down) * cosf(round), sinf(down) * sinf(round), cosf(down));
             if (ring == 0)
                 set_indices(geometry, count++, north, here, next);
@@ -248,11 +248,11 @@ Geometry stacked_triangles(uint32_t count)
     return geometry;
 }
 
-Geometry stacked_boxes(uint32_t count)
+Geometry stacked_aabbs(uint32_t count)
 {
-    const Geometry geometry = boxes(count);
+    const Geometry geometry = aabbs(count);
     for (uint32_t i = 0; i < count; i++)
-        geometry.boxes[i] = box_about(vec(0, 0, (float)i + 1), 0.25f);
+        geometry.aabbs[i] = aabb_around(vec(0, 0, (float)i + 1), 0.25f);
     return geometry;
 }
 
@@ -280,20 +280,20 @@ Geometry unindexed(Geometry geometry)
 void deactivate(Geometry geometry, uint32_t primitive)
 {
     if (geometry.instances)
-        geometry.instances[primitive].of = NULL;
-    else if (geometry.boxes)
-        geometry.boxes[primitive].low.x = NAN;
+        geometry.instances[primitive].blas = NULL;
+    else if (geometry.aabbs)
+        geometry.aabbs[primitive].low.x = NAN;
     else
         corner(geometry, primitive, primitive % 3)->x = NAN;
 }
 
-void shake(Geometry geometry, float distance)
+void jitter(Geometry geometry, float distance)
 {
     for (uint32_t i = 0; i < geometry.vertex_count; i++)
         geometry.vertices[i] = plus(geometry.vertices[i], random_point(distance));
-    for (uint32_t i = 0; geometry.boxes && i < geometry.count; i++) {
+    for (uint32_t i = 0; geometry.aabbs && i < geometry.count; i++) {
         const Vec offset = random_point(distance);
-        geometry.boxes[i] = (Box){plus(geometry.boxes[i].low, offset), plus(geometry.boxes[i].high, offset)};
+        geometry.aabbs[i] = (Aabb){plus(geometry.aabbs[i].low, offset), plus(geometry.aabbs[i].high, offset)};
     }
     for (uint32_t i = 0; geometry.instances && i < geometry.count; i++)
         for (int row = 0; row < 3; row++)

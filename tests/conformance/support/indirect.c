@@ -6,7 +6,7 @@ enum {
 
 void run_indirect(uint32_t count, const Build *builds)
 {
-    skip_unless(device.layered || device.structure_features.accelerationStructureIndirectBuild,
+    skip_unless(device.layered || device.accel_struct_features.accelerationStructureIndirectBuild,
                 "the driver has no indirect builds");
     VkAccelerationStructureBuildGeometryInfoKHR *infos = allocate(count, sizeof *infos);
     VkDeviceAddress *addresses = allocate(count, sizeof *addresses);
@@ -16,7 +16,7 @@ void run_indirect(uint32_t count, const Build *builds)
         infos[i] = builds[i].info;
         maxima[i] = builds[i].counts;
         strides[i] = RANGE_STRIDE;
-        const Buffer ranges = buffer_dirty("ranges", (VkDeviceSize)RANGE_STRIDE * infos[i].geometryCount, 4);
+        const Buffer ranges = buffer_create("ranges", (VkDeviceSize)RANGE_STRIDE * infos[i].geometryCount, 4);
         addresses[i] = ranges.address;
         for (VkDeviceSize n = 0; n < infos[i].geometryCount; n++)
             vkCmdUpdateBuffer(commands(), ranges.handle, ranges.offset + n * RANGE_STRIDE,
@@ -28,12 +28,12 @@ void run_indirect(uint32_t count, const Build *builds)
     submit();
 }
 
-Build cut_short(Structure *structure, Build planned, uint32_t count)
+Build with_primitive_count(AccelStruct *accel_struct, Build planned, uint32_t count)
 {
-    Structure shorter = *structure;
-    shorter.geometries = duplicate(structure->geometries, structure->geometry_count * sizeof(Geometry));
-    for (uint32_t i = 0; i < structure->geometry_count; i++)
+    AccelStruct shorter = *accel_struct;
+    shorter.geometries = duplicate(accel_struct->geometries, accel_struct->geometry_count * sizeof(Geometry));
+    for (uint32_t i = 0; i < accel_struct->geometry_count; i++)
         shorter.geometries[i].count = planned.ranges[i].primitiveCount = count;
-    structure->contents = contents_of(&shorter);
+    accel_struct->contents = contents_of(&shorter);
     return planned;
 }

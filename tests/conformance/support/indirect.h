@@ -2,13 +2,13 @@
 #ifndef CONFORMANCE_INDIRECT_H
 #define CONFORMANCE_INDIRECT_H
 
-#include "structure.h"
+#include "accel_struct.h"
 
 /* The builds' `counts` are the maxima. Their ranges reach the device by a transfer in the same command
  * buffer. */
 void run_indirect(uint32_t count, const Build *builds);
 
 /* Planned for the whole of each geometry, but with ranges of only `count` primitives. */
-Build cut_short(Structure *structure, Build planned, uint32_t count);
+Build with_primitive_count(AccelStruct *accel_struct, Build planned, uint32_t count);
 
 #endif

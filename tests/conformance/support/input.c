@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "structure.h"
+#include "accel_struct.h"
 
 const VertexFormat vertex_formats[VERTEX_FORMAT_COUNT] = {
     {VK_FORMAT_R32G32B32_SFLOAT, ENCODING_FLOAT, 3, 32},
@@ -56,7 +56,7 @@ static uint32_t encode_half(float *value)
     int exponent;
     const float mantissa = truncf(frexpf(*value, &exponent) * 2048);
     *value = ldexpf(mantissa, exponent - 11);
-    return (mantissa < 0 ? 0x8000u : 0) | (uint32_t)(exponent + 14) << 10 |
+    return (mantissa < 0 ? 0x8000u : 0) | ((uint32_t)(exponent + 14) << 10) |
            ((uint32_t)fabsf(mantissa) & 1023);
 }
 
@@ -86,7 +86,7 @@ static Vec encode_vertex(const VertexFormat *format, Vec vertex, uint8_t *out)
     uint64_t words[2] = {format->bits == 10 ? 2u << 30 : 0};
     for (uint32_t i = 0; i < format->components; i++)
         words[i * format->bits / 64] |= (uint64_t)encode_component(format, &values[i])
-                                        << i * format->bits % 64;
+                                        << ((i * format->bits) % 64);
     memcpy(out, words, vertex_size(format));
     return vec(values[0], values[1], values[2]);
 }
@@ -103,9 +103,9 @@ VkAccelerationStructureInstanceKHR instance_record(const Instance *instance)
         .transform = instance->transform,
         .instanceCustomIndex = instance->custom_index,
         .mask = instance->mask,
-        .instanceShaderBindingTableRecordOffset = instance->record_offset,
+        .instanceShaderBindingTableRecordOffset = instance->sbt_offset,
         .flags = instance->flags,
-        .accelerationStructureReference = instance->of ? instance->of->address : 0,
+        .accelerationStructureReference = instance->blas ? instance->blas->address : 0,
     };
 }
 
@@ -125,7 +125,7 @@ VkAccelerationStructureGeometryKHR input_describe(const Geometry *geometry)
     } else if (geometry->type == VK_GEOMETRY_TYPE_AABBS_KHR) {
         description.geometry.aabbs = (VkAccelerationStructureGeometryAabbsDataKHR){
             .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_GEOMETRY_AABBS_DATA_KHR,
-            .stride = sizeof(Box) + (size_t)8 * layout->stride_padding,
+            .stride = sizeof(Aabb) + (size_t)8 * layout->stride_padding,
         };
     } else {
         const VertexFormat *format = find_format(layout->format);
@@ -144,8 +144,8 @@ VkAccelerationStructureGeometryKHR input_describe(const Geometry *geometry)
     return description;
 }
 
-/* Uploads `count` elements from `offset` on, with rubbish before and between them. The buffer ends
- * with the last. */
+/* Uploads `count` elements from `offset` on, with garbage before and between them. The buffer ends with the
+ * last. */
 static Buffer upload(const Layout *layout, uint32_t alignment, size_t offset, size_t stride,
                      const void *elements, size_t size, size_t count)
 {
@@ -153,7 +153,7 @@ static Buffer upload(const Layout *layout, uint32_t alignment, size_t offset, si
     uint8_t *bytes = memset(allocate(1, total), 0x5B, total);
     for (size_t i = 0; i < count; i++)
         memcpy(bytes + offset + i * stride, (const uint8_t *)elements + i * size, size);
-    return buffer_holding("input", bytes, total, layout->misaligned ? alignment : 0);
+    return buffer_with_data("input", bytes, total, layout->misaligned ? alignment : 0);
 }
 
 static Input upload_triangles(const Geometry *geometry, VkAccelerationStructureGeometryTrianglesDataKHR *data,
@@ -227,7 +227,7 @@ Input input_upload(const Geometry *geometry, VkAccelerationStructureGeometryKHR 
     if (geometry->type == VK_GEOMETRY_TYPE_AABBS_KHR) {
         range->primitiveOffset = 8 * layout->primitive_offset;
         input.data = upload(layout, 8, range->primitiveOffset, description->geometry.aabbs.stride,
-                            geometry->boxes, sizeof(Box), geometry->count);
+                            geometry->aabbs, sizeof(Aabb), geometry->count);
         description->geometry.aabbs.data.deviceAddress = input.data.address;
     } else {
         range->primitiveOffset = 16 * layout->primitive_offset;

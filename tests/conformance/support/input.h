@@ -28,7 +28,7 @@ extern const VertexFormat vertex_formats[VERTEX_FORMAT_COUNT];
 Vec vertex_as_stored(VkFormat format, Vec vertex);
 
 typedef struct Input {
-    /* The vertices, boxes or instances; the indices or pointers; the transform. */
+    /* The vertices, AABBs or instances; the indices or pointers; the transform. */
     Buffer data, indices, transform;
 } Input;
 

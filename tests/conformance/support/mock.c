@@ -8,13 +8,13 @@ static void reset_mock(void *unused)
     memset(&mock, 0, sizeof mock);
 }
 
-void enter_mocked(const MockDriver *driver, DeviceOptions options)
+void push_mock_device(const MockDriver *driver, DeviceOptions options)
 {
     skip_unless(!getenv("COPPICE_TEST_NATIVE"), "the mock driver is for Coppice alone");
     defer(reset_mock, NULL);
     memcpy(&mock, driver, sizeof mock);
     options.mocked = true;
-    device_enter(&options);
+    device_push(&options);
 }
 
 static void destroy_library(void *library)

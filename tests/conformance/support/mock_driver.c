@@ -29,13 +29,14 @@ static void note_name(const char *name)
         strstr(name, "_ray_") || strstr(name, "acceleration") || strstr(name, "micromap");
 }
 
-/* The structs of structures, ray pipelines, queries, their maintenance and position fetch, by their numbers.
- */
+/* The structs of acceleration structures, ray pipelines, queries, their maintenance and position fetch, by
+ * their extension numbers. */
 static void note_chain(const VkBaseInStructure *link)
 {
     for (; link; link = link->pNext) {
-        const uint32_t block = (uint32_t)link->sType / 1000 - 1000000;
-        mock.ray_tracing_seen += block == 150 || block == 347 || block == 348 || block == 386 || block == 481;
+        const uint32_t extension = (uint32_t)link->sType / 1000 - 1000000;
+        mock.ray_tracing_seen +=
+            extension == 150 || extension == 347 || extension == 348 || extension == 386 || extension == 481;
         if (link->sType == FUTURE_TYPE)
             mock.future = *(const FutureFeatures *)link;
     }
@@ -67,13 +68,13 @@ static void GetPhysicalDeviceProperties2(VkPhysicalDevice physical, VkPhysicalDe
     note_chain(properties->pNext);
     next_properties2(physical, properties);
     GetPhysicalDeviceProperties(physical, &properties->properties);
-    for (VkBaseOutStructure *link = properties->pNext; link && mock.most; link = link->pNext) {
+    for (VkBaseOutStructure *link = properties->pNext; link && mock.max_subgroup_size; link = link->pNext) {
         if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES)
-            ((VkPhysicalDeviceSubgroupProperties *)link)->subgroupSize = mock.reported;
+            ((VkPhysicalDeviceSubgroupProperties *)link)->subgroupSize = mock.subgroup_size;
         if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES) {
             VkPhysicalDeviceSubgroupSizeControlProperties *control = (void *)link;
-            control->minSubgroupSize = mock.least;
-            control->maxSubgroupSize = mock.most;
+            control->minSubgroupSize = mock.min_subgroup_size;
+            control->maxSubgroupSize = mock.max_subgroup_size;
             control->requiredSubgroupSizeStages = mock.cannot_require_size ? 0 : VK_SHADER_STAGE_COMPUTE_BIT;
         }
     }
@@ -89,11 +90,11 @@ static void GetPhysicalDeviceFeatures2(VkPhysicalDevice physical, VkPhysicalDevi
 static VkResult EnumerateDeviceExtensionProperties(VkPhysicalDevice physical, const char *layer,
                                                    uint32_t *count, VkExtensionProperties *extensions)
 {
-    const uint32_t room = *count;
+    const uint32_t capacity = *count;
     const VkResult result = next_extensions(physical, layer, count, extensions);
     if (layer || result != VK_SUCCESS)
         return result;
-    if (extensions && *count == room)
+    if (extensions && *count == capacity)
         return VK_INCOMPLETE;
     if (extensions)
         extensions[*count] = (VkExtensionProperties){FUTURE_EXTENSION, 1};
@@ -119,11 +120,11 @@ static VkResult CreateShaderModule(VkDevice device, const VkShaderModuleCreateIn
 }
 
 /* Whether it requires full subgroups, of the size that its specialization constant 1 assumes. */
-static bool is_pinned(const VkPipelineShaderStageCreateInfo *stage)
+static bool requires_subgroup_size(const VkPipelineShaderStageCreateInfo *stage)
 {
     const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo *required = stage->pNext;
     if (!required || !(stage->flags & VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT) ||
-        stage->flags & VK_PIPELINE_SHADER_STAGE_CREATE_ALLOW_VARYING_SUBGROUP_SIZE_BIT)
+        (stage->flags & VK_PIPELINE_SHADER_STAGE_CREATE_ALLOW_VARYING_SUBGROUP_SIZE_BIT))
         return false;
     mock.required_size = required->requiredSubgroupSize;
     const uint32_t *constants = stage->pSpecializationInfo->pData;
@@ -134,7 +135,8 @@ static VkResult CreateComputePipelines(VkDevice device, VkPipelineCache cache, u
                                        const VkComputePipelineCreateInfo *infos,
                                        const VkAllocationCallbacks *allocator, VkPipeline *pipelines)
 {
-    if (uses_subgroups && !is_pinned(&infos->stage) && mock.least != mock.most) {
+    if (uses_subgroups && !requires_subgroup_size(&infos->stage) &&
+        mock.min_subgroup_size != mock.max_subgroup_size) {
         mock.kernels_refused++;
         return VK_ERROR_UNKNOWN;
     }
@@ -155,17 +157,17 @@ static VkResult CreatePipelineCache(VkDevice device, const VkPipelineCacheCreate
 
 PFN_vkVoidFunction mock_device_function(VkDevice device, const char *name)
 {
-    OFFER(CreateShaderModule)
-    OFFER(CreateComputePipelines)
-    OFFER(CreatePipelineCache)
+    RETURN_IF_NAMED(CreateShaderModule)
+    RETURN_IF_NAMED(CreateComputePipelines)
+    RETURN_IF_NAMED(CreatePipelineCache)
     return next_device_function(device, name);
 }
 
 PFN_vkVoidFunction mock_instance_function(const char *name)
 {
-    OFFER(GetPhysicalDeviceProperties)
-    OFFER(GetPhysicalDeviceProperties2)
-    OFFER(GetPhysicalDeviceFeatures2)
-    OFFER(EnumerateDeviceExtensionProperties)
+    RETURN_IF_NAMED(GetPhysicalDeviceProperties)
+    RETURN_IF_NAMED(GetPhysicalDeviceProperties2)
+    RETURN_IF_NAMED(GetPhysicalDeviceFeatures2)
+    RETURN_IF_NAMED(EnumerateDeviceExtensionProperties)
     return NULL;
 }

@@ -7,7 +7,8 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
-/* An extension and a struct from the future. The driver lists the one, and looks for the other. */
+/* An extension and a struct that are newer than any header. The driver lists the one, and looks for the
+ * other. */
 #define FUTURE_EXTENSION "VK_EXT_not_yet_written"
 #define FUTURE_TYPE ((VkStructureType)1999999000)
 
@@ -18,9 +19,9 @@ typedef struct FutureFeatures {
 } FutureFeatures;
 
 typedef struct MockDriver {
-    /* Unless `most` is 0, the subgroup sizes that are reported. A shader with subgroup operations that leaves
-     * its size open among several is not compiled. */
-    uint32_t least, reported, most;
+    /* Unless the maximum is 0, the subgroup sizes that are reported. A shader with subgroup operations that
+     * requires none of several sizes is not compiled. */
+    uint32_t min_subgroup_size, subgroup_size, max_subgroup_size;
     bool cannot_require_size;
     /* It claims inheritedConditionalRendering. lavapipe does not, though it acts so. */
     bool inherits_conditions;

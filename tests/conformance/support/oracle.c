@@ -3,17 +3,17 @@
 #include <math.h>
 #include <string.h>
 
-/* How far an implementation may misplace a point, as a share of the coordinates involved. */
+/* How far an implementation may misplace a point, as a fraction of the coordinates involved. */
 #define ROUNDING (16 * 0x1p-24)
 
-/* A ray in an instance's space. */
-typedef struct LocalRay {
+/* A ray in an instance's object space. */
+typedef struct ObjectRay {
     double origin[3], direction[3], length;
     /* Right-handed and orthonormal. The ray runs along the third. */
     double axes[3][3];
     /* A point whose largest coordinate is m may be misplaced by error + m * relative_error. */
     double error, relative_error;
-} LocalRay;
+} ObjectRay;
 
 static double dot(const double a[3], const double b[3])
 {
@@ -65,11 +65,11 @@ void oracle_invert(const Transform *transform, double inverse[3][4])
     }
 }
 
-static LocalRay localise(const Ray *ray, const Transform *transform)
+static ObjectRay to_object_space(const Ray *ray, const Transform *transform)
 {
     double inverse[3][4], norm = 0, inverse_norm = 0, shift = 0;
     oracle_invert(transform, inverse);
-    LocalRay local;
+    ObjectRay local;
     for (int i = 0; i < 3; i++) {
         const float *row = transform->matrix[i];
         local.origin[i] =
@@ -93,7 +93,7 @@ static LocalRay localise(const Ray *ray, const Transform *transform)
 }
 
 /* Where the corners lie along one of the ray's axes. False if they are all to one side of the ray. */
-static bool project(const LocalRay *ray, int axis, const Vec *corners, double error, double at[3])
+static bool project(const ObjectRay *ray, int axis, const Vec *corners, double error, double at[3])
 {
     for (int i = 0; i < 3; i++)
         at[i] = dot(ray->axes[axis], (double[]){corners[i].x - ray->origin[0], corners[i].y - ray->origin[1],
@@ -102,9 +102,9 @@ static bool project(const LocalRay *ray, int axis, const Vec *corners, double er
 }
 
 /* Looks along the ray, and measures how far inside each edge it passes. */
-static bool cross_triangle(const LocalRay *ray, Crossing *crossing)
+static bool intersect_triangle(const ObjectRay *ray, Intersection *intersection)
 {
-    const Vec *corners = crossing->primitive->corners;
+    const Vec *corners = intersection->primitive->corners;
     const double error =
         ray->error +
         ray->relative_error * larger(largest(corners[0]), larger(largest(corners[1]), largest(corners[2])));
@@ -112,7 +112,7 @@ static bool cross_triangle(const LocalRay *ray, Crossing *crossing)
     if (!project(ray, 0, corners, error, x) || !project(ray, 1, corners, error, y))
         return false;
     project(ray, 2, corners, error, z);
-    oracle_normal(crossing->primitive, normal);
+    oracle_normal(intersection->primitive, normal);
     if (dot(normal, normal) == 0)
         return false;
 
@@ -132,27 +132,27 @@ static bool cross_triangle(const LocalRay *ray, Crossing *crossing)
         return false;
 
     const double nearest = fmin(z[0], fmin(z[1], z[2])), depth = fmax(z[0], fmax(z[1], z[2])) - nearest;
-    crossing->front = area < 0;
-    crossing->facing_certain = fabs(area) > error * perimeter;
-    crossing->certain = inside && crossing->facing_certain;
-    if (crossing->facing_certain) {
-        crossing->u = weights[1] / area;
-        crossing->v = weights[2] / area;
-        crossing->barycentric_error = error * perimeter / fabs(area);
-        crossing->t = dot(weights, z) / area / ray->length;
-        crossing->t_error = (error + depth * crossing->barycentric_error) / ray->length;
+    intersection->front = area < 0;
+    intersection->facing_certain = fabs(area) > error * perimeter;
+    intersection->certain = inside && intersection->facing_certain;
+    if (intersection->facing_certain) {
+        intersection->u = weights[1] / area;
+        intersection->v = weights[2] / area;
+        intersection->barycentric_error = error * perimeter / fabs(area);
+        intersection->t = dot(weights, z) / area / ray->length;
+        intersection->t_error = (error + depth * intersection->barycentric_error) / ray->length;
     } else {
-        crossing->barycentric_error = INFINITY;
-        crossing->t = (nearest + depth / 2) / ray->length;
-        crossing->t_error = (error + depth / 2) / ray->length;
+        intersection->barycentric_error = INFINITY;
+        intersection->t = (nearest + depth / 2) / ray->length;
+        intersection->t_error = (error + depth / 2) / ray->length;
     }
     return true;
 }
 
-/* Boxes may grow as an implementation likes, so only the certain crossings are of interest. */
-static bool cross_box(const LocalRay *local, const Ray *ray, Crossing *crossing)
+/* AABBs may grow as an implementation likes, so only the certain intersections are of interest. */
+static bool intersect_aabb(const ObjectRay *local, const Ray *ray, Intersection *intersection)
 {
-    const Vec low = crossing->primitive->corners[0], high = crossing->primitive->corners[1];
+    const Vec low = intersection->primitive->corners[0], high = intersection->primitive->corners[1];
     const double error = local->error + local->relative_error * larger(largest(low), largest(high));
     const double lows[] = {low.x + error, low.y + error, low.z + error};
     const double highs[] = {high.x - error, high.y - error, high.z - error};
@@ -165,14 +165,14 @@ static bool cross_box(const LocalRay *local, const Ray *ray, Crossing *crossing)
         enter = larger(enter, a < b ? a : b);
         leave = -larger(-leave, a < b ? -b : -a);
     }
-    crossing->t = enter;
-    crossing->certain = true;
+    intersection->t = enter;
+    intersection->certain = true;
     return enter <= leave && isfinite(enter);
 }
 
 bool oracle_visible(const Ray *ray, const Instance *instance, const Primitive *primitive, bool *opaque)
 {
-    const bool triangle = instance->of->contents.type == VK_GEOMETRY_TYPE_TRIANGLES_KHR;
+    const bool triangle = instance->blas->contents.type == VK_GEOMETRY_TYPE_TRIANGLES_KHR;
     *opaque = primitive->flags & VK_GEOMETRY_OPAQUE_BIT_KHR;
     if (instance->flags &
         (VK_GEOMETRY_INSTANCE_FORCE_OPAQUE_BIT_KHR | VK_GEOMETRY_INSTANCE_FORCE_NO_OPAQUE_BIT_KHR))
@@ -180,51 +180,53 @@ bool oracle_visible(const Ray *ray, const Instance *instance, const Primitive *p
     if (ray->flags & (RAY_OPAQUE | RAY_NO_OPAQUE))
         *opaque = ray->flags & RAY_OPAQUE;
     const uint32_t culled_by =
-        (*opaque ? RAY_CULL_OPAQUE : RAY_CULL_NO_OPAQUE) | (triangle ? RAY_SKIP_TRIANGLES : RAY_SKIP_BOXES);
-    return primitive->active && instance->mask & ray->mask & 0xFF && !(ray->flags & culled_by);
+        (*opaque ? RAY_CULL_OPAQUE : RAY_CULL_NO_OPAQUE) | (triangle ? RAY_SKIP_TRIANGLES : RAY_SKIP_AABBS);
+    return primitive->active && (instance->mask & ray->mask & 0xFF) && !(ray->flags & culled_by);
 }
 
 /* Applies the ray's interval and the rules of facing to a triangle. */
-static bool survives(const Ray *ray, const Instance *instance, Crossing *crossing)
+static bool passes_culling(const Ray *ray, const Instance *instance, Intersection *intersection)
 {
-    const double earliest = crossing->t - crossing->t_error, latest = crossing->t + crossing->t_error;
-    crossing->certain &= earliest > ray->t_min && latest < ray->t_max;
+    const double earliest = intersection->t - intersection->t_error,
+                 latest = intersection->t + intersection->t_error;
+    intersection->certain &= earliest > ray->t_min && latest < ray->t_max;
     if (instance->flags & VK_GEOMETRY_INSTANCE_TRIANGLE_FLIP_FACING_BIT_KHR)
-        crossing->front = !crossing->front;
-    const bool culled = ray->flags & (crossing->front ? RAY_CULL_FRONT : RAY_CULL_BACK) &&
+        intersection->front = !intersection->front;
+    const bool culled = (ray->flags & (intersection->front ? RAY_CULL_FRONT_FACING : RAY_CULL_BACK_FACING)) &&
                         !(instance->flags & VK_GEOMETRY_INSTANCE_TRIANGLE_FACING_CULL_DISABLE_BIT_KHR);
-    return latest >= ray->t_min && earliest <= ray->t_max && !(culled && crossing->facing_certain);
+    return latest >= ray->t_min && earliest <= ray->t_max && !(culled && intersection->facing_certain);
 }
 
-static void append(Crossings *crossings, const Crossing *crossing)
+static void append(Intersections *intersections, const Intersection *intersection)
 {
-    if (crossings->count == crossings->room) {
-        crossings->room = 2 * crossings->room + 64;
-        Crossing *items = allocate(crossings->room, sizeof *items);
-        for (uint32_t i = 0; i < crossings->count; i++)
-            items[i] = crossings->items[i];
-        crossings->items = items;
+    if (intersections->count == intersections->capacity) {
+        intersections->capacity = 2 * intersections->capacity + 64;
+        Intersection *items = allocate(intersections->capacity, sizeof *items);
+        for (uint32_t i = 0; i < intersections->count; i++)
+            items[i] = intersections->items[i];
+        intersections->items = items;
     }
-    crossings->items[crossings->count++] = *crossing;
+    intersections->items[intersections->count++] = *intersection;
 }
 
-void oracle_cross(const Structure *top, const Ray *ray, Crossings *crossings)
+void oracle_intersect(const AccelStruct *tlas, const Ray *ray, Intersections *intersections)
 {
-    crossings->count = 0;
-    for (uint32_t i = 0; i < top->contents.count; i++) {
-        const Instance *instance = &top->contents.instances[i];
-        if (!instance->of)
+    intersections->count = 0;
+    for (uint32_t i = 0; i < tlas->contents.count; i++) {
+        const Instance *instance = &tlas->contents.instances[i];
+        if (!instance->blas)
             continue;
-        const Contents *contents = &instance->of->contents;
-        const LocalRay local = localise(ray, &instance->transform);
-        Crossing crossing = {.instance = i, .triangle = contents->type == VK_GEOMETRY_TYPE_TRIANGLES_KHR};
+        const Contents *contents = &instance->blas->contents;
+        const ObjectRay local = to_object_space(ray, &instance->transform);
+        Intersection intersection = {.instance = i,
+                                     .triangle = contents->type == VK_GEOMETRY_TYPE_TRIANGLES_KHR};
         for (uint32_t n = 0; n < contents->count; n++) {
-            crossing.primitive = &contents->primitives[n];
-            const bool met = crossing.triangle
-                                 ? cross_triangle(&local, &crossing) && survives(ray, instance, &crossing)
-                                 : cross_box(&local, ray, &crossing);
-            if (met && oracle_visible(ray, instance, crossing.primitive, &crossing.opaque))
-                append(crossings, &crossing);
+            intersection.primitive = &contents->primitives[n];
+            const bool hit = intersection.triangle ? intersect_triangle(&local, &intersection) &&
+                                                         passes_culling(ray, instance, &intersection)
+                                                   : intersect_aabb(&local, ray, &intersection);
+            if (hit && oracle_visible(ray, instance, intersection.primitive, &intersection.opaque))
+                append(intersections, &intersection);
         }
     }
 }

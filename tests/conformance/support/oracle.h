@@ -1,29 +1,29 @@
-/* What a ray meets, by brute force in doubles. It knows the specification and nothing of Coppice. */
+/* What a ray intersects, by brute force in doubles. It knows the specification and nothing of Coppice. */
 #ifndef CONFORMANCE_ORACLE_H
 #define CONFORMANCE_ORACLE_H
 
 #include "trace.h"
 
-/* A primitive that a ray meets, or passes so closely that arithmetic in floats may say so. */
-typedef struct Crossing {
+/* A primitive that a ray intersects, or passes so closely that arithmetic in floats may say so. */
+typedef struct Intersection {
     uint32_t instance;
     const Primitive *primitive;
     bool triangle, opaque;
-    /* No rounding can excuse missing it. */
+    /* Rounding cannot explain a miss. */
     bool certain;
-    /* For a box, t is where the ray enters. */
+    /* For an AABB, t is where the ray enters. */
     double t, t_error;
     double u, v, barycentric_error;
     bool front, facing_certain;
-} Crossing;
+} Intersection;
 
-typedef struct Crossings {
-    Crossing *items;
-    uint32_t count, room;
-} Crossings;
+typedef struct Intersections {
+    Intersection *items;
+    uint32_t count, capacity;
+} Intersections;
 
 /* Replaces the list's items with those that the ray's flags and mask leave. */
-void oracle_cross(const Structure *top, const Ray *ray, Crossings *crossings);
+void oracle_intersect(const AccelStruct *tlas, const Ray *ray, Intersections *intersections);
 
 /* Whether a primitive survives all culling but that by facing; if so, sets `opaque`. */
 bool oracle_visible(const Ray *ray, const Instance *instance, const Primitive *primitive, bool *opaque);

@@ -2,7 +2,7 @@
 
 #include "cli/inspect/serialized.h"
 
-const char *stored_fault(const void *data, size_t size)
+const char *stored_error(const void *data, size_t size)
 {
     static struct serialized structure;
     if (!serialized_read(&structure, data, size))

@@ -134,14 +134,14 @@ void release_through(void (*last)(void *object))
     }
 }
 
-void start_afresh(void)
+void reset_test_state(void)
 {
     device_abandon_commands();
     release_through(NULL);
     buffers_release();
     device.has_deserialized = false;
-    const uint32_t faults = device_take_faults();
-    REQUIRE(faults == 0, "%u broken guards or validation messages", faults);
+    const uint32_t errors = device_take_errors();
+    REQUIRE(errors == 0, "%u overwritten guards or validation messages", errors);
 }
 
 void random_seed(uint64_t seed)
@@ -158,7 +158,7 @@ uint32_t random_bits(void)
 
 uint32_t random_below(uint32_t limit)
 {
-    return (uint32_t)((uint64_t)random_bits() * limit >> 32);
+    return (uint32_t)(((uint64_t)random_bits() * limit) >> 32);
 }
 
 float random_between(float low, float high)
@@ -180,7 +180,7 @@ static void run_body(void **state)
 static int end_test(void **state)
 {
     (void)state;
-    start_afresh();
+    reset_test_state();
     return 0;
 }
 
@@ -241,5 +241,5 @@ int main(int argc, char **argv)
     device_close();
 
     print_message("%d tests failed\n", failures);
-    return failures || device_take_faults() ? EXIT_FAILURE : EXIT_SUCCESS;
+    return failures || device_take_errors() ? EXIT_FAILURE : EXIT_SUCCESS;
 }

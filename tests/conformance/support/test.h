@@ -17,7 +17,7 @@
 /* One run of a test that is repeated for several ways of building. */
 typedef struct Variant {
     const char *name;
-    /* Added to the flags of every structure. */
+    /* Added to the flags of every acceleration structure. */
     VkBuildAccelerationStructureFlagsKHR flags;
     /* Asks the test for more primitives than one workgroup builds. */
     bool large;
@@ -67,7 +67,7 @@ void *allocate(size_t count, size_t size);
 void *duplicate(const void *data, size_t size);
 
 /* Checks the guards and releases all that the test has made. A long loop calls it between cases. */
-void start_afresh(void);
+void reset_test_state(void);
 
 /* Every test starts from the same seed. */
 void random_seed(uint64_t seed);

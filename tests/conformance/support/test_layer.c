@@ -1,4 +1,4 @@
-#include "scarcity_layer.h"
+#include "out_of_memory_layer.h"
 
 #include <vulkan/vk_layer.h>
 
@@ -7,7 +7,7 @@ PFN_vkGetDeviceProcAddr next_device_function;
 static VkInstance instance;
 static PFN_vkGetInstanceProcAddr next_instance_function;
 
-/* The loader's two structures begin alike. */
+/* The loader's two structs begin alike. */
 static void *find_link(const void *chain, VkStructureType type)
 {
     const VkLayerInstanceCreateInfo *link = chain;
@@ -38,23 +38,23 @@ static VkResult CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo
     next_device_function = next->pfnNextGetDeviceProcAddr;
     link->u.pLayerInfo = next->pNext;
     mock_note_device(info);
-    if (scarcity_refuses(VK_ERROR_OUT_OF_DEVICE_MEMORY))
-        return scarcity.refusal;
+    if (oom_should_fail(VK_ERROR_OUT_OF_DEVICE_MEMORY))
+        return oom.injected_error;
     return ((PFN_vkCreateDevice)next->pfnNextGetInstanceProcAddr(instance, "vkCreateDevice"))(
         physical, info, allocator, handle);
 }
 
 static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice device, const char *name)
 {
-    OFFER(GetDeviceProcAddr)
-    return scarcity_function(device, name);
+    RETURN_IF_NAMED(GetDeviceProcAddr)
+    return oom_device_function(device, name);
 }
 
 static PFN_vkVoidFunction GetInstanceProcAddr(VkInstance handle, const char *name)
 {
-    OFFER(CreateInstance)
-    OFFER(CreateDevice)
-    OFFER(GetInstanceProcAddr)
+    RETURN_IF_NAMED(CreateInstance)
+    RETURN_IF_NAMED(CreateDevice)
+    RETURN_IF_NAMED(GetInstanceProcAddr)
     if (mock_instance_function(name))
         return mock_instance_function(name);
     return handle ? next_instance_function(handle, name) : NULL;

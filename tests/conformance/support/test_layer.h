@@ -9,18 +9,18 @@
 
 #define TEST_LAYER "VK_LAYER_COPPICE_test"
 
-/* The rest is for the layer's own files. Scarcity comes first in a device's calls, and then the mock driver.
- */
+/* The rest is for the layer's own files. A device's calls go through out_of_memory_layer.c first, and then
+ * the mock driver. */
 extern PFN_vkGetDeviceProcAddr next_device_function;
 
-PFN_vkVoidFunction scarcity_function(VkDevice device, const char *name);
+PFN_vkVoidFunction oom_device_function(VkDevice device, const char *name);
 PFN_vkVoidFunction mock_device_function(VkDevice device, const char *name);
 /* NULL for a function that the mock driver leaves alone. */
 PFN_vkVoidFunction mock_instance_function(const char *name);
 void mock_load(PFN_vkGetInstanceProcAddr next, VkInstance instance);
 void mock_note_device(const VkDeviceCreateInfo *info);
 
-#define OFFER(function)                                                                                      \
+#define RETURN_IF_NAMED(function)                                                                            \
     if (!strcmp(name, "vk" #function))                                                                       \
         return (PFN_vkVoidFunction)(function);
 

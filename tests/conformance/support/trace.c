@@ -11,11 +11,15 @@ enum {
 
 Ray ray(Vec origin, Vec direction)
 {
-    return (Ray){
-        .origin = origin, .direction = direction, .t_max = INFINITY, .mask = 0xFF, .accept = ~0u, .box_t = 1};
+    return (Ray){.origin = origin,
+                 .direction = direction,
+                 .t_max = INFINITY,
+                 .mask = 0xFF,
+                 .accept = ~0u,
+                 .aabb_t = 1};
 }
 
-Ray listing(Ray ray)
+Ray list_all_hits(Ray ray)
 {
     ray.flags = RAY_NO_OPAQUE;
     ray.accept = 0;
@@ -82,7 +86,7 @@ VkPipeline compute_pipeline(Shader shader)
 {
     uint32_t slot = 0;
     while (device.pipelines[slot].code && device.pipelines[slot].code != shader.code)
-        REQUIRE(++slot < MAX_KEPT_PIPELINES, "raise MAX_KEPT_PIPELINES");
+        REQUIRE(++slot < MAX_CACHED_PIPELINES, "raise MAX_CACHED_PIPELINES");
     if (!device.pipelines[slot].code) {
         const VkComputePipelineCreateInfo info = {
             .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
@@ -140,25 +144,25 @@ static VkDescriptorSet written_set(uint32_t index, const VkDescriptorBufferInfo 
     return set;
 }
 
-VkDescriptorSet structure_set(const Structure *top)
+VkDescriptorSet tlas_descriptor_set(const AccelStruct *tlas)
 {
     const VkWriteDescriptorSetAccelerationStructureKHR write = {
         .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_ACCELERATION_STRUCTURE_KHR,
         .accelerationStructureCount = 1,
-        .pAccelerationStructures = &top->handle,
+        .pAccelerationStructures = &tlas->handle,
     };
     return written_set(1, NULL, &write);
 }
 
 Trace trace_prepare(uint32_t count, const Ray *rays)
 {
-    const size_t candidate_room = (size_t)count * 8 + (size_t)(count < 32 ? count : 32) * 2048;
+    const size_t candidate_capacity = (size_t)count * 8 + (size_t)(count < 32 ? count : 32) * 2048;
     const size_t details_size = 2 * sizeof(Details) * (count < MAX_DETAILED_RAYS ? count : MAX_DETAILED_RAYS);
     const Buffer buffers[BUFFER_BINDINGS] = {
-        buffer_holding("rays", rays, count * sizeof *rays, 0),
-        buffer_dirty("reports", count * sizeof(Report), 0),
-        buffer_dirty("candidates", sizeof(uint32_t) + candidate_room * sizeof(Candidate), 0),
-        buffer_holding("details", allocate(1, details_size), details_size, 0),
+        buffer_with_data("rays", rays, count * sizeof *rays, 0),
+        buffer_create("reports", count * sizeof(Report), 0),
+        buffer_create("candidates", sizeof(uint32_t) + candidate_capacity * sizeof(Candidate), 0),
+        buffer_with_data("details", allocate(1, details_size), details_size, 0),
     };
     buffer_write(buffer_part(buffers[2], 0, sizeof(uint32_t)), &(uint32_t){0});
 
@@ -169,16 +173,16 @@ Trace trace_prepare(uint32_t count, const Ray *rays)
 }
 
 void trace_bind(VkCommandBuffer command_buffer, VkPipelineBindPoint point, const Trace *trace,
-                const Structure *top)
+                const AccelStruct *tlas)
 {
-    const VkDescriptorSet sets[] = {trace->set, structure_set(top)};
+    const VkDescriptorSet sets[] = {trace->set, tlas_descriptor_set(tlas)};
     vkCmdBindDescriptorSets(command_buffer, point, trace_pipeline_layout(), 0, COUNT(sets), sets, 0, NULL);
 }
 
-void trace_record(VkCommandBuffer command_buffer, const Trace *trace, const Structure *top, Shader shader)
+void trace_record(VkCommandBuffer command_buffer, const Trace *trace, const AccelStruct *tlas, Shader shader)
 {
     vkCmdBindPipeline(command_buffer, VK_PIPELINE_BIND_POINT_COMPUTE, compute_pipeline(shader));
-    trace_bind(command_buffer, VK_PIPELINE_BIND_POINT_COMPUTE, trace, top);
+    trace_bind(command_buffer, VK_PIPELINE_BIND_POINT_COMPUTE, trace, tlas);
     vkCmdDispatch(command_buffer, (trace->count + 63) / 64, 1, 1);
 }
 
@@ -195,7 +199,7 @@ const Result *trace_collect(const Trace *trace)
     uint32_t left = total;
     for (uint32_t i = 0; i < trace->count; i++) {
         const Report *report = &reports[i];
-        REQUIRE(report->committed.kind <= HIT_BOX && report->candidate_count <= left, "ray %u has no report",
+        REQUIRE(report->committed.kind <= HIT_AABB && report->candidate_count <= left, "ray %u has no report",
                 i);
         for (uint32_t n = 0, slot = report->last_candidate; n < report->candidate_count; n++) {
             REQUIRE(slot < total, "ray %u has a broken list of candidates", i);
@@ -207,15 +211,15 @@ const Result *trace_collect(const Trace *trace)
     return results;
 }
 
-const Result *trace(const Structure *structure, uint32_t count, const Ray *rays)
+const Result *trace(const AccelStruct *accel_struct, uint32_t count, const Ray *rays)
 {
-    const Structure *top = as_top(structure);
+    const AccelStruct *tlas = as_tlas(accel_struct);
     const Trace prepared = trace_prepare(count, rays);
-    trace_record(commands(), &prepared, top, query_shader());
+    trace_record(commands(), &prepared, tlas, query_shader());
     return trace_collect(&prepared);
 }
 
-Result trace_one(const Structure *structure, Ray ray)
+Result trace_one(const AccelStruct *accel_struct, Ray ray)
 {
-    return *trace(structure, 1, &ray);
+    return *trace(accel_struct, 1, &ray);
 }

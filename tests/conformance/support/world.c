@@ -37,7 +37,7 @@ World *world_on_this_device(CoppiceBuilder builder)
 
 World *world_create_with(CoppiceBuilder builder)
 {
-    device_enter(&(DeviceOptions){.plain = true});
+    device_push(&(DeviceOptions){.without_layer = true});
     return world_on_this_device(builder);
 }
 
@@ -62,12 +62,12 @@ void world_plan(World *world, const Body *bodies, uint32_t count)
     VkDeviceSize tree_size, scratch_size;
     CHECK(coppice_get_broadphase_sizes(world->library, broadphase, &tree_size, &scratch_size));
     world->bodies = bodies;
-    world->scratch = buffer_dirty("scratch", scratch_size, COPPICE_SCRATCH_ALIGNMENT);
+    world->scratch = buffer_create("scratch", scratch_size, COPPICE_SCRATCH_ALIGNMENT);
     broadphase->scratch = world->scratch.address;
-    broadphase->tree = buffer_dirty("tree", tree_size, 0).address;
+    broadphase->tree = buffer_create("tree", tree_size, 0).address;
     if (count > 0) {
-        world->boxes = buffer_holding("boxes", bodies, count * sizeof(Body), 4);
-        broadphase->boxes = world->boxes.address;
+        world->aabbs = buffer_with_data("boxes", bodies, count * sizeof(Body), 4);
+        broadphase->boxes = world->aabbs.address;
     }
 }
 
@@ -81,7 +81,7 @@ void world_build(World *world, const Body *bodies, uint32_t count)
 void world_refit(World *world)
 {
     if (world->broadphase.box_count > 0)
-        buffer_write(world->boxes, world->bodies);
+        buffer_write(world->aabbs, world->bodies);
     CHECK(coppice_cmd_refit_broadphase(world_recorder(world), &world->broadphase));
     submit();
 }
@@ -96,12 +96,12 @@ int compare_pairs(const void *a, const void *b)
 
 Pairs find_pairs(World *world, const CoppiceRay *rays, uint32_t ray_count, uint32_t capacity)
 {
-    const Buffer output = buffer_dirty("pairs", sizeof(uint64_t) + capacity * sizeof(CoppicePair), 8);
+    const Buffer output = buffer_create("pairs", sizeof(uint64_t) + capacity * sizeof(CoppicePair), 8);
     const CoppicePairList list = {output.address, capacity ? output.address + sizeof(uint64_t) : 0, capacity};
-    buffer_spoil(world->scratch);
+    buffer_poison(world->scratch);
     if (rays) {
         const VkDeviceAddress address =
-            ray_count ? buffer_holding("rays", rays, ray_count * sizeof *rays, 16).address : 0;
+            ray_count ? buffer_with_data("rays", rays, ray_count * sizeof *rays, 16).address : 0;
         CHECK(
             coppice_cmd_find_ray_pairs(world_recorder(world), &world->broadphase, ray_count, address, &list));
     } else {
@@ -113,7 +113,7 @@ Pairs find_pairs(World *world, const CoppiceRay *rays, uint32_t ray_count, uint3
     return pairs;
 }
 
-static bool boxes_overlap(const Body *a, const Body *b)
+static bool aabbs_overlap(const Body *a, const Body *b)
 {
     for (int i = 0; i < 3; i++) {
         if (!(a->low[i] <= b->high[i] && b->low[i] <= a->high[i]))
@@ -124,19 +124,19 @@ static bool boxes_overlap(const Body *a, const Body *b)
     return true;
 }
 
-static bool ray_meets(const CoppiceRay *ray, const Body *box)
+static bool ray_meets(const CoppiceRay *ray, const Body *aabb)
 {
     float entry = ray->t_min, exit = ray->t_max;
     for (int i = 0; i < 3 && entry <= exit; i++) {
         const float origin = ray->origin[i], direction = ray->direction[i];
-        if (!(box->low[i] <= box->high[i] && isfinite(origin) && fabsf(direction) < 0x1p126f))
+        if (!(aabb->low[i] <= aabb->high[i] && isfinite(origin) && fabsf(direction) < 0x1p126f))
             return false;
         if (fabsf(direction) >= FLT_MIN) {
             const float slope = 1 / direction;
-            const float a = (box->low[i] - origin) * slope, b = (box->high[i] - origin) * slope;
+            const float a = (aabb->low[i] - origin) * slope, b = (aabb->high[i] - origin) * slope;
             entry = fmaxf(entry, fminf(a, b));
             exit = fminf(exit, fmaxf(a, b));
-        } else if (origin < box->low[i] || origin > box->high[i]) {
+        } else if (origin < aabb->low[i] || origin > aabb->high[i]) {
             return false;
         }
     }
@@ -148,16 +148,16 @@ Pairs brute_force_pairs(const World *world, const CoppiceRay *rays, uint32_t ray
     const Body *bodies = world->bodies;
     const uint32_t box_count = world->broadphase.box_count;
     Pairs pairs = {0};
-    size_t room = 0;
+    size_t capacity = 0;
     for (uint32_t i = 0; i < (rays ? ray_count : box_count); i++) {
-        if (room - pairs.count < box_count) {
-            room = 2 * room + box_count;
-            CoppicePair *grown = realloc(pairs.items, room * sizeof *grown);
+        if (capacity - pairs.count < box_count) {
+            capacity = 2 * capacity + box_count;
+            CoppicePair *grown = realloc(pairs.items, capacity * sizeof *grown);
             REQUIRE(grown, "out of memory");
             pairs.items = grown;
         }
         for (uint32_t j = rays ? 0 : i + 1; j < box_count; j++) {
-            if (rays ? ray_meets(&rays[i], &bodies[j]) : boxes_overlap(&bodies[i], &bodies[j]))
+            if (rays ? ray_meets(&rays[i], &bodies[j]) : aabbs_overlap(&bodies[i], &bodies[j]))
                 pairs.items[pairs.count++] = (CoppicePair){i, j};
         }
     }

@@ -5,7 +5,7 @@
 #include "buffer.h"
 #include "coppice/broadphase.h"
 
-/* A box, and a word after it for the stride to skip. */
+/* An AABB, and a word after it for the stride to skip. */
 typedef struct Body {
     float low[3], high[3];
     uint32_t padding;
@@ -15,7 +15,7 @@ typedef struct World {
     CoppiceDevice *library;
     uint32_t logged_errors;
     CoppiceBroadphase broadphase;
-    Buffer boxes, scratch;
+    Buffer aabbs, scratch;
     const Body *bodies;
 } World;
 
@@ -24,20 +24,21 @@ typedef struct Pairs {
     CoppicePair *items; /* those that fitted, sorted */
 } Pairs;
 
-/* Each enters a plain device until the test ends. The first leaves the builder to the library. */
+/* Each pushes a device without the layer, until the test ends. The first leaves the builder to the
+ * library. */
 World *world_create(void);
 World *world_create_with(CoppiceBuilder builder);
 World *world_on_this_device(CoppiceBuilder builder);
 /* For the commands being recorded. */
 CoppiceRecorder *world_recorder(World *world);
 
-/* The world keeps `bodies`, and a refit takes up what the test has changed in them. */
+/* The world keeps `bodies`, and a refit reads what the test has changed in them. */
 void world_build(World *world, const Body *bodies, uint32_t count);
 void world_refit(World *world);
 /* All of world_build but the command. */
 void world_plan(World *world, const Body *bodies, uint32_t count);
 
-/* With `rays`, the pairs of a ray and a box; with NULL, those of two boxes. */
+/* With `rays`, the pairs of a ray and an AABB; with NULL, those of two AABBs. */
 Pairs find_pairs(World *world, const CoppiceRay *rays, uint32_t ray_count, uint32_t capacity);
 Pairs brute_force_pairs(const World *world, const CoppiceRay *rays, uint32_t ray_count);
 /* Requires that the two agree, and returns the count. */

@@ -1,4 +1,4 @@
-#include "scarcity_layer.h"
+#include "out_of_memory_layer.h"
 
 /* The function that makes an object, what it takes, the object, and the function that destroys it. */
 #define OBJECTS(X)                                                                                           \
@@ -8,24 +8,24 @@
     X(CreatePipelineLayout, VkPipelineLayoutCreateInfo, VkPipelineLayout, DestroyPipelineLayout)             \
     X(CreateShaderModule, VkShaderModuleCreateInfo, VkShaderModule, DestroyShaderModule)
 
-Scarcity scarcity;
+OomState oom;
 
 #define NEXT(device, name) ((PFN_vk##name)mock_device_function(device, "vk" #name))
 
-bool scarcity_refuses(VkResult error)
+bool oom_should_fail(VkResult error)
 {
-    /* Once refused, a call is refused device memory of every other type too. */
-    if (error == VK_ERROR_OUT_OF_DEVICE_MEMORY && scarcity.refusal == error)
+    /* After one failure, the call's allocations of every other memory type fail too. */
+    if (error == VK_ERROR_OUT_OF_DEVICE_MEMORY && oom.injected_error == error)
         return true;
-    if (scarcity.countdown == 0 || --scarcity.countdown > 0)
+    if (oom.countdown == 0 || --oom.countdown > 0)
         return false;
-    scarcity.refusal = error;
+    oom.injected_error = error;
     return true;
 }
 
 static VkResult count(VkResult result, uint32_t objects)
 {
-    scarcity.device_objects += result == VK_SUCCESS ? objects : 0;
+    oom.device_objects += result == VK_SUCCESS ? objects : 0;
     return result;
 }
 
@@ -33,19 +33,19 @@ static VkResult count(VkResult result, uint32_t objects)
 #define DEFINE_DESTROY(Handle, destroy)                                                                      \
     static void destroy(VkDevice device, Handle handle, const VkAllocationCallbacks *allocator)              \
     {                                                                                                        \
-        scarcity.device_objects -= handle != VK_NULL_HANDLE;                                                 \
+        oom.device_objects -= handle != VK_NULL_HANDLE;                                                      \
         NEXT(device, destroy)(device, handle, allocator);                                                    \
     }
 
-/* What a failed call leaves in its output is undefined, so it leaves rubbish. */
+/* What a failed call leaves in its output is undefined, so this writes garbage there. */
 #define DEFINE_BOTH(create, Info, Handle, destroy)                                                           \
     static VkResult create(VkDevice device, const Info *info, const VkAllocationCallbacks *allocator,        \
                            Handle *handle)                                                                   \
     {                                                                                                        \
-        if (!scarcity_refuses(VK_ERROR_OUT_OF_DEVICE_MEMORY))                                                \
+        if (!oom_should_fail(VK_ERROR_OUT_OF_DEVICE_MEMORY))                                                 \
             return count(NEXT(device, create)(device, info, allocator, handle), 1);                          \
         memset(handle, 0xAB, sizeof(Handle));                                                                \
-        return scarcity.refusal;                                                                             \
+        return oom.injected_error;                                                                           \
     }                                                                                                        \
     DEFINE_DESTROY(Handle, destroy)
 /* NOLINTEND(bugprone-macro-parentheses) */
@@ -58,35 +58,35 @@ static VkResult CreateComputePipelines(VkDevice device, VkPipelineCache cache, u
                                        const VkAllocationCallbacks *allocator, VkPipeline *pipelines)
 {
     memset(pipelines, 0, info_count * sizeof(VkPipeline));
-    if (scarcity_refuses(VK_ERROR_OUT_OF_DEVICE_MEMORY))
-        return scarcity.refusal;
-    scarcity.pipelines_made += info_count;
+    if (oom_should_fail(VK_ERROR_OUT_OF_DEVICE_MEMORY))
+        return oom.injected_error;
+    oom.pipelines_made += info_count;
     return count(NEXT(device, CreateComputePipelines)(device, cache, info_count, infos, allocator, pipelines),
                  info_count);
 }
 
 static VkResult BindBufferMemory(VkDevice device, VkBuffer buffer, VkDeviceMemory memory, VkDeviceSize offset)
 {
-    return scarcity_refuses(VK_ERROR_OUT_OF_DEVICE_MEMORY)
-               ? scarcity.refusal
+    return oom_should_fail(VK_ERROR_OUT_OF_DEVICE_MEMORY)
+               ? oom.injected_error
                : NEXT(device, BindBufferMemory)(device, buffer, memory, offset);
 }
 
 static VkResult MapMemory(VkDevice device, VkDeviceMemory memory, VkDeviceSize offset, VkDeviceSize size,
                           VkMemoryMapFlags flags, void **data)
 {
-    return scarcity_refuses(VK_ERROR_OUT_OF_DEVICE_MEMORY)
-               ? scarcity.refusal
+    return oom_should_fail(VK_ERROR_OUT_OF_DEVICE_MEMORY)
+               ? oom.injected_error
                : NEXT(device, MapMemory)(device, memory, offset, size, flags, data);
 }
 
-#define OFFER_BOTH(create, Info, Handle, destroy) OFFER(create) OFFER(destroy)
+#define RETURN_EITHER_IF_NAMED(create, Info, Handle, destroy) RETURN_IF_NAMED(create) RETURN_IF_NAMED(destroy)
 
-PFN_vkVoidFunction scarcity_function(VkDevice device, const char *name)
+PFN_vkVoidFunction oom_device_function(VkDevice device, const char *name)
 {
-    OBJECTS(OFFER_BOTH)
-    OFFER_BOTH(CreateComputePipelines, , , DestroyPipeline)
-    OFFER(BindBufferMemory)
-    OFFER(MapMemory)
+    OBJECTS(RETURN_EITHER_IF_NAMED)
+    RETURN_EITHER_IF_NAMED(CreateComputePipelines, , , DestroyPipeline)
+    RETURN_IF_NAMED(BindBufferMemory)
+    RETURN_IF_NAMED(MapMemory)
     return mock_device_function(device, name);
 }

@@ -1,4 +1,4 @@
-// Each name of coppice/ray_query.glsl that docs/library.md promises, with its types. Nothing is ever taken out.
+// Each name of coppice/ray_query.glsl that docs/library.md lists, with its types. Nothing is ever taken out.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 
@@ -31,7 +31,7 @@ void main()
     coppice_query_generate(q, 0.5);
     coppice_query_terminate(q);
 
-    bool truths[] = bool[](coppice_query_proceed(q), coppice_query_front_face(q, true), coppice_query_candidate_box_opaque(q));
+    bool booleans[] = bool[](coppice_query_proceed(q), coppice_query_front_face(q, true), coppice_query_candidate_box_opaque(q));
     uint integers[] = uint[](coppice_query_flags(q), coppice_query_type(q, true), coppice_query_instance(q, true),
                              coppice_query_custom_index(q, true), coppice_query_binding_offset(q, true),
                              coppice_query_geometry(q, true), coppice_query_primitive(q, true));

@@ -1,4 +1,4 @@
-/* What a compiled program has taken from the headers: places of fields, and values of constants. Lines are
+/* The ABI that compiled programs depend on: offsets of fields, and values of constants. Lines are
  * only ever added. */
 #include <assert.h>
 #include <coppice/broadphase.h>

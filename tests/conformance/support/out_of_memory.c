@@ -1,28 +1,28 @@
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for dladdr */
-#include "scarcity.h"
+#include "out_of_memory.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "scarcity_layer.h"
+#include "out_of_memory_layer.h"
 
 enum {
     /* No call keeps so much, unless each failure leaks. */
-    MOST_KEPT = 2000
+    MAX_LIVE = 2000
 };
 
 /* Lies just before each allocation. */
 typedef struct Tag {
     void *block;
     size_t size;
-    bool coppices;
+    bool from_coppice;
 } Tag;
 
 static atomic_long allocations, bytes, other_bytes;
-static Refusals *refusals;
+static InjectedFailures *failures;
 
-/* Only Coppice is refused host memory: drivers crash without it. */
+/* Only Coppice's host allocations fail: drivers crash if theirs do. */
 static bool is_coppice(const void *code)
 {
     Dl_info info;
@@ -30,22 +30,22 @@ static bool is_coppice(const void *code)
     return slash && strstr(slash, "coppice");
 }
 
-static void tally(const Tag *tag, long sign)
+static void account(const Tag *tag, long sign)
 {
-    allocations += sign * tag->coppices;
-    *(tag->coppices ? &bytes : &other_bytes) += sign * (long)tag->size;
+    allocations += sign * tag->from_coppice;
+    *(tag->from_coppice ? &bytes : &other_bytes) += sign * (long)tag->size;
 }
 
 static void *allocate_for(const void *caller, size_t size, size_t alignment)
 {
-    Tag tag = {.size = size, .coppices = is_coppice(caller)};
+    Tag tag = {.size = size, .from_coppice = is_coppice(caller)};
     const size_t lead = alignment > 32 ? alignment : 32;
-    if ((tag.coppices && scarcity_refuses(VK_ERROR_OUT_OF_HOST_MEMORY)) ||
+    if ((tag.from_coppice && oom_should_fail(VK_ERROR_OUT_OF_HOST_MEMORY)) ||
         posix_memalign(&tag.block, lead, lead + size) != 0)
         return NULL;
     Tag *memory = (Tag *)((char *)tag.block + lead);
     memory[-1] = tag;
-    tally(&tag, 1);
+    account(&tag, 1);
     return memory;
 }
 
@@ -61,7 +61,7 @@ static void counted_free(void *user, void *memory)
     if (!memory)
         return;
     const Tag *tag = (Tag *)memory - 1;
-    tally(tag, -1);
+    account(tag, -1);
     free(tag->block);
 }
 
@@ -82,7 +82,7 @@ const VkAllocationCallbacks counting_allocator = {
 
 Usage usage_now(void)
 {
-    return (Usage){allocations, bytes, scarcity.device_objects, other_bytes};
+    return (Usage){allocations, bytes, oom.device_objects, other_bytes};
 }
 
 void expect_usage(Usage expected, long slack)
@@ -96,44 +96,44 @@ void expect_usage(Usage expected, long slack)
             now.device_objects - expected.device_objects, now.other_bytes - expected.other_bytes);
 }
 
-static void stop_refusing(void *unused)
+static void stop_failing_allocations(void *unused)
 {
     (void)unused;
-    refusals = NULL;
+    failures = NULL;
 }
 
-const Refusals *start_refusing(void)
+const InjectedFailures *start_failing_allocations(void)
 {
-    refusals = allocate(1, sizeof *refusals);
-    defer(stop_refusing, NULL);
-    return refusals;
+    failures = allocate(1, sizeof *failures);
+    defer(stop_failing_allocations, NULL);
+    return failures;
 }
 
-static long kept(void)
+static long live_count(void)
 {
-    return allocations + scarcity.device_objects;
+    return allocations + oom.device_objects;
 }
 
 void attempt_begin(Attempts *attempts)
 {
-    if (!refusals)
+    if (!failures)
         return;
     /* What a failed attempt keeps, such as a kernel, the next does not allocate. That shifts the later
      * allocations forward, so the count starts again. */
-    if (kept() > attempts->most_kept)
-        *attempts = (Attempts){.most_kept = kept()};
-    REQUIRE(attempts->most_kept < MOST_KEPT, "failed attempts leak");
-    scarcity.countdown = ++attempts->refused;
+    if (live_count() > attempts->max_live)
+        *attempts = (Attempts){.max_live = live_count()};
+    REQUIRE(attempts->max_live < MAX_LIVE, "failed attempts leak");
+    oom.countdown = ++attempts->failing_index;
 }
 
-bool attempt_was_refused(VkResult result, const char *call, const char *file, int line)
+bool attempt_hit_injected_failure(VkResult result, const char *call, const char *file, int line)
 {
-    const VkResult refusal = scarcity.refusal;
-    scarcity.countdown = 0;
-    scarcity.refusal = VK_SUCCESS;
-    if (result != refusal)
-        test_fail(file, line, "%s returned %d, not %d", call, result, refusal);
-    if (refusal != VK_SUCCESS)
-        ++*(refusal == VK_ERROR_OUT_OF_HOST_MEMORY ? &refusals->host : &refusals->device);
-    return refusal != VK_SUCCESS;
+    const VkResult injected_error = oom.injected_error;
+    oom.countdown = 0;
+    oom.injected_error = VK_SUCCESS;
+    if (result != injected_error)
+        test_fail(file, line, "%s returned %d, not %d", call, result, injected_error);
+    if (injected_error != VK_SUCCESS)
+        ++*(injected_error == VK_ERROR_OUT_OF_HOST_MEMORY ? &failures->host : &failures->device);
+    return injected_error != VK_SUCCESS;
 }

@@ -1,4 +1,4 @@
-#include "towers.h"
+#include "tlas_array.h"
 
 #include "layer_array_comp.h"
 
@@ -25,26 +25,26 @@ void own(PFN_vkVoidFunction destroy, void *object)
     defer(release_owned, owned);
 }
 
-void enter_with(const char *const *extensions, VkStructureType features)
+void push_device_with(const char *const *extensions, VkStructureType features)
 {
     for (const char *const *name = extensions; name && *name; name++)
         skip_unless(device_has_extension(*name), *name);
-    /* Room for any feature structure. */
+    /* Large enough for any feature struct. */
     VkBaseOutStructure *all = allocate(1, 1024);
     all->sType = features;
     device_get_features(all);
     skip_unless(*(VkBool32 *)(all + 1), "the device lacks the feature");
-    device_enter(&(DeviceOptions){.extensions = extensions, .features = all});
+    device_push(&(DeviceOptions){.extensions = extensions, .features = all});
 }
 
-void enter_with_position_fetch(void)
+void push_device_with_position_fetch(void)
 {
     skip_unless(!validation_is_above() || validation_knows(249),
                 "this validation layer predates position fetch");
     REQUIRE(!device.layered || device_has_extension(VK_KHR_RAY_TRACING_POSITION_FETCH_EXTENSION_NAME),
             "position fetch is not offered");
-    enter_with(EXTENSIONS(VK_KHR_RAY_TRACING_POSITION_FETCH_EXTENSION_NAME),
-               VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_POSITION_FETCH_FEATURES_KHR);
+    push_device_with(EXTENSIONS(VK_KHR_RAY_TRACING_POSITION_FETCH_EXTENSION_NAME),
+                     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_POSITION_FETCH_FEATURES_KHR);
 }
 
 bool validation_is_above(void)
@@ -58,27 +58,27 @@ bool validation_is_beneath(void)
     return getenv("COPPICE_TEST_VALIDATION") && !validation_is_above();
 }
 
-/* Tower i is i + 1 triangles high, so a ray from above hits its triangle i. */
-Towers *towers(void)
+/* TLAS i has a stack of i + 1 triangles, so a ray from above hits its triangle i. */
+TlasArray *build_tlas_array(void)
 {
-    Towers *scene = allocate(1, sizeof *scene);
-    Ray rays[TOWERS];
-    for (uint32_t i = 0; i < TOWERS; i++) {
-        scene->tops[i] = top_of(built(stacked_triangles(i + 1), 0));
-        scene->handles[i] = scene->tops[i]->handle;
+    TlasArray *scene = allocate(1, sizeof *scene);
+    Ray rays[TLAS_COUNT];
+    for (uint32_t i = 0; i < TLAS_COUNT; i++) {
+        scene->tlases[i] = tlas_of(built(stacked_triangles(i + 1), 0));
+        scene->handles[i] = scene->tlases[i]->handle;
         rays[i] = ray(vec(0, 0, 10), vec(0, 0, -1));
     }
-    scene->trace = trace_prepare(TOWERS, rays);
+    scene->trace = trace_prepare(TLAS_COUNT, rays);
     return scene;
 }
 
-void expect_towers(const Towers *scene, const int wanted[TOWERS])
+void expect_tlas_hits(const TlasArray *scene, const int wanted[TLAS_COUNT])
 {
     const Result *results = trace_collect(&scene->trace);
-    for (uint32_t i = 0; i < TOWERS; i++) {
+    for (uint32_t i = 0; i < TLAS_COUNT; i++) {
         const Hit hit = results[i].committed;
-        const int found = hit.kind == HIT_TRIANGLE ? (int)hit.primitive : NO_TOWER;
-        REQUIRE(found == wanted[i], "ray %u found tower %d, not %d", i, found, wanted[i]);
+        const int found = hit.kind == HIT_TRIANGLE ? (int)hit.primitive : NO_TLAS;
+        REQUIRE(found == wanted[i], "ray %u hit TLAS %d, not %d", i, found, wanted[i]);
     }
 }
 
@@ -92,7 +92,7 @@ static VkDescriptorSet allocate_set(VkDescriptorSetLayout layout, VkDescriptorTy
         .flags = after_bind ? VK_DESCRIPTOR_POOL_CREATE_UPDATE_AFTER_BIND_BIT : 0,
         .maxSets = 1,
         .poolSizeCount = 2,
-        .pPoolSizes = (VkDescriptorPoolSize[]){{type, TOWERS - options.shortfall},
+        .pPoolSizes = (VkDescriptorPoolSize[]){{type, TLAS_COUNT - options.shortfall},
                                                {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 1}},
     };
     VkDescriptorSetAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
@@ -114,7 +114,7 @@ Binding binding(BindingOptions options)
         .pNext = options.chain,
         .flags = options.flags,
         .bindingCount = 2,
-        .pBindings = (VkDescriptorSetLayoutBinding[]){{0, type, TOWERS, VK_SHADER_STAGE_ALL, NULL},
+        .pBindings = (VkDescriptorSetLayoutBinding[]){{0, type, TLAS_COUNT, VK_SHADER_STAGE_ALL, NULL},
                                                       {1, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 1,
                                                        VK_SHADER_STAGE_ALL, NULL}},
     };
@@ -139,11 +139,11 @@ Binding binding(BindingOptions options)
     return bound;
 }
 
-VkWriteDescriptorSet structure_write(VkDescriptorSet set, uint32_t first, uint32_t count,
-                                     const VkAccelerationStructureKHR *structures)
+VkWriteDescriptorSet tlas_descriptor_write(VkDescriptorSet set, uint32_t first, uint32_t count,
+                                           const VkAccelerationStructureKHR *accel_structs)
 {
     const VkWriteDescriptorSetAccelerationStructureKHR handles = {
-        VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_ACCELERATION_STRUCTURE_KHR, NULL, count, structures};
+        VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_ACCELERATION_STRUCTURE_KHR, NULL, count, accel_structs};
     return (VkWriteDescriptorSet){
         .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
         .pNext = duplicate(&handles, sizeof handles),
@@ -154,15 +154,15 @@ VkWriteDescriptorSet structure_write(VkDescriptorSet set, uint32_t first, uint32
     };
 }
 
-Binding written_binding(const Towers *scene)
+Binding written_binding(const TlasArray *scene)
 {
     const Binding bound = binding((BindingOptions){0});
-    const VkWriteDescriptorSet write = structure_write(bound.set, 0, TOWERS, scene->handles);
+    const VkWriteDescriptorSet write = tlas_descriptor_write(bound.set, 0, TLAS_COUNT, scene->handles);
     vkUpdateDescriptorSets(device.handle, 1, &write, 0, NULL);
     return bound;
 }
 
-void bind_sets(VkPipelineBindPoint point, const Towers *scene, Binding bound)
+void bind_sets(VkPipelineBindPoint point, const TlasArray *scene, Binding bound)
 {
     const VkDescriptorSet sets[] = {scene->trace.set, bound.set};
     vkCmdBindDescriptorSets(commands(), point, bound.layout, 0, bound.set ? 2 : 1, sets, 0, NULL);
@@ -190,7 +190,7 @@ VkPipeline pipeline_of(VkPipelineShaderStageCreateInfo stage, VkPipelineLayout l
     return pipeline;
 }
 
-void bind_shader(Shader shader, const Towers *scene, Binding bound)
+void bind_shader(Shader shader, const TlasArray *scene, Binding bound)
 {
     const VkPipelineShaderStageCreateInfo stage =
         stage_of(VK_SHADER_STAGE_COMPUTE_BIT, shader_module(shader), NULL);
@@ -199,15 +199,15 @@ void bind_shader(Shader shader, const Towers *scene, Binding bound)
     bind_sets(VK_PIPELINE_BIND_POINT_COMPUTE, scene, bound);
 }
 
-void dispatch_towers(void)
+void dispatch_rays(void)
 {
-    vkCmdDispatch(commands(), TOWERS, 1, 1);
+    vkCmdDispatch(commands(), TLAS_COUNT, 1, 1);
 }
 
-void enter_with_shader_objects(void)
+void push_device_with_shader_objects(void)
 {
-    enter_with(EXTENSIONS(VK_EXT_SHADER_OBJECT_EXTENSION_NAME),
-               VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_OBJECT_FEATURES_EXT);
+    push_device_with(EXTENSIONS(VK_EXT_SHADER_OBJECT_EXTENSION_NAME),
+                     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_OBJECT_FEATURES_EXT);
 }
 
 VkShaderCreateInfoEXT shader_object_info(Shader shader, Binding bound)

@@ -1,4 +1,4 @@
-/* A program loses nothing to the layer but the hidden extensions, and the driver sees no ray tracing. */
+/* The layer passes through everything but the hidden extensions, and the driver sees no ray tracing. */
 #define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier): for MAP_ANONYMOUS */
 #include "support/mock.h"
 
@@ -10,40 +10,41 @@
 
 #define FEATURES(name) VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##name
 
-typedef struct Offer {
+typedef struct Capabilities {
     VkPhysicalDeviceProperties2 properties;
     VkPhysicalDeviceVulkan12Properties properties_of_1_2;
     VkPhysicalDeviceFeatures2 features;
     VkPhysicalDeviceVulkan12Features features_of_1_2;
     VkPhysicalDeviceConditionalRenderingFeaturesEXT conditions;
-} Offer;
+} Capabilities;
 
 /* The chains are unlinked again, so that two can be compared. */
-static void read_offer(Offer *offer)
+static void read_capabilities(Capabilities *capabilities)
 {
-    memset(offer, 0, sizeof *offer);
-    offer->properties.sType = FEATURES(PROPERTIES_2);
-    offer->properties.pNext = &offer->properties_of_1_2;
-    offer->properties_of_1_2.sType = FEATURES(VULKAN_1_2_PROPERTIES);
-    offer->features.sType = FEATURES(FEATURES_2);
-    offer->features.pNext = &offer->features_of_1_2;
-    offer->features_of_1_2.sType = FEATURES(VULKAN_1_2_FEATURES);
-    offer->features_of_1_2.pNext = &offer->conditions;
-    offer->conditions.sType = FEATURES(CONDITIONAL_RENDERING_FEATURES_EXT);
-    vkGetPhysicalDeviceProperties2(device.physical, &offer->properties);
-    vkGetPhysicalDeviceFeatures2(device.physical, &offer->features);
-    offer->properties.pNext = offer->features.pNext = offer->features_of_1_2.pNext = NULL;
+    memset(capabilities, 0, sizeof *capabilities);
+    capabilities->properties.sType = FEATURES(PROPERTIES_2);
+    capabilities->properties.pNext = &capabilities->properties_of_1_2;
+    capabilities->properties_of_1_2.sType = FEATURES(VULKAN_1_2_PROPERTIES);
+    capabilities->features.sType = FEATURES(FEATURES_2);
+    capabilities->features.pNext = &capabilities->features_of_1_2;
+    capabilities->features_of_1_2.sType = FEATURES(VULKAN_1_2_FEATURES);
+    capabilities->features_of_1_2.pNext = &capabilities->conditions;
+    capabilities->conditions.sType = FEATURES(CONDITIONAL_RENDERING_FEATURES_EXT);
+    vkGetPhysicalDeviceProperties2(device.physical, &capabilities->properties);
+    vkGetPhysicalDeviceFeatures2(device.physical, &capabilities->features);
+    capabilities->properties.pNext = capabilities->features.pNext = capabilities->features_of_1_2.pNext =
+        NULL;
 }
 
 TEST(the_version_the_limits_and_the_features_are_the_drivers)
 {
     const MockDriver future = {.api_version = VK_MAKE_API_VERSION(0, 1, 9, 0)};
-    Offer drivers, ours;
-    enter_mocked(&future, (DeviceOptions){.plain = true});
-    read_offer(&drivers);
-    device_leave();
-    enter_mocked(&future, (DeviceOptions){0});
-    read_offer(&ours);
+    Capabilities drivers, ours;
+    push_mock_device(&future, (DeviceOptions){.without_layer = true});
+    read_capabilities(&drivers);
+    device_pop();
+    push_mock_device(&future, (DeviceOptions){0});
+    read_capabilities(&ours);
 
     assert_int_equal(ours.properties.properties.apiVersion, future.api_version);
     const VkPhysicalDeviceLimits *limits = &drivers.properties.properties.limits;
@@ -53,24 +54,24 @@ TEST(the_version_the_limits_and_the_features_are_the_drivers)
                             offsetof(VkPhysicalDeviceLimits, maxBoundDescriptorSets));
     assert_memory_equal(&ours.properties_of_1_2, &drivers.properties_of_1_2,
                         sizeof drivers.properties_of_1_2);
-    assert_memory_equal(&ours.features, &drivers.features, sizeof drivers - offsetof(Offer, features));
+    assert_memory_equal(&ours.features, &drivers.features, sizeof drivers - offsetof(Capabilities, features));
     assert_int_equal(device.limits.maxPerStageDescriptorAccelerationStructures,
                      limits->maxPerStageDescriptorStorageBuffers);
     assert_int_equal(device.limits.maxDescriptorSetUpdateAfterBindAccelerationStructures,
                      drivers.properties_of_1_2.maxDescriptorSetUpdateAfterBindStorageBuffers);
 }
 
-TEST(only_the_named_extensions_are_lost)
+TEST(only_the_named_extensions_are_hidden)
 {
-    enter_mocked(&(MockDriver){0}, (DeviceOptions){.plain = true});
+    push_mock_device(&(MockDriver){0}, (DeviceOptions){.without_layer = true});
     uint32_t count;
     const VkExtensionProperties *listed = device_extensions(&count);
     static VkExtensionProperties drivers[1024];
     assert_in_range(count, 1, COUNT(drivers));
     memcpy(drivers, listed, count * sizeof *listed);
-    device_leave();
+    device_pop();
 
-    enter_mocked(&(MockDriver){0}, (DeviceOptions){0});
+    push_mock_device(&(MockDriver){0}, (DeviceOptions){0});
     assert_true(device_has_extension(FUTURE_EXTENSION));
     for (uint32_t i = 0; i < count; i++) {
         const char *name = drivers[i].extensionName;
@@ -82,17 +83,17 @@ TEST(only_the_named_extensions_are_lost)
 TEST(nothing_of_ray_tracing_reaches_the_driver)
 {
     skip_unless(!validation_is_beneath(), "validation makes queries of its own");
-    enter_mocked(&(MockDriver){0}, (DeviceOptions){0});
+    push_mock_device(&(MockDriver){0}, (DeviceOptions){0});
     expect_scene(built(terrain(20), 0));
     VkPhysicalDeviceRayTracingPipelinePropertiesKHR pipelines = {
         .sType = FEATURES(RAY_TRACING_PIPELINE_PROPERTIES_KHR)};
     VkPhysicalDeviceIDProperties id = {.sType = FEATURES(ID_PROPERTIES), .pNext = &pipelines};
-    VkPhysicalDeviceAccelerationStructurePropertiesKHR structures = {.sType = device.limits.sType,
-                                                                     .pNext = &id};
-    VkPhysicalDeviceProperties2 all = {.sType = FEATURES(PROPERTIES_2), .pNext = &structures};
+    VkPhysicalDeviceAccelerationStructurePropertiesKHR accel_structs = {.sType = device.limits.sType,
+                                                                        .pNext = &id};
+    VkPhysicalDeviceProperties2 all = {.sType = FEATURES(PROPERTIES_2), .pNext = &accel_structs};
     vkGetPhysicalDeviceProperties2(device.physical, &all);
     assert_int_equal(mock.ray_tracing_seen, 0);
-    assert_true(all.pNext == &structures && structures.pNext == &id && id.pNext == &pipelines);
+    assert_true(all.pNext == &accel_structs && accel_structs.pNext == &id && id.pNext == &pipelines);
     assert_memory_not_equal(id.deviceUUID, (uint8_t[VK_UUID_SIZE]){0}, VK_UUID_SIZE);
 }
 
@@ -105,7 +106,7 @@ static void unmap_three_pages(void *pages)
 TEST(an_unknown_struct_before_ours_reaches_the_driver_whole)
 {
     skip_unless(!getenv("COPPICE_TEST_VALIDATION"), "validation objects to the struct");
-    enter_mocked(&(MockDriver){0}, (DeviceOptions){.never_traces = true});
+    push_mock_device(&(MockDriver){0}, (DeviceOptions){.without_ray_tracing = true});
     static const VkPhysicalDeviceRayQueryFeaturesKHR ours = {FEATURES(RAY_QUERY_FEATURES_KHR), NULL,
                                                              VK_FALSE};
     const size_t page = (size_t)sysconf(_SC_PAGESIZE),
@@ -140,15 +141,15 @@ TEST(a_program_may_enable_descriptor_indexing_because_it_is_listed)
 TEST(a_refused_device_names_the_extension)
 {
     skip_unless_layered();
-    const char *message = keep_message();
+    const char *message = save_latest_message();
     const VkPhysicalDeviceDescriptorBufferFeaturesEXT hidden = {
         .sType = FEATURES(DESCRIPTOR_BUFFER_FEATURES_EXT), .descriptorBuffer = VK_TRUE};
     assert_int_equal(try_second_device(0, NULL, &hidden), VK_ERROR_FEATURE_NOT_PRESENT);
-    device_take_faults(); /* The call is invalid on purpose. */
+    device_take_errors(); /* The call is invalid on purpose. */
     assert_non_null(strstr(message, VK_EXT_DESCRIPTOR_BUFFER_EXTENSION_NAME));
 
     const char *name = VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME;
     assert_int_equal(try_second_device(1, &name, NULL), VK_ERROR_EXTENSION_NOT_PRESENT);
-    device_take_faults();
+    device_take_errors();
     assert_non_null(strstr(message, name));
 }

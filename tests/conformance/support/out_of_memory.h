@@ -1,7 +1,7 @@
-/* Counting what is allocated, and refusing each allocation in turn. Both need a device with
- * DeviceOptions.counted. */
-#ifndef CONFORMANCE_SCARCITY_H
-#define CONFORMANCE_SCARCITY_H
+/* Counting what is allocated, and failing each allocation in turn. Both need a device with
+ * DeviceOptions.count_allocations. */
+#ifndef CONFORMANCE_OUT_OF_MEMORY_H
+#define CONFORMANCE_OUT_OF_MEMORY_H
 
 #include "test.h"
 
@@ -18,28 +18,28 @@ Usage usage_now(void);
 /* Only `other_bytes` may differ, by growing `slack` at most. */
 void expect_usage(Usage expected, long slack);
 
-typedef struct Refusals {
+typedef struct InjectedFailures {
     uint32_t host, device;
-} Refusals;
+} InjectedFailures;
 
-/* Until the test ends, CHECK_ALLOCATING refuses allocations, and counts them here. */
-const Refusals *start_refusing(void);
+/* Until the test ends, CHECK_ALLOCATING makes allocations fail, and counts them here. */
+const InjectedFailures *start_failing_allocations(void);
 
 typedef struct Attempts {
-    long refused, most_kept;
+    long failing_index, max_live;
 } Attempts;
 
 void attempt_begin(Attempts *attempts);
-bool attempt_was_refused(VkResult result, const char *call, const char *file, int line);
+bool attempt_hit_injected_failure(VkResult result, const char *call, const char *file, int line);
 
-/* As CHECK. After start_refusing, the call is first made to fail at each of its allocations, and must return
- * that allocation's error every time. */
+/* As CHECK. After start_failing_allocations, the call is first made to fail at each of its allocations, and
+ * must return that allocation's error every time. */
 #define CHECK_ALLOCATING(call)                                                                               \
     do {                                                                                                     \
         Attempts attempts = {0};                                                                             \
         do                                                                                                   \
             attempt_begin(&attempts);                                                                        \
-        while (attempt_was_refused(call, #call, __FILE__, __LINE__));                                        \
+        while (attempt_hit_injected_failure(call, #call, __FILE__, __LINE__));                               \
     } while (0)
 
 #endif

@@ -1,29 +1,29 @@
-#include "structure.h"
+#include "accel_struct.h"
 
 #include <math.h>
 
 #include "stored.h"
 
-Structure *describe(VkBuildAccelerationStructureFlagsKHR flags, uint32_t count, const Geometry *geometries)
+AccelStruct *describe(VkBuildAccelerationStructureFlagsKHR flags, uint32_t count, const Geometry *geometries)
 {
-    const bool top = count && geometries[0].type == VK_GEOMETRY_TYPE_INSTANCES_KHR;
-    const Structure structure = {
-        .type = top ? VK_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL_KHR
-                    : VK_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL_KHR,
+    const bool tlas = count && geometries[0].type == VK_GEOMETRY_TYPE_INSTANCES_KHR;
+    const AccelStruct accel_struct = {
+        .type = tlas ? VK_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL_KHR
+                     : VK_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL_KHR,
         .flags = flags | variant.flags,
         .geometries = duplicate(geometries, count * sizeof *geometries),
         .geometry_count = count,
     };
-    return duplicate(&structure, sizeof structure);
+    return duplicate(&accel_struct, sizeof accel_struct);
 }
 
 static Primitive primitive_of(const Geometry *geometry, uint32_t geometry_index, uint32_t index)
 {
     Primitive primitive = {
         .geometry = geometry_index, .index = index, .flags = geometry->flags, .active = true};
-    if (geometry->boxes) {
-        primitive.corners[0] = geometry->boxes[index].low;
-        primitive.corners[1] = geometry->boxes[index].high;
+    if (geometry->aabbs) {
+        primitive.corners[0] = geometry->aabbs[index].low;
+        primitive.corners[1] = geometry->aabbs[index].high;
         primitive.active = !isnan(primitive.corners[0].x);
         return primitive;
     }
@@ -35,12 +35,12 @@ static Primitive primitive_of(const Geometry *geometry, uint32_t geometry_index,
     return primitive;
 }
 
-Contents contents_of(const Structure *structure)
+Contents contents_of(const AccelStruct *accel_struct)
 {
-    const Geometry *geometries = structure->geometries;
-    uint32_t *starts = allocate(structure->geometry_count + 1, sizeof *starts);
-    Contents contents = {.starts = starts, .geometry_count = structure->geometry_count};
-    for (uint32_t i = 0; i < structure->geometry_count; i++) {
+    const Geometry *geometries = accel_struct->geometries;
+    uint32_t *starts = allocate(accel_struct->geometry_count + 1, sizeof *starts);
+    Contents contents = {.starts = starts, .geometry_count = accel_struct->geometry_count};
+    for (uint32_t i = 0; i < accel_struct->geometry_count; i++) {
         contents.type = geometries[i].type;
         starts[i + 1] = contents.count += geometries[i].count;
     }
@@ -49,27 +49,27 @@ Contents contents_of(const Structure *structure)
         return contents;
     }
     Primitive *primitives = allocate(contents.count, sizeof *primitives);
-    for (uint32_t i = 0; i < structure->geometry_count; i++)
+    for (uint32_t i = 0; i < accel_struct->geometry_count; i++)
         for (uint32_t index = 0; index < geometries[i].count; index++)
             primitives[starts[i] + index] = primitive_of(&geometries[i], i, index);
     contents.primitives = primitives;
     return contents;
 }
 
-static Build plan(const Structure *structure, bool with_inputs)
+static Build plan(const AccelStruct *accel_struct, bool with_inputs)
 {
-    const uint32_t count = structure->geometry_count;
+    const uint32_t count = accel_struct->geometry_count;
     VkAccelerationStructureGeometryKHR *descriptions = allocate(count, sizeof *descriptions);
     const VkAccelerationStructureGeometryKHR **pointers = allocate(count, sizeof *pointers);
     const Build build = {
         .info =
             {
                 .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_BUILD_GEOMETRY_INFO_KHR,
-                .type = structure->type,
-                .flags = structure->flags,
+                .type = accel_struct->type,
+                .flags = accel_struct->flags,
                 .geometryCount = count,
-                .pGeometries = structure->geometry_pointers ? NULL : descriptions,
-                .ppGeometries = structure->geometry_pointers ? pointers : NULL,
+                .pGeometries = accel_struct->geometry_pointers ? NULL : descriptions,
+                .ppGeometries = accel_struct->geometry_pointers ? pointers : NULL,
             },
         .ranges = allocate(count, sizeof *build.ranges),
         .counts = allocate(count, sizeof *build.counts),
@@ -77,24 +77,24 @@ static Build plan(const Structure *structure, bool with_inputs)
     };
     for (uint32_t i = 0; i < count; i++) {
         VkAccelerationStructureGeometryKHR *description =
-            &descriptions[structure->geometry_pointers ? count - 1 - i : i];
+            &descriptions[accel_struct->geometry_pointers ? count - 1 - i : i];
         pointers[i] = description;
-        *description = input_describe(&structure->geometries[i]);
-        build.counts[i] = structure->geometries[i].count;
+        *description = input_describe(&accel_struct->geometries[i]);
+        build.counts[i] = accel_struct->geometries[i].count;
         if (with_inputs)
-            build.inputs[i] = input_upload(&structure->geometries[i], description, &build.ranges[i]);
+            build.inputs[i] = input_upload(&accel_struct->geometries[i], description, &build.ranges[i]);
     }
     return build;
 }
 
-Build plan_inputs(const Structure *structure)
+Build plan_inputs(const AccelStruct *accel_struct)
 {
-    return plan(structure, true);
+    return plan(accel_struct, true);
 }
 
-VkAccelerationStructureBuildSizesInfoKHR sizes_of(const Structure *structure)
+VkAccelerationStructureBuildSizesInfoKHR sizes_of(const AccelStruct *accel_struct)
 {
-    const Build build = plan(structure, false);
+    const Build build = plan(accel_struct, false);
     VkAccelerationStructureBuildSizesInfoKHR sizes = {
         .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_BUILD_SIZES_INFO_KHR};
     device.GetAccelerationStructureBuildSizesKHR(
@@ -102,67 +102,67 @@ VkAccelerationStructureBuildSizesInfoKHR sizes_of(const Structure *structure)
     return sizes;
 }
 
-static void destroy_structure(void *handle)
+static void destroy_accel_struct(void *handle)
 {
     device.DestroyAccelerationStructureKHR(device.handle, handle, device.allocator);
 }
 
-void create_in(Structure *structure, Buffer storage)
+void create_in(AccelStruct *accel_struct, Buffer storage)
 {
     const VkAccelerationStructureCreateInfoKHR info = {
         .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_CREATE_INFO_KHR,
-        .createFlags = structure->create_flags,
-        .deviceAddress = structure->create_flags ? structure->address : 0,
+        .createFlags = accel_struct->create_flags,
+        .deviceAddress = accel_struct->create_flags ? accel_struct->address : 0,
         .buffer = storage.handle,
         .offset = storage.offset,
         .size = storage.size,
-        .type = structure->generic ? VK_ACCELERATION_STRUCTURE_TYPE_GENERIC_KHR : structure->type,
+        .type = accel_struct->generic ? VK_ACCELERATION_STRUCTURE_TYPE_GENERIC_KHR : accel_struct->type,
     };
     CHECK_ALLOCATING(
-        device.CreateAccelerationStructureKHR(device.handle, &info, device.allocator, &structure->handle));
-    defer(destroy_structure, structure->handle);
-    structure->storage = storage;
+        device.CreateAccelerationStructureKHR(device.handle, &info, device.allocator, &accel_struct->handle));
+    defer(destroy_accel_struct, accel_struct->handle);
+    accel_struct->storage = storage;
 
     const VkAccelerationStructureDeviceAddressInfoKHR address = {
         .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_DEVICE_ADDRESS_INFO_KHR,
-        .accelerationStructure = structure->handle,
+        .accelerationStructure = accel_struct->handle,
     };
-    structure->address =
+    accel_struct->address =
         storage.address ? device.GetAccelerationStructureDeviceAddressKHR(device.handle, &address) : 0;
 }
 
-void create(Structure *structure, VkDeviceSize size)
+void create(AccelStruct *accel_struct, VkDeviceSize size)
 {
-    create_in(structure, buffer_dirty("structure", size, 0));
+    create_in(accel_struct, buffer_create("structure", size, 0));
 }
 
-Structure *twin_of(const Structure *original, VkDeviceSize size)
+AccelStruct *create_like(const AccelStruct *original, VkDeviceSize size)
 {
-    Structure *twin = duplicate(original, sizeof *original);
-    create(twin, size);
-    return twin;
+    AccelStruct *created = duplicate(original, sizeof *original);
+    create(created, size);
+    return created;
 }
 
-static Build plan_into(Structure *destination, VkDeviceSize scratch_size)
+static Build plan_into(AccelStruct *destination, VkDeviceSize scratch_size)
 {
     Build build = plan_inputs(destination);
-    build.scratch = buffer_dirty("scratch", scratch_size,
-                                 device.limits.minAccelerationStructureScratchOffsetAlignment % 256);
+    build.scratch = buffer_create("scratch", scratch_size,
+                                  device.limits.minAccelerationStructureScratchOffsetAlignment % 256);
     build.info.scratchData.deviceAddress = build.scratch.address;
     build.info.dstAccelerationStructure = destination->handle;
     destination->contents = contents_of(destination);
     return build;
 }
 
-Build plan_build(Structure *structure)
+Build plan_build(AccelStruct *accel_struct)
 {
-    const VkAccelerationStructureBuildSizesInfoKHR sizes = sizes_of(structure);
-    if (!structure->handle)
-        create(structure, sizes.accelerationStructureSize);
-    return plan_into(structure, sizes.buildScratchSize);
+    const VkAccelerationStructureBuildSizesInfoKHR sizes = sizes_of(accel_struct);
+    if (!accel_struct->handle)
+        create(accel_struct, sizes.accelerationStructureSize);
+    return plan_into(accel_struct, sizes.buildScratchSize);
 }
 
-Build plan_update(const Structure *source, Structure *destination)
+Build plan_update(const AccelStruct *source, AccelStruct *destination)
 {
     Build build = plan_into(destination, sizes_of(source).updateScratchSize);
     build.info.mode = VK_BUILD_ACCELERATION_STRUCTURE_MODE_UPDATE_KHR;
@@ -186,57 +186,58 @@ void run_builds(uint32_t count, const Build *builds)
     record_builds(commands(), count, builds);
     submit();
     for (const Build *build = builds; build < builds + count; build++) {
-        buffer_spoil(build->scratch);
+        buffer_poison(build->scratch);
         for (uint32_t i = 0; i < build->info.geometryCount; i++) {
-            buffer_spoil(build->inputs[i].data);
-            buffer_spoil(build->inputs[i].indices);
-            buffer_spoil(build->inputs[i].transform);
+            buffer_poison(build->inputs[i].data);
+            buffer_poison(build->inputs[i].indices);
+            buffer_poison(build->inputs[i].transform);
         }
     }
 }
 
-Structure *build(Structure *structure)
+AccelStruct *build(AccelStruct *accel_struct)
 {
-    const Build planned = plan_build(structure);
+    const Build planned = plan_build(accel_struct);
     run_builds(1, &planned);
-    return structure;
+    return accel_struct;
 }
 
-Structure *built(Geometry geometry, VkBuildAccelerationStructureFlagsKHR flags)
+AccelStruct *built(Geometry geometry, VkBuildAccelerationStructureFlagsKHR flags)
 {
     return build(describe(flags, 1, &geometry));
 }
 
-Structure *top_of(const Structure *bottom)
+AccelStruct *tlas_of(const AccelStruct *blas)
 {
     const Geometry one = instances(1);
-    one.instances[0] = instance_of(bottom, moved(vec(0, 0, 0)));
+    one.instances[0] = instance_of(blas, translation(vec(0, 0, 0)));
     return built(one, 0);
 }
 
-const Structure *as_top(const Structure *structure)
+const AccelStruct *as_tlas(const AccelStruct *accel_struct)
 {
-    return structure->type == VK_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL_KHR ? structure : top_of(structure);
+    return accel_struct->type == VK_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL_KHR ? accel_struct
+                                                                              : tlas_of(accel_struct);
 }
 
-static Structure *update_into(const Structure *source, Structure *destination)
+static AccelStruct *update_into(const AccelStruct *source, AccelStruct *destination)
 {
     const Build planned = plan_update(source, destination);
     run_builds(1, &planned);
     return destination;
 }
 
-Structure *update(Structure *structure)
+AccelStruct *update(AccelStruct *accel_struct)
 {
-    return update_into(structure, structure);
+    return update_into(accel_struct, accel_struct);
 }
 
-Structure *updated_copy(const Structure *source)
+AccelStruct *updated_copy(const AccelStruct *source)
 {
-    return update_into(source, twin_of(source, sizes_of(source).accelerationStructureSize));
+    return update_into(source, create_like(source, sizes_of(source).accelerationStructureSize));
 }
 
-void record_copy(VkCommandBuffer command_buffer, const Structure *source, const Structure *destination,
+void record_copy(VkCommandBuffer command_buffer, const AccelStruct *source, const AccelStruct *destination,
                  VkCopyAccelerationStructureModeKHR mode)
 {
     const VkCopyAccelerationStructureInfoKHR info = {
@@ -248,20 +249,21 @@ void record_copy(VkCommandBuffer command_buffer, const Structure *source, const 
     device.CmdCopyAccelerationStructureKHR(command_buffer, &info);
 }
 
-static Structure *copied(const Structure *source, VkDeviceSize size, VkCopyAccelerationStructureModeKHR mode)
+static AccelStruct *copied(const AccelStruct *source, VkDeviceSize size,
+                           VkCopyAccelerationStructureModeKHR mode)
 {
-    Structure *copy = twin_of(source, size);
+    AccelStruct *copy = create_like(source, size);
     record_copy(commands(), source, copy, mode);
     submit();
     return copy;
 }
 
-Structure *cloned(const Structure *source)
+AccelStruct *cloned(const AccelStruct *source)
 {
     return copied(source, source->storage.size, VK_COPY_ACCELERATION_STRUCTURE_MODE_CLONE_KHR);
 }
 
-Structure *compacted(const Structure *source)
+AccelStruct *compacted(const AccelStruct *source)
 {
     const uint64_t size = property(source, VK_QUERY_TYPE_ACCELERATION_STRUCTURE_COMPACTED_SIZE_KHR);
     REQUIRE(size > 0 && size <= source->storage.size, "%llu bytes compact to %llu",
@@ -269,7 +271,7 @@ Structure *compacted(const Structure *source)
     return copied(source, size, VK_COPY_ACCELERATION_STRUCTURE_MODE_COMPACT_KHR);
 }
 
-void record_serialize(VkCommandBuffer command_buffer, const Structure *source, Buffer data)
+void record_serialize(VkCommandBuffer command_buffer, const AccelStruct *source, Buffer data)
 {
     const VkCopyAccelerationStructureToMemoryInfoKHR info = {
         .sType = VK_STRUCTURE_TYPE_COPY_ACCELERATION_STRUCTURE_TO_MEMORY_INFO_KHR,
@@ -280,16 +282,16 @@ void record_serialize(VkCommandBuffer command_buffer, const Structure *source, B
     device.CmdCopyAccelerationStructureToMemoryKHR(command_buffer, &info);
 }
 
-Serialized *serialized(const Structure *source)
+Serialized *serialized(const AccelStruct *source)
 {
     const uint64_t size = property(source, VK_QUERY_TYPE_ACCELERATION_STRUCTURE_SERIALIZATION_SIZE_KHR);
     assert_in_range(size, sizeof(Serialized), 2 * source->storage.size + 4096);
-    const Buffer buffer = buffer_dirty("serialized data", size, 0);
+    const Buffer buffer = buffer_create("serialized data", size, 0);
     record_serialize(commands(), source, buffer);
     Serialized *data = buffer_read(buffer);
     assert_int_equal(data->size, size);
-    const char *fault = device.layered ? stored_fault(data, size) : NULL;
-    REQUIRE(!fault, "the serialized data is malformed: %s", fault);
+    const char *problem = device.layered ? stored_error(data, size) : NULL;
+    REQUIRE(!problem, "the serialized data is malformed: %s", problem);
     return data;
 }
 
@@ -302,7 +304,7 @@ bool is_compatible(const Serialized *data)
     return answer == VK_ACCELERATION_STRUCTURE_COMPATIBILITY_COMPATIBLE_KHR;
 }
 
-void record_deserialize(VkCommandBuffer command_buffer, Buffer data, const Structure *destination)
+void record_deserialize(VkCommandBuffer command_buffer, Buffer data, const AccelStruct *destination)
 {
     const VkCopyMemoryToAccelerationStructureInfoKHR info = {
         .sType = VK_STRUCTURE_TYPE_COPY_MEMORY_TO_ACCELERATION_STRUCTURE_INFO_KHR,
@@ -314,14 +316,14 @@ void record_deserialize(VkCommandBuffer command_buffer, Buffer data, const Struc
     device.has_deserialized = true;
 }
 
-Structure *deserialized(const Serialized *data, const Structure *original)
+AccelStruct *deserialized(const Serialized *data, const AccelStruct *original)
 {
-    Structure *structure = twin_of(original, data->deserialized_size);
-    const Buffer buffer = buffer_holding("serialized data", data, data->size, 0);
-    record_deserialize(commands(), buffer, structure);
+    AccelStruct *accel_struct = create_like(original, data->deserialized_size);
+    const Buffer buffer = buffer_with_data("serialized data", data, data->size, 0);
+    record_deserialize(commands(), buffer, accel_struct);
     submit();
-    buffer_spoil(buffer);
-    return structure;
+    buffer_poison(buffer);
+    return accel_struct;
 }
 
 static void destroy_query_pool(void *pool)
@@ -339,11 +341,11 @@ VkQueryPool query_pool(VkQueryType type, uint32_t count)
     return pool;
 }
 
-uint64_t property(const Structure *structure, VkQueryType type)
+uint64_t property(const AccelStruct *accel_struct, VkQueryType type)
 {
     VkQueryPool pool = query_pool(type, 1);
     vkCmdResetQueryPool(commands(), pool, 0, 1);
-    device.CmdWriteAccelerationStructuresPropertiesKHR(commands(), 1, &structure->handle, type, pool, 0);
+    device.CmdWriteAccelerationStructuresPropertiesKHR(commands(), 1, &accel_struct->handle, type, pool, 0);
     submit();
     uint64_t value;
     CHECK(vkGetQueryPoolResults(device.handle, pool, 0, 1, sizeof value, &value, sizeof value,
@@ -351,8 +353,8 @@ uint64_t property(const Structure *structure, VkQueryType type)
     return value;
 }
 
-CoppiceHeader header_of(const Structure *structure)
+CoppiceHeader header_of(const AccelStruct *accel_struct)
 {
     skip_unless_layered();
-    return *(CoppiceHeader *)buffer_read(buffer_part(structure->storage, 0, sizeof(CoppiceHeader)));
+    return *(CoppiceHeader *)buffer_read(buffer_part(accel_struct->storage, 0, sizeof(CoppiceHeader)));
 }

@@ -34,12 +34,12 @@ TEST_EACH_BUILDER(each_arrangement_keeps_its_indices_barycentrics_and_facing)
     expect_scene(built(unindexed(geometry), 0));
 }
 
-TEST_EACH_FLAG(a_ray_meets_both_halves_of_a_folded_pair)
+TEST_EACH_FLAG(a_ray_hits_both_triangles_of_a_folded_pair)
 {
     Ray rays[ARRANGEMENTS][8];
     for (uint32_t i = 0; i < ARRANGEMENTS; i++) {
         for (uint32_t n = 0; n < 8; n++) {
-            const float side = n % 2 ? 1 : -1;
+            const float side = (n % 2) ? 1 : -1;
             rays[i][n] = ray(vec(4 * (float)i - 0.5f, 0.125f, 2 * side), vec(0, 0, -side));
             rays[i][n].flags = n / 2 == 0 ? RAY_OPAQUE : 0;
             rays[i][n].accept = (uint32_t[]){0, 0, 0x55555555, ~0u}[n / 2];
@@ -49,42 +49,42 @@ TEST_EACH_FLAG(a_ray_meets_both_halves_of_a_folded_pair)
     assert_int_equal(expect_rays(built(pairs(vec(-1, 0, 1)), 0), count, rays[0]), 2 * count);
 }
 
-TEST(a_triangle_and_its_double_or_reverse_are_both_candidates)
+TEST(coincident_triangles_of_either_winding_are_both_candidates)
 {
-    const Structure *scene = built(unindexed(pairs(vec(-1, 0, 0))), 0);
+    const AccelStruct *scene = built(unindexed(pairs(vec(-1, 0, 0))), 0);
     for (uint32_t i = 0; i < ARRANGEMENTS; i++)
-        expect_candidates(scene, listing(ray(vec(4 * (float)i - 0.5f, 0, 1), vec(0, 0, -1))), 2);
+        expect_candidates(scene, list_all_hits(ray(vec(4 * (float)i - 0.5f, 0, 1), vec(0, 0, -1))), 2);
 }
 
-TEST_EACH_BUILDER(vertices_that_were_equal_part_in_an_update)
+TEST_EACH_BUILDER(vertices_that_were_equal_separate_in_an_update)
 {
-    const Geometry loose = unindexed(pairs(vec(1, 0, 0)));
-    const Geometry indexed = mesh(loose.count, loose.vertex_count);
-    for (uint32_t i = 0; i < loose.vertex_count; i++) {
+    const Geometry soup = unindexed(pairs(vec(1, 0, 0)));
+    const Geometry indexed = mesh(soup.count, soup.vertex_count);
+    for (uint32_t i = 0; i < soup.vertex_count; i++) {
         indexed.indices[i] = i;
-        indexed.vertices[i] = loose.vertices[i];
+        indexed.vertices[i] = soup.vertices[i];
     }
-    const Geometry geometries[] = {loose, indexed};
-    Structure *scene = compacted(build(describe(ALLOW_UPDATE | ALLOW_COMPACTION, 2, geometries)));
+    const Geometry geometries[] = {soup, indexed};
+    AccelStruct *scene = compacted(build(describe(ALLOW_UPDATE | ALLOW_COMPACTION, 2, geometries)));
 
-    shake(loose, 0.5f);
-    shake(indexed, 0.5f);
+    jitter(soup, 0.5f);
+    jitter(indexed, 0.5f);
     expect_scene(update(scene));
 }
 
-TEST_EACH_BUILDER(one_half_is_inactive_or_degenerate)
+TEST_EACH_BUILDER(one_triangle_of_a_pair_is_inactive_or_degenerate)
 {
     const Geometry geometry = pairs(vec(1, 0, 0));
     for (uint32_t i = 0; i < geometry.count / 2; i++) {
-        Vec *own_vertex = &geometry.vertices[4 * i + 2 + i % 2];
+        Vec *own_vertex = &geometry.vertices[4 * i + 2 + (i % 2)];
         *own_vertex = geometry.vertices[(size_t)4 * i];
-        if (i / 2 % 2)
+        if ((i / 2) % 2)
             own_vertex->x = NAN;
     }
     expect_scene(built(geometry, 0));
 }
 
-TEST(neighbours_in_different_geometries_stay_apart)
+TEST(adjacent_triangles_of_different_geometries_keep_their_own_flags_and_indices)
 {
     Geometry halves[] = {opaque(pairs(vec(1, 0, 0))), {0}};
     halves[0].count = 1;

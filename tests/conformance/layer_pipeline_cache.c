@@ -1,4 +1,4 @@
-/* Kernels are compiled ahead of need, through a pipeline cache that programs share. */
+/* Kernels are compiled before their first use, through a pipeline cache that programs share. */
 #include "support/mock.h"
 
 #include <glob.h>
@@ -48,34 +48,34 @@ static size_t find_files(void)
 /* Returns how many bytes of cache the driver was given. */
 static size_t run_program(void)
 {
-    enter_mocked(&(MockDriver){0}, (DeviceOptions){0});
+    push_mock_device(&(MockDriver){0}, (DeviceOptions){0});
     built(terrain(2), 0);
     submit();
     assert_string_equal(device.first_message, "");
-    device_leave();
+    device_pop();
     return mock.cache_data_size;
 }
 
 TEST(kernels_are_compiled_and_saved_though_nothing_is_built)
 {
     use_empty_cache();
-    enter_mocked(&(MockDriver){0}, (DeviceOptions){0});
-    for (int patience = 30000; !find_files() || strstr(file, ".cache."); patience--) {
-        REQUIRE(patience, "no cache was saved in five minutes");
+    push_mock_device(&(MockDriver){0}, (DeviceOptions){0});
+    for (int polls_left = 30000; !find_files() || strstr(file, ".cache."); polls_left--) {
+        REQUIRE(polls_left, "no cache was saved in five minutes");
         nanosleep(&(struct timespec){.tv_nsec = 10000000}, NULL);
     }
     const uint32_t ahead = mock.kernels;
-    Structure *structure = built(terrain(3000), ALLOW_UPDATE);
-    deserialized(serialized(update(structure)), structure);
+    AccelStruct *accel_struct = built(terrain(3000), ALLOW_UPDATE);
+    deserialized(serialized(update(accel_struct)), accel_struct);
     assert_int_equal(mock.kernels, ahead);
     assert_true(mock.cached_pipelines >= ahead);
 }
 
-TEST(a_device_that_never_traces_starts_nothing)
+TEST(a_device_without_ray_tracing_compiles_and_saves_nothing)
 {
     use_empty_cache();
-    enter_mocked(&(MockDriver){0}, (DeviceOptions){.never_traces = true});
-    device_leave();
+    push_mock_device(&(MockDriver){0}, (DeviceOptions){.without_ray_tracing = true});
+    device_pop();
     assert_int_equal(mock.kernels + find_files(), 0);
 }
 
@@ -87,11 +87,11 @@ TEST(a_second_program_gets_the_first_ones_cache_unless_it_is_damaged_or_stale)
     assert_true(run_program() > 0);
 
     /* The kernels' hash, the driver's version and its UUID, and the driver's data. */
-    const long places[] = {0, 8, 16, -1};
-    for (uint32_t i = 0; i < COUNT(places); i++) {
+    const long offsets[] = {0, 8, 16, -1};
+    for (uint32_t i = 0; i < COUNT(offsets); i++) {
         FILE *stream = fopen(file, "r+b");
         assert_non_null(stream);
-        fseek(stream, places[i], places[i] < 0 ? SEEK_END : SEEK_SET);
+        fseek(stream, offsets[i], offsets[i] < 0 ? SEEK_END : SEEK_SET);
         const int byte = fgetc(stream);
         fseek(stream, -1, SEEK_CUR);
         fputc(byte ^ 1, stream);
@@ -104,7 +104,7 @@ TEST(a_second_program_gets_the_first_ones_cache_unless_it_is_damaged_or_stale)
     assert_int_equal(find_files(), 1);
 }
 
-TEST(a_cache_that_cannot_be_written_costs_only_time)
+TEST(builds_succeed_when_the_cache_cannot_be_written)
 {
     use_empty_cache();
     run_program();
@@ -127,12 +127,12 @@ TEST(a_limit_on_file_sizes_raises_no_signal)
 {
     skip_unless(!getenv("COPPICE_TEST_VALIDATION"), "validation writes a file of its own");
     use_empty_cache();
-    enter_mocked(&(MockDriver){0}, (DeviceOptions){0});
+    push_mock_device(&(MockDriver){0}, (DeviceOptions){0});
     struct rlimit before;
     assert_int_equal(getrlimit(RLIMIT_FSIZE, &before), 0);
     signal(SIGXFSZ, count_signal);
     assert_int_equal(setrlimit(RLIMIT_FSIZE, &(struct rlimit){0, before.rlim_max}), 0);
-    device_leave();
+    device_pop();
     assert_int_equal(setrlimit(RLIMIT_FSIZE, &before), 0);
     signal(SIGXFSZ, SIG_DFL);
     assert_int_equal(signals, 0);
