@@ -59,9 +59,9 @@ VkResult accel_device_allocate(const CoppiceDeviceInfo *info, CoppiceDevice **de
 {
     CoppiceDevice initial = {
         .library = &accel_library,
-        .kernel_lock = PTHREAD_MUTEX_INITIALIZER,
-        .compiled = PTHREAD_COND_INITIALIZER,
-        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .kernel_lock = OS_MUTEX_INIT,
+        .compiled = OS_CONDITION_INIT,
+        .lock = OS_MUTEX_INIT,
     };
     memcpy(&initial.info, info, info->size < sizeof *info ? info->size : sizeof *info);
     CoppiceDevice *created = *device = accel_allocate(&initial, sizeof initial);
@@ -188,8 +188,5 @@ void coppice_device_destroy(CoppiceDevice *device)
         accel_free(device, row);
     }
     grl_release(&device->context);
-    pthread_mutex_destroy(&device->kernel_lock);
-    pthread_cond_destroy(&device->compiled);
-    pthread_mutex_destroy(&device->lock);
     accel_free(device, device);
 }

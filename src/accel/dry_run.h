@@ -1,4 +1,5 @@
-/* A recorder with no Vulkan device behind it, which shows what a command would record. */
+/* A recorder with no Vulkan device behind it, which shows what a command would record. Only the
+ * command and the tests link it. The usual functions destroy what it creates. */
 #ifndef COPPICE_ACCEL_DRY_RUN_H
 #define COPPICE_ACCEL_DRY_RUN_H
 
@@ -8,9 +9,11 @@
 /* Called for each dispatch, and with NULL for each barrier. */
 typedef void AccelObserver(void *user, const GrlDispatch *dispatch);
 
-/* Uploads go to host memory, and their addresses are host pointers. The recorder has a device of its own,
- * which logs to stderr and which coppice_recorder_destroy destroys with it. Its type decides the builder. */
-VkResult accel_dry_recorder_create(VkPhysicalDeviceType type, AccelObserver *observer, void *user,
+/* A device without Vulkan objects, which logs to stderr. Its type decides the builder. */
+VkResult accel_dry_device_create(VkPhysicalDeviceType type, CoppiceDevice **device);
+
+/* For such a device. Uploads go to host memory, and their addresses are host pointers. */
+VkResult accel_dry_recorder_create(CoppiceDevice *device, AccelObserver *observer, void *user,
                                    CoppiceRecorder **recorder);
 
 #endif

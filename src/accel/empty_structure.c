@@ -38,9 +38,9 @@ static VkResult create_empty_structure(const CoppiceDevice *device, AccelMappedB
 VkResult coppice_get_empty_structure(CoppiceDevice *device, VkDeviceAddress *address)
 {
     AccelMappedBuffer *buffer = &device->empty_structure;
-    pthread_mutex_lock(&device->lock);
+    os_mutex_lock(&device->lock);
     const VkResult result = buffer->handle ? VK_SUCCESS : create_empty_structure(device, buffer);
     *address = result == VK_SUCCESS ? buffer->address + structure_offset(buffer) : 0;
-    pthread_mutex_unlock(&device->lock);
+    os_mutex_unlock(&device->lock);
     return result;
 }

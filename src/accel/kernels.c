@@ -1,8 +1,9 @@
 /* A device's metakernels and pipelines, each made once: by a warm-up, or else when it is first needed. */
 #include "accel/runtime.h"
 
+#include "os/clock.h"
+
 #include <string.h>
-#include <time.h>
 
 static void *allocate(void *device, size_t size)
 {
@@ -31,7 +32,7 @@ VkResult accel_context_result(const CoppiceDevice *device, const GrlContext *con
 
 VkResult accel_get_program(CoppiceDevice *device, const GrlProgram **program)
 {
-    pthread_mutex_lock(&device->kernel_lock);
+    os_mutex_lock(&device->kernel_lock);
     if (!device->program) {
         grl_release(&device->context);
         device->context = accel_context(device);
@@ -39,26 +40,24 @@ VkResult accel_get_program(CoppiceDevice *device, const GrlProgram **program)
     }
     *program = device->program;
     VkResult result = accel_context_result(device, &device->context);
-    pthread_mutex_unlock(&device->kernel_lock);
+    os_mutex_unlock(&device->kernel_lock);
     return result;
 }
 
 static double milliseconds_now(void)
 {
-    struct timespec now = {0};
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return 1e3 * (double)now.tv_sec + 1e-6 * (double)now.tv_nsec;
+    return 1e3 * os_clock_seconds();
 }
 
 /* Called with the lock held, which it lets go of meanwhile. */
 static VkResult compile(CoppiceDevice *device, const GrlKernel *kernel)
 {
     device->compiling[kernel->index] = true;
-    pthread_mutex_unlock(&device->kernel_lock);
+    os_mutex_unlock(&device->kernel_lock);
     const double start = milliseconds_now();
     VkPipeline pipeline = VK_NULL_HANDLE;
     const VkResult result = accel_create_pipeline(device, kernel, &pipeline);
-    pthread_mutex_lock(&device->kernel_lock);
+    os_mutex_lock(&device->kernel_lock);
 
     device->compile_times.milliseconds += milliseconds_now() - start;
     if (result == VK_SUCCESS) {
@@ -66,32 +65,32 @@ static VkResult compile(CoppiceDevice *device, const GrlKernel *kernel)
         device->compile_times.kernel_count++;
     }
     device->compiling[kernel->index] = false;
-    pthread_cond_broadcast(&device->compiled);
+    os_condition_broadcast(&device->compiled);
     return result;
 }
 
 VkResult accel_get_pipeline(CoppiceDevice *device, const GrlKernel *kernel, VkPipeline *pipeline)
 {
     VkResult result = VK_SUCCESS;
-    pthread_mutex_lock(&device->kernel_lock);
+    os_mutex_lock(&device->kernel_lock);
     if (!device->pipelines[kernel->index]) {
         const double start = milliseconds_now();
         while (device->compiling[kernel->index])
-            pthread_cond_wait(&device->compiled, &device->kernel_lock);
+            os_condition_wait(&device->compiled, &device->kernel_lock);
         if (!device->pipelines[kernel->index])
             result = compile(device, kernel);
         device->compile_times.stalled_milliseconds += milliseconds_now() - start;
     }
     *pipeline = device->pipelines[kernel->index];
-    pthread_mutex_unlock(&device->kernel_lock);
+    os_mutex_unlock(&device->kernel_lock);
     return result;
 }
 
 static uint32_t group_of(const GrlKernel *kernel)
 {
     static const char folder[] = "broadphase/";
-    return strncmp(kernel->spirv->name, folder, strlen(folder)) == 0 ? COPPICE_KERNELS_BROADPHASE
-                                                                     : COPPICE_KERNELS_STRUCTURES;
+    return strncmp(kernel->spirv.name, folder, strlen(folder)) == 0 ? COPPICE_KERNELS_BROADPHASE
+                                                                    : COPPICE_KERNELS_STRUCTURES;
 }
 
 /* shaders/meson.build lists the kernels in the order that is wanted here. */
@@ -103,24 +102,24 @@ VkResult coppice_device_warm_up(CoppiceDevice *device, uint32_t groups, uint32_t
     }
     const GrlProgram *program;
     VkResult result = accel_get_program(device, &program);
-    pthread_mutex_lock(&device->kernel_lock);
+    os_mutex_lock(&device->kernel_lock);
     for (uint32_t i = 0; result == VK_SUCCESS && i < program->kernel_count; i++)
         if (groups & group_of(&program->kernels[i]) && !device->pipelines[i] && !device->compiling[i])
             result = max_count-- ? compile(device, &program->kernels[i]) : VK_INCOMPLETE;
-    pthread_mutex_unlock(&device->kernel_lock);
+    os_mutex_unlock(&device->kernel_lock);
     return result;
 }
 
 void accel_add_compile_time(CoppiceDevice *device, double milliseconds)
 {
-    pthread_mutex_lock(&device->kernel_lock);
+    os_mutex_lock(&device->kernel_lock);
     device->compile_times.milliseconds += milliseconds;
-    pthread_mutex_unlock(&device->kernel_lock);
+    os_mutex_unlock(&device->kernel_lock);
 }
 
 void coppice_device_compile_times(CoppiceDevice *device, CoppiceCompileTimes *times)
 {
-    pthread_mutex_lock(&device->kernel_lock);
+    os_mutex_lock(&device->kernel_lock);
     *times = device->compile_times;
-    pthread_mutex_unlock(&device->kernel_lock);
+    os_mutex_unlock(&device->kernel_lock);
 }

@@ -17,8 +17,8 @@ accel_sources = files(
   'upload.c',
 )
 
-accel_needs = [metakernel_dep, vulkan_headers, dependency('SPIRV-Headers'), threads, libm]
-accel_tables = static_library('accel-tables', accel_library, dependencies: metakernel_dep,
+accel_needs = [metakernel_runtime_dep, vulkan_headers, dependency('SPIRV-Headers'), os_dep, libm]
+accel_tables = static_library('accel-tables', accel_library, dependencies: metakernel_runtime_dep,
   gnu_symbol_visibility: 'hidden')
 
 # For the layer and the command. It exports nothing, so the layer cannot clash with an application's libcoppice.
@@ -37,4 +37,5 @@ meson.override_dependency('coppice', declare_dependency(link_with: libcoppice,
   variables: {'glsldir': glsl_include_folder}))
 
 # For `coppice metakernel explain` and the tests.
-accel_dry_run_dep = declare_dependency(dependencies: accel_dep)
+accel_dry_run_dep = declare_dependency(dependencies: [accel_dep, metakernel_dep],
+  link_with: static_library('accel-dry-run', 'dry_run.c', c_args: strict, dependencies: accel_dep))

@@ -8,7 +8,6 @@
 
 enum {
     MAX_SUBGROUPS_PER_WORKGROUP = 8,
-    HEADER_WORDS = 5,
     /* Newer than the oldest SPIR-V headers that we build with. */
     EXECUTION_MODE_MAXIMALLY_RECONVERGES = 6023,
 };
@@ -52,30 +51,26 @@ static uint32_t *append(uint32_t *end, const void *words, size_t count)
     return (uint32_t *)memcpy(end, words, count * sizeof *end) + count;
 }
 
-/* Copies one of our own modules, which have one entry point, and returns the copy's end. */
-static uint32_t *declare_reconvergence(uint32_t *end, const GrlFile *spirv, const Reconvergence *declared)
+/* Copies a kernel's SPIR-V with an OpExtension and an OpExecutionMode inserted. Returns the copy's end. */
+static uint32_t *declare_reconvergence(uint32_t *end, const GrlKernel *kernel, const Reconvergence *declared)
 {
-    const uint32_t *words = spirv->bytes, *extensions = words + HEADER_WORDS;
-    while ((*extensions & SpvOpCodeMask) == SpvOpCapability)
-        extensions += *extensions >> SpvWordCountShift;
-    const uint32_t *entry_point = extensions;
-    while ((*entry_point & SpvOpCodeMask) != SpvOpEntryPoint)
-        entry_point += *entry_point >> SpvWordCountShift;
-    const uint32_t *modes = entry_point + (*entry_point >> SpvWordCountShift);
+    const uint32_t *words = kernel->spirv.bytes;
+    const size_t extensions = kernel->extension_offset, modes = kernel->execution_mode_offset;
     const uint32_t name_words = (uint32_t)(strlen(declared->extension) / sizeof *words) + 1;
-    const uint32_t mode[] = {3u << SpvWordCountShift | SpvOpExecutionMode, entry_point[2],
+    const uint32_t mode[] = {(3u << SpvWordCountShift) | SpvOpExecutionMode, kernel->entry_point,
                              declared->execution_mode};
 
-    end = append(end, words, (size_t)(extensions - words));
-    *end++ = (1 + name_words) << SpvWordCountShift | SpvOpExtension;
+    end = append(end, words, extensions);
+    *end++ = ((1 + name_words) << SpvWordCountShift) | SpvOpExtension;
     end = append(end, declared->extension, name_words);
-    end = append(end, extensions, (size_t)(modes - extensions));
+    end = append(end, words + extensions, modes - extensions);
     end = append(end, mode, sizeof mode / sizeof *mode);
-    return append(end, modes, spirv->size / sizeof *words - (size_t)(modes - words));
+    return append(end, words + modes, kernel->spirv.size / sizeof *words - modes);
 }
 
-static VkResult create_module(const CoppiceDevice *device, const GrlFile *spirv, VkShaderModule *module)
+static VkResult create_module(const CoppiceDevice *device, const GrlKernel *kernel, VkShaderModule *module)
 {
+    const GrlFile *spirv = &kernel->spirv;
     VkShaderModuleCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
         .codeSize = spirv->size,
@@ -90,7 +85,7 @@ static VkResult create_module(const CoppiceDevice *device, const GrlFile *spirv,
             accel_allocate(device, spirv->size + sizeof declared->extension + 4 * sizeof *copy);
         if (!copy)
             return VK_ERROR_OUT_OF_HOST_MEMORY;
-        info.codeSize = (size_t)(declare_reconvergence(copy, spirv, declared) - copy) * sizeof *copy;
+        info.codeSize = (size_t)(declare_reconvergence(copy, kernel, declared) - copy) * sizeof *copy;
     }
     const VkResult result =
         device->vk.CreateShaderModule(device->info.device, &info, device->info.allocator, module);
@@ -102,7 +97,7 @@ static VkResult create_module(const CoppiceDevice *device, const GrlFile *spirv,
 VkResult accel_create_pipeline(const CoppiceDevice *device, const GrlKernel *kernel, VkPipeline *pipeline)
 {
     VkShaderModule module;
-    VkResult result = create_module(device, kernel->spirv, &module);
+    VkResult result = create_module(device, kernel, &module);
     if (result != VK_SUCCESS)
         return result;
 
@@ -136,7 +131,7 @@ VkResult accel_create_pipeline(const CoppiceDevice *device, const GrlKernel *ker
                                                device->info.allocator, pipeline);
     device->vk.DestroyShaderModule(device->info.device, module, device->info.allocator);
     if (result != VK_SUCCESS)
-        accel_log(device, COPPICE_LOG_ERROR, "compiling %s failed with VkResult %d", kernel->spirv->name,
+        accel_log(device, COPPICE_LOG_ERROR, "compiling %s failed with VkResult %d", kernel->spirv.name,
                   result);
     return result;
 }

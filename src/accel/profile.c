@@ -131,13 +131,13 @@ void accel_collect_timing(CoppiceRecorder *recorder)
     while (oldest) {
         AccelTimer *timer = oldest;
         oldest = timer->next;
-        pthread_mutex_lock(&device->lock);
+        os_mutex_lock(&device->lock);
         for (size_t i = 0; i < timer->flushed; i++) {
             uint64_t start = timer->times[2 * i], end = timer->times[2 * i + 1];
             if (end != 0 && end >= start)
                 add_time(device, timer->steps[i], end - start);
         }
-        pthread_mutex_unlock(&device->lock);
+        os_mutex_unlock(&device->lock);
         device->vk.DestroyQueryPool(device->info.device, timer->pool, device->info.allocator);
         accel_free(device, timer);
     }
@@ -147,13 +147,13 @@ void coppice_device_profile(CoppiceDevice *device,
                             void (*row)(void *user, const char *step, uint64_t runs, double milliseconds),
                             void *user)
 {
-    pthread_mutex_lock(&device->lock);
+    os_mutex_lock(&device->lock);
     for (const AccelProfileRow *next = device->profile; next; next = next->next) {
         /* Rows are only ever added, so the lock can be let go while the application's code runs. */
         AccelProfileRow copy = *next;
-        pthread_mutex_unlock(&device->lock);
+        os_mutex_unlock(&device->lock);
         row(user, copy.step, copy.runs, milliseconds_of(device, copy.ticks));
-        pthread_mutex_lock(&device->lock);
+        os_mutex_lock(&device->lock);
     }
-    pthread_mutex_unlock(&device->lock);
+    os_mutex_unlock(&device->lock);
 }

@@ -1,26 +1,17 @@
 /* Turns the interpreter's steps into Vulkan commands. */
 #include "accel/runtime.h"
 
-#include <stdio.h>
-
-/* One accel_run. The application may bind between two of them, so each starts knowing nothing. */
-typedef struct Recording {
-    CoppiceRecorder *recorder;
-    VkResult result;
-    const GrlKernel *bound;
-} Recording;
-
-static VkResult bind_kernel(Recording *recording, const GrlDispatch *dispatch)
+static VkResult bind_kernel(CoppiceRecorder *recorder, const GrlDispatch *dispatch)
 {
-    CoppiceDevice *device = recording->recorder->device;
-    VkCommandBuffer command_buffer = recording->recorder->command_buffer;
-    if (recording->bound != dispatch->kernel) {
+    CoppiceDevice *device = recorder->device;
+    VkCommandBuffer command_buffer = recorder->command_buffer;
+    if (recorder->bound != dispatch->kernel) {
         VkPipeline pipeline;
         VkResult result = accel_get_pipeline(device, dispatch->kernel, &pipeline);
         if (result != VK_SUCCESS)
             return result;
         device->vk.CmdBindPipeline(command_buffer, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
-        recording->bound = dispatch->kernel;
+        recorder->bound = dispatch->kernel;
     }
     if (dispatch->kernel->push_size)
         device->vk.CmdPushConstants(command_buffer, device->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
@@ -43,18 +34,16 @@ static VkResult time_late_compilation(CoppiceRecorder *recorder)
     return result;
 }
 
-static bool record_dispatch(void *user, const GrlDispatch *dispatch)
+static VkResult record_dispatch(CoppiceRecorder *recorder, const GrlDispatch *dispatch)
 {
-    Recording *recording = user;
-    CoppiceRecorder *recorder = recording->recorder;
     const AccelFunctions *vk = &recorder->device->vk;
-    recording->result = bind_kernel(recording, dispatch);
-    if (recording->result == VK_SUCCESS)
-        recording->result = time_late_compilation(recorder);
-    if (recording->result == VK_SUCCESS)
-        recording->result = accel_begin_timing(recorder, dispatch->name);
-    if (recording->result != VK_SUCCESS)
-        return false;
+    VkResult result = bind_kernel(recorder, dispatch);
+    if (result == VK_SUCCESS)
+        result = time_late_compilation(recorder);
+    if (result == VK_SUCCESS)
+        result = accel_begin_timing(recorder, dispatch->name);
+    if (result != VK_SUCCESS)
+        return result;
 
     if (vk->CmdBeginDebugUtilsLabelEXT) {
         VkDebugUtilsLabelEXT label = {.sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT,
@@ -72,12 +61,11 @@ static bool record_dispatch(void *user, const GrlDispatch *dispatch)
     if (vk->CmdEndDebugUtilsLabelEXT)
         vk->CmdEndDebugUtilsLabelEXT(recorder->command_buffer);
     accel_end_timing(recorder);
-    return true;
+    return VK_SUCCESS;
 }
 
-static void record_barrier(void *user, bool for_indirect)
+static void record_barrier(CoppiceRecorder *recorder, bool for_indirect)
 {
-    const CoppiceRecorder *recorder = ((Recording *)user)->recorder;
     VkPipelineStageFlags stages = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
     VkMemoryBarrier barrier = {
         .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
@@ -92,20 +80,28 @@ static void record_barrier(void *user, bool for_indirect)
                                             stages, 0, 1, &barrier, 0, NULL, 0, NULL);
 }
 
-static bool observe_dispatch(void *user, const GrlDispatch *dispatch)
+static const AccelBackend vulkan_backend = {record_dispatch, record_barrier, accel_create_block};
+
+/* One accel_run, as the interpreter's callbacks see it. */
+typedef struct Recording {
+    CoppiceRecorder *recorder;
+    VkResult result;
+} Recording;
+
+static bool on_dispatch(void *user, const GrlDispatch *dispatch)
 {
-    const CoppiceRecorder *recorder = ((Recording *)user)->recorder;
-    recorder->observer(recorder->observer_user, dispatch);
-    return true;
+    Recording *recording = user;
+    recording->result = recording->recorder->backend->dispatch(recording->recorder, dispatch);
+    return recording->result == VK_SUCCESS;
 }
 
-static void observe_barrier(void *user, bool for_indirect)
+static void on_barrier(void *user, bool for_indirect)
 {
-    (void)for_indirect;
-    observe_dispatch(user, NULL);
+    const Recording *recording = user;
+    recording->recorder->backend->barrier(recording->recorder, for_indirect);
 }
 
-static bool take_space(void *user, size_t size, void **host, uint64_t *address)
+static bool on_upload(void *user, size_t size, void **host, uint64_t *address)
 {
     Recording *recording = user;
     recording->result = accel_upload(recording->recorder, size, host, address);
@@ -118,15 +114,16 @@ VkResult accel_run(CoppiceRecorder *recorder, uint32_t count, const AccelCall *c
     Recording recording = {.recorder = recorder, .result = accel_get_program(recorder->device, &program)};
     if (recording.result != VK_SUCCESS)
         return recording.result;
-    const GrlRecorder vulkan = {record_dispatch, record_barrier, take_space, &recording};
-    const GrlRecorder dry = {observe_dispatch, observe_barrier, take_space, &recording};
+    const GrlRecorder callbacks = {on_dispatch, on_barrier, on_upload, &recording};
+    /* The application may have bound a pipeline of its own since the last run. */
+    recorder->bound = NULL;
 
     GrlContext context = accel_context(recorder->device);
     GrlCall *converted = grl_allocate(&context, count * sizeof *converted);
     if (converted) {
         for (uint32_t i = 0; i < count; i++)
             converted[i] = (GrlCall){calls[i].metakernel, calls[i].argument_count, calls[i].arguments};
-        grl_run(&context, program, recorder->observer ? &dry : &vulkan, count, converted);
+        grl_run(&context, program, &callbacks, count, converted);
     }
     grl_release(&context);
     accel_flush_timing(recorder);
@@ -145,32 +142,8 @@ VkResult coppice_recorder_create(CoppiceDevice *device, VkCommandBuffer command_
     *recorder = accel_allocate(device, sizeof **recorder);
     if (!*recorder)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
-    **recorder = (CoppiceRecorder){.device = device, .command_buffer = command_buffer};
-    return VK_SUCCESS;
-}
-
-static void log_to_stderr(void *user, CoppiceLogLevel level, const char *line)
-{
-    (void)user;
-    if (level != COPPICE_LOG_INFO)
-        fprintf(stderr, "coppice: %s\n", line);
-}
-
-VkResult accel_dry_recorder_create(VkPhysicalDeviceType type, AccelObserver *observer, void *user,
-                                   CoppiceRecorder **recorder)
-{
-    CoppiceDevice *device;
-    CoppiceDeviceInfo info = {.size = sizeof info, .log = log_to_stderr};
-    VkResult result = accel_device_allocate(&info, &device);
-    if (result == VK_SUCCESS)
-        result = coppice_recorder_create(device, VK_NULL_HANDLE, recorder);
-    if (result != VK_SUCCESS) {
-        coppice_device_destroy(device);
-        return result;
-    }
-    device->properties.core.deviceType = type;
-    (*recorder)->observer = observer;
-    (*recorder)->observer_user = user;
+    **recorder =
+        (CoppiceRecorder){.device = device, .backend = &vulkan_backend, .command_buffer = command_buffer};
     return VK_SUCCESS;
 }
 
@@ -184,10 +157,6 @@ void coppice_recorder_destroy(CoppiceRecorder *recorder)
 {
     if (!recorder)
         return;
-    CoppiceDevice *device = recorder->device;
-    bool owns_device = recorder->observer != NULL;
     coppice_recorder_reset(recorder);
-    accel_free(device, recorder);
-    if (owns_device)
-        coppice_device_destroy(device);
+    accel_free(recorder->device, recorder);
 }

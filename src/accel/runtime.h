@@ -3,11 +3,10 @@
 #define COPPICE_ACCEL_RUNTIME_H
 
 #include "accel/device.h"
-#include "accel/dry_run.h"
 #include "accel/mapped_buffer.h"
 #include "accel/recorder.h"
-
-#include <pthread.h>
+#include "metakernel/run.h"
+#include "os/thread.h"
 
 /* clang-format off */
 #define ACCEL_DEVICE_FUNCTIONS(X) \
@@ -76,7 +75,7 @@ typedef struct AccelProfileRow {
 } AccelProfileRow;
 
 struct CoppiceDevice {
-    CoppiceDeviceInfo info;          /* Its device is null in a dry run. */
+    CoppiceDeviceInfo info;
     VkAllocationCallbacks allocator; /* The copy that `info` points to. */
     AccelFunctions vk;
     AccelProperties properties;
@@ -85,28 +84,35 @@ struct CoppiceDevice {
     const GrlLibrary *library;
 
     /* Never held while the driver compiles: a thread that needs the same kernel waits for `compiled`. */
-    pthread_mutex_t kernel_lock;
-    pthread_cond_t compiled;
+    OsMutex kernel_lock;
+    OsCondition compiled;
     GrlContext context;
     const GrlProgram *program;
     VkPipeline pipelines[GRL_MAX_KERNELS];
     bool compiling[GRL_MAX_KERNELS];
     CoppiceCompileTimes compile_times;
 
-    pthread_mutex_t lock;
+    OsMutex lock;
     AccelBlock *spare_blocks;
     AccelMappedBuffer empty_structure;
     AccelProfileRow *profile;
     uint32_t next_stamp;
 };
 
+/* What a recorder does with the interpreter's steps: record Vulkan commands, except in dry_run.c. */
+typedef struct AccelBackend {
+    VkResult (*dispatch)(CoppiceRecorder *recorder, const GrlDispatch *dispatch);
+    void (*barrier)(CoppiceRecorder *recorder, bool for_indirect);
+    VkResult (*create_block)(const CoppiceDevice *device, size_t size, AccelBlock **block);
+} AccelBackend;
+
 struct CoppiceRecorder {
     CoppiceDevice *device;
+    const AccelBackend *backend;
     VkCommandBuffer command_buffer;
     AccelBlock *blocks; /* The first is being filled. */
     struct AccelTimer *timers;
-    AccelObserver *observer;
-    void *observer_user;
+    const GrlKernel *bound; /* The kernel that the present accel_run bound last, or NULL. */
 };
 
 /* The metakernels and kernels that the build embeds. */
@@ -135,6 +141,7 @@ void accel_add_compile_time(CoppiceDevice *device, double milliseconds);
 VkResult accel_create_pipeline(const CoppiceDevice *device, const GrlKernel *kernel, VkPipeline *pipeline);
 
 /* upload.c */
+VkResult accel_create_block(const CoppiceDevice *device, size_t size, AccelBlock **created);
 VkBuffer accel_find_upload(const CoppiceRecorder *recorder, VkDeviceAddress address, VkDeviceSize *offset);
 void accel_return_blocks(CoppiceRecorder *recorder);
 void accel_destroy_blocks(const CoppiceDevice *device, AccelBlock *blocks);

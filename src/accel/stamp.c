@@ -1,8 +1,7 @@
 #include "accel/stamp.h"
 
-#include <time.h>
-
 #include "accel/runtime.h"
+#include "os/clock.h"
 
 /* Twice 2^31 over the golden ratio, whose multiples lie as far apart as any can (Knuth's Fibonacci hashing).
  * From an odd start it goes through all odd numbers, so a stamp is never zero. */
@@ -16,16 +15,15 @@ VkResult accel_upload_stamps(CoppiceRecorder *recorder, uint32_t count, VkDevice
         return result;
 
     CoppiceDevice *device = recorder->device;
-    pthread_mutex_lock(&device->lock);
+    os_mutex_lock(&device->lock);
     if (device->next_stamp == 0) {
         /* Structures may outlive the CoppiceDevice that built them, so each starts somewhere else. */
-        struct timespec now = {0};
-        timespec_get(&now, TIME_UTC);
-        device->next_stamp = (uint32_t)(now.tv_sec ^ now.tv_nsec) * STAMP_STEP + 1;
+        const uint64_t nanoseconds = (uint64_t)(1e9 * os_clock_seconds());
+        device->next_stamp = (uint32_t)nanoseconds * STAMP_STEP + 1;
     }
     const uint32_t first = device->next_stamp;
     device->next_stamp += count * STAMP_STEP;
-    pthread_mutex_unlock(&device->lock);
+    os_mutex_unlock(&device->lock);
 
     uint32_t *stamps = space;
     for (uint32_t i = 0; i < count; i++)

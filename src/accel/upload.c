@@ -19,27 +19,20 @@ void accel_destroy_blocks(const CoppiceDevice *device, AccelBlock *blocks)
     }
 }
 
-static VkResult create_block(const CoppiceDevice *device, size_t size, AccelBlock **created)
+VkResult accel_create_block(const CoppiceDevice *device, size_t size, AccelBlock **created)
 {
-    bool dry = !device->info.device;
-    AccelBlock *block = accel_allocate(device, sizeof *block + (dry ? size : 0));
+    AccelBlock *block = accel_allocate(device, sizeof *block);
     if (!block)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     block->size = size;
-    VkResult result = VK_SUCCESS;
-    if (dry) {
-        block->buffer.host = block + 1;
-        block->buffer.address = (uintptr_t)block->buffer.host;
-    } else {
-        /* Any queue family may be the next to get this block from the pool. */
-        const AccelMappedBufferInfo info = {
-            .size = size,
-            .usage = VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT,
-            .preferred_memory = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT,
-            .log_failure = true,
-        };
-        result = accel_mapped_buffer_create(device, &info, &block->buffer);
-    }
+    /* Any queue family may be the next to get this block from the pool. */
+    const AccelMappedBufferInfo info = {
+        .size = size,
+        .usage = VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT,
+        .preferred_memory = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT,
+        .log_failure = true,
+    };
+    const VkResult result = accel_mapped_buffer_create(device, &info, &block->buffer);
     if (result == VK_SUCCESS)
         *created = block;
     else
@@ -47,21 +40,22 @@ static VkResult create_block(const CoppiceDevice *device, size_t size, AccelBloc
     return result;
 }
 
-static VkResult take_block(CoppiceDevice *device, size_t needed, AccelBlock **block)
+static VkResult take_block(const CoppiceRecorder *recorder, size_t needed, AccelBlock **block)
 {
+    CoppiceDevice *device = recorder->device;
     size_t size = needed > POOL_SIZE ? needed : LEAST_BLOCK_SIZE;
     while (size < needed)
         size *= 2;
 
-    pthread_mutex_lock(&device->lock);
+    os_mutex_lock(&device->lock);
     AccelBlock **link = &device->spare_blocks;
     while (*link && (*link)->size != size)
         link = &(*link)->next;
     *block = *link;
     if (*block)
         *link = (*block)->next;
-    pthread_mutex_unlock(&device->lock);
-    return *block ? VK_SUCCESS : create_block(device, size, block);
+    os_mutex_unlock(&device->lock);
+    return *block ? VK_SUCCESS : recorder->backend->create_block(device, size, block);
 }
 
 /* The latest blocks go to the front of the pool, and push out those that have waited longest. */
@@ -74,7 +68,7 @@ void accel_return_blocks(CoppiceRecorder *recorder)
     for (; *link; link = &(*link)->next)
         (*link)->used = 0;
 
-    pthread_mutex_lock(&device->lock);
+    os_mutex_lock(&device->lock);
     *link = device->spare_blocks;
     device->spare_blocks = recorder->blocks;
     size_t room = POOL_SIZE;
@@ -89,7 +83,7 @@ void accel_return_blocks(CoppiceRecorder *recorder)
             surplus = block;
         }
     }
-    pthread_mutex_unlock(&device->lock);
+    os_mutex_unlock(&device->lock);
     recorder->blocks = NULL;
     accel_destroy_blocks(device, surplus);
 }
@@ -109,7 +103,7 @@ VkResult accel_upload(CoppiceRecorder *recorder, size_t size, void **host, VkDev
     size = size ? size : 1;
     AccelBlock *block = recorder->blocks;
     if (!block || free_offset(block) + size > block->size) {
-        VkResult result = take_block(recorder->device, size + UPLOAD_ALIGNMENT, &block);
+        VkResult result = take_block(recorder, size + UPLOAD_ALIGNMENT, &block);
         if (result != VK_SUCCESS)
             return result;
         block->next = recorder->blocks;

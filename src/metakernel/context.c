@@ -1,14 +1,12 @@
 #include "metakernel/context.h"
 
-#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    CHUNK_CELLS = 512,
-    MAX_FILE_SIZE = 1 << 24
+    CHUNK_CELLS = 512
 };
 
 typedef struct GrlChunk {
@@ -88,31 +86,4 @@ bool grl_fail(GrlContext *context, GrlPosition position, const char *format, ...
     vsnprintf(context->error + length, sizeof context->error - (size_t)length, format, arguments);
     va_end(arguments);
     return false;
-}
-
-void *grl_read_file(GrlContext *context, const char *path, size_t *size)
-{
-    GrlPosition position = {.file = path};
-    FILE *file = fopen(path, "rb");
-    if (!file) {
-        grl_fail(context, position, "%s", strerror(errno));
-        return NULL;
-    }
-    /* The first read is what tells a folder from a file. */
-    bool readable = (fgetc(file) != EOF || !ferror(file)) && fseek(file, 0, SEEK_END) == 0;
-    long length = readable ? ftell(file) : -1;
-    void *bytes = NULL;
-    if (length < 0 || fseek(file, 0, SEEK_SET) != 0)
-        grl_fail(context, position, "%s", strerror(errno));
-    else if (length > MAX_FILE_SIZE)
-        grl_fail(context, position, "the file is too large");
-    else
-        bytes = grl_allocate(context, (size_t)length);
-    if (bytes) {
-        *size = fread(bytes, 1, (size_t)length, file);
-        if (ferror(file))
-            grl_fail(context, position, "%s", strerror(errno));
-    }
-    fclose(file);
-    return context->failed ? NULL : bytes;
 }

@@ -36,7 +36,7 @@ void grl_release(GrlContext *context);
 bool grl_fail(GrlContext *context, GrlPosition position, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-/* The whole of a regular file, aligned for any type. */
+/* The whole of a regular file, aligned for any type. The library and the layer do not link this. */
 void *grl_read_file(GrlContext *context, const char *path, size_t *size);
 
 #endif

@@ -1,6 +1,6 @@
 /* Finds a missing wait_idle. Kernels reach memory through addresses that they find in tables, so two
  * accesses are taken to overlap when they name the same member of the same buffer_reference block. */
-#include "metakernel/program.h"
+#include "metakernel/hazards.h"
 
 #include <string.h>
 
@@ -42,22 +42,26 @@ static void check_access(const Search *search, const GrlStatement *statement, co
                      verb(earlier), earlier->block, earlier->member);
         return;
     }
-    for (const GrlAccess *later = statement->target->kernel->accesses; later; later = later->next)
+    const GrlKernel *kernel = statement->target->kernel;
+    for (uint32_t i = 0; i < kernel->access_count; i++) {
+        const GrlAccess *later = &kernel->accesses[i];
         if ((earlier->writes || later->writes) && strcmp(earlier->block, later->block) == 0 &&
             strcmp(earlier->member, later->member) == 0)
             grl_fail(search->context, statement->position,
                      "missing wait_idle: '%s' %s %s.%s, which '%s' (%s:%u) %s", statement->name, verb(later),
                      later->block, later->member, before->name, before->position.file, before->position.line,
                      verb(earlier));
+    }
 }
 
 static void check_statement(const Search *search, const GrlStatement *statement, Running running)
 {
-    for (uint32_t i = 0; i < search->program->kernel_count; i++)
-        if (running.bits[i / 64] >> i % 64 & 1)
-            for (const GrlAccess *access = search->program->kernels[i].accesses; access;
-                 access = access->next)
-                check_access(search, statement, search->dispatches[i], access);
+    for (uint32_t i = 0; i < search->program->kernel_count; i++) {
+        const GrlKernel *kernel = &search->program->kernels[i];
+        if (running.bits[i / 64] & (UINT64_C(1) << (i % 64)))
+            for (uint32_t j = 0; j < kernel->access_count; j++)
+                check_access(search, statement, search->dispatches[i], &kernel->accesses[j]);
+    }
 }
 
 static Running follow_block(Search *search, const GrlStatement *block, Running running);
@@ -115,9 +119,12 @@ static Running follow_block(Search *search, const GrlStatement *block, Running r
     return running;
 }
 
-bool grl_find_hazards(GrlContext *context, const GrlProgram *program, const GrlDeclaration *metakernel)
+const GrlProgram *grl_check(GrlContext *context, const GrlLibrary *library)
 {
-    Search search = {.context = context, .program = program};
-    follow_block(&search, metakernel->body, (Running){0});
-    return !context->failed;
+    const GrlProgram *program = grl_load(context, library);
+    for (const GrlModule *module = program ? program->modules : NULL; module; module = module->next)
+        for (const GrlDeclaration *next = module->declarations; next; next = next->next)
+            if (next->kind == GRL_METAKERNEL)
+                follow_block(&(Search){.context = context, .program = program}, next->body, (Running){0});
+    return context->failed ? NULL : program;
 }

@@ -14,7 +14,7 @@ GrlDeclaration *grl_find(const GrlProgram *program, const GrlModule *home, const
 const GrlKernel *grl_find_kernel(const GrlProgram *program, const char *source)
 {
     for (uint32_t i = 0; i < program->kernel_count; i++)
-        if (strcmp(program->kernels[i].spirv->name, source) == 0)
+        if (strcmp(program->kernels[i].spirv.name, source) == 0)
             return &program->kernels[i];
     return NULL;
 }
@@ -112,22 +112,16 @@ static void measure_calls(GrlContext *context, GrlDeclaration *metakernel, uint3
     metakernel->calling = false;
 }
 
-static GrlProgram *read_library(GrlContext *context, const GrlLibrary *library, bool with_accesses)
+static GrlProgram *parse_library(GrlContext *context, const GrlLibrary *library)
 {
     if (library->kernel_count > GRL_MAX_KERNELS) {
         grl_fail(context, (GrlPosition){0}, "a library may have %d kernels at most", GRL_MAX_KERNELS);
         return NULL;
     }
     GrlProgram *program = grl_allocate(context, sizeof *program);
-    GrlKernel *kernels = grl_allocate(context, library->kernel_count * sizeof *kernels);
-    if (!program || !kernels)
+    if (!program)
         return NULL;
-    *program = (GrlProgram){.kernels = kernels, .kernel_count = library->kernel_count};
-    for (uint32_t i = 0; i < library->kernel_count; i++) {
-        kernels[i] = (GrlKernel){.spirv = &library->kernels[i], .index = i};
-        if (!grl_reflect(context, &kernels[i], with_accesses))
-            return NULL;
-    }
+    *program = (GrlProgram){.kernels = library->kernels, .kernel_count = library->kernel_count};
     GrlModule **link = &program->modules;
     for (uint32_t i = 0; i < library->module_count; i++) {
         const GrlFile *file = &library->modules[i];
@@ -139,9 +133,9 @@ static GrlProgram *read_library(GrlContext *context, const GrlLibrary *library, 
     return program;
 }
 
-static const GrlProgram *load(GrlContext *context, const GrlLibrary *library, bool with_accesses)
+const GrlProgram *grl_load(GrlContext *context, const GrlLibrary *library)
 {
-    GrlProgram *program = read_library(context, library, with_accesses);
+    GrlProgram *program = parse_library(context, library);
     if (!program)
         return NULL;
     for (const GrlModule *module = program->modules; module; module = module->next)
@@ -154,19 +148,4 @@ static const GrlProgram *load(GrlContext *context, const GrlLibrary *library, bo
         for (GrlDeclaration *declaration = module->declarations; declaration; declaration = declaration->next)
             measure_calls(context, declaration, 1);
     return context->failed ? NULL : program;
-}
-
-const GrlProgram *grl_load(GrlContext *context, const GrlLibrary *library)
-{
-    return load(context, library, false);
-}
-
-const GrlProgram *grl_check(GrlContext *context, const GrlLibrary *library)
-{
-    const GrlProgram *program = load(context, library, true);
-    for (const GrlModule *module = program ? program->modules : NULL; module; module = module->next)
-        for (const GrlDeclaration *next = module->declarations; next; next = next->next)
-            if (next->kind == GRL_METAKERNEL && !grl_find_hazards(context, program, next))
-                return NULL;
-    return program;
 }

@@ -11,32 +11,29 @@ enum {
     GRL_MAX_KERNELS = 256
 };
 
-/* Module text, and SPIR-V under the names that `source=` gives. It outlives the programs made from it. */
+/* The text of modules, and reflected kernels. It outlives the programs made from it. */
 typedef struct GrlLibrary {
     const GrlFile *modules;
     uint32_t module_count;
-    const GrlFile *kernels;
+    const GrlKernel *kernels;
     uint32_t kernel_count;
 } GrlLibrary;
 
 /* Nothing changes it once it is loaded, so threads may share it. */
 typedef struct GrlProgram {
     GrlModule *modules;
-    GrlKernel *kernels;
+    const GrlKernel *kernels;
     uint32_t kernel_count;
 } GrlProgram;
 
 /* The program lives in the context. */
 const GrlProgram *grl_load(GrlContext *context, const GrlLibrary *library);
-/* Loads it too, and then looks for a missing wait_idle. */
-const GrlProgram *grl_check(GrlContext *context, const GrlLibrary *library);
 
 /* By "module.name", or by a bare name in `home`, which may be NULL. */
 GrlDeclaration *grl_find(const GrlProgram *program, const GrlModule *home, const char *name);
 const GrlKernel *grl_find_kernel(const GrlProgram *program, const char *source);
 
-/* The stages of loading and checking. */
+/* The stage of grl_load that resolves the names in one module. */
 bool grl_resolve(GrlContext *context, const GrlProgram *program, GrlModule *module);
-bool grl_find_hazards(GrlContext *context, const GrlProgram *program, const GrlDeclaration *metakernel);
 
 #endif

@@ -62,9 +62,10 @@ static const GrlExpression *half_of(GrlContext *context, GrlPosition position, c
 static const GrlExpression *kernel_constant(GrlContext *context, GrlPosition position,
                                             const GrlDeclaration *kernel, const char *name)
 {
-    const GrlSpecializationConstant *constant = kernel->kernel->constants;
-    while (constant && strcmp(constant->name, name) != 0)
-        constant = constant->next;
+    const GrlSpecializationConstant *constant = NULL;
+    for (uint32_t i = 0; i < kernel->kernel->constant_count && !constant; i++)
+        if (strcmp(kernel->kernel->constants[i].name, name) == 0)
+            constant = &kernel->kernel->constants[i];
     if (!constant)
         grl_fail(context, position, "kernel '%s' has no specialization constant '%s'", kernel->name, name);
     else if (constant->id <= GRL_SUBGROUP_SIZE_ID)

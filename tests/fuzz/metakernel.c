@@ -1,5 +1,7 @@
 /* A libFuzzer target. The input is a module, which is parsed, checked against the unit tests' kernels and
  * run; and it is also read as SPIR-V. */
+#include "metakernel/hazards.h"
+#include "metakernel/reflect.h"
 #include "metakernel/run.h"
 
 #include <stdlib.h>
@@ -51,7 +53,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     grl_release(&context);
 
     context = (GrlContext){0};
-    grl_reflect(&context, &(GrlKernel){.spirv = &file}, true);
+    grl_reflect(&context, &(GrlKernel){.spirv = file});
     grl_release(&context);
     return 0;
 }

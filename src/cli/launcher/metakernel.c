@@ -110,14 +110,19 @@ static void print_step(void *user, const GrlDispatch *dispatch)
 static int print_builds(VkPhysicalDeviceType type, const CoppiceBuild *build, uint32_t count)
 {
     Totals totals = {0};
+    CoppiceDevice *device;
     CoppiceRecorder *recorder;
-    if (accel_dry_recorder_create(type, print_step, &totals, &recorder) != VK_SUCCESS)
+    if (accel_dry_device_create(type, &device) != VK_SUCCESS ||
+        accel_dry_recorder_create(device, print_step, &totals, &recorder) != VK_SUCCESS) {
+        coppice_device_destroy(device);
         return STATUS_FAILURE;
+    }
     CoppiceBuild *builds = allocate(count, sizeof *builds);
     for (uint32_t i = 0; i < count; i++)
         builds[i] = *build;
     VkResult result = coppice_cmd_build(recorder, count, builds);
     coppice_recorder_destroy(recorder);
+    coppice_device_destroy(device);
     free(builds);
     if (result != VK_SUCCESS)
         return STATUS_FAILURE;

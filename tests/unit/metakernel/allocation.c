@@ -1,6 +1,7 @@
 /* Host memory runs out at each allocation in turn. */
 #include "support.h"
 
+#include "accel/dry_run.h"
 #include "accel/runtime.h"
 
 typedef struct Budget {
@@ -41,18 +42,18 @@ static VkResult record_within(Budget *budget)
     CoppiceRecorder *recorder;
     VkResult result = accel_device_allocate(&info, &device);
     if (result == VK_SUCCESS)
-        result = coppice_recorder_create(device, VK_NULL_HANDLE, &recorder);
+        result = accel_dry_recorder_create(device, ignore_step, NULL, &recorder);
     if (result != VK_SUCCESS) {
         coppice_device_destroy(device);
         return result;
     }
     device->library = &test_library;
-    recorder->observer = ignore_step;
     result = accel_run(recorder, 3,
                        (AccelCall[]){{"device.indirect", 3, {8, 1, 8}},
                                      {"device.arithmetic", 2, {8, 8}},
                                      {"device.many", 2, {8, 200}}});
     coppice_recorder_destroy(recorder);
+    coppice_device_destroy(device);
     return result;
 }
 

@@ -1,5 +1,10 @@
 #include "support.h"
 
+#include "metakernel/hazards.h"
+#include "metakernel/reflect.h"
+
+#include <spirv/unified1/spirv.h>
+
 #define BODY(statements) MODULE "metakernel a(qword cells, dword count, dword value) {\n" statements "}"
 #define FILL "dispatch fill(1) args(cells, count, value);\n"
 #define PEEK "dispatch peek(1) args(cells);\n"
@@ -134,9 +139,28 @@ static void spirv_gives_the_kernel_s_interface(void **state)
     assert_int_equal(fill->group_size, 1024);
     assert_int_equal(fill->push_size, 16);
 
-    GrlFile cut = {"cut.comp", fill->spirv->bytes, 6 * sizeof(uint32_t)};
-    assert_false(grl_reflect(&context, &(GrlKernel){.spirv = &cut}, true));
+    GrlFile cut = {"cut.comp", fill->spirv.bytes, 6 * sizeof(uint32_t)};
+    assert_false(grl_reflect(&context, &(GrlKernel){.spirv = cut}));
     expect_outcome(&context, cut.name, "cut.comp: error: an instruction is cut short");
+
+    context = (GrlContext){0};
+    cut.size = fill->extension_offset * sizeof(uint32_t);
+    assert_false(grl_reflect(&context, &(GrlKernel){.spirv = cut}));
+    expect_outcome(&context, cut.name, "cut.comp: error: there is no entry point");
+}
+
+/* SPIR-V's layout puts extensions after the capabilities, and execution modes after the entry points. */
+static void the_tables_say_where_declarations_can_be_inserted(void **state)
+{
+    (void)state;
+    for (uint32_t i = 0; i < test_library.kernel_count; i++) {
+        const GrlKernel *kernel = &test_library.kernels[i];
+        const uint32_t *words = kernel->spirv.bytes;
+        assert_int_equal(words[kernel->extension_offset - 2], (2 << SpvWordCountShift) | SpvOpCapability);
+        assert_int_equal(words[kernel->extension_offset] & SpvOpCodeMask, SpvOpExtension);
+        assert_int_equal(words[kernel->execution_mode_offset] & SpvOpCodeMask, SpvOpExecutionMode);
+        assert_int_equal(words[kernel->execution_mode_offset + 1], kernel->entry_point);
+    }
 }
 
 int main(void)
@@ -148,6 +172,7 @@ int main(void)
         cmocka_unit_test(independent_steps_need_no_wait_idle),
         cmocka_unit_test(chains_that_double_at_each_link_meet_a_limit),
         cmocka_unit_test(spirv_gives_the_kernel_s_interface),
+        cmocka_unit_test(the_tables_say_where_declarations_can_be_inserted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

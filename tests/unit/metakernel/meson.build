@@ -6,16 +6,17 @@ foreach source : ['kernels/fill.comp', 'kernels/measure.comp', 'kernels/note.com
 endforeach
 
 metakernel_test_library = custom_target('test_library', output: 'test_library.c',
-  command: [embed_metakernels, '@OUTPUT@', 'test_library', files('device.grl'), test_kernel_arguments])
+  command: [embed_metakernels, '--with-accesses', '@OUTPUT@', 'test_library', files('device.grl'),
+    test_kernel_arguments])
 metakernel_test_support = static_library('metakernel-test-support', 'support.c', metakernel_test_library,
   dependencies: [metakernel_dep, cmocka])
 
 foreach name, needs : {
   'parse': [],
-  'check': [],
+  'check': [dependency('SPIRV-Headers')],
   'run': [],
-  'allocation': [accel_dep],
-  'rounds': [accel_dep],
+  'allocation': [accel_dry_run_dep],
+  'rounds': [accel_dry_run_dep],
   'device': [accel_dep, vulkan],
 }
   test('metakernel-' + name, executable('metakernel-' + name, name + '.c', link_with: metakernel_test_support,

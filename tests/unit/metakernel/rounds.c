@@ -49,12 +49,13 @@ static void the_two_records_of_a_rebraided_tlas_share_a_round(void **state)
             (CoppiceBuild){.size = sizeof *builds, .info = &info, .destination = address, .ranges = &range};
 
     Rounds rounds = {0};
+    CoppiceDevice *device;
     CoppiceRecorder *recorder;
-    assert_int_equal(
-        accel_dry_recorder_create(VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU, note_round, &rounds, &recorder),
-        VK_SUCCESS);
+    assert_int_equal(accel_dry_device_create(VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU, &device), VK_SUCCESS);
+    assert_int_equal(accel_dry_recorder_create(device, note_round, &rounds, &recorder), VK_SUCCESS);
     assert_int_equal(coppice_cmd_build(recorder, TLAS_COUNT, builds), VK_SUCCESS);
     coppice_recorder_destroy(recorder);
+    coppice_device_destroy(device);
     test_free(builds);
 
     assert_int_equal(rounds.count, 2);

@@ -1,4 +1,4 @@
-#include "metakernel/kernel.h"
+#include "metakernel/reflect.h"
 
 #define SPV_ENABLE_UTILITY_CODE
 #include <spirv/unified1/spirv.h>
@@ -9,6 +9,7 @@ extern void SpvHasResultAndType(SpvOp opcode, bool *hasResult, bool *hasResultTy
 
 enum {
     HEADER_WORDS = 5,
+    /* SPIR-V's universal limit on the id bound. */
     MAX_IDS = 1 << 22
 };
 
@@ -24,6 +25,9 @@ typedef struct Reflection {
     Instruction end;
     uint32_t bound;
     Instruction *definitions;
+    /* The kernel's arrays, while they grow. */
+    GrlSpecializationConstant *constants;
+    GrlAccess *accesses;
 } Reflection;
 
 static uint32_t length(Instruction instruction)
@@ -121,42 +125,56 @@ static bool reflect_parameters(const Reflection *reflection, Instruction block)
     return true;
 }
 
-static void reflect_constant(const Reflection *reflection, Instruction definition)
+/* Returns `array`, or a copy of it, with room for one more element. Its capacity is a power of two. */
+static void *grow(GrlContext *context, void *array, uint32_t count, size_t element_size)
+{
+    if (count & (count - 1))
+        return array;
+    void *grown = grl_allocate(context, (count ? 2 * count : 1) * element_size);
+    return grown && count ? memcpy(grown, array, count * element_size) : grown;
+}
+
+static void reflect_constant(Reflection *reflection, Instruction definition)
 {
     GrlKernel *kernel = reflection->kernel;
     uint32_t id = word(definition, 2);
     Instruction decoration = annotation(reflection, SpvOpDecorate, 2, (uint32_t[]){id, SpvDecorationSpecId});
-    GrlSpecializationConstant *constant =
-        decoration ? grl_allocate(reflection->context, sizeof *constant) : NULL;
-    if (!constant)
+    if (!decoration)
         return;
-    *constant = (GrlSpecializationConstant){kernel->constants, name_of(reflection, id), word(decoration, 3),
-                                            word(definition, 3)};
-    kernel->constants = constant;
+    const GrlSpecializationConstant constant = {name_of(reflection, id), word(decoration, 3),
+                                                word(definition, 3)};
+    GrlSpecializationConstant *constants =
+        grow(reflection->context, reflection->constants, kernel->constant_count, sizeof constant);
+    if (!constants)
+        return;
+    constants[kernel->constant_count++] = constant;
+    kernel->constants = reflection->constants = constants;
     /* A named constant may share its id with local_size_x_id, whose own default is then 1. */
-    if (constant->id == GRL_GROUP_SIZE_ID && constant->value > kernel->group_size)
-        kernel->group_size = constant->value;
+    if (constant.id == GRL_GROUP_SIZE_ID && constant.value > kernel->group_size)
+        kernel->group_size = constant.value;
 }
 
-static void add_access(const Reflection *reflection, Instruction block, uint32_t member, bool writes)
+static void add_access(Reflection *reflection, Instruction block, uint32_t member, bool writes)
 {
-    GrlAccess found = {reflection->kernel->accesses, name_of(reflection, word(block, 1)),
-                       member_name(reflection, block, member), writes};
-    for (GrlAccess *access = found.next; access; access = access->next) {
-        if (strcmp(access->block, found.block) == 0 && strcmp(access->member, found.member) == 0) {
-            access->writes |= writes;
+    GrlKernel *kernel = reflection->kernel;
+    const GrlAccess access = {name_of(reflection, word(block, 1)), member_name(reflection, block, member),
+                              writes};
+    GrlAccess *accesses = reflection->accesses;
+    for (uint32_t i = 0; accesses && i < kernel->access_count; i++) {
+        if (strcmp(accesses[i].block, access.block) == 0 && strcmp(accesses[i].member, access.member) == 0) {
+            accesses[i].writes |= writes;
             return;
         }
     }
-    GrlAccess *access = grl_allocate(reflection->context, sizeof *access);
-    if (access) {
-        *access = found;
-        reflection->kernel->accesses = access;
-    }
+    accesses = grow(reflection->context, accesses, kernel->access_count, sizeof access);
+    if (!accesses)
+        return;
+    accesses[kernel->access_count++] = access;
+    kernel->accesses = reflection->accesses = accesses;
 }
 
 /* Follows the pointer in word `index` back to the block that it points into. */
-static void reflect_access(const Reflection *reflection, Instruction instruction, uint32_t index, bool writes)
+static void reflect_access(Reflection *reflection, Instruction instruction, uint32_t index, bool writes)
 {
     Instruction pointer = operand(reflection, instruction, index);
     if (!is_pointer(operand(reflection, pointer, 1), SpvStorageClassPhysicalStorageBuffer))
@@ -180,10 +198,17 @@ static void reflect_access(const Reflection *reflection, Instruction instruction
     grl_fail(reflection->context, reflection->position, "an access leads back to no buffer_reference block");
 }
 
-static void reflect_instruction(const Reflection *reflection, Instruction instruction)
+static void reflect_instruction(Reflection *reflection, Instruction instruction)
 {
     SpvOp op = opcode(instruction);
-    if (op == SpvOpSpecConstant && is_integer(operand(reflection, instruction, 1))) {
+    const uint32_t end_offset =
+        (uint32_t)(instruction - reflection->first) + HEADER_WORDS + length(instruction);
+    if (op == SpvOpCapability) {
+        reflection->kernel->extension_offset = end_offset;
+    } else if (op == SpvOpEntryPoint) {
+        reflection->kernel->entry_point = word(instruction, 2);
+        reflection->kernel->execution_mode_offset = end_offset;
+    } else if (op == SpvOpSpecConstant && is_integer(operand(reflection, instruction, 1))) {
         reflect_constant(reflection, instruction);
     } else if (op == SpvOpVariable && word(instruction, 3) == SpvStorageClassPushConstant) {
         reflect_parameters(reflection, operand(reflection, operand(reflection, instruction, 1), 3));
@@ -200,17 +225,13 @@ static void reflect_instruction(const Reflection *reflection, Instruction instru
     }
 }
 
-/* Notes where each id is defined, and stops at the code unless that is wanted. */
-static bool index_definitions(Reflection *reflection, bool with_code)
+static bool index_definitions(Reflection *reflection)
 {
     for (Instruction at = reflection->first; at < reflection->end; at += length(at)) {
         if (length(at) == 0 || length(at) > reflection->end - at)
             return grl_fail(reflection->context, reflection->position, "an instruction is cut short");
-        if (opcode(at) == SpvOpFunction && at < reflection->code) {
+        if (opcode(at) == SpvOpFunction && at < reflection->code)
             reflection->code = at;
-            if (!with_code)
-                reflection->end = at;
-        }
         bool has_result, has_type;
         SpvHasResultAndType(opcode(at), &has_result, &has_type);
         uint32_t id = word(at, has_type ? 2 : 1);
@@ -220,16 +241,15 @@ static bool index_definitions(Reflection *reflection, bool with_code)
     return true;
 }
 
-bool grl_reflect(GrlContext *context, GrlKernel *kernel, bool with_accesses)
+bool grl_reflect(GrlContext *context, GrlKernel *kernel)
 {
-    const uint32_t *words = kernel->spirv->bytes;
-    size_t count = kernel->spirv->size / sizeof *words;
-    GrlPosition position = {.file = kernel->spirv->name};
-    if (count < HEADER_WORDS || kernel->spirv->size % sizeof *words || words[0] != SpvMagicNumber ||
+    const uint32_t *words = kernel->spirv.bytes;
+    size_t count = kernel->spirv.size / sizeof *words;
+    GrlPosition position = {.file = kernel->spirv.name};
+    if (count < HEADER_WORDS || kernel->spirv.size % sizeof *words || words[0] != SpvMagicNumber ||
         words[3] > MAX_IDS)
         return grl_fail(context, position, "this is not SPIR-V");
 
-    GrlContext scratch = {.allocator = context->allocator};
     Reflection reflection = {
         .context = context,
         .kernel = kernel,
@@ -238,15 +258,13 @@ bool grl_reflect(GrlContext *context, GrlKernel *kernel, bool with_accesses)
         .code = words + count,
         .end = words + count,
         .bound = words[3],
-        .definitions = grl_allocate(&scratch, words[3] * sizeof(Instruction)),
+        .definitions = grl_allocate(context, words[3] * sizeof(Instruction)),
     };
-    if (!reflection.definitions) {
-        context->out_of_memory = true;
-        return grl_fail(context, position, "%s", scratch.error);
-    }
-    index_definitions(&reflection, with_accesses);
+    if (!reflection.definitions || !index_definitions(&reflection))
+        return false;
     for (Instruction at = reflection.first; at < reflection.end && !context->failed; at += length(at))
         reflect_instruction(&reflection, at);
-    grl_release(&scratch);
+    if (!kernel->extension_offset || kernel->execution_mode_offset <= kernel->extension_offset)
+        grl_fail(context, position, "there is no entry point after the capabilities");
     return !context->failed;
 }
