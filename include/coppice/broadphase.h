@@ -1,4 +1,4 @@
-/* A broad phase for physics engines: which boxes overlap, and which rays meet which boxes.
+/* A broad phase for physics engines: which AABBs overlap, and which rays meet which AABBs.
  *
  * The commands are synchronised as those of coppice.h are, so a search needs a barrier after the build or
  * refit that it follows. docs/broadphase.md states both tests exactly. */
@@ -11,14 +11,14 @@
 extern "C" {
 #endif
 
-/* A set of boxes and the memory for its tree, all of it the application's. */
+/* A set of AABBs and the memory for its BVH, all of it the application's. */
 typedef struct CoppiceBroadphase {
     size_t size;
     /* At most COPPICE_MAX_PRIMITIVES. A refit or a search gives the count that the build did. */
     uint32_t box_count;
-    /* The bytes from one box to the next: a multiple of 4, and at least 24. */
+    /* The bytes from one AABB to the next: a multiple of 4, and at least 24. */
     uint32_t box_stride;
-    /* Of the first VkAabbPositionsKHR, a multiple of 4. Only a build or a refit reads the boxes. */
+    /* Of the first VkAabbPositionsKHR, a multiple of 4. Only a build or a refit reads the AABBs. */
     VkDeviceAddress boxes;
     /* A multiple of 256. */
     VkDeviceAddress tree;
@@ -34,7 +34,7 @@ typedef struct CoppiceRay {
     float t_max;
 } CoppiceRay;
 
-/* The indices of two boxes, the lower first; or of a ray and then a box. */
+/* The indices of two AABBs, the lower first; or of a ray and then an AABB. */
 typedef struct CoppicePair {
     uint32_t first;
     uint32_t second;
@@ -52,7 +52,7 @@ typedef struct CoppicePairList {
 /* Set in the count if a driver that limits loops cut the search short. */
 #define COPPICE_PAIRS_INCOMPLETE (UINT64_C(1) << 63)
 
-/* Reads none of the addresses. The sizes also serve any lower count of boxes. */
+/* Reads none of the addresses. The sizes also serve any lower count of AABBs. */
 COPPICE_API VkResult coppice_get_broadphase_sizes(const CoppiceDevice *device,
                                                   const CoppiceBroadphase *broadphase,
                                                   VkDeviceSize *tree_size, VkDeviceSize *scratch_size);
@@ -60,16 +60,16 @@ COPPICE_API VkResult coppice_get_broadphase_sizes(const CoppiceDevice *device,
 COPPICE_API VkResult coppice_cmd_build_broadphase(CoppiceRecorder *recorder,
                                                   const CoppiceBroadphase *broadphase);
 
-/* Keeps the tree's shape and reads the boxes anew. A box whose minX was NaN at the build stays left out. */
+/* Keeps the BVH's shape and reads the AABBs anew. An AABB whose minX was NaN at the build stays left out. */
 COPPICE_API VkResult coppice_cmd_refit_broadphase(CoppiceRecorder *recorder,
                                                   const CoppiceBroadphase *broadphase);
 
-/* Lists each pair of boxes that overlap or touch, once. */
+/* Lists each pair of AABBs that overlap or touch, once. */
 COPPICE_API VkResult coppice_cmd_find_box_pairs(CoppiceRecorder *recorder,
                                                 const CoppiceBroadphase *broadphase,
                                                 const CoppicePairList *list);
 
-/* Lists each ray with each box that it meets. `rays`, a multiple of 16, is the address of at most
+/* Lists each ray with each AABB that it meets. `rays`, a multiple of 16, is the address of at most
  * COPPICE_MAX_PRIMITIVES CoppiceRays. It uses no scratch. */
 COPPICE_API VkResult coppice_cmd_find_ray_pairs(CoppiceRecorder *recorder,
                                                 const CoppiceBroadphase *broadphase, uint32_t ray_count,

@@ -54,7 +54,7 @@ typedef enum CoppiceDeviceFlagBits {
     COPPICE_DEVICE_MAXIMAL_RECONVERGENCE = 16,
 } CoppiceDeviceFlagBits;
 
-/* What makes the tree. All give the same hits; docs/architecture.md compares them. */
+/* What builds the BVH. All give the same hits; docs/building-bvhs.md compares them. */
 typedef enum CoppiceBuilder {
     COPPICE_BUILDER_AUTOMATIC,
     COPPICE_BUILDER_HPLOC,
@@ -165,7 +165,7 @@ COPPICE_API VkResult coppice_cmd_serialize(CoppiceRecorder *recorder, VkDeviceAd
                                            VkDeviceAddress data);
 
 /* Data whose headers are not ours or do not agree, that fails its checksum, or that needs more than
- * `capacity` bytes, gives an empty structure. The tree of data without a checksum is trusted. */
+ * `capacity` bytes, gives an empty structure. The BVH of data without a checksum is trusted. */
 COPPICE_API VkResult coppice_cmd_deserialize(CoppiceRecorder *recorder, VkDeviceAddress data,
                                              VkDeviceAddress structure, VkDeviceSize capacity);
 
@@ -186,9 +186,9 @@ COPPICE_API VkResult coppice_cmd_write_properties(CoppiceRecorder *recorder, uin
                                                   VkDeviceAddress results);
 
 /* What coppice_cmd_decode writes: this header, a CoppiceDecodedGeometry for each geometry, and then
- * all primitives in their first order. A triangle is nine floats, after its geometry's transform; a box
+ * all primitives in their first order. A triangle is nine floats, after its geometry's transform; an AABB
  * is a VkAabbPositionsKHR; an instance is a VkAccelerationStructureInstanceKHR. An inactive triangle or
- * box is all NaN. */
+ * AABB is all NaN. */
 typedef struct CoppiceDecodedHeader {
     /* The bytes that the whole takes. If they exceed the capacity, only this header is written. */
     uint64_t size;
@@ -199,7 +199,7 @@ typedef struct CoppiceDecodedHeader {
 typedef struct CoppiceDecodedGeometry {
     uint32_t first_primitive;
     uint32_t primitive_count;
-    uint32_t flags; /* VkGeometryFlagsKHR; zero in a top level, where they mean nothing */
+    uint32_t flags; /* VkGeometryFlagsKHR; zero in a TLAS, where they mean nothing */
     uint32_t reserved;
 } CoppiceDecodedGeometry;
 

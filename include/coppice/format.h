@@ -32,10 +32,10 @@ COPPICE_STRUCT(CoppiceHeader)
     CoppiceU32 first_leaf_block;
     CoppiceU32 table_block;
     CoppiceU32 block_count; /* the size of the whole */
-    /* Zero, or where a top level with opened instances keeps a whole structure without them. The two share
+    /* Zero, or where a TLAS with opened instances keeps a whole structure without them. The two share
      * that structure's table. */
     CoppiceU32 plain_block;
-    /* Word 0 is zero in serialized data. In memory it is a BLAS's stamp, which tells its tree from others. In
+    /* Word 0 is zero in serialized data. In memory it is a BLAS's stamp, which tells its BVH from others. In
      * both headers of a TLAS with opened instances it is the signed block from which each instance has a
      * word: the stamp that its BLAS had when it was opened, or zero if it is whole. */
     CoppiceU32 reserved[4];
@@ -55,7 +55,7 @@ COPPICE_STRUCT(CoppiceNode)
     CoppiceU32 first_leaf_block;
     CoppiceU32 node_slots_and_ranks; /* a bit for each slot, then three bits for each slot */
     CoppiceU32 parent;               /* its index times 8, plus our slot in it */
-    /* A byte for each slot: the child's box reaches from origin + low * scale to origin + high * scale. */
+    /* A byte for each slot: the child's AABB reaches from origin + low * scale to origin + high * scale. */
     CoppiceUvec2 low_x;
     CoppiceUvec2 high_x;
     CoppiceUvec2 low_y;
@@ -73,7 +73,7 @@ COPPICE_SIZE(CoppiceNode, 80);
 /* Two bits for each triangle: which of the application's corners is stored first. */
 #define COPPICE_LEAF_TURN_SHIFT 5u
 
-/* Four vertices: the triangle (0, 1, 2) and perhaps (3, 2, 1), or the box from 0 to 1. They are stored by
+/* Four vertices: the triangle (0, 1, 2) and perhaps (3, 2, 1), or the AABB from 0 to 1. They are stored by
  * axis, so that a ray can load the axes in the order that it wants. */
 COPPICE_STRUCT(CoppiceLeaf)
 {
@@ -85,11 +85,11 @@ COPPICE_STRUCT(CoppiceLeaf)
 };
 COPPICE_SIZE(CoppiceLeaf, 64);
 
-/* An entry is the node at which rays enter a bottom level, or this bit and the block of one leaf. It is 0,
+/* An entry is the node at which rays enter a BLAS, or this bit and the block of one leaf. It is 0,
  * the root, unless the instance has been opened. */
 #define COPPICE_ENTRY_LEAF 0x08000000u
 
-/* A leaf of a top level. */
+/* A leaf of a TLAS. */
 COPPICE_STRUCT(CoppiceInstanceLeaf)
 {
     CoppiceVec4 world_to_object[3];
@@ -99,7 +99,7 @@ COPPICE_STRUCT(CoppiceInstanceLeaf)
 };
 COPPICE_SIZE(CoppiceInstanceLeaf, 64);
 
-/* The table of a top level holds one for each instance, as VkAccelerationStructureInstanceKHR. */
+/* The table of a TLAS holds one for each instance, as VkAccelerationStructureInstanceKHR. */
 COPPICE_STRUCT(CoppiceInstance)
 {
     CoppiceVec4 object_to_world[3];
@@ -109,7 +109,7 @@ COPPICE_STRUCT(CoppiceInstance)
 };
 COPPICE_SIZE(CoppiceInstance, 64);
 
-/* The table of a bottom level holds one for each geometry. */
+/* The table of a BLAS holds one for each geometry. */
 COPPICE_STRUCT(CoppiceGeometry)
 {
     CoppiceU32 first_primitive;

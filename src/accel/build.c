@@ -10,21 +10,22 @@
 enum {
     /* Small, and then by powers of four: a class's dispatches are sized for its largest. */
     SIZE_CLASSES = 12,
-    /* Built with no role, split, opened, built as an updatable TLAS, or updated. */
-    KINDS = 5,
-    KIND_UPDATABLE_TLAS = KINDS - 2,
-    KIND_UPDATE = KINDS - 1,
-    /* All builds of a call are direct or all indirect through Vulkan, but the library allows a mix. */
-    CLASS_COUNT = SIZE_CLASSES * KINDS * 2 * 2,
+    /* An ordinary build (0), ROLE_SPLIT, ROLE_OPENED, the build of an updatable TLAS, or an update. */
+    KIND_COUNT = 5,
+    KIND_UPDATABLE_TLAS = KIND_COUNT - 2,
+    KIND_UPDATE = KIND_COUNT - 1,
+    /* Direct or indirect, which the library allows in one call; and by H-PLOC or by the join kernel. */
+    CLASS_COUNT = SIZE_CLASSES * KIND_COUNT * 2 * 2,
     /* The y of a dispatch picks the record, and goes up to 65,535. The two records of a rebraided TLAS read
      * each other's totals, so this is even, which keeps them in one round. */
     MAX_BUILDS_PER_CALL = 65534,
 };
 
 typedef struct BuildClass {
-    uint32_t count; /* of records */
-    uint32_t placed;
-    uint32_t first;
+    uint32_t count;   /* of records */
+    uint32_t written; /* records so far */
+    uint32_t first;   /* record */
+    /* The greatest among its builds. */
     uint32_t items;
     uint32_t nodes;
     uint32_t partitions;
@@ -34,16 +35,16 @@ typedef struct BuildClass {
     bool indirect;
 } BuildClass;
 
-static uint32_t larger(uint32_t a, uint64_t b)
+static uint32_t max_u32(uint32_t a, uint64_t b)
 {
     return a > b ? a : (uint32_t)b;
 }
 
 /* As item_count in shaders/build/write_table.glsl. */
-static uint32_t item_count(const AccelShape *shape)
+static uint32_t item_count(const AccelBuildParams *params)
 {
-    return larger(shape->geometry_count + COPPICE_BLOCK / (uint32_t)sizeof(CoppiceGeometry),
-                  accel_max_leaves(shape));
+    return max_u32(params->geometry_count + COPPICE_BLOCK / (uint32_t)sizeof(CoppiceGeometry),
+                   accel_max_leaves(params));
 }
 
 static bool is_update(const CoppiceBuild *build)
@@ -51,29 +52,29 @@ static bool is_update(const CoppiceBuild *build)
     return build->info->mode == VK_BUILD_ACCELERATION_STRUCTURE_MODE_UPDATE_KHR;
 }
 
-/* An update neither splits nor opens, even if its flags are not those of its source's build. */
-static AccelShape shape_of(const CoppiceBuild *build)
+/* An update neither presplits nor rebraids, even if its flags are not those of its source's build. */
+static AccelBuildParams params_for_mode(const CoppiceBuild *build)
 {
-    AccelShape shape = accel_shape(build);
+    AccelBuildParams params = accel_build_params(build);
     if (is_update(build))
-        shape.role = shape.spare_leaves = 0;
-    return shape;
+        params.role = params.spare_leaves = 0;
+    return params;
 }
 
-static BuildClass *class_of(BuildClass *classes, const CoppiceBuild *build, const AccelShape *shape,
-                            uint32_t builder)
+static BuildClass *select_class(BuildClass *classes, const CoppiceBuild *build,
+                                const AccelBuildParams *params, uint32_t builder)
 {
-    const bool small = accel_is_small(shape), indirect = !build->ranges;
-    const uint32_t kind = is_update(build)                 ? KIND_UPDATE
-                          : accel_is_updatable_tlas(shape) ? KIND_UPDATABLE_TLAS
-                                                           : shape->role;
+    const bool small = accel_is_small(params), indirect = !build->ranges;
+    const uint32_t kind = is_update(build)                  ? KIND_UPDATE
+                          : accel_is_updatable_tlas(params) ? KIND_UPDATABLE_TLAS
+                                                            : params->role;
     uint32_t size_class = 0;
-    for (uint32_t rest = small ? 0 : item_count(shape) / SMALL_BUILD; rest > 0; rest /= 4)
+    for (uint32_t rest = small ? 0 : item_count(params) / SMALL_BUILD; rest > 0; rest /= 4)
         size_class++;
 
     /* The builders other than H-PLOC share a kernel. */
-    const bool joins = kind != KIND_UPDATE && builder != BUILDER_HPLOC;
-    BuildClass *class = &classes[((size_class * KINDS + kind) * 2 + indirect) * 2 + joins];
+    const bool uses_join_kernel = kind != KIND_UPDATE && builder != BUILDER_HPLOC;
+    BuildClass *class = &classes[((size_class * KIND_COUNT + kind) * 2 + indirect) * 2 + uses_join_kernel];
     class->kind = kind;
     class->builder = builder;
     class->small = small;
@@ -81,19 +82,20 @@ static BuildClass *class_of(BuildClass *classes, const CoppiceBuild *build, cons
     return class;
 }
 
-static const char *broken_limit(const AccelShape *shape)
+/* These two return what is wrong, or NULL. */
+static const char *check_limits(const AccelBuildParams *params)
 {
-    if (shape->geometry_count > COPPICE_MAX_GEOMETRIES)
+    if (params->geometry_count > COPPICE_MAX_GEOMETRIES)
         return "it has more than 16,777,215 geometries";
-    if (shape->geometry_type != COPPICE_INSTANCES)
-        return shape->primitive_count > COPPICE_MAX_PRIMITIVES ? "it has more than 536,870,911 primitives"
-                                                               : NULL;
-    if (shape->geometry_count > 1)
+    if (params->geometry_type != COPPICE_INSTANCES)
+        return params->primitive_count > COPPICE_MAX_PRIMITIVES ? "it has more than 536,870,911 primitives"
+                                                                : NULL;
+    if (params->geometry_count > 1)
         return "it is a top level with more than one geometry";
-    return shape->primitive_count > COPPICE_MAX_INSTANCES ? "it has more than 16,777,215 instances" : NULL;
+    return params->primitive_count > COPPICE_MAX_INSTANCES ? "it has more than 16,777,215 instances" : NULL;
 }
 
-static const char *missing_address(const CoppiceBuild *build)
+static const char *check_addresses(const CoppiceBuild *build)
 {
     if (!build->destination)
         return "its destination's address is null";
@@ -106,22 +108,22 @@ static const char *missing_address(const CoppiceBuild *build)
                : NULL;
 }
 
-static VkResult refuse(CoppiceRecorder *recorder, uint32_t index, const char *fault)
+static VkResult reject_build(CoppiceRecorder *recorder, uint32_t index, const char *error)
 {
-    accel_log(accel_recorder_device(recorder), COPPICE_LOG_ERROR, "cannot record build %u: %s", index, fault);
+    accel_log(accel_recorder_device(recorder), COPPICE_LOG_ERROR, "cannot record build %u: %s", index, error);
     return VK_ERROR_UNKNOWN;
 }
 
-static void write_records(BuildRecord *records, const CoppiceBuild *build, const AccelShape *shape,
+static void write_records(BuildRecord *records, const CoppiceBuild *build, const AccelBuildParams *params,
                           uint32_t builder, VkDeviceAddress geometries, VkDeviceAddress stamp_counter)
 {
     /* Upload memory may be slow to read back. */
-    BuildRecord made[2];
-    made[0] = (BuildRecord){
-        .geometry_type = shape->geometry_type,
-        .flags = shape->flags,
-        .geometry_count = shape->geometry_count,
-        .primitive_count = (uint32_t)shape->primitive_count,
+    BuildRecord staged[2];
+    staged[0] = (BuildRecord){
+        .geometry_type = params->geometry_type,
+        .flags = params->flags,
+        .geometry_count = params->geometry_count,
+        .primitive_count = (uint32_t)params->primitive_count,
         .geometries = geometries,
         .destination = build->destination,
         .source = build->source,
@@ -130,13 +132,13 @@ static void write_records(BuildRecord *records, const CoppiceBuild *build, const
         .builder = builder,
         .stamp_counter = stamp_counter,
     };
-    const bool twins = accel_record_count(shape) == 2;
-    if (twins)
-        made[1] = made[0];
-    accel_lay_out(shape, is_update(build), build->info->scratchData.deviceAddress, made);
-    records[0] = made[0];
-    if (twins)
-        records[1] = made[1];
+    const bool has_plain_tlas = accel_record_count(params) == 2;
+    if (has_plain_tlas)
+        staged[1] = staged[0];
+    accel_lay_out(params, is_update(build), build->info->scratchData.deviceAddress, staged);
+    records[0] = staged[0];
+    if (has_plain_tlas)
+        records[1] = staged[1];
 }
 
 static AccelCall make_call(const BuildClass *class, VkDeviceAddress records, uint32_t count)
@@ -185,23 +187,24 @@ VkResult coppice_cmd_build(CoppiceRecorder *recorder, uint32_t count, const Copp
     size_t record_count = 0, geometry_count = 0;
     for (uint32_t i = 0; i < count; i++) {
         if (builds[i].size != sizeof *builds || builds[i].flags)
-            return refuse(recorder, i, "its size field is not sizeof(CoppiceBuild), or it has unknown flags");
-        const AccelShape shape = shape_of(&builds[i]);
-        const char *fault = broken_limit(&shape);
-        if (fault || (fault = missing_address(&builds[i])))
-            return refuse(recorder, i, fault);
-        BuildClass *class = class_of(classes, &builds[i], &shape, accel_choose_builder(device, &shape));
-        class->count += accel_record_count(&shape);
-        record_count += accel_record_count(&shape);
-        class->items = larger(class->items, item_count(&shape));
-        class->nodes = larger(class->nodes, accel_max_nodes(&shape));
-        class->partitions = larger(class->partitions, accel_sort_partitions(&shape));
-        geometry_count += shape.geometry_count;
+            return reject_build(recorder, i,
+                                "its size field is not sizeof(CoppiceBuild), or it has unknown flags");
+        const AccelBuildParams params = params_for_mode(&builds[i]);
+        const char *error = check_limits(&params);
+        if (error || (error = check_addresses(&builds[i])))
+            return reject_build(recorder, i, error);
+        BuildClass *class = select_class(classes, &builds[i], &params, accel_choose_builder(device, &params));
+        class->count += accel_record_count(&params);
+        record_count += accel_record_count(&params);
+        class->items = max_u32(class->items, item_count(&params));
+        class->nodes = max_u32(class->nodes, accel_max_nodes(&params));
+        class->partitions = max_u32(class->partitions, accel_sort_partitions(&params));
+        geometry_count += params.geometry_count;
     }
     for (uint32_t i = 1; i < CLASS_COUNT; i++)
         classes[i].first = classes[i - 1].first + classes[i - 1].count;
 
-    /* One spare geometry, so that even a build without any points at memory. */
+    /* One extra geometry record, so that even a build without any points at memory. */
     void *space;
     VkDeviceAddress address, stamps;
     VkResult result = accel_upload(
@@ -215,16 +218,16 @@ VkResult coppice_cmd_build(CoppiceRecorder *recorder, uint32_t count, const Copp
     BuildRecord *records = space;
     GeometryRecord *geometries = (GeometryRecord *)(records + record_count);
     for (uint32_t i = 0; i < count; i++) {
-        const char *fault = accel_describe_geometries(&builds[i], geometries);
-        if (fault)
-            return refuse(recorder, i, fault);
-        const AccelShape shape = shape_of(&builds[i]);
-        const uint32_t builder = accel_choose_builder(device, &shape);
-        BuildClass *class = class_of(classes, &builds[i], &shape, builder);
-        write_records(&records[class->first + class->placed], &builds[i], &shape, builder,
+        const char *error = accel_describe_geometries(&builds[i], geometries);
+        if (error)
+            return reject_build(recorder, i, error);
+        const AccelBuildParams params = params_for_mode(&builds[i]);
+        const uint32_t builder = accel_choose_builder(device, &params);
+        BuildClass *class = select_class(classes, &builds[i], &params, builder);
+        write_records(&records[class->first + class->written], &builds[i], &params, builder,
                       address + (size_t)((char *)geometries - (char *)space), stamps + i * sizeof(uint32_t));
-        class->placed += accel_record_count(&shape);
-        geometries += shape.geometry_count;
+        class->written += accel_record_count(&params);
+        geometries += params.geometry_count;
     }
     return run_classes(recorder, classes, address);
 }

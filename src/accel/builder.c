@@ -8,14 +8,14 @@ static_assert(BUILDER_HPLOC == COPPICE_BUILDER_HPLOC && BUILDER_LINEAR == COPPIC
               "the kernels know the builders by their public numbers");
 
 /* docs/performance.md has the measurements behind this. */
-uint32_t accel_choose_builder(const CoppiceDevice *device, const AccelShape *shape)
+uint32_t accel_choose_builder(const CoppiceDevice *device, const AccelBuildParams *params)
 {
     if (device->info.builder != COPPICE_BUILDER_AUTOMATIC)
         return device->info.builder;
-    /* One node holds them all, so every builder makes the same tree. */
-    if (shape->primitive_count <= COPPICE_WIDTH)
+    /* One node holds them all, so every builder makes the same BVH. */
+    if (params->primitive_count <= COPPICE_WIDTH)
         return BUILDER_IMPLICIT;
     const bool on_cpu = device->properties.core.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
-    const bool linear_will_do = on_cpu || shape->geometry_type == COPPICE_BOXES;
-    return linear_will_do && (shape->flags & BUILD_FAST_BUILD) ? BUILDER_LINEAR : BUILDER_HPLOC;
+    const bool linear_is_enough = on_cpu || params->geometry_type == COPPICE_BOXES;
+    return linear_is_enough && (params->flags & BUILD_FAST_BUILD) ? BUILDER_LINEAR : BUILDER_HPLOC;
 }

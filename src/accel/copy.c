@@ -12,7 +12,7 @@ static_assert(offsetof(CoppiceHeader, leaf_count) == 20 && offsetof(CoppiceHeade
                   offsetof(CoppiceSerializedHeader, structure_size) == 40,
               "metakernels/copy.grl loads from these offsets");
 
-static VkResult refuse_null(CoppiceRecorder *recorder, const char *action)
+static VkResult reject_null(CoppiceRecorder *recorder, const char *action)
 {
     accel_log(accel_recorder_device(recorder), COPPICE_LOG_ERROR, "cannot %s: an address is null", action);
     return VK_ERROR_UNKNOWN;
@@ -21,13 +21,13 @@ static VkResult refuse_null(CoppiceRecorder *recorder, const char *action)
 VkResult coppice_cmd_copy(CoppiceRecorder *recorder, VkDeviceAddress source, VkDeviceAddress destination)
 {
     if (!source || !destination)
-        return refuse_null(recorder, "copy");
+        return reject_null(recorder, "copy");
     return accel_run(recorder, 1, &(AccelCall){"copy.clone", 2, {source, destination}});
 }
 
 /* Runs a call whose argument `index` is a word for its checksum. The metakernel clears that, each time that
  * the commands run. */
-static VkResult run_with_sum(CoppiceRecorder *recorder, AccelCall *call, uint32_t index)
+static VkResult run_with_checksum(CoppiceRecorder *recorder, AccelCall *call, uint32_t index)
 {
     void *space;
     const VkResult result = accel_upload(recorder, sizeof(uint32_t), &space, &call->arguments[index]);
@@ -37,28 +37,28 @@ static VkResult run_with_sum(CoppiceRecorder *recorder, AccelCall *call, uint32_
 VkResult coppice_cmd_serialize(CoppiceRecorder *recorder, VkDeviceAddress structure, VkDeviceAddress data)
 {
     if (!structure || !data)
-        return refuse_null(recorder, "serialize");
+        return reject_null(recorder, "serialize");
     AccelCall call = {"copy.serialize", 5, {structure, data}};
     memcpy(&call.arguments[3], accel_driver_uuid(accel_recorder_device(recorder)), VK_UUID_SIZE);
-    return run_with_sum(recorder, &call, 2);
+    return run_with_checksum(recorder, &call, 2);
 }
 
 VkResult coppice_cmd_deserialize(CoppiceRecorder *recorder, VkDeviceAddress data, VkDeviceAddress structure,
                                  VkDeviceSize capacity)
 {
     if (!data || !structure)
-        return refuse_null(recorder, "deserialize");
+        return reject_null(recorder, "deserialize");
     /* Kernels count a structure's sixteen-byte pieces in 32 bits. The largest structure has fewer. */
-    const uint64_t most = UINT32_MAX / (COPPICE_BLOCK / 16), blocks = capacity / COPPICE_BLOCK;
-    AccelCall call = {"copy.deserialize", 5, {data, structure, 0, blocks < most ? blocks : most}};
+    const uint64_t max_blocks = UINT32_MAX / (COPPICE_BLOCK / 16), blocks = capacity / COPPICE_BLOCK;
+    AccelCall call = {"copy.deserialize", 5, {data, structure, 0, blocks < max_blocks ? blocks : max_blocks}};
     const VkResult result = accel_upload_stamps(recorder, 1, &call.arguments[2]);
-    return result == VK_SUCCESS ? run_with_sum(recorder, &call, 4) : result;
+    return result == VK_SUCCESS ? run_with_checksum(recorder, &call, 4) : result;
 }
 
 bool coppice_is_compatible(const uint8_t version[2 * VK_UUID_SIZE])
 {
-    static const uint32_t ours[] = {COPPICE_FORMAT_UUID};
-    return memcmp(version + VK_UUID_SIZE, ours, VK_UUID_SIZE) == 0;
+    static const uint32_t format_uuid[] = {COPPICE_FORMAT_UUID};
+    return memcmp(version + VK_UUID_SIZE, format_uuid, VK_UUID_SIZE) == 0;
 }
 
 VkResult coppice_cmd_write_properties(CoppiceRecorder *recorder, uint32_t count,
@@ -74,7 +74,7 @@ VkResult coppice_cmd_write_properties(CoppiceRecorder *recorder, uint32_t count,
         return VK_SUCCESS;
     for (uint32_t i = 0; i < count; i++)
         if (!structures[i] || !results)
-            return refuse_null(recorder, "write properties");
+            return reject_null(recorder, "write properties");
     void *space;
     VkDeviceAddress address;
     const VkResult result = accel_upload(recorder, count * sizeof *structures, &space, &address);
@@ -88,7 +88,7 @@ VkResult coppice_cmd_decode(CoppiceRecorder *recorder, VkDeviceAddress structure
                             VkDeviceSize capacity)
 {
     if (!structure || !output)
-        return refuse_null(recorder, "decode");
+        return reject_null(recorder, "decode");
     if (capacity < sizeof(CoppiceDecodedHeader)) {
         accel_log(accel_recorder_device(recorder), COPPICE_LOG_ERROR,
                   "cannot decode: the output has no room for its header");

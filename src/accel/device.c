@@ -112,7 +112,7 @@ static VkResult connect_device(CoppiceDevice *device)
     const size_t first_end = offsetof(CoppiceDeviceInfo, builder) + sizeof info->builder;
     const size_t first_size = (first_end + sizeof(void *) - 1) / sizeof(void *) * sizeof(void *);
     const bool known_size = info->size == sizeof *info || info->size == first_size;
-    if (!known_size || info->flags & ~known_flags) {
+    if (!known_size || (info->flags & ~known_flags)) {
         accel_log(device, COPPICE_LOG_ERROR,
                   "CoppiceDeviceInfo has a size or flags that version " COPPICE_VERSION " does not know");
         return VK_ERROR_INITIALIZATION_FAILED;
@@ -126,8 +126,8 @@ static VkResult connect_device(CoppiceDevice *device)
         accel_log(device, COPPICE_LOG_ERROR, "%u is not a CoppiceBuilder", (uint32_t)info->builder);
         return VK_ERROR_INITIALIZATION_FAILED;
     }
-    const char *missing = accel_inspect(info->instance, info->physical_device, info->get_instance_proc_addr,
-                                        &device->properties);
+    const char *missing = accel_query_properties(info->instance, info->physical_device,
+                                                 info->get_instance_proc_addr, &device->properties);
     if (!missing)
         missing = load_functions(info, &device->vk);
     if (missing) {
@@ -142,7 +142,8 @@ static VkResult connect_device(CoppiceDevice *device)
                   device->properties.size_control.maxSubgroupSize);
         return VK_ERROR_FEATURE_NOT_PRESENT;
     }
-    if (info->flags & COPPICE_DEVICE_PROFILE && !device->properties.core.limits.timestampComputeAndGraphics) {
+    if ((info->flags & COPPICE_DEVICE_PROFILE) &&
+        !device->properties.core.limits.timestampComputeAndGraphics) {
         accel_log(device, COPPICE_LOG_WARNING, "the device has no timestamps, so there will be no profile");
         info->flags &= ~(uint32_t)COPPICE_DEVICE_PROFILE;
     }
@@ -180,7 +181,7 @@ void coppice_device_destroy(CoppiceDevice *device)
             device->vk.DestroyPipeline(device->info.device, device->pipelines[i], device->info.allocator);
     if (device->layout)
         device->vk.DestroyPipelineLayout(device->info.device, device->layout, device->info.allocator);
-    accel_destroy_blocks(device, device->spare_blocks);
+    accel_destroy_blocks(device, device->free_blocks);
     accel_mapped_buffer_destroy(device, &device->empty_structure);
     while (device->profile) {
         AccelProfileRow *row = device->profile;

@@ -1,6 +1,6 @@
 #include "accel/geometry.h"
 
-#define XY(kind, bits) ((kind) | (bits) << VERTEX_BITS_SHIFT)
+#define XY(kind, bits) ((kind) | ((bits) << VERTEX_BITS_SHIFT))
 #define XYZ(kind, bits) (XY(kind, bits) | VERTEX_HAS_Z)
 
 static const struct {
@@ -101,9 +101,9 @@ const char *accel_describe_geometries(const CoppiceBuild *build, GeometryRecord 
             .max_primitive_count = accel_max_primitive_count(build, i),
             .flags = geometry->flags,
         };
-        const char *fault = describe_data(geometry, &record);
-        if (fault)
-            return fault;
+        const char *error = describe_data(geometry, &record);
+        if (error)
+            return error;
         /* An indirect build's counts may turn out to be zero. */
         if (range.primitiveCount && (!record.data || (record.index_size && !record.indices)))
             return "a geometry has primitives, and a null address for them";

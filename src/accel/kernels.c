@@ -49,7 +49,7 @@ static double milliseconds_now(void)
     return 1e3 * os_clock_seconds();
 }
 
-/* Called with the lock held, which it lets go of meanwhile. */
+/* Called with the lock held, which it releases while the driver compiles. */
 static VkResult compile(CoppiceDevice *device, const GrlKernel *kernel)
 {
     device->compiling[kernel->index] = true;
@@ -104,7 +104,7 @@ VkResult coppice_device_warm_up(CoppiceDevice *device, uint32_t groups, uint32_t
     VkResult result = accel_get_program(device, &program);
     os_mutex_lock(&device->kernel_lock);
     for (uint32_t i = 0; result == VK_SUCCESS && i < program->kernel_count; i++)
-        if (groups & group_of(&program->kernels[i]) && !device->pipelines[i] && !device->compiling[i])
+        if ((groups & group_of(&program->kernels[i])) && !device->pipelines[i] && !device->compiling[i])
             result = max_count-- ? compile(device, &program->kernels[i]) : VK_INCOMPLETE;
     os_mutex_unlock(&device->kernel_lock);
     return result;

@@ -5,15 +5,15 @@
 #include "coppice/coppice.h"
 #include "shared/records.h"
 
-/* All that sizes depend on. */
-typedef struct AccelShape {
+/* All that a build's sizes and memory layout depend on. */
+typedef struct AccelBuildParams {
     uint32_t geometry_type;
     uint32_t flags;
     uint32_t geometry_count;
     uint64_t primitive_count;
     uint32_t role; /* ROLE_SPLIT, ROLE_OPENED or zero */
     uint32_t spare_leaves;
-} AccelShape;
+} AccelBuildParams;
 
 typedef struct AccelSizes {
     uint64_t storage;
@@ -23,18 +23,20 @@ typedef struct AccelSizes {
 const VkAccelerationStructureGeometryKHR *
 accel_geometry(const VkAccelerationStructureBuildGeometryInfoKHR *info, uint32_t index);
 uint32_t accel_max_primitive_count(const CoppiceBuild *build, uint32_t geometry);
-AccelShape accel_shape(const CoppiceBuild *build);
+AccelBuildParams accel_build_params(const CoppiceBuild *build);
 
-bool accel_is_small(const AccelShape *shape);
-bool accel_is_updatable_tlas(const AccelShape *shape);
-uint64_t accel_max_leaves(const AccelShape *shape);
-uint64_t accel_max_nodes(const AccelShape *shape);
-uint32_t accel_sort_partitions(const AccelShape *shape);
+bool accel_is_small(const AccelBuildParams *params);
+bool accel_is_updatable_tlas(const AccelBuildParams *params);
+uint64_t accel_max_leaves(const AccelBuildParams *params);
+uint64_t accel_max_nodes(const AccelBuildParams *params);
+uint32_t accel_sort_partitions(const AccelBuildParams *params);
 
-/* How many records a build takes. */
-uint32_t accel_record_count(const AccelShape *shape);
+/* How many BuildRecords a build takes: two for a rebraided TLAS, and otherwise one. */
+uint32_t accel_record_count(const AccelBuildParams *params);
 
-/* Fills in the arrays and roles of a build's two records, given their destination. */
-AccelSizes accel_lay_out(const AccelShape *shape, bool update, VkDeviceAddress scratch, BuildRecord *records);
+/* Fills in the scratch addresses and roles of a build's records, given their destination. `records` has room
+ * for two. */
+AccelSizes accel_lay_out(const AccelBuildParams *params, bool update, VkDeviceAddress scratch,
+                         BuildRecord *records);
 
 #endif

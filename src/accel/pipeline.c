@@ -7,12 +7,14 @@
 #include <string.h>
 
 enum {
+    /* Bounds the shared memory of kernels that keep an array for each subgroup, such as sort/scatter.comp.
+     * Untuned. */
     MAX_SUBGROUPS_PER_WORKGROUP = 8,
     /* Newer than the oldest SPIR-V headers that we build with. */
     EXECUTION_MODE_MAXIMALLY_RECONVERGES = 6023,
 };
 
-/* A promise that a subgroup is whole again after a divergent branch. */
+/* An execution mode under which a subgroup reconverges after a divergent branch. */
 typedef struct Reconvergence {
     uint32_t flag;
     uint32_t execution_mode;

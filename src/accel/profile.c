@@ -5,6 +5,7 @@
 #include <string.h>
 
 enum {
+    /* The steps that share one query pool. Untuned. */
     TIMER_STEPS = 128
 };
 

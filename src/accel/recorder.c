@@ -19,7 +19,7 @@ static VkResult bind_kernel(CoppiceRecorder *recorder, const GrlDispatch *dispat
     return VK_SUCCESS;
 }
 
-/* A dispatch of no workgroups takes the compilation upon itself, and keeps it out of the step's time. */
+/* A dispatch of no workgroups triggers the compilation, and so keeps it out of the step's time. */
 static VkResult time_late_compilation(CoppiceRecorder *recorder)
 {
     const CoppiceDevice *device = recorder->device;

@@ -27,24 +27,25 @@ static const struct {
 bool accel_choose_subgroups(const AccelProperties *properties, uint32_t flags, AccelSubgroups *subgroups)
 {
     const VkPhysicalDeviceSubgroupSizeControlProperties *control = &properties->size_control;
-    const uint32_t least = control->minSubgroupSize, most = control->maxSubgroupSize;
-    const bool full = properties->full_subgroups && flags & COPPICE_DEVICE_SUBGROUP_SIZE_CONTROL;
+    const uint32_t min_size = control->minSubgroupSize, max_size = control->maxSubgroupSize;
+    const bool full = properties->full_subgroups && (flags & COPPICE_DEVICE_SUBGROUP_SIZE_CONTROL);
     *subgroups = (AccelSubgroups){
         .size = properties->subgroup.subgroupSize,
         .require_full = full,
-        .require_size = full && control->requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT,
+        .require_size = full && (control->requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT),
     };
     if (subgroups->require_size) {
-        const uint32_t at_least = least > PREFERRED_SUBGROUP_SIZE ? least : PREFERRED_SUBGROUP_SIZE;
-        subgroups->size = at_least < most ? at_least : most;
+        const uint32_t at_least = min_size > PREFERRED_SUBGROUP_SIZE ? min_size : PREFERRED_SUBGROUP_SIZE;
+        subgroups->size = at_least < max_size ? at_least : max_size;
         return true;
     }
     /* Full subgroups alone would not do: MoltenVK reports its greatest size and Dozen its least. */
-    const bool varies = most ? least != most : properties->quirks & ACCEL_QUIRK_SUBGROUP_SIZE_VARIES;
-    return !varies || properties->quirks & ACCEL_QUIRK_KEEPS_REPORTED_SIZE;
+    const bool varies =
+        max_size ? min_size != max_size : properties->quirks & ACCEL_QUIRK_SUBGROUP_SIZE_VARIES;
+    return !varies || (properties->quirks & ACCEL_QUIRK_KEEPS_REPORTED_SIZE);
 }
 
-static const char *first_missing(const AccelProperties *properties)
+static const char *first_missing_requirement(const AccelProperties *properties)
 {
     const VkPhysicalDeviceSubgroupProperties *subgroup = &properties->subgroup;
     AccelSubgroups chosen;
@@ -70,8 +71,9 @@ static const char *first_missing(const AccelProperties *properties)
     return NULL;
 }
 
-const char *accel_inspect(VkInstance instance, VkPhysicalDevice physical_device,
-                          PFN_vkGetInstanceProcAddr get_instance_proc_addr, AccelProperties *properties)
+const char *accel_query_properties(VkInstance instance, VkPhysicalDevice physical_device,
+                                   PFN_vkGetInstanceProcAddr get_instance_proc_addr,
+                                   AccelProperties *properties)
 {
 #define LOAD(name)                                                                                           \
     PFN_vkGetPhysicalDevice##name get##name =                                                                \
@@ -86,7 +88,7 @@ const char *accel_inspect(VkInstance instance, VkPhysicalDevice physical_device,
     if (getProperties && getProperties2 && getFeatures2 && getMemoryProperties && getQueueFamilyProperties)
         getProperties(physical_device, &properties->core);
     if (properties->core.apiVersion < VK_API_VERSION_1_1)
-        return first_missing(properties);
+        return first_missing_requirement(properties);
 
     /* A driver leaves alone the structs that it does not know. */
     VkPhysicalDeviceDriverProperties driver = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
@@ -117,12 +119,12 @@ const char *accel_inspect(VkInstance instance, VkPhysicalDevice physical_device,
         if (drivers[i].vendor == properties->core.vendorID &&
             (!drivers[i].driver || drivers[i].driver == driver.driverID))
             properties->quirks |= drivers[i].quirks;
-    return first_missing(properties);
+    return first_missing_requirement(properties);
 }
 
 const char *coppice_missing_requirement(VkInstance instance, VkPhysicalDevice physical_device,
                                         PFN_vkGetInstanceProcAddr get_instance_proc_addr)
 {
     AccelProperties properties;
-    return accel_inspect(instance, physical_device, get_instance_proc_addr, &properties);
+    return accel_query_properties(instance, physical_device, get_instance_proc_addr, &properties);
 }

@@ -1,4 +1,4 @@
-/* The insides of the device and the recorder, for the files that talk to Vulkan. */
+/* The private state of the device and the recorder, for the files that talk to Vulkan. */
 #ifndef COPPICE_ACCEL_RUNTIME_H
 #define COPPICE_ACCEL_RUNTIME_H
 
@@ -93,7 +93,7 @@ struct CoppiceDevice {
     CoppiceCompileTimes compile_times;
 
     OsMutex lock;
-    AccelBlock *spare_blocks;
+    AccelBlock *free_blocks;
     AccelMappedBuffer empty_structure;
     AccelProfileRow *profile;
     uint32_t next_stamp;
@@ -119,8 +119,9 @@ struct CoppiceRecorder {
 extern const GrlLibrary accel_library;
 
 /* requirements.c. Returns what coppice_missing_requirement does. */
-const char *accel_inspect(VkInstance instance, VkPhysicalDevice physical_device,
-                          PFN_vkGetInstanceProcAddr get_instance_proc_addr, AccelProperties *properties);
+const char *accel_query_properties(VkInstance instance, VkPhysicalDevice physical_device,
+                                   PFN_vkGetInstanceProcAddr get_instance_proc_addr,
+                                   AccelProperties *properties);
 /* False if the subgroup size varies, and the features that `flags` name cannot pin it. */
 bool accel_choose_subgroups(const AccelProperties *properties, uint32_t flags, AccelSubgroups *subgroups);
 

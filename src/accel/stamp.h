@@ -1,4 +1,5 @@
-/* Stamps, by which a ray knows that an opened instance's BLAS no longer holds the tree that was opened. */
+/* A stamp identifies one build of a BLAS. By it a ray knows that a BLAS was rebuilt after a TLAS opened it.
+ */
 #ifndef COPPICE_ACCEL_STAMP_H
 #define COPPICE_ACCEL_STAMP_H
 

@@ -4,7 +4,8 @@
 
 enum {
     UPLOAD_ALIGNMENT = 64,
-    LEAST_BLOCK_SIZE = 256 << 10,
+    /* This and POOL_SIZE are untuned. */
+    MIN_BLOCK_SIZE = 256 << 10,
     /* The pool keeps this much at most. Up to it, sizes are powers of two, so that blocks fit again. */
     POOL_SIZE = 32 << 20,
 };
@@ -43,12 +44,12 @@ VkResult accel_create_block(const CoppiceDevice *device, size_t size, AccelBlock
 static VkResult take_block(const CoppiceRecorder *recorder, size_t needed, AccelBlock **block)
 {
     CoppiceDevice *device = recorder->device;
-    size_t size = needed > POOL_SIZE ? needed : LEAST_BLOCK_SIZE;
+    size_t size = needed > POOL_SIZE ? needed : MIN_BLOCK_SIZE;
     while (size < needed)
         size *= 2;
 
     os_mutex_lock(&device->lock);
-    AccelBlock **link = &device->spare_blocks;
+    AccelBlock **link = &device->free_blocks;
     while (*link && (*link)->size != size)
         link = &(*link)->next;
     *block = *link;
@@ -69,10 +70,10 @@ void accel_return_blocks(CoppiceRecorder *recorder)
         (*link)->used = 0;
 
     os_mutex_lock(&device->lock);
-    *link = device->spare_blocks;
-    device->spare_blocks = recorder->blocks;
+    *link = device->free_blocks;
+    device->free_blocks = recorder->blocks;
     size_t room = POOL_SIZE;
-    for (link = &device->spare_blocks; *link;) {
+    for (link = &device->free_blocks; *link;) {
         AccelBlock *block = *link;
         if (block->size <= room) {
             room -= block->size;

@@ -6,6 +6,7 @@
 #include <string.h>
 
 enum {
+    /* The least that one allocation from the host holds. Untuned. */
     CHUNK_CELLS = 512
 };
 

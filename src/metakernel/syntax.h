@@ -6,6 +6,7 @@
 #include "metakernel/context.h"
 #include "metakernel/operations.h"
 
+/* These bound the time and the stack that a wrong module can take. They are untuned. */
 enum {
     GRL_MAX_SOURCE_SIZE = 65536,
     /* Of blocks and parentheses together, and separately of calls. */

@@ -284,10 +284,10 @@ static void upload_space_has_any_size_and_is_used_again(void **state)
     zeros(1, &first);
     zeros(40 << 20, &large);
     coppice_recorder_reset(recorder);
-    assert_null(device->spare_blocks->next);
+    assert_null(device->free_blocks->next);
     zeros(100, &again);
     assert_int_equal(again, first);
-    assert_null(device->spare_blocks);
+    assert_null(device->free_blocks);
 
     CHECK(coppice_get_empty_structure(device, &empty));
     CHECK(coppice_get_empty_structure(device, &again));
