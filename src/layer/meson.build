@@ -99,7 +99,7 @@ layer = shared_module('VkLayer_coppice_ray_tracing', 'entry.c',
 
 manifest_name = 'VkLayer_coppice_ray_tracing.json'
 manifest_folder = get_option('datadir') / 'vulkan/explicit_layer.d'
-# The loader would refuse a hidden extension without a word, unless the manifest lists it. Then the refusal is ours.
+# The loader would refuse a hidden extension silently, unless the manifest lists it. Then the refusal is ours.
 manifest = {'hidden_extensions': ''}
 foreach line : fs.read('device/hidden_extensions.c').split('\n')
   if line.strip().startswith('{"VK_')

@@ -9,8 +9,7 @@ enum {
     OS_SAFE_COPY_SIZE = 4096
 };
 
-/* Copies OS_SAFE_COPY_SIZE bytes, or those before the first page that cannot be read, and returns how many.
- */
+/* Copies OS_SAFE_COPY_SIZE bytes, or those before the first unreadable page, and returns how many. */
 size_t os_safe_copy(void *destination, const void *source);
 
 #endif

@@ -6,8 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Mutexes, conditions and once-flags are set up by their initializers, and hold nothing that must be freed.
- */
+/* Mutexes, conditions and once-flags are set up by their initializers, and need no destroying. */
 typedef struct OsMutex {
     pthread_mutex_t native;
 } OsMutex;

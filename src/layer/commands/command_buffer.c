@@ -4,6 +4,7 @@
 #include "layer/core/log.h"
 #include "layer/debugging/capture.h"
 
+#include <string.h>
 #include <utlist.h>
 
 void command_buffer_fail(CommandBuffer *cmd, VkResult result, const char *reason)

@@ -8,8 +8,7 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
-/* The callbacks to store in a record: `callbacks`, or else `parent`, or else zeroes, which stand for malloc.
- */
+/* The callbacks to store in a record: `callbacks`, or else `parent`, or else zeroes, which mean malloc. */
 VkAllocationCallbacks host_allocator(const VkAllocationCallbacks *callbacks,
                                      const VkAllocationCallbacks *parent);
 

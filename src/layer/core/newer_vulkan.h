@@ -1,7 +1,7 @@
 /* What the layer translates, or its tests use, of Vulkan after the oldest headers that we build with. So what
- * it offers does not depend on the headers. .ci/check_newer_vulkan.py holds all this to current ones. */
-#ifndef COPPICE_LAYER_NEWER_VULKAN_H
-#define COPPICE_LAYER_NEWER_VULKAN_H
+ * it offers does not depend on the headers. .ci/check_newer_vulkan.py checks it against current ones. */
+#ifndef COPPICE_LAYER_CORE_NEWER_VULKAN_H
+#define COPPICE_LAYER_CORE_NEWER_VULKAN_H
 
 #include <vulkan/vulkan_core.h>
 

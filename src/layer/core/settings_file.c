@@ -29,8 +29,7 @@ bool settings_file_open(SettingsFile *file)
     return try_open(file, ".", "/" FILE_NAME);
 }
 
-/* A line ends at CR or LF, and what does not fit is dropped. Returns what ended it, which may be NUL or EOF.
- */
+/* A line ends at CR or LF, and what does not fit is dropped. Returns what ended it, even NUL or EOF. */
 static int read_line(FILE *file, char *line, size_t capacity)
 {
     size_t length = 0;

@@ -15,7 +15,7 @@
 enum {
     /* Keeps a program that builds every frame from flooding the folder. The number is arbitrary. */
     MAX_FILES = 1000,
-    /* Of each serialization in a capture's buffer. The library needs 16; the rest is not tuned. */
+    /* Of each serialization in a capture's buffer. Not tuned. */
     DATA_ALIGNMENT = 64,
 };
 

@@ -1,5 +1,4 @@
-/* Drops names and tags on the handles that the layer made: the driver would take those handles for its own.
- */
+/* Drops names and tags on the handles that the layer made: the driver would take them for its own. */
 #include "layer/core/hook.h"
 #include "layer/objects/layer_handle.h"
 
@@ -19,8 +18,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL set_tag(VkDevice handle, const VkDebugUtil
     return device->instance->next.SetDebugUtilsObjectTagEXT(handle, info);
 }
 
-/* The loader fetches these through the instance, so they see every device, even one that we don't take over.
- */
+/* The loader fetches these through the instance, so they see every device, taken over or not. */
 const Hook debug_utils_hooks[] = {
     HOOK(vkSetDebugUtilsObjectNameEXT, set_name),
     HOOK(vkSetDebugUtilsObjectTagEXT, set_tag),

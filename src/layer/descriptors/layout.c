@@ -1,5 +1,4 @@
-/* Descriptor set layouts and pools, in which the acceleration structure type becomes the storage buffer type.
- */
+/* Descriptor set layouts and pools, in which acceleration structures become storage buffers. */
 #include "layer/core/chain.h"
 #include "layer/core/hook.h"
 #include "layer/device/device.h"

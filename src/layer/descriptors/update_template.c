@@ -5,6 +5,8 @@
 #include "layer/core/log.h"
 #include "layer/descriptors/accel_struct_descriptor.h"
 
+#include <string.h>
+
 /* We keep no record of templates that write no acceleration structure. */
 typedef struct Template {
     HandleEntry entry;

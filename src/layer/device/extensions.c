@@ -6,33 +6,46 @@
 #include "layer/device/hidden_extensions.h"
 #include "layer/device/takeover.h"
 
-static const struct {
+typedef struct LayerExtension {
     VkExtensionProperties properties;
     ExtensionSource source;
-} offered[] = {
-    {{VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME, 13}, EXTENSION_RAY_TRACING},
-    {{VK_KHR_RAY_QUERY_EXTENSION_NAME, 1}, EXTENSION_RAY_TRACING},
-    {{VK_KHR_RAY_TRACING_MAINTENANCE_1_EXTENSION_NAME, 1}, EXTENSION_RAY_TRACING},
-    {{VK_KHR_RAY_TRACING_POSITION_FETCH_EXTENSION_NAME, 1}, EXTENSION_RAY_TRACING},
-    {{VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME, 4}, EXTENSION_EMULATED},
-    {{VK_EXT_TOOLING_INFO_EXTENSION_NAME, 1}, EXTENSION_EMULATED},
-    /* With no features. VK_KHR_acceleration_structure depends on it, so applications look for it and enable
-       it. */
-    {{VK_EXT_DESCRIPTOR_INDEXING_EXTENSION_NAME, 2}, EXTENSION_EMULATED},
+    VkStructureType features_type, properties_type; /* the structs that the layer fills in, or 0 */
+} LayerExtension;
+
+#define STRUCT(name) VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##name
+
+/* manifest.json.in lists the ray tracing ones too. */
+static const LayerExtension offered[] = {
+    {{VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME, 13},
+     EXTENSION_RAY_TRACING,
+     .features_type = STRUCT(ACCELERATION_STRUCTURE_FEATURES_KHR),
+     .properties_type = STRUCT(ACCELERATION_STRUCTURE_PROPERTIES_KHR)},
+    {{VK_KHR_RAY_QUERY_EXTENSION_NAME, 1},
+     EXTENSION_RAY_TRACING,
+     .features_type = STRUCT(RAY_QUERY_FEATURES_KHR)},
+    {{VK_KHR_RAY_TRACING_MAINTENANCE_1_EXTENSION_NAME, 1},
+     EXTENSION_RAY_TRACING,
+     .features_type = STRUCT(RAY_TRACING_MAINTENANCE_1_FEATURES_KHR)},
+    {{VK_KHR_RAY_TRACING_POSITION_FETCH_EXTENSION_NAME, 1},
+     EXTENSION_RAY_TRACING,
+     .features_type = STRUCT(RAY_TRACING_POSITION_FETCH_FEATURES_KHR)},
+    {{VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME, 4}, .source = EXTENSION_EMULATED},
+    {{VK_EXT_TOOLING_INFO_EXTENSION_NAME, 1}, .source = EXTENSION_EMULATED},
+    /* With no features. VK_KHR_acceleration_structure depends on it, so applications enable it. */
+    {{VK_EXT_DESCRIPTOR_INDEXING_EXTENSION_NAME, 2}, .source = EXTENSION_EMULATED},
 };
+
+bool is_layer_extension_struct(VkStructureType type)
+{
+    for (size_t i = 0; type && i < COUNT_OF(offered); i++)
+        if (type == offered[i].features_type || type == offered[i].properties_type)
+            return true;
+    return false;
+}
 
 bool is_answered_by_layer(VkStructureType type)
 {
-    switch ((uint32_t)type) {
-    case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR:
-    case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_PROPERTIES_KHR:
-    case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_QUERY_FEATURES_KHR:
-    case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_MAINTENANCE_1_FEATURES_KHR:
-    case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_POSITION_FETCH_FEATURES_KHR:
-        return true;
-    default:
-        return hidden_extension_of(type);
-    }
+    return is_layer_extension_struct(type) || hidden_extension_of(type);
 }
 
 ExtensionSource extension_source(const PhysicalDevice *physical, const char *name)

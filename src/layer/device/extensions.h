@@ -13,8 +13,9 @@ typedef enum ExtensionSource {
 
 ExtensionSource extension_source(const PhysicalDevice *physical, const char *name);
 
-/* Whether a struct of features or properties belongs to a ray tracing extension of ours, or to a hidden one.
- * The driver never sees those. */
+/* Whether a struct of features or properties belongs to one of the layer's ray tracing extensions. */
+bool is_layer_extension_struct(VkStructureType type);
+/* The same, or to a hidden extension. The driver sees neither kind. */
 bool is_answered_by_layer(VkStructureType type);
 
 #endif

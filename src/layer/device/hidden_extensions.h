@@ -1,5 +1,4 @@
-/* The driver's extensions that a device loses when we take it over. Every other passes, known to us or not.
- */
+/* The driver's extensions that a device loses when we take it over. All others pass, even unknown ones. */
 #ifndef COPPICE_LAYER_DEVICE_HIDDEN_EXTENSIONS_H
 #define COPPICE_LAYER_DEVICE_HIDDEN_EXTENSIONS_H
 

@@ -5,7 +5,6 @@
 #include "layer/core/struct_sizes.h"
 #include "layer/device/buffer_usage.h"
 #include "layer/device/extensions.h"
-#include "layer/device/hidden_extensions.h"
 #include "layer/device/takeover.h"
 
 #include <string.h>
@@ -28,8 +27,7 @@ static void fill_body(VkBaseOutStructure *node, const void *source)
     memcpy(node + 1, (const char *)source + sizeof *node, chained_struct_size(node->sType) - sizeof *node);
 }
 
-/* A struct of unknown size has at least one feature, the one that switches its extension on.
- */
+/* A struct of unknown size has at least one feature, the one that switches its extension on. */
 static void clear_features(VkBaseOutStructure *node)
 {
     const size_t size = chained_struct_size(node->sType);
@@ -64,35 +62,25 @@ static const PhysicalDevice *query_driver(void (*query_next)(void *query), Chain
     return physical;
 }
 
+/* Of an extension of ours that has no branch here, the first feature is on and the others are off. */
+static void fill_features(const PhysicalDevice *physical, VkBaseOutStructure *node)
+{
+    if (node->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR) {
+        const VkPhysicalDeviceAccelerationStructureFeaturesKHR features = accel_struct_features(physical);
+        fill_body(node, &features);
+    } else if (node->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_INDEXING_FEATURES) {
+        fill_body(node, &physical->indexing_features);
+    } else if (is_answered_by_layer(node->sType)) {
+        clear_features(node);
+        *(VkBool32 *)(node + 1) = is_layer_extension_struct(node->sType);
+    }
+}
+
 static VKAPI_ATTR void VKAPI_CALL get_features(VkPhysicalDevice handle, VkPhysicalDeviceFeatures2 *features)
 {
     const PhysicalDevice *physical = query_driver(query_next_features, (ChainQuery){handle, features});
-    for (VkBaseOutStructure *node = features->pNext; physical && node; node = node->pNext) {
-        switch ((uint32_t)node->sType) {
-        case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR: {
-            const VkPhysicalDeviceAccelerationStructureFeaturesKHR ours = accel_struct_features(physical);
-            fill_body(node, &ours);
-            break;
-        }
-        case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_QUERY_FEATURES_KHR:
-            fill_body(node, &(VkPhysicalDeviceRayQueryFeaturesKHR){.rayQuery = VK_TRUE});
-            break;
-        case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_MAINTENANCE_1_FEATURES_KHR:
-            fill_body(node, &(VkPhysicalDeviceRayTracingMaintenance1FeaturesKHR){.rayTracingMaintenance1 =
-                                                                                     VK_TRUE});
-            break;
-        case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_POSITION_FETCH_FEATURES_KHR:
-            fill_body(node, &(VkPhysicalDeviceRayTracingPositionFetchFeaturesKHR){.rayTracingPositionFetch =
-                                                                                      VK_TRUE});
-            break;
-        case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_INDEXING_FEATURES:
-            fill_body(node, &physical->indexing_features);
-            break;
-        default:
-            if (hidden_extension_of(node->sType))
-                clear_features(node);
-        }
-    }
+    for (VkBaseOutStructure *node = features->pNext; physical && node; node = node->pNext)
+        fill_features(physical, node);
 }
 
 /* An acceleration structure descriptor is a storage buffer to the driver, so the two kinds draw on the same

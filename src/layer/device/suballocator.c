@@ -15,8 +15,7 @@ typedef struct Block {
     VkDeviceSize size, used;
 } Block;
 
-/* Ranges are powers of two, taken in turn from the newest block. A freed one waits for a request of its size.
- */
+/* Ranges are powers of two, taken in turn from the newest block. A freed one is reused for its size. */
 typedef struct Suballocator {
     OsMutex lock;
     Block *blocks;

@@ -9,8 +9,7 @@ VkResult warm_up_init(Device *device);
 
 /* Waits for the kernels that are being compiled, and saves the cache. A normal exit does the same. */
 void warm_up_finish(Device *device);
-/* Likewise for the devices that the application has not destroyed, as their driver is about to be unloaded.
- */
+/* Likewise for the devices that were never destroyed, as their driver is about to be unloaded. */
 void warm_up_stop_all(const Instance *instance);
 
 /* The application's callbacks must not be called on one. */

@@ -5,6 +5,7 @@
 #include "layer/core/hook.h"
 #include "layer/device/buffer_usage.h"
 
+#include <string.h>
 #include <utlist.h>
 
 /* A buffer that may hold acceleration structures. We keep no record of the others. */

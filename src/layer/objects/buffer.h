@@ -4,8 +4,7 @@
 
 #include "layer/device/device.h"
 
-/* Vulkan lets an acceleration structure be created before its buffer is bound, so the address may come later.
- */
+/* An acceleration structure may be created before its buffer is bound, so the address may come later. */
 typedef struct BufferRange {
     VkDeviceSize offset, size;
     VkDeviceAddress address; /* 0 until the buffer is bound */

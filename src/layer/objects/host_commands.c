@@ -28,17 +28,26 @@ write_properties_on_host(VkDevice device, uint32_t count, const VkAccelerationSt
     return refuse_host_command(device);
 }
 
-#define HOST_COPY(name, Info)                                                                                \
-    static VKAPI_ATTR VkResult VKAPI_CALL name(VkDevice device, VkDeferredOperationKHR operation,            \
-                                               const Info *info)                                             \
-    {                                                                                                        \
-        (void)operation, (void)info;                                                                         \
-        return refuse_host_command(device);                                                                  \
-    }
+static VKAPI_ATTR VkResult VKAPI_CALL copy_on_host(VkDevice device, VkDeferredOperationKHR operation,
+                                                   const VkCopyAccelerationStructureInfoKHR *info)
+{
+    (void)operation, (void)info;
+    return refuse_host_command(device);
+}
 
-HOST_COPY(copy_on_host, VkCopyAccelerationStructureInfoKHR)
-HOST_COPY(serialize_on_host, VkCopyAccelerationStructureToMemoryInfoKHR)
-HOST_COPY(deserialize_on_host, VkCopyMemoryToAccelerationStructureInfoKHR)
+static VKAPI_ATTR VkResult VKAPI_CALL serialize_on_host(
+    VkDevice device, VkDeferredOperationKHR operation, const VkCopyAccelerationStructureToMemoryInfoKHR *info)
+{
+    (void)operation, (void)info;
+    return refuse_host_command(device);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL deserialize_on_host(
+    VkDevice device, VkDeferredOperationKHR operation, const VkCopyMemoryToAccelerationStructureInfoKHR *info)
+{
+    (void)operation, (void)info;
+    return refuse_host_command(device);
+}
 
 const Hook host_command_hooks[] = {
     HOOK(vkBuildAccelerationStructuresKHR, build_on_host),

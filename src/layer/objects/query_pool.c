@@ -4,6 +4,7 @@
 #include "layer/objects/private_data_store.h"
 
 #include <stdatomic.h>
+#include <string.h>
 
 enum {
     /* Between looks at a query that is waited for. It trades latency against CPU time, and was not tuned. */
