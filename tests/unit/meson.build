@@ -1,3 +1,4 @@
+subdir('os')
 subdir('metakernel')
 subdir('spirv')
 subdir('layer')

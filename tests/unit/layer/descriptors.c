@@ -1,5 +1,4 @@
-/* What lavapipe would not mind, with a mock in the driver's place: pool sizes, and all of a template's data.
- */
+/* Pool sizes and a template's data, on a mock driver: lavapipe would not notice errors in them. */
 #include "unit.h"
 
 #include "layer/descriptors/update_template.h"

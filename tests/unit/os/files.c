@@ -1,0 +1,186 @@
+/* Reading files, and writing them whole or not at all. Each test runs in an empty folder. */
+#include "os/file_writer.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <ftw.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cmocka.h>
+
+static int write_text(const char *path, OsWriteMode mode, const char *text)
+{
+    return os_file_write(path, mode, text, strlen(text));
+}
+
+static void expect_text(const char *path, const char *text)
+{
+    void *bytes;
+    size_t size;
+    assert_int_equal(os_file_read(path, strlen(text), &bytes, &size), 0);
+    assert_int_equal(size, strlen(text));
+    assert_memory_equal(bytes, text, size);
+    free(bytes);
+}
+
+/* Counts the hidden ones too, so it shows a temporary file that was left behind. */
+static unsigned file_count(void)
+{
+    DIR *folder = opendir(".");
+    unsigned count = 0;
+    while (folder && readdir(folder))
+        count++;
+    assert_true(folder && closedir(folder) == 0);
+    return count - 2;
+}
+
+static unsigned permissions(const char *path)
+{
+    struct stat status;
+    assert_int_equal(stat(path, &status), 0);
+    return status.st_mode & 0777;
+}
+
+static void the_old_file_stays_until_the_commit(void **state)
+{
+    (void)state;
+    assert_int_equal(write_text("file", OS_WRITE_REPLACE, "old"), 0);
+    OsFileWriter discarded, committed;
+    assert_int_equal(os_file_writer_open(&discarded, "file", OS_WRITE_REPLACE), 0);
+    assert_int_equal(os_file_writer_open(&committed, "file", OS_WRITE_REPLACE), 0);
+    fputs("discarded", discarded.stream);
+    fputs("new", committed.stream);
+    fflush(committed.stream);
+    os_file_writer_discard(&discarded);
+    expect_text("file", "old");
+    assert_int_equal(os_file_writer_commit(&committed), 0);
+    expect_text("file", "new");
+    assert_int_equal(file_count(), 1);
+}
+
+static void a_new_file_never_replaces_even_one_that_came_meanwhile(void **state)
+{
+    (void)state;
+    OsFileWriter slower;
+    assert_int_equal(os_file_writer_open(&slower, "file", OS_WRITE_NEW), 0);
+    assert_int_equal(write_text("file", OS_WRITE_NEW, "first"), 0);
+    assert_int_equal(os_file_writer_commit(&slower), EEXIST);
+    assert_int_equal(write_text("file", OS_WRITE_NEW, "second"), EEXIST);
+    expect_text("file", "first");
+    assert_int_equal(file_count(), 1);
+}
+
+static void permissions_come_from_the_umask_or_the_old_file_unless_private(void **state)
+{
+    (void)state;
+    umask(027);
+    assert_int_equal(write_text("file", OS_WRITE_REPLACE, "a"), 0);
+    assert_int_equal(permissions("file"), 0640);
+    assert_int_equal(chmod("file", 0664), 0);
+    assert_int_equal(write_text("file", OS_WRITE_REPLACE, "b"), 0);
+    assert_int_equal(permissions("file"), 0664);
+    assert_int_equal(write_text("file", OS_WRITE_REPLACE_PRIVATE, "c"), 0);
+    assert_int_equal(permissions("file"), 0600);
+}
+
+static void a_symbolic_link_is_replaced_and_not_followed(void **state)
+{
+    (void)state;
+    assert_int_equal(write_text("target", OS_WRITE_NEW, "old"), 0);
+    assert_int_equal(symlink("target", "link"), 0);
+    assert_true(os_path_is_same_file("link", "target"));
+    assert_int_equal(write_text("link", OS_WRITE_REPLACE, "new"), 0);
+    assert_false(os_path_is_same_file("link", "target"));
+    expect_text("target", "old");
+}
+
+static void a_failed_write_leaves_nothing_and_raises_no_signal(void **state)
+{
+    (void)state;
+    struct rlimit before;
+    assert_int_equal(getrlimit(RLIMIT_FSIZE, &before), 0);
+    assert_int_equal(setrlimit(RLIMIT_FSIZE, &(struct rlimit){4, before.rlim_max}), 0);
+    const int too_large = write_text("file", OS_WRITE_REPLACE, "12345");
+    assert_int_equal(setrlimit(RLIMIT_FSIZE, &before), 0);
+    assert_int_equal(too_large, EFBIG);
+
+    assert_int_equal(write_text("missing/file", OS_WRITE_REPLACE, "a"), ENOENT);
+    assert_int_equal(os_folder_create("folder"), 0);
+    assert_int_equal(write_text("folder", OS_WRITE_REPLACE, "a"), EISDIR);
+    assert_int_equal(file_count(), 1);
+}
+
+static void only_a_regular_file_within_the_limit_is_read(void **state)
+{
+    (void)state;
+    assert_int_equal(write_text("file", OS_WRITE_NEW, "12345"), 0);
+    assert_int_equal(mkfifo("pipe", 0600), 0);
+    const struct {
+        const char *path;
+        OsPathType type;
+        int error;
+    } cases[] = {{"file", OS_PATH_FILE, EFBIG},
+                 {"pipe", OS_PATH_SPECIAL, EINVAL},
+                 {".", OS_PATH_FOLDER, EISDIR},
+                 {"missing", OS_PATH_NONE, ENOENT}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        assert_int_equal(os_path_type(cases[i].path), cases[i].type);
+        assert_int_equal(os_file_read(cases[i].path, 4, &(void *){NULL}, &(size_t){0}), cases[i].error);
+    }
+}
+
+static void only_a_private_folder_gets_its_parents_created(void **state)
+{
+    (void)state;
+    umask(022);
+    assert_int_equal(os_folder_create("parent/child"), ENOENT);
+    assert_int_equal(os_folder_create_private("parent/child"), 0);
+    assert_int_equal(permissions("parent"), 0700);
+    assert_int_equal(permissions("parent/child"), 0700);
+    assert_int_equal(os_folder_create("parent/child"), 0);
+}
+
+static int enter_new_folder(void **state)
+{
+    char path[] = "/tmp/coppice-os-XXXXXX";
+    if (!mkdtemp(path))
+        return -1;
+    *state = strdup(path);
+    return *state ? chdir(path) : -1;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+    (void)status, (void)type, (void)walk;
+    return remove(path);
+}
+
+static int remove_folder(void **state)
+{
+    const int result = nftw(*state, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    free(*state);
+    return result || chdir("/");
+}
+
+#define TEST(name) cmocka_unit_test_setup_teardown(name, enter_new_folder, remove_folder)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST(the_old_file_stays_until_the_commit),
+        TEST(a_new_file_never_replaces_even_one_that_came_meanwhile),
+        TEST(permissions_come_from_the_umask_or_the_old_file_unless_private),
+        TEST(a_symbolic_link_is_replaced_and_not_followed),
+        TEST(a_failed_write_leaves_nothing_and_raises_no_signal),
+        TEST(only_a_regular_file_within_the_limit_is_read),
+        TEST(only_a_private_folder_gets_its_parents_created),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
