@@ -20,7 +20,7 @@ uint size_class(const CoppiceLeaf leaf)
 {
     const Box box = tame(box_of(leaf));
     precise vec3 sides = box.high - box.low;
-    return is_active(body_of(leaf)) ? floatBitsToUint(coppice_max3(sides)) >> 23 & 0xffu : 0u;
+    return is_active(body_of(leaf)) ? (floatBitsToUint(coppice_max3(sides)) >> 23) & 0xffu : 0u;
 }
 
 #endif

@@ -37,12 +37,12 @@ uint slots_met(const CoppiceNode node)
     uint met = 0u;
     [[unroll]] for (uint i = 0u; i < 4u; i++) {
         const uint side = i / 2u, odd = i % 2u;
-        const uvec3 lows = uvec3(node.low_x[side], node.low_y[side], node.low_z[side]) >> 8u * odd & 0xff00ffu;
-        const uvec3 highs = uvec3(node.high_x[side], node.high_y[side], node.high_z[side]) >> 8u * odd & 0xff00ffu;
-        const uvec3 holds = to_high - lows & from_low + highs;
-        met |= (holds.x & holds.y & holds.z & 0x1000100u) >> 8u - 4u * side - odd;
+        const uvec3 lows = (uvec3(node.low_x[side], node.low_y[side], node.low_z[side]) >> (8u * odd)) & 0xff00ffu;
+        const uvec3 highs = (uvec3(node.high_x[side], node.high_y[side], node.high_z[side]) >> (8u * odd)) & 0xff00ffu;
+        const uvec3 holds = (to_high - lows) & (from_low + highs);
+        met |= (holds.x & holds.y & holds.z & 0x1000100u) >> (8u - 4u * side - odd);
     }
-    return met | met >> 14;
+    return met | (met >> 14);
 }
 
 bool test_leaf(const CoppiceLeaf leaf, out uvec2 pair)

@@ -25,15 +25,15 @@ float t_min, t_max;
 // 1 / v rounded to nearest, which a device's division need not be, for magnitudes from 2^-126 to below 2^126.
 vec3 reciprocal(const vec3 v)
 {
-    const uvec3 bits = floatBitsToUint(v), divisor = bits & 0x7fffffu | 0x800000u;
+    const uvec3 bits = floatBitsToUint(v), divisor = (bits & 0x7fffffu) | 0x800000u;
     uvec3 quotient = uvec3(0u), remainder = uvec3(0x800000u);
     [[unroll]] for (uint i = 0u; i < 26u; i++) {
         const uvec3 digit = uvec3(greaterThanEqual(remainder, divisor));
-        quotient = quotient << 1 | digit;
-        remainder = remainder - digit * divisor << 1;
+        quotient = (quotient << 1) | digit;
+        remainder = (remainder - digit * divisor) << 1;
     }
     // No quotient lies half way between two floats. Its leading bit adds to the exponent.
-    return uintBitsToFloat((bits & 0x80000000u) | (252u << 23) - (bits & 0x7f800000u) + (quotient + 1u >> 1));
+    return uintBitsToFloat((bits & 0x80000000u) | ((252u << 23) - (bits & 0x7f800000u) + ((quotient + 1u) >> 1)));
 }
 
 // Returns whether the ray can meet anything.
@@ -41,7 +41,7 @@ bool load_ray(const uint index)
 {
     RayAt at = RayAt(coppice_element(rays, index, 32u));
     const vec4 start = at.origin_and_min, way = at.direction_and_max;
-    const uvec3 exponent = floatBitsToUint(way.xyz) >> 23 & 0xffu;
+    const uvec3 exponent = (floatBitsToUint(way.xyz) >> 23) & 0xffu;
     ray_index = index;
     origin = start.xyz;
     parallel = equal(exponent, uvec3(0u));

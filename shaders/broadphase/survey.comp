@@ -14,8 +14,8 @@ void note_homes(const uint index, const uint first_leaf_block)
     const CoppiceNode node = coppice_load_node(tree, index);
     const uint first = node.first_leaf_block - first_leaf_block;
     [[unroll]] for (uint slot = 0u; slot < COPPICE_WIDTH; slot++) {
-        if ((node.leaf_slots_and_scales >> slot & 1u) != 0u)
-            HOME(scratch, first + coppice_rank(node.node_slots_and_ranks, slot)) = index << 3 | slot;
+        if (((node.leaf_slots_and_scales >> slot) & 1u) != 0u)
+            HOME(scratch, first + coppice_rank(node.node_slots_and_ranks, slot)) = (index << 3) | slot;
     }
 }
 

@@ -19,7 +19,7 @@ const uint ALL_SLOTS = 0xffu;
 
 uint slots_after(const uint link)
 {
-    return 0xfeu << (link & 7u) & ALL_SLOTS;
+    return (0xfeu << (link & 7u)) & ALL_SLOTS;
 }
 
 Visit from_root()

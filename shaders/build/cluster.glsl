@@ -23,14 +23,14 @@ uint nearest_neighbour(const Box box, const uint count)
 {
     uint best = NONE;
     [[unroll]] for (uint gap = 1u; gap <= SEARCH_RADIUS; gap++) {
-        const uint above = LANE + gap & SUBGROUP_SIZE - 1u, below = LANE - gap & SUBGROUP_SIZE - 1u;
+        const uint above = (LANE + gap) & (SUBGROUP_SIZE - 1u), below = (LANE - gap) & (SUBGROUP_SIZE - 1u);
         const Box other = Box(subgroupShuffle(box.low, above), subgroupShuffle(box.high, above));
-        const uint cost = floatBitsToUint(area(unite(box, other))) << 1 & ~0x7fu | gap << 2 | (LANE & 1u) << 1;
+        const uint cost = ((floatBitsToUint(area(unite(box, other))) << 1) & ~0x7fu) | (gap << 2) | ((LANE & 1u) << 1);
         const uint rating = LANE + gap < count ? cost : NONE;
         best = min(best, min(rating | 1u, subgroupShuffle(rating, below)));
     }
-    const uint gap = best >> 2 & 0x1fu;
-    return ((best & 1u) != 0u ? LANE + gap : LANE - gap) & SUBGROUP_SIZE - 1u;
+    const uint gap = (best >> 2) & 0x1fu;
+    return ((best & 1u) != 0u ? LANE + gap : LANE - gap) & (SUBGROUP_SIZE - 1u);
 }
 
 // Moves the marked lanes' words down to the first lanes.
@@ -65,7 +65,7 @@ const uint FIRST_CUTS = 0xff000000u;
 
 uint clusters_to_keep(const Climb climb, const uint leaf_count)
 {
-    uint kept = climb.climbing && !at_root(climb, leaf_count) ? KEPT_CLUSTERS : 1u;
+    uint kept = (climb.climbing && !at_root(climb, leaf_count)) ? KEPT_CLUSTERS : 1u;
     if (kept > 1u && build.role == ROLE_OPENED) {
         const uint cut = joins_upwards(climb.range, leaf_count, true) ? climb.range.end : climb.range.begin;
         kept = (key_distance(cut, true).y & FIRST_CUTS) != 0u ? 1u : kept;
@@ -81,7 +81,7 @@ void merge_range(const uint begin, const uint split, const uint end, const uint 
     while (count > kept) {
         const uint nearest = nearest_neighbour(cluster.box, count);
         const bool mutual = subgroupShuffle(nearest, nearest) == LANE;
-        const uint lanes = pack_lanes(LANE | (mutual ? nearest : LANE) << 8, LANE < count && !(mutual && nearest < LANE), count);
+        const uint lanes = pack_lanes(LANE | ((mutual ? nearest : LANE) << 8), LANE < count && !(mutual && nearest < LANE), count);
         const Cluster second = shuffle(cluster, lanes >> 8);
         cluster = shuffle(cluster, lanes & 0xffu);
         if (LANE < count && second.name != cluster.name)

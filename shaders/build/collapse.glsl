@@ -16,11 +16,11 @@ bool becomes_node(uvec2 link)
         const uvec2 next = LINK(link.x);
         uint parent_budgets = 0u;
         [[unroll]] for (uint budget = 1u; budget < COPPICE_WIDTH; budget++)
-            parent_budgets |= (budgets >> nibble_for(link.y, budget) & 1u) << budget;
+            parent_budgets |= ((budgets >> nibble_for(link.y, budget)) & 1u) << budget;
         budgets = parent_budgets;
         link = next;
     }
-    return (budgets & 1u << 1) != 0u;
+    return (budgets & (1u << 1)) != 0u;
 }
 
 // Opens branches until each has a budget of one, and returns the width. A subtree waits in its first slot.
@@ -28,9 +28,9 @@ uint gather_children(const uint name, inout uint children[COPPICE_WIDTH])
 {
     const uint width = PLAN(name).w >> 28;
     children[0] = name;
-    uint starts = 1u | ~0u << width;
+    uint starts = 1u | (~0u << width);
     for (uint opened = 1u; opened < width; opened++) {
-        const uint slot = findLSB(~starts) - 1, budget = findLSB(starts >> slot + 1u) + 1;
+        const uint slot = findLSB(~starts) - 1, budget = findLSB(starts >> (slot + 1u)) + 1;
         // Constant indices keep the array in registers.
         uint branch = name;
         [[unroll]] for (uint i = 0u; i < COPPICE_WIDTH; i++)
@@ -38,8 +38,8 @@ uint gather_children(const uint name, inout uint children[COPPICE_WIDTH])
         const uint share = nibble_for(PLAN(branch).w, opened == 1u ? 1u : budget);
         const uvec2 pair = uvec2(BOX(branch).low.w, BOX(branch).high.w);
         [[unroll]] for (uint i = 0u; i < COPPICE_WIDTH; i++)
-            children[i] = i == slot ? pair.x : i == slot + share ? pair.y : children[i];
-        starts |= 1u << slot + share;
+            children[i] = i == slot ? pair.x : (i == slot + share ? pair.y : children[i]);
+        starts |= 1u << (slot + share);
     }
     return width;
 }
@@ -61,11 +61,11 @@ void collapse_branch(const uint index, const uint leaf_count)
     uint nodes = 0u;
     [[unroll]] for (uint i = 0u; i < COPPICE_WIDTH; i++)
         nodes += children[i] >> 31;
-    const uint counts = is_node ? nodes | width - nodes << 16 : 0u, through = subgroupInclusiveAdd(counts);
+    const uint counts = is_node ? nodes | ((width - nodes) << 16) : 0u, through = subgroupInclusiveAdd(counts);
     uvec2 places = uvec2(0u);
     if (LANE == SUBGROUP_SIZE - 1u && through != 0u)
         places = uvec2(atomicAdd(TOTALS.node_count, through & 0xffffu), atomicAdd(TOTALS.placed_leaves, through >> 16));
-    places = subgroupShuffle(places, SUBGROUP_SIZE - 1u) + uvec2(through - counts & 0xffffu, through - counts >> 16);
+    places = subgroupShuffle(places, SUBGROUP_SIZE - 1u) + uvec2((through - counts) & 0xffffu, (through - counts) >> 16);
     if (is_node) {
         PLAN(name) = uvec4(places, nodes, width);
         if (is_root)

@@ -25,10 +25,10 @@ uint find_pairing(const Triangle a, const Triangle b)
     [[unroll]] for (uint i = 0u; i < 3u; i++) {
         [[unroll]] for (uint j = 0u; j < 3u; j++) {
             if (same_vertex(a, (i + 1u) % 3u, b, (j + 2u) % 3u) && same_vertex(a, (i + 2u) % 3u, b, (j + 1u) % 3u))
-                pairing = COPPICE_LEAF_PAIR | (i | j << 2) << COPPICE_LEAF_TURN_SHIFT;
+                pairing = COPPICE_LEAF_PAIR | ((i | (j << 2)) << COPPICE_LEAF_TURN_SHIFT);
         }
     }
-    return a.is_active && b.is_active ? pairing : 0u;
+    return (a.is_active && b.is_active) ? pairing : 0u;
 }
 
 struct Found {

@@ -43,10 +43,10 @@ vec3 load_narrow_vertex(const uvec2 address, const uint format)
     const uvec3 raw = uvec3(load_field(address, 0u, bits), load_field(address, 1u, bits),
                             (format & VERTEX_HAS_Z) != 0u ? load_field(address, 2u, bits) : 0u);
     if (kind == VERTEX_FLOAT)
-        return vec3(unpackHalf2x16(raw.x | raw.y << 16), unpackHalf2x16(raw.z).x);
+        return vec3(unpackHalf2x16(raw.x | (raw.y << 16)), unpackHalf2x16(raw.z).x);
     const bool signed = kind == VERTEX_SNORM;
-    const vec3 value = signed ? vec3(ivec3(raw << 32u - bits) >> 32u - bits) : vec3(raw);
-    precise vec3 vertex = max(value / float((1u << bits - uint(signed)) - 1u), -1.0);
+    const vec3 value = signed ? vec3(ivec3(raw << (32u - bits)) >> (32u - bits)) : vec3(raw);
+    precise vec3 vertex = max(value / float((1u << (bits - uint(signed))) - 1u), -1.0);
     return vertex;
 }
 
@@ -83,7 +83,7 @@ mat4x3 load_vertices(const GeometryRecord geometry, uvec4 indices, const uint co
     const uvec2 first = coppice_add(geometry.data, uvec2(geometry.index_size == 0u ? geometry.primitive_offset : 0u, 0u));
     const bool has_z = (geometry.vertex_format & VERTEX_HAS_Z) != 0u;
     mat4x3 vertices = mat4x3(0.0);
-    if (geometry.vertex_format >> VERTEX_BITS_SHIFT == 32u) {
+    if ((geometry.vertex_format >> VERTEX_BITS_SHIFT) == 32u) {
         [[unroll]] for (uint i = 0u; i < trips(count); i++) {
             const uvec2 address = coppice_element(first, geometry.first_vertex + indices.x, geometry.stride);
             InputWords at = InputWords(address);

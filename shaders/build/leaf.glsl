@@ -6,7 +6,7 @@
 #include "lib/node.glsl"
 
 const uint GEOMETRY_OPAQUE = 1u;
-const uint PAIRING_FLAGS = COPPICE_LEAF_PAIR | 0xfu << COPPICE_LEAF_TURN_SHIFT;
+const uint PAIRING_FLAGS = COPPICE_LEAF_PAIR | (0xfu << COPPICE_LEAF_TURN_SHIFT);
 
 // Where a leaf comes from. A pair's second triangle is the next primitive. An instance has no geometry: the
 // second word of its packed source is its entry.
@@ -18,12 +18,12 @@ struct Source {
 
 uvec2 pack_source(const Source source)
 {
-    return uvec2(source.primitive, source.geometry | source.pairing << 20);
+    return uvec2(source.primitive, source.geometry | (source.pairing << 20));
 }
 
 Source unpack_source(const uvec2 words)
 {
-    return Source(words.y & 0xffffffu, words.x, words.y >> 20 & PAIRING_FLAGS);
+    return Source(words.y & 0xffffffu, words.x, (words.y >> 20) & PAIRING_FLAGS);
 }
 
 bool is_finite(const mat3 m)
@@ -55,7 +55,7 @@ bool can_be_hit(const mat3 corners)
 
 uvec3 turned(const uvec3 corners, const uint turn)
 {
-    return turn == 0u ? corners : turn == 1u ? corners.yzx : corners.zxy;
+    return turn == 0u ? corners : (turn == 1u ? corners.yzx : corners.zxy);
 }
 
 // A bottom level's box, in the world. It grows by the rounding of the turn, and of having been measured from `origin`.
@@ -158,7 +158,7 @@ CoppiceLeaf instance_leaf(const CoppiceInstance instance, const uint index, cons
     const uint mask = enterable ? instance.custom_index_and_mask & 0xff000000u : 0u;
     bool filled;
     box = instance_box(instance, filled);
-    box = filled && mask != 0u ? box : EMPTY_BOX;
+    box = (filled && mask != 0u) ? box : EMPTY_BOX;
     return CoppiceLeaf(vec4[](world_to_object[0], world_to_object[1], world_to_object[2]), instance.structure.x,
                        instance.structure.y, index | mask, ((instance.binding_offset_and_flags >> 24) & 0xfu) | (entry << 4));
 }
@@ -197,7 +197,7 @@ CoppiceLeaf primitive_leaf(const GeometryRecord geometry, const Source source, o
         mat3 first, second;
         load_pair(geometry, source, first, second);
         vertices = mat4x3(first[0], first[1], first[2], second[0]);
-        flags |= (can_be_hit(first) ? COPPICE_LEAF_FIRST : 0u) | (paired && can_be_hit(second) ? COPPICE_LEAF_SECOND : 0u);
+        flags |= (can_be_hit(first) ? COPPICE_LEAF_FIRST : 0u) | ((paired && can_be_hit(second)) ? COPPICE_LEAF_SECOND : 0u);
         box = unite(triangle_box(first), triangle_box(second));
     }
     const mat3x4 axes = transpose(vertices);

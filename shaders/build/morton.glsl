@@ -14,7 +14,7 @@ uint next_digit(inout vec3 point, inout vec3 size)
         size -= cut;
         const bool above = all(greaterThanEqual(point, cut));
         point -= above ? cut : vec3(0.0);
-        digit = digit << 1 | uint(above);
+        digit = (digit << 1) | uint(above);
     }
     return digit;
 }
@@ -35,7 +35,7 @@ uvec2 morton_key(const vec3 centre, const uint digits)
     key = digits > 4u ? key : uvec2(0u, (key.y << 8) | (key.x >> 24));
 
     const uint shift = findMSB(region_count - 1u) + 1;
-    return shift == 0u ? key : key >> shift | uvec2(key.y, region) << 32u - shift;
+    return shift == 0u ? key : (key >> shift) | (uvec2(key.y, region) << (32u - shift));
 }
 
 #endif

@@ -26,7 +26,7 @@ uint width_of(const Plan plan)
 
 uint nibble_for(const uint nibbles, const uint budget)
 {
-    return nibbles >> 4u * (budget - 1u) & 0xfu;
+    return (nibbles >> (4u * (budget - 1u))) & 0xfu;
 }
 
 float saving(const Plan plan, const uint budget)
@@ -40,8 +40,8 @@ float saving(const Plan plan, const uint budget)
 // A nibble for each budget: what the two children get together.
 uint shared_slots(const uint width)
 {
-    const uint kept = ~0u >> 32u - 4u * width;
-    return (0x7654320u & kept | 0x1111111u * width & ~kept) | width;
+    const uint kept = ~0u >> (32u - 4u * width);
+    return ((0x7654320u & kept) | ((0x1111111u * width) & ~kept)) | width;
 }
 
 // The least total area of wide nodes (Ylitie, Karras and Laine 2017), with every budget used in full. So only
@@ -64,13 +64,13 @@ Plan plan_by_area(const Plan first, const Plan second, const float area)
         }
         split = budget <= width ? choice : split;
         whole = budget <= width ? best[budget] : whole;
-        splits |= budget < COPPICE_WIDTH ? split << 4u * (budget - 1u) : 0u;
+        splits |= budget < COPPICE_WIDTH ? split << (4u * (budget - 1u)) : 0u;
     }
 
-    Plan plan = Plan(uvec3(0u), splits | split | width << 28);
+    Plan plan = Plan(uvec3(0u), splits | split | (width << 28));
     [[unroll]] for (uint budget = 2u; budget < COPPICE_WIDTH; budget++) {
         const float saved = budget <= width ? clamp(area - whole + best[budget], -1e36, 1e36) : IMPOSSIBLE;
-        plan.savings[budget / 2u - 1u] |= floatBitsToUint(saved) + 0x8000u >> 16 << 16u * (budget % 2u);
+        plan.savings[budget / 2u - 1u] |= ((floatBitsToUint(saved) + 0x8000u) >> 16) << (16u * (budget % 2u));
     }
     return plan;
 }
@@ -84,7 +84,7 @@ Plan plan_by_count(const Plan first, const Plan second)
         if (widths.x + widths.y > COPPICE_WIDTH)
             widths = widths.x > widths.y ? uvec2(1u, widths.y) : uvec2(widths.x, 1u);
     }
-    return Plan(uvec3(0u), 0x1111111u * widths.x | widths.x + widths.y << 28);
+    return Plan(uvec3(0u), (0x1111111u * widths.x) | ((widths.x + widths.y) << 28));
 }
 
 #endif

@@ -18,7 +18,7 @@ uvec2 leaf_entry(const uint position)
 uvec2 key_distance(const uint position, const bool by_keys)
 {
     const uvec2 difference = by_keys ? KEY(position - 1u) ^ KEY(position) : uvec2(0u);
-    return uvec2(difference.x & ~leaf_bits | position - 1u ^ position, difference.y);
+    return uvec2((difference.x & ~leaf_bits) | ((position - 1u) ^ position), difference.y);
 }
 
 bool joins_upwards(const Span range, const uint leaf_count, const bool by_keys)

@@ -85,7 +85,7 @@ Box scene_box()
 uint sampled_leaf(const uint i, const uint count, const uint leaf_count)
 {
     const uint stretch = leaf_count / count;
-    return i * stretch + (i * 0x9e3779b9u >> 8) % stretch;
+    return i * stretch + ((i * 0x9e3779b9u) >> 8) % stretch;
 }
 
 // By one thread.

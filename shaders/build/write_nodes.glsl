@@ -25,8 +25,8 @@ void sort_into_octants(inout vec3 offsets[COPPICE_WIDTH], inout uint order[COPPI
                 const uvec2 pair = uvec2(order[i], order[j]);
                 float gain = 0.0;
                 [[unroll]] for (uint axis = 0u; axis < 3u; axis++) {
-                    if ((axes >> axis & 1u) != 0u)
-                        gain += (j >> axis & 1u) != 0u ? a[axis] - b[axis] : b[axis] - a[axis];
+                    if (((axes >> axis) & 1u) != 0u)
+                        gain += ((j >> axis) & 1u) != 0u ? a[axis] - b[axis] : b[axis] - a[axis];
                 }
                 const bool swap = gain > 0.0;
                 offsets[i] = swap ? b : a;
@@ -44,7 +44,7 @@ uvec3[2] reorder(const uvec3 bytes[2], const uint order[COPPICE_WIDTH])
     uvec3 moved[2] = uvec3[](uvec3(0u), uvec3(0u));
     [[unroll]] for (uint slot = 0u; slot < COPPICE_WIDTH; slot++) {
         const uvec3 words = order[slot] < 4u ? bytes[0] : bytes[1];
-        moved[slot / 4u] |= ((words >> (order[slot] % 4u * 8u)) & 0xffu) << (slot % 4u * 8u);
+        moved[slot / 4u] |= ((words >> ((order[slot] % 4u) * 8u)) & 0xffu) << ((slot % 4u) * 8u);
     }
     return moved;
 }
@@ -62,7 +62,7 @@ void write_node(const uint index, const uint leaf_block)
     uvec2 sources[COPPICE_WIDTH];
     [[unroll]] for (uint child = 0u; child < trips(COPPICE_WIDTH); child++) {
         const bool is_leaf = child >= node_count && child < width;
-        const uint place = is_leaf ? places.y + child - node_count : child < width ? places.x + child : index;
+        const uint place = is_leaf ? places.y + child - node_count : (child < width ? places.x + child : index);
         [[unroll]] for (uint i = 0u; i < LAST; i++) {
             children[i] = children[i + 1u];
             sources[i] = sources[i + 1u];
@@ -89,7 +89,7 @@ void write_node(const uint index, const uint leaf_block)
     [[unroll]] for (uint slot = 0u; slot < COPPICE_WIDTH; slot++) {
         const uint child = order[slot];
         const bool is_node = child < node_count, is_leaf = !is_node && child < width;
-        const uint rank = is_node ? child : is_leaf ? child - node_count : 0u;
+        const uint rank = is_node ? child : (is_leaf ? child - node_count : 0u);
         leaf_slots |= uint(is_leaf) << slot;
         node_slots_and_ranks |= (uint(is_node) << slot) | (rank << (8u + 3u * slot));
         if (is_node)

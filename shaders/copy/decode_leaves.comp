@@ -19,7 +19,7 @@ void store_triangle(DecodedWordsAt at, const CoppiceLeaf leaf, const bool second
 void main()
 {
     const CoppiceHeader header = CoppiceHeaderAt(structure).header;
-    const Span tile = tile_of(fits(header) && header.geometry_type != COPPICE_INSTANCES ? header.leaf_count : 0u);
+    const Span tile = tile_of((fits(header) && header.geometry_type != COPPICE_INSTANCES) ? header.leaf_count : 0u);
     for (uint i = tile.begin + THREAD; i < tile.end; i += GROUP_SIZE) {
         const CoppiceLeaf leaf = coppice_load_leaf(structure, header.first_leaf_block + i);
         const uint first = stored_geometry(header, leaf.geometry).first_primitive;

@@ -14,7 +14,7 @@ layout(push_constant) uniform Arguments {
 
 uint words_per_primitive(const CoppiceHeader header)
 {
-    return header.geometry_type == COPPICE_TRIANGLES ? 9u : header.geometry_type == COPPICE_BOXES ? 6u : 16u;
+    return header.geometry_type == COPPICE_TRIANGLES ? 9u : (header.geometry_type == COPPICE_BOXES ? 6u : 16u);
 }
 
 uvec2 primitive_offset(const CoppiceHeader header, const uint primitive)

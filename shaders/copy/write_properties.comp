@@ -25,7 +25,7 @@ void main()
         const CoppiceHeader header = CoppiceHeaderAt(structure).header;
         ResultAt result = ResultAt(coppice_element(results, i, 16u));
         result.value = property == SERIALIZED_SIZE ? serialized_size(CoppiceHeaderAt(serialized_part(structure)).header)
-                     : property == BOTTOM_LEVEL_POINTERS ? uvec2(instance_count(header), 0u) : structure_size(header);
+                     : (property == BOTTOM_LEVEL_POINTERS ? uvec2(instance_count(header), 0u) : structure_size(header));
         memoryBarrierBuffer();
         result.available = uvec2(1u, 0u);
     }

@@ -52,13 +52,13 @@ Box tame(const Box box)
 uvec3 to_ordered(const vec3 v)
 {
     const ivec3 bits = floatBitsToInt(v);
-    return uvec3(bits ^ (bits >> 31 | int(0x80000000)));
+    return uvec3(bits ^ ((bits >> 31) | int(0x80000000)));
 }
 
 vec3 from_ordered(const uvec3 v)
 {
     const ivec3 bits = ivec3(v);
-    return intBitsToFloat(bits ^ (~bits >> 31 | int(0x80000000)));
+    return intBitsToFloat(bits ^ ((~bits >> 31) | int(0x80000000)));
 }
 
 #endif

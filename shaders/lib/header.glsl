@@ -35,9 +35,9 @@ CoppiceHeader make_header(const uint geometry_type, const uint flags, const uint
 uvec4 header_quad(const CoppiceHeader header, const uint i)
 {
     return i == 0u ? uvec4(header.magic, header.version, header.geometry_type, header.build_flags)
-         : i == 1u ? uvec4(header.node_count, header.leaf_count, header.geometry_count, header.primitive_count)
-         : i == 2u ? uvec4(header.first_leaf_block, header.table_block, header.block_count, header.plain_block)
-                   : uvec4(header.reserved[0], header.reserved[1], header.reserved[2], header.reserved[3]);
+         : (i == 1u ? uvec4(header.node_count, header.leaf_count, header.geometry_count, header.primitive_count)
+         : (i == 2u ? uvec4(header.first_leaf_block, header.table_block, header.block_count, header.plain_block)
+                   : uvec4(header.reserved[0], header.reserved[1], header.reserved[2], header.reserved[3])));
 }
 
 #endif

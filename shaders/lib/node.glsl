@@ -34,7 +34,7 @@ NodeBoxes quantise(const Box children[COPPICE_WIDTH])
 
     uvec3 low[2] = uvec3[](uvec3(0u), uvec3(0u)), high[2] = low;
     [[unroll]] for (uint slot = 0u; slot < COPPICE_WIDTH; slot++) {
-        const uint shift = slot % 4u * 8u;
+        const uint shift = (slot % 4u) * 8u;
         const vec3 steps = ceil(clamp((children[slot].high - whole.low) * per_step, 0.0, 255.0));
         low[slot / 4u] |= uvec3(min((children[slot].low - whole.low) * per_step, steps)) << shift;
         high[slot / 4u] |= uvec3(steps) << shift;
@@ -74,7 +74,7 @@ CoppiceNode as_one_child(CoppiceNode node)
 
 uint byte_of(const uvec2 bytes, const uint slot)
 {
-    return ((slot < 4u ? bytes.x : bytes.y) >> (slot % 4u * 8u)) & 0xffu;
+    return ((slot < 4u ? bytes.x : bytes.y) >> ((slot % 4u) * 8u)) & 0xffu;
 }
 
 Box child_box(const CoppiceNode node, const uint slot)

@@ -48,12 +48,12 @@ uvec2 multiply(uvec2 a, uvec2 b)
 
 uvec2 shift_left(uvec2 a, uint bits)
 {
-    return bits < 32 ? uvec2(a.x << bits, a.y << bits | a.x >> 1 >> (31 - bits)) : uvec2(0, a.x << (bits - 32));
+    return bits < 32 ? uvec2(a.x << bits, (a.y << bits) | ((a.x >> 1) >> (31 - bits))) : uvec2(0, a.x << (bits - 32));
 }
 
 uvec2 shift_right(uvec2 a, uint bits)
 {
-    return bits < 32 ? uvec2(a.x >> bits | a.y << 1 << (31 - bits), a.y >> bits) : uvec2(a.y >> (bits - 32), 0);
+    return bits < 32 ? uvec2((a.x >> bits) | ((a.y << 1) << (31 - bits)), a.y >> bits) : uvec2(a.y >> (bits - 32), 0);
 }
 
 uvec2 divide(uint operation, uvec2 a, uvec2 b)
@@ -66,7 +66,7 @@ uvec2 divide(uint operation, uvec2 a, uvec2 b)
         remainder.x = a.x % b.x;
     } else {
         for (int bit = 63; bit >= 0; bit--) {
-            remainder = shift_left(remainder, 1) | shift_right(a, bit) & uvec2(1, 0);
+            remainder = shift_left(remainder, 1) | (shift_right(a, bit) & uvec2(1, 0));
             bool fits = !less(remainder, b);
             remainder = fits ? subtract(remainder, b) : remainder;
             quotient = shift_left(quotient, 1) | truth(fits);
@@ -126,7 +126,7 @@ void main()
         a = refers.x ? a : instruction.operands[0];
         b = refers.y ? b : instruction.operands[1];
         Memory low = Memory(operation >= GRL_LOAD_DWORD ? a : own);
-        Memory high = Memory(operation == GRL_LOAD_QWORD || operation == GRL_STORE_QWORD ? a : own);
+        Memory high = Memory((operation == GRL_LOAD_QWORD || operation == GRL_STORE_QWORD) ? a : own);
 
         uvec2 result = execute(operation, a, b);
         if (operation >= GRL_STORE_DWORD) {

@@ -25,7 +25,7 @@ uint band_row(const uint remaining, const uint band)
 
 uint digit_of(const uvec2 key, const uint remaining)
 {
-    return (remaining > 4u ? key.x : key.y) >> (32u - 8u * remaining & 31u) & 0xffu;
+    return ((remaining > 4u ? key.x : key.y) >> ((32u - 8u * remaining) & 31u)) & 0xffu;
 }
 
 Span own_partition()

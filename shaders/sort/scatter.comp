@@ -46,7 +46,7 @@ uvec2 count_peers(const uint digit, const bool present)
 
     uvec4 lanes = subgroupBallot(present);
     [[unroll]] for (uint bit = 0u; bit < 8u; bit++) {
-        const bool set = (digit >> bit & 1u) != 0u;
+        const bool set = ((digit >> bit) & 1u) != 0u;
         lanes &= subgroupBallot(set) ^ (set ? 0u : ~0u);
     }
     return uvec2(subgroupBallotExclusiveBitCount(lanes), subgroupBallotBitCount(lanes));

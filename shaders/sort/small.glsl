@@ -10,7 +10,7 @@ shared uint small_keys[SMALL_BUILD];
 // By a whole workgroup. Every comparison puts the lesser first, so keys past `count` can be left out.
 void sort_small_keys(const uint count)
 {
-    const uint pairs = (1u << findMSB(max(count, 1u) - 1u) + 1) / 2u;
+    const uint pairs = (1u << (findMSB(max(count, 1u) - 1u) + 1)) / 2u;
     for (uint size = 1u; size < count; size *= 2u) {
         for (uint gap = size; gap > 0u; gap /= 2u) {
             barrier();

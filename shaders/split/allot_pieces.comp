@@ -16,7 +16,7 @@ const uint MAX_BUDGET = 1u << 24;
 uint cuts_for(const uint bin, const uint last_bin)
 {
     const uint lead = last_bin - bin, steps = 1u << PRIORITY_BITS;
-    return bin > last_bin ? 0u : min(steps + lead % steps << lead / steps >> PRIORITY_BITS, MAX_CUTS);
+    return bin > last_bin ? 0u : min(((steps + lead % steps) << (lead / steps)) >> PRIORITY_BITS, MAX_CUTS);
 }
 
 // By a whole subgroup. Returns how many bins get cuts.
@@ -65,7 +65,7 @@ void main()
             const uint lane = subgroupBallotFindLSB(subgroupBallot(cuts != 0u)), count = subgroupShuffle(cuts, lane);
             const uvec4 shared_words = subgroupShuffle(uvec4(source, places), lane);
             for (uint piece = LANE; piece <= count; piece += SUBGROUP_SIZE) {
-                PIECE(shared_words.z + piece) = uvec4(shared_words.xy, piece | count + 1u << 16,
+                PIECE(shared_words.z + piece) = uvec4(shared_words.xy, piece | ((count + 1u) << 16),
                                                       piece < count ? shared_words.w + piece : first + lane);
             }
             cuts = LANE == lane ? 0u : cuts;

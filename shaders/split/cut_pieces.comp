@@ -24,11 +24,11 @@ Plane widest_plane(const Box box, const Box scene)
     const uvec3 high = uvec3(clamp((box.high - inset - scene.low) / step, 0.0, STEPS - 1.0));
     const uvec3 rank = uvec3(max(findMSB(low ^ high), 0));
     const vec3 spacings = mix(step * vec3(uvec3(1u) << rank), vec3(0.0), equal(low, high));
-    const vec3 positions = clamp(scene.low + vec3(high >> rank << rank) * step, box.low, box.high);
+    const vec3 positions = clamp(scene.low + vec3((high >> rank) << rank) * step, box.low, box.high);
 
     const float spacing = coppice_max3(spacings);
     const bool x = spacings.x == spacing, y = !x && spacings.y == spacing;
-    return Plane(bvec3(x, y, !x && !y), x ? positions.x : y ? positions.y : positions.z);
+    return Plane(bvec3(x, y, !x && !y), x ? positions.x : (y ? positions.y : positions.z));
 }
 
 // Adds to `whole` the part of an edge that lies between two planes of x.

@@ -8,7 +8,7 @@
 // for a deeper top level. If there is room to open only a few, it must repay a second large tree with those.
 uint overlap_needed(const uint leaf_count)
 {
-    return round > 0u ? 2u : leaf_count > build.spare_leaves ? 8u : 3u;
+    return round > 0u ? 2u : (leaf_count > build.spare_leaves ? 8u : 3u);
 }
 
 // By a whole subgroup. Returns the first bin that the budget does not cover, and leaves what remains for it.

@@ -17,7 +17,7 @@ layout(push_constant) uniform Arguments {
 
 uint child_entry(const CoppiceNode node, const uint slot)
 {
-    const uint first = (node.node_slots_and_ranks >> slot & 1u) != 0u ? node.first_node : COPPICE_ENTRY_LEAF | node.first_leaf_block;
+    const uint first = ((node.node_slots_and_ranks >> slot) & 1u) != 0u ? node.first_node : COPPICE_ENTRY_LEAF | node.first_leaf_block;
     return first + coppice_rank(node.node_slots_and_ranks, slot);
 }
 

@@ -24,7 +24,7 @@ shared uvec2 own_evidence;
 // Bin 0 is for a merit of 1, and each halving is `1 << bits` bins further.
 uint bin_of(const float merit, const uint bits)
 {
-    return min(0x3f800000u - min(floatBitsToUint(merit), 0x3f800000u) >> 23u - bits, TALLY_BINS - 1u);
+    return min((0x3f800000u - min(floatBitsToUint(merit), 0x3f800000u)) >> (23u - bits), TALLY_BINS - 1u);
 }
 
 // The rest are for a whole workgroup.

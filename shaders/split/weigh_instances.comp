@@ -21,8 +21,8 @@ float children_area(const CoppiceInstance instance, const CoppiceNode node)
 {
     float areas = 0.0;
     [[unroll]] for (uint slot = 0u; slot < COPPICE_WIDTH; slot++) {
-        const float weight = (node.leaf_slots_and_scales >> slot & 1u) != 0u ? LEAF_WEIGHT : 1.0;
-        areas += (occupied_slots(node) >> slot & 1u) != 0u ? weight * area(instanced_child_box(instance, node, slot)) : 0.0;
+        const float weight = ((node.leaf_slots_and_scales >> slot) & 1u) != 0u ? LEAF_WEIGHT : 1.0;
+        areas += ((occupied_slots(node) >> slot) & 1u) != 0u ? weight * area(instanced_child_box(instance, node, slot)) : 0.0;
     }
     return areas;
 }
@@ -58,7 +58,7 @@ float promise(const CoppiceInstance instance, const Box box)
         else
             areas += SECOND_SPREAD / SPREAD * LEAF_WEIGHT * area(instanced_child_box(instance, root, slot));
     }
-    return areas > 0.0 && areas < SECOND_SPREAD * area(box) ? SECOND_SPREAD - areas / area(box) : 0.0;
+    return (areas > 0.0 && areas < SECOND_SPREAD * area(box)) ? SECOND_SPREAD - areas / area(box) : 0.0;
 }
 
 // Returns the leaves that opening would add.
@@ -70,7 +70,7 @@ uint weigh(const CoppiceInstance instance, const uint entry, const Box box, cons
     // A root left whole among opened ones would be entered first by most rays, so it gets what room remains.
     const bool worth_it = children_area(instance, node) < SPREAD * area(box);
     bin = bin_of(worth_it ? area(box) / scene_area : 0.0, 2u);
-    return is_node(entry) && can_open(instance) && children > 1u && (worth_it || entry == 0u) ? children - 1u : 0u;
+    return (is_node(entry) && can_open(instance) && children > 1u && (worth_it || entry == 0u)) ? children - 1u : 0u;
 }
 
 void main()

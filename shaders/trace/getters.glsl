@@ -37,7 +37,7 @@ vec2 coppice_query_barycentrics(const uint q, const bool committed)
     const CoppiceHit hit = coppice_hit(q, committed);
     const vec3 stored = vec3(max(1.0 - hit.weights.x - hit.weights.y, 0.0), hit.weights);
     const uint turn = hit.bits >> COPPICE_HIT_TURN_SHIFT;
-    return turn == 0u ? stored.yz : turn == 1u ? stored.xy : stored.zx;
+    return turn == 0u ? stored.yz : (turn == 1u ? stored.xy : stored.zx);
 }
 
 CoppiceInstanceLeaf coppice_hit_instance_leaf(const uint q, const bool committed)

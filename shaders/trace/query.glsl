@@ -110,7 +110,7 @@ bool coppice_test_leaf(const uint q, const uint block, const uint bit, const Cop
     hit.weights = crossing.weights;
     hit.primitive = crossing.second ? leaf.second_primitive : leaf.first_primitive;
     hit.bits |= COPPICE_HIT_TRIANGLE | (front ? COPPICE_HIT_FRONT : 0u) | (crossing.second ? COPPICE_HIT_SECOND : 0u) |
-                coppice_turn(leaf.flags, crossing.second) << COPPICE_HIT_TURN_SHIFT;
+                (coppice_turn(leaf.flags, crossing.second) << COPPICE_HIT_TURN_SHIFT);
     if (opaque)
         coppice_commit(q, hit);
     else

@@ -37,12 +37,12 @@ float coppice_coupling(const CoppiceAimedRay ray)
 
 vec3 coppice_permute(const CoppiceAimedRay ray, const vec3 v)
 {
-    return (ray.bits & COPPICE_AIM_ALONG_Z) != 0u ? v : (ray.bits & COPPICE_AIM_ALONG_Y) != 0u ? v.zxy : v.yzx;
+    return (ray.bits & COPPICE_AIM_ALONG_Z) != 0u ? v : ((ray.bits & COPPICE_AIM_ALONG_Y) != 0u ? v.zxy : v.yzx);
 }
 
 vec3 coppice_unpermute(const CoppiceAimedRay ray, const vec3 v)
 {
-    return (ray.bits & COPPICE_AIM_ALONG_Z) != 0u ? v : (ray.bits & COPPICE_AIM_ALONG_Y) != 0u ? v.yzx : v.zxy;
+    return (ray.bits & COPPICE_AIM_ALONG_Z) != 0u ? v : ((ray.bits & COPPICE_AIM_ALONG_Y) != 0u ? v.yzx : v.zxy);
 }
 
 // Where a leaf keeps the axes that become x, y and z.
@@ -86,7 +86,7 @@ void coppice_aim(inout CoppiceAimedRay ray, const vec3 origin, const vec3 direct
 void coppice_shear(inout CoppiceAimedRay ray, const vec3 direction)
 {
     const vec3 size = abs(direction);
-    const uint along = size.x >= max(size.y, size.z) ? 0u : size.y >= size.z ? COPPICE_AIM_ALONG_Y : COPPICE_AIM_ALONG_Z;
+    const uint along = size.x >= max(size.y, size.z) ? 0u : (size.y >= size.z ? COPPICE_AIM_ALONG_Y : COPPICE_AIM_ALONG_Z);
     ray.bits = coppice_least_coupling(direction) | along | (ray.bits & COPPICE_AIM_REBRAIDED) | coppice_octant(ray);
     ray.shear = -coppice_permute(ray, direction).xy * coppice_permute(ray, ray.inverse).z;
 }

@@ -20,7 +20,7 @@ bool coppice_may_contain(const vec3 weights)
 // Whether the ray passes left of the edge, were it moved by (e, e * e) for a vanishing e.
 bool coppice_left_of(const vec2 a, const vec2 b, const float weight)
 {
-    return weight != 0.0 ? weight > 0.0 : a.y != b.y ? a.y > b.y : b.x > a.x;
+    return weight != 0.0 ? weight > 0.0 : (a.y != b.y ? a.y > b.y : b.x > a.x);
 }
 
 // Decides what rounding, overflow or a tie left open, and mends the weights.

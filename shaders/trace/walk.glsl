@@ -17,8 +17,8 @@ bool coppice_is_empty(const uvec2 group)
 uint coppice_by_distance(uint slots, const uint octant)
 {
     slots = (slots * 0x101u) >> (octant & 4u);
-    slots = (slots << (octant & 2u)) & 0xcc00ccu | (slots >> (octant & 2u)) & 0x330033u;
-    return (slots << (octant & 1u)) & 0xaa00aau | (slots >> (octant & 1u)) & 0x550055u;
+    slots = ((slots << (octant & 2u)) & 0xcc00ccu) | ((slots >> (octant & 2u)) & 0x330033u);
+    return ((slots << (octant & 1u)) & 0xaa00aau) | ((slots >> (octant & 1u)) & 0x550055u);
 }
 
 uint coppice_stack_entry(const uint q, const uint depth)
@@ -49,9 +49,9 @@ void coppice_descend(const uint q)
 
     const uint hits = coppice_test_node(node, QUERY.ray, QUERY.tmin, QUERY.committed.t);
     const uint ranks = node.node_slots_and_ranks & ~0xffu;
-    const uint slots = coppice_by_distance(hits & node.node_slots_and_ranks | (hits & node.leaf_slots_and_scales) << 16, coppice_octant(QUERY.ray));
-    QUERY.nodes = uvec2(node.first_node, ranks | slots & 0xffu);
-    QUERY.backlog = uvec2(node.first_leaf_block, ranks | slots >> 16);
+    const uint slots = coppice_by_distance((hits & node.node_slots_and_ranks) | ((hits & node.leaf_slots_and_scales) << 16), coppice_octant(QUERY.ray));
+    QUERY.nodes = uvec2(node.first_node, ranks | (slots & 0xffu));
+    QUERY.backlog = uvec2(node.first_leaf_block, ranks | (slots >> 16));
 }
 
 // Takes up the group that was last put aside. One that was only counted is found again from the cursor's
@@ -65,7 +65,7 @@ void coppice_ascend(const uint q)
         const CoppiceNode node = coppice_load_node(QUERY.structure, parent >> 3);
         const uint siblings = coppice_by_distance(node.node_slots_and_ranks & 0xffu, coppice_octant(QUERY.ray));
         const uint farther = (1u << ((parent & 7u) ^ coppice_octant(QUERY.ray))) - 1u;
-        QUERY.nodes = uvec2(node.first_node, node.node_slots_and_ranks & ~0xffu | siblings & farther);
+        QUERY.nodes = uvec2(node.first_node, (node.node_slots_and_ranks & ~0xffu) | (siblings & farther));
         STACK[entry].x = parent >> 3;
     }
 }
@@ -105,7 +105,7 @@ bool coppice_start_plain_tree(const uint q)
 void coppice_enter_instance(const uint q, const uint block, const CoppiceInstanceLeaf leaf)
 {
     const uint entry = leaf.flags_and_entry >> 4, progress = STACK[COPPICE_STALE].y;
-    if ((leaf.index_and_mask >> 24 & QUERY.mask) == 0u)
+    if (((leaf.index_and_mask >> 24) & QUERY.mask) == 0u)
         return;
     if ((entry | progress) != 0u && !coppice_is_entered_from_this_tree(q, leaf, progress))
         return;

@@ -81,7 +81,7 @@ void climb_nodes(const Share share)
         if (starts && (links.node_slots_and_ranks & 0xffu) != 0u)
             index = NONE;
 
-        const uint parent = index != NONE && index != 0u ? links.parent >> 3 : NONE;
+        const uint parent = (index != NONE && index != 0u) ? links.parent >> 3 : NONE;
         if (index != NONE) {
             const uint box = finish_node(index, links);
             if (parent != NONE)

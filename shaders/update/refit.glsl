@@ -89,10 +89,10 @@ void refit_node(const uint index)
     Box boxes[COPPICE_WIDTH];
     [[unroll]] for (uint slot = 0u; slot < COPPICE_WIDTH; slot++) {
         // An empty slot has rank 0, and loads a box only so that no load waits behind a branch.
-        const bool is_node = (node.node_slots_and_ranks >> slot & 1u) != 0u, is_leaf = (node.leaf_slots >> slot & 1u) != 0u;
-        const uint first = is_node ? tree.leaf_count + node.first_node : is_leaf ? node.first_leaf_block - tree.first_leaf_block : 0u;
+        const bool is_node = ((node.node_slots_and_ranks >> slot) & 1u) != 0u, is_leaf = ((node.leaf_slots >> slot) & 1u) != 0u;
+        const uint first = is_node ? tree.leaf_count + node.first_node : (is_leaf ? node.first_leaf_block - tree.first_leaf_block : 0u);
         const Bounds bounds = load_bounds(BOUNDS(first + coppice_rank(node.node_slots_and_ranks, slot)));
-        boxes[slot] = is_node || is_leaf ? to_box(bounds) : EMPTY_BOX;
+        boxes[slot] = (is_node || is_leaf) ? to_box(bounds) : EMPTY_BOX;
     }
     CoppiceNodeAt at = CoppiceNodeAt(coppice_node_address(build.destination, index));
     store_node_boxes(at, quantise(boxes), node.leaf_slots);
