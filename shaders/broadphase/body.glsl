@@ -1,4 +1,4 @@
-// The application's boxes, as the leaves keep them. They are compared as integers, so that the answer does
+// The application's AABBs, as the leaves keep them. They are compared as integers, so that the answer does
 // not depend on what a device makes of subnormal numbers or NaN.
 #ifndef BODY_GLSL
 #define BODY_GLSL
@@ -6,6 +6,7 @@
 #include "lib/kernel.glsl"
 #include "lib/node.glsl"
 
+// One of the application's AABBs, and its index.
 struct Body {
     ivec3 low;
     uint index;
@@ -13,20 +14,20 @@ struct Body {
 };
 
 // Integers that order as the floats do, with both zeros equal.
-ivec3 to_rank(const vec3 v)
+ivec3 to_ordered_int(const vec3 v)
 {
     const ivec3 bits = floatBitsToInt(v);
     return mix(bits, -(bits & 0x7fffffff), lessThan(bits, ivec3(0)));
 }
 
-Box box_of(const CoppiceLeaf leaf)
+Aabb aabb_of(const CoppiceLeaf leaf)
 {
-    return Box(coppice_vertex(leaf, 0u), coppice_vertex(leaf, 1u));
+    return Aabb(coppice_vertex(leaf, 0u), coppice_vertex(leaf, 1u));
 }
 
 Body body_of(const CoppiceLeaf leaf)
 {
-    return Body(to_rank(box_of(leaf).low), leaf.first_primitive, to_rank(box_of(leaf).high));
+    return Body(to_ordered_int(aabb_of(leaf).low), leaf.first_primitive, to_ordered_int(aabb_of(leaf).high));
 }
 
 // It is not inverted and holds no NaN.

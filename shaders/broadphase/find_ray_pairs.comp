@@ -1,5 +1,5 @@
-// Each ray walks the tree from the root. Nodes and leaves get the same slab test, in which rounding never
-// makes a larger box give a shorter interval, so a node hides no leaf that would pass.
+// Each ray traverses the BVH from the root. Nodes and leaves get the same slab test, in which rounding never
+// makes a larger AABB give a shorter interval, so a node hides no leaf that would pass.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 
@@ -8,17 +8,17 @@
 layout(buffer_reference, buffer_reference_align = 16) readonly buffer RayAt { vec4 origin_and_min, direction_and_max; };
 
 layout(push_constant) uniform Arguments {
-    uvec2 tree;
+    uvec2 bvh;
     CountAt count;
     uvec2 pairs;
     uint capacity;
-    uint share;
+    uint searches_per_group;
     uvec2 rays;
     uint ray_count;
 };
 
 uint ray_index;
-vec3 origin, slope;
+vec3 origin, inverse_direction;
 bvec3 parallel;
 float t_min, t_max;
 
@@ -36,64 +36,64 @@ vec3 reciprocal(const vec3 v)
     return uintBitsToFloat((bits & 0x80000000u) | ((252u << 23) - (bits & 0x7f800000u) + ((quotient + 1u) >> 1)));
 }
 
-// Returns whether the ray can meet anything.
+// Returns whether the ray can hit anything.
 bool load_ray(const uint index)
 {
     RayAt at = RayAt(coppice_element(rays, index, 32u));
-    const vec4 start = at.origin_and_min, way = at.direction_and_max;
-    const uvec3 exponent = (floatBitsToUint(way.xyz) >> 23) & 0xffu;
+    const vec4 start = at.origin_and_min, direction = at.direction_and_max;
+    const uvec3 exponent = (floatBitsToUint(direction.xyz) >> 23) & 0xffu;
     ray_index = index;
     origin = start.xyz;
     parallel = equal(exponent, uvec3(0u));
-    slope = reciprocal(mix(way.xyz, vec3(1.0), parallel));
+    inverse_direction = reciprocal(mix(direction.xyz, vec3(1.0), parallel));
     t_min = start.w;
-    t_max = way.w;
+    t_max = direction.w;
     return coppice_is_finite(origin) && all(lessThan(exponent, uvec3(253u))) && !coppice_is_nan(t_min) &&
            !coppice_is_nan(t_max);
 }
 
-bool meets(const Box box)
+bool ray_hits(const Aabb aabb)
 {
-    precise vec3 a = (box.low - origin) * slope, b = (box.high - origin) * slope;
+    precise vec3 a = (aabb.low - origin) * inverse_direction, b = (aabb.high - origin) * inverse_direction;
     const vec3 entry = mix(min(a, b), vec3(t_min), parallel), exit = mix(max(a, b), vec3(t_max), parallel);
-    const bool between = contains(box, mix(box.low, origin, parallel));
+    const bool between = contains(aabb, mix(aabb.low, origin, parallel));
     return between && max(coppice_max3(entry), t_min) <= min(coppice_min3(exit), t_max);
 }
 
-// A side that the builder may have cut off reaches for ever.
-uint slots_met(const CoppiceNode node)
+// A side that the builder may have clamped is taken to be infinite.
+uint hit_slots(const CoppiceNode node)
 {
     const vec3 scale = coppice_node_scale(node), slack = max(scale * QUANTISATION_SLACK, exp2(-125.0));
     const vec3 infinity = uintBitsToFloat(uvec3(0x7f800000u));
     CoppiceNode centred = node;
     centred.origin = vec3(0.0);
 
-    uint met = 0u;
+    uint hits = 0u;
     [[unroll]] for (uint slot = 0u; slot < COPPICE_WIDTH; slot++) {
-        const Box offsets = child_box(centred, slot);
+        const Aabb offsets = child_aabb(centred, slot);
         precise vec3 low = node.origin + (offsets.low - slack), high = node.origin + (offsets.high + slack);
-        met |= uint(meets(Box(mix(low, -infinity, lessThanEqual(low, vec3(-FARTHEST))),
-                              mix(high, infinity, greaterThanEqual(high, vec3(FARTHEST)))))) << slot;
+        hits |= uint(ray_hits(Aabb(mix(low, -infinity, lessThanEqual(low, vec3(-MAX_COORDINATE))),
+                              mix(high, infinity, greaterThanEqual(high, vec3(MAX_COORDINATE)))))) << slot;
     }
-    return met;
+    return hits;
 }
 
 bool test_leaf(const CoppiceLeaf leaf, out uvec2 pair)
 {
     pair = uvec2(ray_index, leaf.first_primitive);
-    return is_active(body_of(leaf)) && meets(box_of(leaf));
+    return is_active(body_of(leaf)) && ray_hits(aabb_of(leaf));
 }
 
-#include "broadphase/walk.glsl"
+#include "broadphase/traverse.glsl"
 
 void main()
 {
-    const uint begin = group_index() * share, end = min(begin + share, ray_count);
+    const uint begin = group_index() * searches_per_group, end = min(begin + searches_per_group, ray_count);
     for (uint first = begin + THREAD - LANE; first < end; first += GROUP_SIZE) {
         Visit start = from_root();
         if (!load_ray(min(first + LANE, end - 1u)) || first + LANE >= end)
             start.node = NONE;
-        walk(start);
+        traverse(start);
     }
-    finish_list(share);
+    finish_list(searches_per_group);
 }

@@ -5,13 +5,14 @@
 
 layout(buffer_reference, buffer_reference_align = 8) writeonly buffer PairAt { uvec2 pair; };
 
+// Untuned.
 const uint PAIRS_PER_LANE = 8u;
 shared uvec2 gathered[GROUP_SIZE * PAIRS_PER_LANE];
 uint gathered_count = 0u;
 
 #define GATHERED(i) gathered[gl_SubgroupID * SUBGROUP_SIZE * PAIRS_PER_LANE + (i)]
 
-// Past 2^32 pairs the places wrap round, and later pairs replace earlier ones.
+// Past 2^32 pairs the indices wrap round, and later pairs replace earlier ones.
 void flush_pairs()
 {
     uint first = 0u;
@@ -47,10 +48,10 @@ void append_pair(const bool found, const uvec2 pair)
 void finish_list(const uint at_least_two)
 {
     flush_pairs();
-    uint trips = 0u;
+    uint trip_count = 0u;
     [[dont_unroll]] for (uint rest = min(at_least_two, 3u); rest != 0u; rest >>= 1)
-        trips++;
-    if (trips < 2u)
+        trip_count++;
+    if (trip_count < 2u)
         atomicOr(count.high, 1u << 31);
 }
 

@@ -2,10 +2,10 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
 
-#include "broadphase/census.glsl"
+#include "broadphase/scratch.glsl"
 #include "broadphase/search.glsl"
 
-layout(push_constant) uniform Arguments { Census scratch; CountAt count; };
+layout(push_constant) uniform Arguments { SizeHistogram scratch; CountAt count; };
 
 void main()
 {

@@ -1,31 +1,36 @@
-// H-PLOC (Benthin, Meister, Barczak, Mehalwal, Tsakok and Kensler 2024). Threads climb the radix tree.
+// H-PLOC (Benthin, Meister, Barczak, Mehalwal, Tsakok and Kensler 2024). Threads go up the radix tree from its leaves.
 // Whenever a range outgrows half a subgroup, the subgroup merges its clusters, nearest neighbours first, until
 // they fit again.
 #ifndef CLUSTER_GLSL
 #define CLUSTER_GLSL
 
-#include "build/branch.glsl"
+#include "build/binary_node.glsl"
 #include "build/radix_tree.glsl"
 
 #define KEPT_CLUSTERS (SUBGROUP_SIZE / 2u)
+// How many clusters on each side are candidates for the nearest neighbour. Untuned.
 #define SEARCH_RADIUS (SUBGROUP_SIZE > 8u ? 8u : SUBGROUP_SIZE - 1u)
 
 Cluster shuffle(const Cluster cluster, const uint lane)
 {
-    return Cluster(subgroupShuffle(cluster.name, lane), subgroupShuffle(cluster.token, lane),
-                   Box(subgroupShuffle(cluster.box.low, lane), subgroupShuffle(cluster.box.high, lane)),
-                   Plan(subgroupShuffle(cluster.plan.savings, lane), subgroupShuffle(cluster.plan.splits, lane)));
+    return Cluster(
+        subgroupShuffle(cluster.node_id, lane), subgroupShuffle(cluster.free_index, lane),
+        Aabb(subgroupShuffle(cluster.aabb.low, lane), subgroupShuffle(cluster.aabb.high, lane)),
+        CollapsePlan(subgroupShuffle(cluster.plan.savings, lane), subgroupShuffle(cluster.plan.splits, lane)));
 }
 
-// The lane with which this one makes the smallest box. Both lanes of a pair rate it alike, ties included,
+// The lane with which this one makes the smallest AABB. Both lanes of a pair rate it alike, ties included,
 // so some pair always chooses each other.
-uint nearest_neighbour(const Box box, const uint count)
+uint nearest_neighbour(const Aabb aabb, const uint count)
 {
     uint best = NONE;
     [[unroll]] for (uint gap = 1u; gap <= SEARCH_RADIUS; gap++) {
         const uint above = (LANE + gap) & (SUBGROUP_SIZE - 1u), below = (LANE - gap) & (SUBGROUP_SIZE - 1u);
-        const Box other = Box(subgroupShuffle(box.low, above), subgroupShuffle(box.high, above));
-        const uint cost = ((floatBitsToUint(area(unite(box, other))) << 1) & ~0x7fu) | (gap << 2) | ((LANE & 1u) << 1);
+        const Aabb other = Aabb(subgroupShuffle(aabb.low, above), subgroupShuffle(aabb.high, above));
+        // The area's high bits; then the gap and the lower lane's parity, which break ties; then a bit for the
+        // direction.
+        const uint cost =
+            ((floatBitsToUint(half_area(aabb_union(aabb, other))) << 1) & ~0x7fu) | (gap << 2) | ((LANE & 1u) << 1);
         const uint rating = LANE + gap < count ? cost : NONE;
         best = min(best, min(rating | 1u, subgroupShuffle(rating, below)));
     }
@@ -38,10 +43,10 @@ uint pack_lanes(const uint word, const bool marked, out uint count)
 {
     const uvec4 lanes = subgroupBallot(marked);
     count = subgroupBallotBitCount(lanes);
-    const uint through = subgroupBallotInclusiveBitCount(lanes), wanted = min(LANE, count - 1u);
+    const uint prefix_sum = subgroupBallotInclusiveBitCount(lanes), wanted = min(LANE, count - 1u);
     uint lane = 0u;
     [[unroll]] for (uint step = SUBGROUP_SIZE / 2u; step > 0u; step /= 2u)
-        lane += subgroupShuffle(through, lane + step - 1u) <= wanted ? step : 0u;
+        lane += subgroupShuffle(prefix_sum, lane + step - 1u) <= wanted ? step : 0u;
     return subgroupShuffle(word, lane);
 }
 
@@ -59,16 +64,17 @@ Cluster load_clusters(const uint begin, const uint split, const uint end, out ui
     return load_cluster(entry);
 }
 
-// Nearest neighbours leave the largest leaves to the last, in branches that overlap all the others. Opened
-// instances have many such leaves, so near the root their tree follows the cuts of the keys instead.
-const uint FIRST_CUTS = 0xff000000u;
+// Nearest neighbours leave the largest leaves to the last, in nodes that overlap all the others. Opened
+// instances have many such leaves, so near the root their TLAS is split by these bits of the keys instead. How many
+// bits is untuned.
+const uint TOP_DOWN_KEY_BITS = 0xff000000u;
 
-uint clusters_to_keep(const Climb climb, const uint leaf_count)
+uint clusters_to_keep(const RadixCursor cursor, const uint leaf_count)
 {
-    uint kept = (climb.climbing && !at_root(climb, leaf_count)) ? KEPT_CLUSTERS : 1u;
-    if (kept > 1u && build.role == ROLE_OPENED) {
-        const uint cut = joins_upwards(climb.range, leaf_count, true) ? climb.range.end : climb.range.begin;
-        kept = (key_distance(cut, true).y & FIRST_CUTS) != 0u ? 1u : kept;
+    uint kept = (cursor.is_active && !at_root(cursor, leaf_count)) ? KEPT_CLUSTERS : 1u;
+    if (kept > 1u && build.role == ROLE_REBRAIDED) {
+        const uint cut = joins_right(cursor.range, leaf_count, true) ? cursor.range.end : cursor.range.begin;
+        kept = (key_distance(cut, true).y & TOP_DOWN_KEY_BITS) != 0u ? 1u : kept;
     }
     return kept;
 }
@@ -79,30 +85,31 @@ void merge_range(const uint begin, const uint split, const uint end, const uint 
     uint count;
     Cluster cluster = load_clusters(begin, split, end, count);
     while (count > kept) {
-        const uint nearest = nearest_neighbour(cluster.box, count);
+        const uint nearest = nearest_neighbour(cluster.aabb, count);
         const bool mutual = subgroupShuffle(nearest, nearest) == LANE;
-        const uint lanes = pack_lanes(LANE | ((mutual ? nearest : LANE) << 8), LANE < count && !(mutual && nearest < LANE), count);
+        const uint lanes =
+            pack_lanes(LANE | ((mutual ? nearest : LANE) << 8), LANE < count && !(mutual && nearest < LANE), count);
         const Cluster second = shuffle(cluster, lanes >> 8);
         cluster = shuffle(cluster, lanes & 0xffu);
-        if (LANE < count && second.name != cluster.name)
+        if (LANE < count && second.node_id != cluster.node_id)
             cluster = merge(cluster, second);
     }
 
     if (is_root && LANE == 0u)
         mark_root(cluster);
     else if (!is_root && LANE < KEPT_CLUSTERS)
-        CLUSTER(begin + LANE) = uvec2(LANE < count ? cluster.name : NONE, cluster.token);
+        CLUSTER(begin + LANE) = uvec2(LANE < count ? cluster.node_id : NONE, cluster.free_index);
 }
 
 void cluster_leaves(const Span positions, const uint leaf_count)
 {
-    Climb climb = start_climb(positions, leaf_count);
-    while (climb_on(climb, KEPT_CLUSTERS, leaf_count, true)) {
-        const uint kept = clusters_to_keep(climb, leaf_count);
-        bool waiting = climb.climbing;
+    RadixCursor cursor = init_cursor(positions, leaf_count);
+    while (advance_cursor(cursor, KEPT_CLUSTERS, leaf_count, true)) {
+        const uint kept = clusters_to_keep(cursor, leaf_count);
+        bool waiting = cursor.is_active;
         do {
             const uint lane = subgroupBallotFindLSB(subgroupBallot(waiting));
-            const uvec4 task = subgroupShuffle(uvec4(climb.range.begin, climb.split, climb.range.end, kept), lane);
+            const uvec4 task = subgroupShuffle(uvec4(cursor.range.begin, cursor.split, cursor.range.end, kept), lane);
             merge_range(task.x, task.y, task.z, task.w, task.z - task.x == leaf_count);
             waiting = waiting && LANE != lane;
         } while (subgroupAny(waiting));

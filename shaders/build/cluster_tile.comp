@@ -16,9 +16,9 @@ void main()
     select_build(builds, gl_WorkGroupID.y);
     const uint leaf_count = TOTALS.leaf_count;
     sort_small(leaf_count);
-    finish_step();
+    workgroup_barrier();
     leaf_bits = SMALL_LEAF_BITS;
     cluster_leaves(Span(0u, leaf_count), leaf_count);
-    finish_step();
-    collapse_branches(Span(0u, max(leaf_count, 1u)), leaf_count);
+    workgroup_barrier();
+    collapse_nodes(Span(0u, max(leaf_count, 1u)), leaf_count);
 }

@@ -12,5 +12,5 @@ void main()
 {
     select_build(builds, gl_WorkGroupID.y);
     const uint leaf_count = TOTALS.leaf_count;
-    collapse_branches(tile_of(max(leaf_count, 1u)), leaf_count);
+    collapse_nodes(tile_of(max(leaf_count, 1u)), leaf_count);
 }

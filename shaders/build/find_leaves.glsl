@@ -1,16 +1,17 @@
-// Lists the leaves of a tile of primitives with their boxes, and bounds them. Inactive primitives are dropped, and so
+// Lists the leaves of a tile of primitives with their AABBs, and bounds them. Inactive primitives are dropped, and so
 // are hidden instances that no update can show. Consecutive triangles with an edge in common become one leaf.
 #ifndef FIND_LEAVES_GLSL
 #define FIND_LEAVES_GLSL
 
 #include "build/leaf.glsl"
 #include "build/scratch.glsl"
-#include "hidden/survey.glsl"
+#include "hidden/instance_bounds.glsl"
 
-shared uvec4 found_lows[TILE], found_highs[TILE];
-shared uint found_count, found_first, found_bounds[8]; // Six would share the type of a buffer's array; see split/tally.glsl.
+shared uvec4 tile_lows[TILE], tile_highs[TILE];
+// Six would share the type of a buffer's array; see split/priority_histogram.glsl.
+shared uint tile_leaf_count, tile_first_leaf, tile_bounds[8];
 
-// Equal positions can part in an update; equal indices cannot.
+// Equal positions can move apart in an update; equal indices cannot.
 bool same_vertex(const Triangle a, const uint i, const Triangle b, const uint j)
 {
     if ((build.flags & BUILD_ALLOW_UPDATE) != 0u)
@@ -31,115 +32,118 @@ uint find_pairing(const Triangle a, const Triangle b)
     return (a.is_active && b.is_active) ? pairing : 0u;
 }
 
-struct Found {
+struct LeafCandidate {
     bool is_leaf;
-    Source source;
-    Box box;
-    Box pair_box;
+    LeafSource source;
+    Aabb aabb;
+    Aabb pair_aabb;
 };
 
 // By a whole subgroup.
-Found examine(const uint primitive, const bool may_pair)
+LeafCandidate load_candidate(const uint primitive, const bool may_pair)
 {
     const uint index = find_geometry(primitive);
     const GeometryRecord geometry = GEOMETRY(index);
-    Found found = Found(true, Source(index, primitive - geometry.first_primitive, 0u), EMPTY_BOX, EMPTY_BOX);
+    LeafCandidate candidate =
+        LeafCandidate(true, LeafSource(index, primitive - geometry.first_primitive, 0u), EMPTY_AABB, EMPTY_AABB);
     if (build.geometry_type == COPPICE_INSTANCES) {
-        const CoppiceInstance instance = load_instance(geometry, found.source.primitive);
-        const bool visible = place_instance(instance, found.box);
-        const bool kept_hidden = !visible && instance.structure != uvec2(0u) && build.survey_parts != 0u;
-        found.is_leaf = visible || kept_hidden;
+        const CoppiceInstance instance = load_instance(geometry, candidate.source.primitive);
+        const bool visible = classify_instance(instance, candidate.aabb);
+        const bool kept_hidden = !visible && instance.structure != uvec2(0u) && build.instance_bounds_parts != 0u;
+        candidate.is_leaf = visible || kept_hidden;
         if (subgroupAny(kept_hidden)) {
-            const Box apart = set_apart(found.box);
-            found.box = kept_hidden ? apart : found.box;
+            const Aabb relocated = relocate_hidden_aabb(candidate.aabb);
+            candidate.aabb = kept_hidden ? relocated : candidate.aabb;
             ANY_HIDDEN = 1u;
         }
     } else if (build.geometry_type == COPPICE_BOXES) {
-        const Box box = load_input_box(geometry, found.source.primitive);
-        found.is_leaf = !coppice_is_nan(box.low.x);
-        found.box = tame(box);
+        const Aabb aabb = load_input_aabb(geometry, candidate.source.primitive);
+        candidate.is_leaf = !coppice_is_nan(aabb.low.x);
+        candidate.aabb = sanitize_aabb(aabb);
     } else {
-        const bool has_next = may_pair && found.source.primitive + 1u < geometry.primitive_count;
+        const bool has_next = may_pair && candidate.source.primitive + 1u < geometry.primitive_count;
         uvec3 indices, next_indices;
-        load_index_pair(geometry, found.source.primitive, has_next, indices, next_indices);
+        load_index_pair(geometry, candidate.source.primitive, has_next, indices, next_indices);
         Triangle own, next = Triangle(uvec3(0u), mat3(0.0), false);
-        [[unroll]] for (uint i = 0u; i < trips(2u); i++) {
+        [[unroll]] for (uint i = 0u; i < trip_count(2u); i++) {
             own = next;
             next = load_triangle(geometry, i == 0u ? indices : next_indices);
         }
-        found.is_leaf = own.is_active;
-        found.box = triangle_box(own.corners);
-        found.pair_box = unite(found.box, triangle_box(next.corners));
-        found.source.pairing = has_next ? find_pairing(own, next) : 0u;
+        candidate.is_leaf = own.is_active;
+        candidate.aabb = triangle_aabb(own.corners);
+        candidate.pair_aabb = aabb_union(candidate.aabb, triangle_aabb(next.corners));
+        candidate.source.pairing = has_next ? find_pairing(own, next) : 0u;
     }
-    return found;
+    return candidate;
 }
 
 // In a run of triangles that could each pair with the next, every other one does. `carried` says whether
-// the first lane's triangle was taken by the trip before.
-void settle_pairs(inout Found found, inout bool carried)
+// the first lane's triangle was taken by the iteration before.
+void resolve_pairs(inout LeafCandidate candidate, inout bool carried)
 {
-    const uvec4 loners = subgroupBallot(found.source.pairing == 0u) & gl_SubgroupLtMask;
-    const uint run_start = loners != uvec4(0u) ? subgroupBallotFindMSB(loners) + 1u : uint(carried);
+    const uvec4 unpaired = subgroupBallot(candidate.source.pairing == 0u) & gl_SubgroupLtMask;
+    const uint run_start = unpaired != uvec4(0u) ? subgroupBallotFindMSB(unpaired) + 1u : uint(carried);
     const bool taken = ((LANE ^ run_start) & 1u) != 0u;
-    found.is_leaf = found.is_leaf && !taken;
-    if (found.source.pairing != 0u)
-        found.box = found.pair_box;
-    carried = subgroupAny(LANE == SUBGROUP_SIZE - 1u && !taken && found.source.pairing != 0u);
+    candidate.is_leaf = candidate.is_leaf && !taken;
+    if (candidate.source.pairing != 0u)
+        candidate.aabb = candidate.pair_aabb;
+    carried = subgroupAny(LANE == SUBGROUP_SIZE - 1u && !taken && candidate.source.pairing != 0u);
 }
 
 // By a whole workgroup.
 void find_leaves(const Span tile)
 {
     if (THREAD == 0u) {
-        found_count = 0u;
+        tile_leaf_count = 0u;
         [[unroll]] for (uint i = 0u; i < 6u; i++)
-            found_bounds[i] = i < 3u ? ~0u : 0u;
+            tile_bounds[i] = i < 3u ? ~0u : 0u;
     }
     barrier();
 
-    const uint share = TILE / SUBGROUP_COUNT, begin = tile.begin + gl_SubgroupID * share, end = min(begin + share, tile.end);
-    Box whole = EMPTY_BOX;
+    const uint per_subgroup = TILE / SUBGROUP_COUNT;
+    const uint begin = tile.begin + gl_SubgroupID * per_subgroup;
+    const uint end = min(begin + per_subgroup, tile.end);
+    Aabb whole = EMPTY_AABB;
     bool carried = false;
     for (uint first = begin; first < end; first += SUBGROUP_SIZE) {
         const uint primitive = first + LANE;
-        Found found = examine(min(primitive, end - 1u), primitive + 1u < end);
-        settle_pairs(found, carried);
+        LeafCandidate candidate = load_candidate(min(primitive, end - 1u), primitive + 1u < end);
+        resolve_pairs(candidate, carried);
 
-        const bool keep = found.is_leaf && primitive < end;
+        const bool keep = candidate.is_leaf && primitive < end;
         const uvec4 kept = subgroupBallot(keep);
-        uint place = 0u;
+        uint index = 0u;
         if (LANE == 0u)
-            place = atomicAdd(found_count, subgroupBallotBitCount(kept));
-        place = subgroupBroadcastFirst(place) + subgroupBallotExclusiveBitCount(kept);
+            index = atomicAdd(tile_leaf_count, subgroupBallotBitCount(kept));
+        index = subgroupBroadcastFirst(index) + subgroupBallotExclusiveBitCount(kept);
         if (keep) {
-            const uvec2 source = pack_source(found.source);
-            found_lows[place] = uvec4(floatBitsToUint(found.box.low), source.x);
-            found_highs[place] = uvec4(floatBitsToUint(found.box.high), source.y);
-            whole = unite(whole, found.box);
+            const uvec2 source = pack_source(candidate.source);
+            tile_lows[index] = uvec4(floatBitsToUint(candidate.aabb.low), source.x);
+            tile_highs[index] = uvec4(floatBitsToUint(candidate.aabb.high), source.y);
+            whole = aabb_union(whole, candidate.aabb);
         }
     }
     const uvec3 low = subgroupMin(to_ordered(whole.low)), high = subgroupMax(to_ordered(whole.high));
     if (LANE < 3u) {
-        atomicMin(found_bounds[LANE], low[LANE]);
-        atomicMax(found_bounds[LANE + 3u], high[LANE]);
+        atomicMin(tile_bounds[LANE], low[LANE]);
+        atomicMax(tile_bounds[LANE + 3u], high[LANE]);
     }
     barrier();
 
     // By the thread that may just have reset them.
     if (THREAD == 0u) {
-        [[unroll]] for (uint i = 0u; i < trips(3u); i++) {
-            atomicMin(TOTALS.bounds[i], found_bounds[i]);
-            atomicMax(TOTALS.bounds[i + 3u], found_bounds[i + 3u]);
+        [[unroll]] for (uint i = 0u; i < trip_count(3u); i++) {
+            atomicMin(TOTALS.bounds[i], tile_bounds[i]);
+            atomicMax(TOTALS.bounds[i + 3u], tile_bounds[i + 3u]);
         }
-        found_first = atomicAdd(TOTALS.leaf_count, found_count);
+        tile_first_leaf = atomicAdd(TOTALS.leaf_count, tile_leaf_count);
     }
     barrier();
 
-    [[dont_unroll]] for (uint i = THREAD; i < found_count; i += GROUP_SIZE) {
-        BoxAt at = BOX(found_first + i);
-        at.low = found_lows[i];
-        at.high = found_highs[i];
+    [[dont_unroll]] for (uint i = THREAD; i < tile_leaf_count; i += GROUP_SIZE) {
+        AabbAt at = AABB(tile_first_leaf + i);
+        at.low = tile_lows[i];
+        at.high = tile_highs[i];
     }
 }
 

@@ -4,7 +4,7 @@
 
 #define PREFERRED_GROUP_SIZE 64
 #include "build/find_regions.glsl"
-#include "build/place.glsl"
+#include "build/destination.glsl"
 
 layout(push_constant) uniform Arguments {
     uvec2 builds;
@@ -15,5 +15,5 @@ void main()
     select_build(builds, gl_WorkGroupID.y);
     find_regions();
     if (THREAD == 0u)
-        empty_unopened_tree();
+        drop_unopened_tlas();
 }

@@ -1,41 +1,43 @@
 // Chooses the grids that Morton keys are made on. The first spans the scene. Wherever a sample of the
-// leaves shows a crowd in a tiny part of a grid, as when one far triangle stretches the scene, the crowd
+// leaves shows many in a tiny part of a grid, as when one far triangle stretches the scene, that dense region
 // gets a grid of its own.
 #ifndef FIND_REGIONS_GLSL
 #define FIND_REGIONS_GLSL
 
 #include "build/scratch.glsl"
 
+// A region is dense if MIN_DENSE_SAMPLES samples lie within DENSE_RADIUS of one, as a fraction of their grid. All three
+// are untuned.
 const uint SAMPLES = 64u;
-const uint CROWD = 6u;                  // so many samples
-const float CROWD_REACH = 1.0 / 256.0; // within this share of their grid
+const uint MIN_DENSE_SAMPLES = 6u;
+const float DENSE_RADIUS = 1.0 / 256.0;
 
-shared vec4 samples[SAMPLES]; // a centre, and the reach in its grid
-shared uint founders[MAX_REGIONS];
+shared vec4 samples[SAMPLES]; // a centre, and DENSE_RADIUS times the size of its grid
+shared uint seeds[MAX_REGIONS];
 
 bool are_close(const vec4 a, const vec4 b)
 {
     return a.w == b.w && coppice_max3(abs(a.xyz - b.xyz)) < a.w;
 }
 
-float reach_in(const Box region)
+float dense_radius_in(const Aabb region)
 {
-    return coppice_max3(region.high - region.low) * CROWD_REACH;
+    return coppice_max3(region.high - region.low) * DENSE_RADIUS;
 }
 
-Box crowd_around(const vec4 founder)
+Aabb region_around(const vec4 seed)
 {
-    Box crowd = EMPTY_BOX;
+    Aabb region = EMPTY_AABB;
     for (uint i = 0u; i < SAMPLES; i++) {
-        if (are_close(founder, samples[i]))
-            crowd = unite(crowd, Box(samples[i].xyz, samples[i].xyz));
+        if (are_close(seed, samples[i]))
+            region = aabb_union(region, Aabb(samples[i].xyz, samples[i].xyz));
     }
-    const float unsampled = 0.5 * coppice_max3(crowd.high - crowd.low);
-    return Box(crowd.low - unsampled, crowd.high + unsampled);
+    const float padding = 0.5 * coppice_max3(region.high - region.low);
+    return Aabb(region.low - padding, region.high + padding);
 }
 
 // Member by member: for a whole struct, glslang 12 writes an invalid alignment.
-void store_region(const uint index, const Box region)
+void store_region(const uint index, const Aabb region)
 {
     TOTALS.regions[index].low = region.low;
     TOTALS.regions[index].high = region.high;
@@ -45,12 +47,12 @@ void store_region(const uint index, const Box region)
 void find_regions()
 {
     Totals totals = TOTALS;
-    const Box scene = scene_box();
+    const Aabb scene = scene_aabb();
     const uint leaf_count = totals.leaf_count, sample_count = leaf_count >= SAMPLES ? SAMPLES : 0u;
     [[dont_unroll]] for (uint i = THREAD; i < sample_count; i += GROUP_SIZE)
-        samples[i] = vec4(centre(load_box(sampled_leaf(i, SAMPLES, leaf_count))), reach_in(scene));
+        samples[i] = vec4(centre(load_aabb(sampled_leaf(i, SAMPLES, leaf_count))), dense_radius_in(scene));
     [[dont_unroll]] for (uint i = THREAD; i < MAX_REGIONS; i += GROUP_SIZE)
-        founders[i] = NONE;
+        seeds[i] = NONE;
 
     uint count = 1u;
     [[dont_unroll]] for (; count < MAX_REGIONS; count++) {
@@ -60,18 +62,18 @@ void find_regions()
             uint neighbours = 0u;
             for (uint j = 0u; j < SAMPLES; j++)
                 neighbours += uint(are_close(own, samples[j]));
-            if (neighbours >= CROWD)
-                atomicMin(founders[count], i);
+            if (neighbours >= MIN_DENSE_SAMPLES)
+                atomicMin(seeds[count], i);
         }
         barrier();
-        if (founders[count] == NONE)
+        if (seeds[count] == NONE)
             break;
 
-        const Box region = crowd_around(samples[founders[count]]);
+        const Aabb region = region_around(samples[seeds[count]]);
         barrier();
         [[dont_unroll]] for (uint i = THREAD; i < SAMPLES; i += GROUP_SIZE) {
             if (contains(region, samples[i].xyz))
-                samples[i].w = reach_in(region);
+                samples[i].w = dense_radius_in(region);
         }
         if (THREAD == 0u)
             store_region(count, region);

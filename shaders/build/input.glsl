@@ -1,9 +1,9 @@
-// Reading the application's triangles, boxes and instances.
+// Reading the application's triangles, AABBs and instances.
 #ifndef INPUT_GLSL
 #define INPUT_GLSL
 
 #include "build/record.glsl"
-#include "lib/box.glsl"
+#include "lib/aabb.glsl"
 #include "lib/structure.glsl"
 
 layout(buffer_reference, buffer_reference_align = 4) readonly buffer InputWords { uint words[3]; };
@@ -62,16 +62,17 @@ uvec3 load_indices(const GeometryRecord geometry, const uint primitive)
 }
 
 // Those of a primitive, and of the next if `both`.
-void load_index_pair(const GeometryRecord geometry, const uint primitive, const bool both, out uvec3 own, out uvec3 next)
+void load_index_pair(const GeometryRecord geometry, const uint primitive, const bool both, out uvec3 own,
+                     out uvec3 next)
 {
     next = uvec3(0u);
-    [[unroll]] for (uint i = 0u; i < trips(2u); i++) {
+    [[unroll]] for (uint i = 0u; i < trip_count(2u); i++) {
         own = next;
         next = load_indices(geometry, primitive + (both ? i : 0u));
     }
 }
 
-// Moving values along spares a loop an array with a variable index.
+// Shifting lets a loop fill the columns without a variable index.
 mat4x3 shift_in(const mat4x3 vertices, const vec3 last)
 {
     return mat4x3(vertices[1], vertices[2], vertices[3], last);
@@ -80,11 +81,12 @@ mat4x3 shift_in(const mat4x3 vertices, const vec3 last)
 // As the application stored them, in the last `count` columns.
 mat4x3 load_vertices(const GeometryRecord geometry, uvec4 indices, const uint count)
 {
-    const uvec2 first = coppice_add(geometry.data, uvec2(geometry.index_size == 0u ? geometry.primitive_offset : 0u, 0u));
+    const uvec2 first =
+        coppice_add(geometry.data, uvec2(geometry.index_size == 0u ? geometry.primitive_offset : 0u, 0u));
     const bool has_z = (geometry.vertex_format & VERTEX_HAS_Z) != 0u;
     mat4x3 vertices = mat4x3(0.0);
     if ((geometry.vertex_format >> VERTEX_BITS_SHIFT) == 32u) {
-        [[unroll]] for (uint i = 0u; i < trips(count); i++) {
+        [[unroll]] for (uint i = 0u; i < trip_count(count); i++) {
             const uvec2 address = coppice_element(first, geometry.first_vertex + indices.x, geometry.stride);
             InputWords at = InputWords(address);
             const uint z = InputWords(coppice_add(address, uvec2(has_z ? 8u : 0u, 0u))).words[0];
@@ -106,14 +108,14 @@ mat4x3 transformed(const GeometryRecord geometry, mat4x3 vertices)
     if (geometry.transform != uvec2(0u)) {
         InputRows at = InputRows(coppice_add(geometry.transform, uvec2(geometry.transform_offset, 0u)));
         const mat3x4 axes = transpose(vertices);
-        mat3x4 moved = mat3x4(0.0);
-        [[unroll]] for (uint i = 0u; i < trips(3u); i++) {
+        mat3x4 result = mat3x4(0.0);
+        [[unroll]] for (uint i = 0u; i < trip_count(3u); i++) {
             // A shared vertex must come out the same for every triangle.
             const vec4 row = at.rows[i];
             precise vec4 axis = row.x * axes[0] + row.y * axes[1] + row.z * axes[2] + row.w;
-            moved = mat3x4(moved[1], moved[2], axis);
+            result = mat3x4(result[1], result[2], axis);
         }
-        vertices = transpose(moved);
+        vertices = transpose(result);
     }
     return vertices;
 }
@@ -126,20 +128,23 @@ struct Triangle {
 
 Triangle load_triangle(const GeometryRecord geometry, const uvec3 indices)
 {
-    const mat4x3 vertices = load_vertices(geometry, indices.xyzz, 3u), moved = transformed(geometry, vertices);
-    const bool is_active = !coppice_is_nan(vertices[1].x) && !coppice_is_nan(vertices[2].x) && !coppice_is_nan(vertices[3].x);
-    return Triangle(indices, mat3(moved[1], moved[2], moved[3]), is_active);
+    const mat4x3 vertices = load_vertices(geometry, indices.xyzz, 3u), result = transformed(geometry, vertices);
+    const bool is_active =
+        !coppice_is_nan(vertices[1].x) && !coppice_is_nan(vertices[2].x) && !coppice_is_nan(vertices[3].x);
+    return Triangle(indices, mat3(result[1], result[2], result[3]), is_active);
 }
 
 uvec2 element_address(const GeometryRecord geometry, const uint primitive)
 {
-    return coppice_element(coppice_add(geometry.data, uvec2(geometry.primitive_offset, 0u)), primitive, geometry.stride);
+    return coppice_element(coppice_add(geometry.data, uvec2(geometry.primitive_offset, 0u)), primitive,
+                           geometry.stride);
 }
 
-Box load_input_box(const GeometryRecord geometry, const uint primitive)
+Aabb load_input_aabb(const GeometryRecord geometry, const uint primitive)
 {
     const uvec2 address = element_address(geometry, primitive);
-    return Box(uintBitsToFloat(load_words(address)), uintBitsToFloat(load_words(coppice_add(address, uvec2(12u, 0u)))));
+    return Aabb(uintBitsToFloat(load_words(address)),
+                uintBitsToFloat(load_words(coppice_add(address, uvec2(12u, 0u)))));
 }
 
 // The stride tells instances from pointers to them.

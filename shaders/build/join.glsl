@@ -1,10 +1,10 @@
-// Two builders that take the radix tree as it is. Over the keys it is the linear BVH (Karras 2012). Over the
+// Two builders that take the radix tree as it is. Over the keys it is the linear BVH (LBVH; Karras 2012). Over the
 // sorted positions alone it is the ostensibly-implicit tree (Chitalu, Dubach and Komura 2020): a perfect tree
 // less its empty right side, whose shape follows from the count and whose depth is logarithmic.
 #ifndef JOIN_GLSL
 #define JOIN_GLSL
 
-#include "build/branch.glsl"
+#include "build/binary_node.glsl"
 #include "build/radix_tree.glsl"
 
 // A subtree waits for its sibling in CLUSTER, at the first position of its range.
@@ -15,13 +15,14 @@ Cluster load_side(const uint begin, const uint end)
 
 void join_leaves(const Span positions, const uint leaf_count, const bool by_keys)
 {
-    Climb climb = start_climb(positions, leaf_count);
-    while (climb_on(climb, 1u, leaf_count, by_keys)) {
-        if (climb.climbing) {
-            const Cluster both = merge(load_side(climb.range.begin, climb.split), load_side(climb.split, climb.range.end));
-            CLUSTER(climb.range.begin) = uvec2(both.name, both.token);
-            if (at_root(climb, leaf_count))
-                mark_root(both);
+    RadixCursor cursor = init_cursor(positions, leaf_count);
+    while (advance_cursor(cursor, 1u, leaf_count, by_keys)) {
+        if (cursor.is_active) {
+            const Cluster merged =
+                merge(load_side(cursor.range.begin, cursor.split), load_side(cursor.split, cursor.range.end));
+            CLUSTER(cursor.range.begin) = uvec2(merged.node_id, merged.free_index);
+            if (at_root(cursor, leaf_count))
+                mark_root(merged);
         }
         memoryBarrierBuffer();
     }

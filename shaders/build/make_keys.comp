@@ -20,10 +20,10 @@ void main()
     const Span span = own_partition();
     clear_histogram();
     for (uint leaf = span.begin + THREAD; leaf < span.end; leaf += GROUP_SIZE) {
-        uvec2 key = morton_key(centre(load_box(leaf)), 5u);
+        uvec2 key = morton_key(centre(load_aabb(leaf)), 5u);
         key.x = (key.x & ~leaf_bits_for(passes)) | leaf;
         PASS_KEY(passes, leaf) = key;
-        MEETING(leaf) = NONE;
+        SIBLING_END(leaf) = NONE;
         atomicAdd(histogram[digit_of(key, passes)], 1u);
     }
     publish_histogram(passes);

@@ -27,7 +27,7 @@ uvec2 morton_key(const vec3 centre, const uint digits)
     for (uint i = 1u; i < region_count; i++)
         region = contains(TOTALS.regions[i], centre) ? i : region;
 
-    const Box grid = TOTALS.regions[region];
+    const Aabb grid = TOTALS.regions[region];
     vec3 point = max(centre - grid.low, 0.0), size = grid.high - grid.low;
     uvec2 key = uvec2(0u);
     [[dont_unroll]] for (uint i = 0u; i < digits; i++)

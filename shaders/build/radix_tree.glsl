@@ -1,5 +1,5 @@
-// Climbing the radix tree over the sorted keys without building it first (Apetrei 2014): a range of keys joins
-// whichever neighbour is nearer, and of the two that reach a split the later goes on.
+// Going bottom-up through the radix tree over the sorted keys, without building it first (Apetrei 2014): a range of
+// keys joins whichever neighbour is nearer, and of the two that reach a split the later goes on.
 #ifndef RADIX_TREE_GLSL
 #define RADIX_TREE_GLSL
 
@@ -8,7 +8,7 @@
 // The bits of a key's x that hold its leaf. Set this first.
 uint leaf_bits;
 
-// The name and token of the leaf at a sorted position.
+// The node id and free index of the leaf at a sorted position.
 uvec2 leaf_entry(const uint position)
 {
     return uvec2(KEY(position).x & leaf_bits, position);
@@ -21,7 +21,7 @@ uvec2 key_distance(const uint position, const bool by_keys)
     return uvec2((difference.x & ~leaf_bits) | ((position - 1u) ^ position), difference.y);
 }
 
-bool joins_upwards(const Span range, const uint leaf_count, const bool by_keys)
+bool joins_right(const Span range, const uint leaf_count, const bool by_keys)
 {
     if (range.begin == 0u || range.end == leaf_count)
         return range.begin == 0u;
@@ -29,61 +29,63 @@ bool joins_upwards(const Span range, const uint leaf_count, const bool by_keys)
     return above.y != below.y ? above.y < below.y : above.x < below.x;
 }
 
-struct Climb {
-    Span fresh; // the positions from which no lane of the subgroup has started yet
+// A lane's position in the radix tree.
+struct RadixCursor {
+    Span pending; // the positions from which no lane of the subgroup has started yet
     Span range;
     uint split; // where the range's two sides met
-    bool climbing;
+    bool is_active;
 };
 
 // Shares a workgroup's positions out among its subgroups.
-Climb start_climb(const Span positions, const uint leaf_count)
+RadixCursor init_cursor(const Span positions, const uint leaf_count)
 {
-    const Span fresh = leaf_count > 1u ? part_of(positions, gl_SubgroupID, SUBGROUP_COUNT) : Span(0u, 0u);
-    return Climb(fresh, Span(0u, 0u), 0u, false);
+    const Span pending = leaf_count > 1u ? part_of(positions, gl_SubgroupID, SUBGROUP_COUNT) : Span(0u, 0u);
+    return RadixCursor(pending, Span(0u, 0u), 0u, false);
 }
 
-bool at_root(const Climb climb, const uint leaf_count)
+bool at_root(const RadixCursor cursor, const uint leaf_count)
 {
-    return climb.range.end - climb.range.begin == leaf_count;
+    return cursor.range.end - cursor.range.begin == leaf_count;
 }
 
 // If the sibling came first, the range becomes their parent's. If not, the lane drops out.
-void meet_sibling(inout Climb climb, const uint leaf_count, const bool by_keys)
+void move_to_parent(inout RadixCursor cursor, const uint leaf_count, const bool by_keys)
 {
-    const Span range = climb.range;
-    const bool upwards = joins_upwards(range, leaf_count, by_keys);
-    climb.split = upwards ? range.end : range.begin;
-    const uint far_end = atomicExchange(MEETING(climb.split), upwards ? range.begin : range.end);
-    climb.range = upwards ? Span(range.begin, far_end) : Span(far_end, range.end);
-    climb.climbing = far_end != NONE;
+    const Span range = cursor.range;
+    const bool right = joins_right(range, leaf_count, by_keys);
+    cursor.split = right ? range.end : range.begin;
+    const uint far_end = atomicExchange(SIBLING_END(cursor.split), right ? range.begin : range.end);
+    cursor.range = right ? Span(range.begin, far_end) : Span(far_end, range.end);
+    cursor.is_active = far_end != NONE;
 }
 
-// Lanes that have dropped out start again from fresh positions, which keeps a CPU's vectors full.
-void take_fresh_positions(inout Climb climb)
+// Lanes that have dropped out start again from pending positions, which keeps a CPU's vectors full.
+void refill_idle_lanes(inout RadixCursor cursor)
 {
-    const uvec4 idle = subgroupBallot(!climb.climbing);
-    const uint position = climb.fresh.begin + subgroupBallotExclusiveBitCount(idle);
-    climb.fresh.begin += subgroupBallotBitCount(idle);
-    if (!climb.climbing && position < climb.fresh.end) {
-        climb.range = Span(position, position + 1u);
-        climb.climbing = true;
+    const uvec4 idle = subgroupBallot(!cursor.is_active);
+    const uint position = cursor.pending.begin + subgroupBallotExclusiveBitCount(idle);
+    cursor.pending.begin += subgroupBallotBitCount(idle);
+    if (!cursor.is_active && position < cursor.pending.end) {
+        cursor.range = Span(position, position + 1u);
+        cursor.is_active = true;
     }
 }
 
-// By a whole subgroup. Takes each lane up to its next range that is the root or has more than `trivial` leaves.
-// Returns whether any lane is still climbing; what the sides of its range stored can then be read.
-bool climb_on(inout Climb climb, const uint trivial, const uint leaf_count, const bool by_keys)
+// By a whole subgroup. Takes each lane up to its next range that is the root or has more than `max_skipped_size`
+// leaves. Returns whether any lane is still active; what the sides of its range stored can then be read.
+bool advance_cursor(inout RadixCursor cursor, const uint max_skipped_size, const uint leaf_count, const bool by_keys)
 {
-    climb.climbing = climb.climbing && !at_root(climb, leaf_count);
+    cursor.is_active = cursor.is_active && !at_root(cursor, leaf_count);
     bool arrived = false;
-    take_fresh_positions(climb);
-    while (subgroupAny(climb.climbing && !arrived)) {
-        if (climb.climbing && !arrived) {
-            meet_sibling(climb, leaf_count, by_keys);
-            arrived = climb.climbing && (climb.range.end - climb.range.begin > trivial || at_root(climb, leaf_count));
+    refill_idle_lanes(cursor);
+    while (subgroupAny(cursor.is_active && !arrived)) {
+        if (cursor.is_active && !arrived) {
+            move_to_parent(cursor, leaf_count, by_keys);
+            arrived = cursor.is_active &&
+                      (cursor.range.end - cursor.range.begin > max_skipped_size || at_root(cursor, leaf_count));
         }
-        take_fresh_positions(climb);
+        refill_idle_lanes(cursor);
     }
     if (!subgroupAny(arrived))
         return false;

@@ -1,4 +1,4 @@
-// Completes the records of an indirect build with its ranges, held to the counts that it was sized for.
+// Completes the records of an indirect build with its ranges, clamped to the counts that it was sized for.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 

@@ -13,12 +13,13 @@ layout(buffer_reference, buffer_reference_align = 16) buffer GeometryAt { Geomet
 BuildRecord build;
 
 // The count of a loop that a GPU is to unroll, so that its loads are in flight together. lavapipe takes some 4 ms to
-// compile each word that is loaded, so there the count is hidden from the compiler, and one copy serves every trip.
+// compile each word that is loaded, so there the count is hidden from the compiler, and one copy serves every
+// iteration.
 #ifndef KEEP_LOOPS
 layout(constant_id = KEEP_LOOPS_ID) const bool KEEP_LOOPS = false;
 #endif
 
-uint trips(const uint count)
+uint trip_count(const uint count)
 {
     return count + (KEEP_LOOPS ? build.role >> 31 : 0u);
 }

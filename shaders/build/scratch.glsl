@@ -1,51 +1,56 @@
 // A build's working memory. Each array has an element for each leaf that there can be.
 //
-// In the binary tree a leaf is named by its index in leaf_boxes, and a branch by BRANCH plus its index.
+// In the binary tree a leaf's node id is its index in leaf_aabbs, and an internal node's is INTERNAL_NODE_BIT plus its
+// index.
 #ifndef SCRATCH_GLSL
 #define SCRATCH_GLSL
 
 #include "build/record.glsl"
-#include "lib/box.glsl"
+#include "lib/aabb.glsl"
 
-const uint BRANCH = 0x80000000u;
+const uint INTERNAL_NODE_BIT = 0x80000000u;
+// The Morton grids of find_regions.glsl. Untuned.
 const uint MAX_REGIONS = 8u;
 
 layout(buffer_reference, buffer_reference_align = 16) COHERENT buffer Totals {
     uint leaf_count;
     uint node_count;
-    uint placed_leaves;
+    uint output_leaf_count;
     uint region_count;
     uint bounds[6]; // ordered; low, then high
-    Box regions[MAX_REGIONS];
+    Aabb regions[MAX_REGIONS];
 };
 
-// A box and two words. Those of a leaf are its Source; those of a branch, its children.
-layout(buffer_reference, buffer_reference_align = 16) COHERENT buffer BoxAt { uvec4 low; uvec4 high; };
+// An AABB and two words. Those of a leaf are its LeafSource; those of an internal node, its children.
+layout(buffer_reference, buffer_reference_align = 16) COHERENT buffer AabbAt { uvec4 low; uvec4 high; };
 // A Morton key from the top of y downwards, and a leaf at the bottom of x.
 layout(buffer_reference, buffer_reference_align = 8) COHERENT buffer KeyAt { uvec2 key; };
-// Where the two sides of a split meet: the first to arrive leaves its far end.
-layout(buffer_reference, buffer_reference_align = 4) COHERENT buffer MeetingAt { uint far_end; };
+// For each split of the radix tree: the far end of the range that reached it first, or NONE.
+layout(buffer_reference, buffer_reference_align = 4) COHERENT buffer SiblingEndAt { uint far_end; };
 layout(buffer_reference, buffer_reference_align = 8) COHERENT buffer ClusterAt { uvec2 cluster; };
-// See plan.glsl. Once a branch is known to be a wide node, its savings give way to its children's places.
+// See collapse_plan.glsl. Once an internal node is known to be a wide node, its children's output indices replace its
+// savings.
 layout(buffer_reference, buffer_reference_align = 16) COHERENT buffer PlanAt { uvec4 plan; };
-// A branch's parent, and the branch's budget for each of the parent's.
+// An internal node's parent, and the node's budget for each of the parent's.
 layout(buffer_reference, buffer_reference_align = 8) COHERENT buffer LinkAt { uvec2 link; };
-// What stands at each place among the stored nodes or leaves.
-layout(buffer_reference, buffer_reference_align = 4) COHERENT buffer PlaceAt { uint name; };
+// The node id of each wide node or leaf, by its output index.
+layout(buffer_reference, buffer_reference_align = 4) COHERENT buffer OutputIdAt { uint node_id; };
 layout(buffer_reference, buffer_reference_align = 8) COHERENT buffer SourceAt { uvec2 source; };
 
 #define TOTALS Totals(build.totals)
-#define BOX(name) BoxAt(coppice_element((name) >= BRANCH ? build.branches : build.leaf_boxes, (name) & ~BRANCH, 32u))
+#define AABB(node_id) \
+    AabbAt(coppice_element((node_id) >= INTERNAL_NODE_BIT ? build.internal_nodes : build.leaf_aabbs, \
+                           (node_id) & ~INTERNAL_NODE_BIT, 32u))
 #define KEY(i) KeyAt(coppice_element(build.keys, i, 8u)).key
-#define MEETING(i) MeetingAt(coppice_element(build.meetings, i, 4u)).far_end
-#define PLAN(name) PlanAt(coppice_element(build.plans, (name) & ~BRANCH, 16u)).plan
-#define LINK(name) LinkAt(coppice_element(build.links, (name) & ~BRANCH, 8u)).link
+#define SIBLING_END(i) SiblingEndAt(coppice_element(build.sibling_ends, i, 4u)).far_end
+#define PLAN(node_id) PlanAt(coppice_element(build.collapse_plans, (node_id) & ~INTERNAL_NODE_BIT, 16u)).plan
+#define LINK(node_id) LinkAt(coppice_element(build.links, (node_id) & ~INTERNAL_NODE_BIT, 8u)).link
 
-// These move into arrays that are done with: after the sort, after clustering, and after the collapse.
-#define CLUSTER(i) ClusterAt(coppice_element(build.spare_keys, i, 8u)).cluster
-#define PLACE(is_leaf, i) PlaceAt(coppice_element((is_leaf) ? build.keys : build.meetings, i, 4u)).name
-#define NODE_PLACE(i) PLACE(false, i)
-#define SOURCE(i) SourceAt(coppice_element(build.spare_keys, i, 8u)).source
+// These reuse arrays that are no longer needed: after the sort, after clustering, and after the collapse.
+#define CLUSTER(i) ClusterAt(coppice_element(build.alternate_keys, i, 8u)).cluster
+#define OUTPUT_ID(is_leaf, i) OutputIdAt(coppice_element((is_leaf) ? build.keys : build.sibling_ends, i, 4u)).node_id
+#define OUTPUT_NODE_ID(i) OUTPUT_ID(false, i)
+#define SOURCE(i) SourceAt(coppice_element(build.alternate_keys, i, 8u)).source
 
 // The bits of a key's x that so many passes of the sort leave to the leaf.
 uint leaf_bits_for(const uint passes)
@@ -53,39 +58,40 @@ uint leaf_bits_for(const uint passes)
     return passes > 4u ? 0x00ffffffu : 0xffffffffu;
 }
 
-Box load_box(const uint name, out uvec2 words)
+Aabb load_aabb(const uint node_id, out uvec2 words)
 {
-    BoxAt at = BOX(name);
+    AabbAt at = AABB(node_id);
     const uvec4 low = at.low, high = at.high;
     words = uvec2(low.w, high.w);
-    return Box(uintBitsToFloat(low.xyz), uintBitsToFloat(high.xyz));
+    return Aabb(uintBitsToFloat(low.xyz), uintBitsToFloat(high.xyz));
 }
 
-Box load_box(const uint name)
+Aabb load_aabb(const uint node_id)
 {
     uvec2 words;
-    return load_box(name, words);
+    return load_aabb(node_id, words);
 }
 
-void store_box(const uint name, const Box box, const uvec2 words)
+void store_aabb(const uint node_id, const Aabb aabb, const uvec2 words)
 {
-    BoxAt at = BOX(name);
-    at.low = uvec4(floatBitsToUint(box.low), words.x);
-    at.high = uvec4(floatBitsToUint(box.high), words.y);
+    AabbAt at = AABB(node_id);
+    at.low = uvec4(floatBitsToUint(aabb.low), words.x);
+    at.high = uvec4(floatBitsToUint(aabb.high), words.y);
 }
 
-Box scene_box()
+Aabb scene_aabb()
 {
     Totals totals = TOTALS;
-    return Box(from_ordered(uvec3(totals.bounds[0], totals.bounds[1], totals.bounds[2])),
+    return Aabb(from_ordered(uvec3(totals.bounds[0], totals.bounds[1], totals.bounds[2])),
                from_ordered(uvec3(totals.bounds[3], totals.bounds[4], totals.bounds[5])));
 }
 
-// Sample `i` of `count`: one leaf from each stretch, but not the same one, lest a pattern in the scene fool us.
+// Sample `i` of `count`: one leaf from each equal range, at a hashed offset, so that a periodic scene does not alias.
+// The factor is 2^32 over the golden ratio.
 uint sampled_leaf(const uint i, const uint count, const uint leaf_count)
 {
-    const uint stretch = leaf_count / count;
-    return i * stretch + ((i * 0x9e3779b9u) >> 8) % stretch;
+    const uint range_size = leaf_count / count;
+    return i * range_size + ((i * 0x9e3779b9u) >> 8) % range_size;
 }
 
 // By one thread.
@@ -93,7 +99,7 @@ void reset_totals()
 {
     TOTALS.leaf_count = 0u;
     TOTALS.node_count = 1u;
-    TOTALS.placed_leaves = 0u;
+    TOTALS.output_leaf_count = 0u;
     [[unroll]] for (uint i = 0u; i < 6u; i++)
         TOTALS.bounds[i] = i < 3u ? ~0u : 0u;
 }

@@ -12,6 +12,6 @@ void main()
 {
     select_build(builds, gl_WorkGroupID.y);
     bool dropped;
-    const CoppiceHeader header = place_tree(dropped);
+    const CoppiceHeader header = locate_output(dropped);
     write_leaves(tile_of(dropped ? 0u : item_count()), header);
 }

@@ -3,7 +3,7 @@
 #define WRITE_LEAVES_GLSL
 
 #include "build/leaf.glsl"
-#include "build/place.glsl"
+#include "build/destination.glsl"
 #include "build/write_table.glsl"
 #include "lib/stamp.glsl"
 
@@ -14,7 +14,7 @@ void write_opened_stamp(const CoppiceHeader header, const uint instance, const u
     coppice_opened_stamp(build.destination, header.reserved[0], instance).stamp = entry != 0u ? stamp : 0u;
 }
 
-// A tree of one leaf or none is never opened, and zero tells it from all that are.
+// A BLAS of one leaf or none is never opened, and zero tells it from all that are.
 CoppiceHeader stamped(CoppiceHeader header)
 {
     if (header.geometry_type != COPPICE_INSTANCES && header.leaf_count > 1u)

@@ -2,7 +2,7 @@
 #ifndef WRITE_NODES_GLSL
 #define WRITE_NODES_GLSL
 
-#include "build/place.glsl"
+#include "build/destination.glsl"
 #include "lib/node.glsl"
 
 // A node writes its children's parent words, so its own links are stored around that word.
@@ -12,7 +12,8 @@ layout(buffer_reference, buffer_reference_align = 16) buffer NodeLinksAt {
     uint parent;
 };
 
-// Swaps children between slots while that moves them towards the corners that their slots stand for.
+// Swaps children between slots while that moves them towards the corners that their slots stand for. The two rounds are
+// untuned.
 void sort_into_octants(inout vec3 offsets[COPPICE_WIDTH], inout uint order[COPPICE_WIDTH])
 {
     [[dont_unroll]] for (uint round = 0u; round < 2u; round++) {
@@ -52,23 +53,24 @@ uvec3[2] reorder(const uvec3 bytes[2], const uint order[COPPICE_WIDTH])
 void write_node(const uint index, const uint leaf_block)
 {
     // The collapse left this in the node's plan. Children are numbered nodes first.
-    const uint name = NODE_PLACE(index);
-    const uvec4 places = PLAN(name);
-    const uint node_count = places.z, width = places.w;
+    const uint node_id = OUTPUT_NODE_ID(index);
+    const uvec4 indices = PLAN(node_id);
+    const uint node_count = indices.z, width = indices.w;
 
-    // An empty slot loads the node's own box, so that no load waits behind a branch. They shift in from the end.
+    // An empty slot loads the node's own AABB, so that no load waits behind a branch. They shift in from the end.
     const uint LAST = COPPICE_WIDTH - 1u;
-    Box children[COPPICE_WIDTH];
+    Aabb children[COPPICE_WIDTH];
     uvec2 sources[COPPICE_WIDTH];
-    [[unroll]] for (uint child = 0u; child < trips(COPPICE_WIDTH); child++) {
+    [[unroll]] for (uint child = 0u; child < trip_count(COPPICE_WIDTH); child++) {
         const bool is_leaf = child >= node_count && child < width;
-        const uint place = is_leaf ? places.y + child - node_count : (child < width ? places.x + child : index);
+        const uint output_index =
+            is_leaf ? indices.y + child - node_count : (child < width ? indices.x + child : index);
         [[unroll]] for (uint i = 0u; i < LAST; i++) {
             children[i] = children[i + 1u];
             sources[i] = sources[i + 1u];
         }
-        const Box box = load_box(PLACE(is_leaf, place), sources[LAST]);
-        children[LAST] = child < width ? box : EMPTY_BOX;
+        const Aabb aabb = load_aabb(OUTPUT_ID(is_leaf, output_index), sources[LAST]);
+        children[LAST] = child < width ? aabb : EMPTY_AABB;
     }
 
     const vec3 middle = centre(union_of(children));
@@ -78,12 +80,12 @@ void write_node(const uint index, const uint leaf_block)
         offsets[child] = child < width ? centre(children[child]) - middle : vec3(0.0);
         order[child] = child;
         if (child >= node_count && child < width)
-            SOURCE(places.y + child - node_count) = sources[child];
+            SOURCE(indices.y + child - node_count) = sources[child];
     }
-    NodeBoxes boxes = quantise(children);
+    NodeAabbs aabbs = quantise(children);
     sort_into_octants(offsets, order);
-    boxes.low = reorder(boxes.low, order);
-    boxes.high = reorder(boxes.high, order);
+    aabbs.low = reorder(aabbs.low, order);
+    aabbs.high = reorder(aabbs.high, order);
 
     uint leaf_slots = 0u, node_slots_and_ranks = 0u;
     [[unroll]] for (uint slot = 0u; slot < COPPICE_WIDTH; slot++) {
@@ -93,12 +95,12 @@ void write_node(const uint index, const uint leaf_block)
         leaf_slots |= uint(is_leaf) << slot;
         node_slots_and_ranks |= (uint(is_node) << slot) | (rank << (8u + 3u * slot));
         if (is_node)
-            NodeLinksAt(coppice_node_address(build.destination, places.x + child)).parent = (index << 3) | slot;
+            NodeLinksAt(coppice_node_address(build.destination, indices.x + child)).parent = (index << 3) | slot;
     }
 
     const uvec2 address = coppice_node_address(build.destination, index);
-    store_node_boxes(CoppiceNodeAt(address), boxes, leaf_slots);
-    NodeLinksAt(address).firsts = uvec2(places.x, leaf_block + places.y);
+    store_node_aabbs(CoppiceNodeAt(address), aabbs, leaf_slots);
+    NodeLinksAt(address).firsts = uvec2(indices.x, leaf_block + indices.y);
     NodeLinksAt(address).node_slots_and_ranks = node_slots_and_ranks;
     if (index == 0u)
         NodeLinksAt(address).parent = NONE;

@@ -1,4 +1,4 @@
-// Stores what surrounds the tree: the header, the padding after the nodes, and the table.
+// Stores what surrounds the BVH: the header, the padding after the nodes, and the table.
 #ifndef WRITE_TABLE_GLSL
 #define WRITE_TABLE_GLSL
 
@@ -8,7 +8,7 @@
 // How many items a step must cover to write the leaves and the table.
 uint item_count()
 {
-    return max(build.primitive_count + build.spare_leaves, build.geometry_count + QUADS_PER_BLOCK);
+    return max(build.primitive_count + build.max_extra_leaves, build.geometry_count + QUADS_PER_BLOCK);
 }
 
 // Instance i of the input, or an inactive one if there are fewer.
@@ -16,7 +16,7 @@ void copy_instance(const uvec2 destination, const uint i)
 {
     const bool given = i < build.primitive_count;
     InputQuads source = InputQuads(given ? instance_address(GEOMETRY(0u), i) : build.geometries);
-    [[unroll]] for (uint quad = 0u; quad < trips(QUADS_PER_BLOCK); quad++)
+    [[unroll]] for (uint quad = 0u; quad < trip_count(QUADS_PER_BLOCK); quad++)
         QUAD(destination, quad) = source.quads[quad] & uvec4(given ? ~0u : 0u);
 }
 

@@ -1,4 +1,4 @@
-// Copies the bytes in use. A structure holds offsets only, so nothing needs mending.
+// Copies the bytes in use. A structure holds offsets only, so nothing needs relocating.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 

@@ -1,4 +1,4 @@
-// Puts the triangles or boxes of each leaf back in their first places.
+// Puts the triangles or AABBs of each leaf back in their original order.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 

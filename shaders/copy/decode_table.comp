@@ -1,4 +1,4 @@
-// Decodes the header, the geometries and any instances. Triangles and boxes start out inactive.
+// Decodes the header, the geometries and any instances. Triangles and AABBs start out inactive.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 
@@ -6,14 +6,15 @@
 
 void decode_item(const CoppiceHeader header, const uint i)
 {
-    const bool is_top = header.geometry_type == COPPICE_INSTANCES;
+    const bool is_tlas = header.geometry_type == COPPICE_INSTANCES;
     if (i < header.geometry_count) {
-        const CoppiceGeometry entry = is_top ? CoppiceGeometry(0u, header.primitive_count, 0u, 0u) : stored_geometry(header, i);
+        const CoppiceGeometry entry =
+            is_tlas ? CoppiceGeometry(0u, header.primitive_count, 0u, 0u) : stored_geometry(header, i);
         QUAD(decoded, 1u + i) = uvec4(entry.first_primitive, entry.primitive_count, entry.flags, 0u);
     }
     if (i >= header.primitive_count)
         return;
-    if (is_top) {
+    if (is_tlas) {
         const uvec2 from = coppice_instance_address(structure, i), to = decoded_primitive(header, i);
         [[unroll]] for (uint quad = 0u; quad < QUADS_PER_BLOCK; quad++)
             QUAD(to, quad) = QUAD(from, quad);
@@ -27,7 +28,8 @@ void main()
 {
     const CoppiceHeader header = CoppiceHeaderAt(structure).header;
     if (group_index() == 0u && THREAD == 0u)
-        QUAD(decoded, 0u) = uvec4(primitive_offset(header, header.primitive_count), header.geometry_type, header.geometry_count);
+        QUAD(decoded, 0u) =
+            uvec4(primitive_offset(header, header.primitive_count), header.geometry_type, header.geometry_count);
 
     const Span tile = tile_of(fits(header) ? max(header.geometry_count, header.primitive_count) : 0u);
     for (uint i = tile.begin + THREAD; i < tile.end; i += GROUP_SIZE)

@@ -19,7 +19,8 @@ uint words_per_primitive(const CoppiceHeader header)
 
 uvec2 primitive_offset(const CoppiceHeader header, const uint primitive)
 {
-    return coppice_element(uvec2(16u + header.geometry_count * CoppiceGeometrySize, 0u), primitive, 4u * words_per_primitive(header));
+    return coppice_element(uvec2(16u + header.geometry_count * CoppiceGeometrySize, 0u), primitive,
+                           4u * words_per_primitive(header));
 }
 
 uvec2 decoded_primitive(const CoppiceHeader header, const uint primitive)
@@ -35,7 +36,8 @@ bool fits(const CoppiceHeader header)
 
 CoppiceGeometry stored_geometry(const CoppiceHeader header, const uint index)
 {
-    return CoppiceGeometryAt(coppice_element(coppice_block(structure, header.table_block), index, CoppiceGeometrySize)).geometry;
+    return CoppiceGeometryAt(coppice_element(coppice_block(structure, header.table_block), index, CoppiceGeometrySize))
+        .geometry;
 }
 
 #endif

@@ -1,5 +1,5 @@
 // Loads serialized data, giving each instance the address that the application has put in its slot.
-// Bottom levels are not read: they may not exist yet.
+// BLASes are not read: they may not exist yet.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 
@@ -28,9 +28,11 @@ bool load_header(out CoppiceHeader header)
                            (outer.structure_size.y != 0u || outer.structure_size.x > CoppiceHeaderSize) &&
                            outer.serialized_size == instance_slot(outer.structure_size, instances);
     header = SerializedBodyAt(plausible ? instance_slot(data, instances) : data).header;
-    return plausible && header.geometry_type <= COPPICE_INSTANCES && header.node_count - 1u < max(header.leaf_count, 1u) &&
+    return plausible && header.geometry_type <= COPPICE_INSTANCES &&
+           header.node_count - 1u < max(header.leaf_count, 1u) &&
            (header.leaf_count <= header.primitive_count || header.geometry_type == COPPICE_TRIANGLES) &&
-           header.leaf_count < (1u << 30) && header.primitive_count < (1u << 29) && header.geometry_count < (1u << 24) &&
+           header.leaf_count < (1u << 30) && header.primitive_count < (1u << 29) &&
+           header.geometry_count < (1u << 24) &&
            header == make_header(header.geometry_type, header.build_flags, header.node_count, header.leaf_count,
                                  header.geometry_count, header.primitive_count) &&
            instance_count(header) == instances && structure_size(header) == outer.structure_size &&

@@ -27,14 +27,16 @@ void main()
         // Readers of version 1 refuse reserved words that are not zero.
         if (i == RESERVED_QUAD)
             quad = uvec4(0u);
-        quad.w = i == FLAGS_QUAD ? ((quad.w & ~CHECKSUM_MARK_BITS) | CHECKSUM_MARK) : (i == CHECKSUM_QUAD ? NO_PARENT : quad.w);
+        quad.w = i == FLAGS_QUAD ? ((quad.w & ~CHECKSUM_MARK_BITS) | CHECKSUM_MARK)
+                                 : (i == CHECKSUM_QUAD ? NO_PARENT : quad.w);
         terms += checksum_term(i, quad.x, quad.y, quad.z, quad.w);
 
         SerializedPairsAt at = SerializedPairsAt(coppice_element(body, i, 16u));
         at.pairs[0] = quad.xy;
         at.pairs[1] = quad.zw;
         if (i < instances)
-            SerializedPairsAt(instance_slot(data, i)).pairs[0] = CoppiceInstanceAt(coppice_instance_address(part, i)).instance.structure;
+            SerializedPairsAt(instance_slot(data, i)).pairs[0] =
+                CoppiceInstanceAt(coppice_instance_address(part, i)).instance.structure;
     }
     add_to_sum(sum, terms);
 }

@@ -11,7 +11,7 @@ layout(buffer_reference, buffer_reference_align = 8) buffer SerializedPairsAt { 
 // The quads of a CoppiceHeader that end in its build flags, and that are its reserved words.
 const uint FLAGS_QUAD = 0u, RESERVED_QUAD = 3u;
 
-// Bottom levels may be rebuilt before the data is loaded, so only their roots may be named in it.
+// BLASes may be rebuilt before the data is loaded, so the plain TLAS is serialized, which refers only to their roots.
 uvec2 serialized_part(const uvec2 structure)
 {
     return coppice_block(structure, CoppiceHeaderAt(structure).header.plain_block);

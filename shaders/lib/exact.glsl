@@ -15,7 +15,7 @@ bool coppice_is_finite(const vec3 v)
     return all(lessThan(floatBitsToUint(v) & 0x7fffffffu, uvec3(0x7f800000u)));
 }
 
-// For numbers without a sign. False if `a` is infinite or NaN.
+// For non-negative numbers. False if `a` is infinite or NaN.
 bool coppice_is_below(const float a, const float b)
 {
     return floatBitsToUint(a) < min(floatBitsToUint(b), 0x7f800000u);
@@ -29,7 +29,7 @@ float coppice_cross(const vec2 a, const vec2 b)
     return area;
 }
 
-// What rounding took from a * b, which shows in the low word of the significands' product; 0 if a * b is below
+// The rounding error of a * b, which shows in the low word of the significands' product; 0 if a * b is below
 // 2^-102. Vulkan's fma need not fuse, and Dekker's splitting slows NVIDIA's tracer by 3 to 9% even where it never runs.
 float coppice_product_error(const float a, const float b)
 {
@@ -42,7 +42,7 @@ float coppice_product_error(const float a, const float b)
     return exponents.z > 24u ? float(rest) * exp2(-24.0) * unit : 0.0;
 }
 
-// A wide number has twice a float's precision (Dekker 1971): x is a rounded result, and y what the rounding took.
+// A float pair has twice a float's precision (Dekker 1971): x is a rounded result, and y its rounding error.
 // This one is exact, whichever operand is the larger (Knuth's two-sum).
 vec2 coppice_exact_difference(const float a, const float b)
 {
@@ -52,13 +52,13 @@ vec2 coppice_exact_difference(const float a, const float b)
     return vec2(high, low);
 }
 
-vec2 coppice_wide_difference(const vec2 a, const vec2 b)
+vec2 coppice_pair_difference(const vec2 a, const vec2 b)
 {
     const vec2 leading = coppice_exact_difference(a.x, b.x);
     return vec2(leading.x, leading.y + (a.y - b.y));
 }
 
-vec2 coppice_wide_product(const vec2 a, const vec2 b)
+vec2 coppice_pair_product(const vec2 a, const vec2 b)
 {
     precise float high = a.x * b.x;
     return vec2(high, coppice_product_error(a.x, b.x) + (a.x * b.y + a.y * b.x));

@@ -5,7 +5,7 @@
 #include "lib/kernel.glsl"
 #include "lib/structure.glsl"
 
-// Sixteen bytes anywhere in a structure.
+// A quad is 16 aligned bytes, anywhere in an acceleration structure.
 layout(buffer_reference, buffer_reference_align = 16) buffer QuadAt { uvec4 quad; };
 #define QUAD(structure, index) QuadAt(coppice_element(structure, index, 16u)).quad
 
@@ -26,9 +26,11 @@ CoppiceHeader make_header(const uint geometry_type, const uint flags, const uint
                           const uint geometry_count, const uint primitive_count)
 {
     const uint leaves = first_leaf_block(node_count), table = leaves + leaf_count;
-    const uint table_size = geometry_type == COPPICE_INSTANCES ? primitive_count : ceil_div(geometry_count, QUADS_PER_BLOCK);
+    const uint table_size =
+        geometry_type == COPPICE_INSTANCES ? primitive_count : ceil_div(geometry_count, QUADS_PER_BLOCK);
     return CoppiceHeader(COPPICE_MAGIC, COPPICE_FORMAT_VERSION, geometry_type, flags, node_count, leaf_count,
-                         geometry_count, primitive_count, leaves, table, table + table_size, 0u, uint[](0u, 0u, 0u, 0u));
+                         geometry_count, primitive_count, leaves, table, table + table_size, 0u,
+                         uint[](0u, 0u, 0u, 0u));
 }
 
 // A header is stored as quads: for a whole struct, glslang 12 writes an invalid alignment.

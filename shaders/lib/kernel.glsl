@@ -1,7 +1,7 @@
 // What every kernel starts with. The device decides the sizes of workgroup and subgroup, so a workgroup
-// is given a fixed tile of items and loops over it; on a GPU the loop has one trip or two.
+// is given a fixed tile of items and loops over it; on a GPU the loop has one iteration or two.
 //
-// A subgroup is promised to be whole again only where an if or a loop ends, so no function returns early in some
+// A subgroup is guaranteed to reconverge only where an if or a loop ends, so no function returns early in some
 // lanes just before a subgroup operation. A loop over a workgroup's threads with a bound that Mesa can see is marked
 // [[dont_unroll]]: where a workgroup is narrow, unrolling it makes a kernel several times slower to compile.
 #ifndef KERNEL_GLSL
@@ -14,6 +14,7 @@
 
 #include "lib/address.glsl"
 
+// These defaults, and the values that kernels give instead, are untuned.
 #ifndef PREFERRED_GROUP_SIZE
 #define PREFERRED_GROUP_SIZE 128
 #endif
@@ -55,8 +56,8 @@ Span tile_of(const uint count)
     return Span(begin, min(begin + TILE, count));
 }
 
-// In a kernel that does several steps in one workgroup, what stands for the barrier between dispatches.
-void finish_step()
+// In a kernel that does several steps in one workgroup, this replaces the barrier between dispatches.
+void workgroup_barrier()
 {
     groupMemoryBarrier();
     barrier();

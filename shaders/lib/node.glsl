@@ -2,32 +2,32 @@
 #ifndef NODE_GLSL
 #define NODE_GLSL
 
-#include "lib/box.glsl"
+#include "lib/aabb.glsl"
 #include "lib/structure.glsl"
 
-// Where what no ray is meant to meet lies: far away, in an arbitrary direction that is no axis or diagonal.
-const vec3 NOWHERE = vec3(0.9271, 0.3803, 0.6157) * FARTHEST;
+// The position of whatever no ray should hit: far away, in an arbitrary direction that is no axis or diagonal.
+const vec3 UNREACHABLE_POINT = vec3(0.9271, 0.3803, 0.6157) * MAX_COORDINATE;
 
-// The part of a node that holds its children's boxes.
-struct NodeBoxes {
+// The part of a node that holds its children's AABBs.
+struct NodeAabbs {
     vec3 origin;
     uvec3 exponent;
     uvec3 low[2], high[2]; // a byte for each child, four to a word
 };
 
-Box union_of(const Box children[COPPICE_WIDTH])
+Aabb union_of(const Aabb children[COPPICE_WIDTH])
 {
-    Box whole = EMPTY_BOX;
+    Aabb whole = EMPTY_AABB;
     [[unroll]] for (uint slot = 0u; slot < COPPICE_WIDTH; slot++)
-        whole = unite(whole, children[slot]);
+        whole = aabb_union(whole, children[slot]);
     return whole;
 }
 
-// An empty slot or a child with nothing to hit has EMPTY_BOX, and becomes the point at the node's origin.
-NodeBoxes quantise(const Box children[COPPICE_WIDTH])
+// An empty slot or a child with nothing to hit has EMPTY_AABB, and becomes the point at the node's origin.
+NodeAabbs quantise(const Aabb children[COPPICE_WIDTH])
 {
-    // The least power of two of which 255 span the box.
-    const Box whole = union_of(children);
+    // The least power of two of which 255 span the AABB.
+    const Aabb whole = union_of(children);
     const vec3 step = max(whole.high - whole.low, 0.0) * (1.000001 / 255.0);
     const uvec3 exponent = max((floatBitsToUint(step) + 0x7fffffu) >> 23, 1u);
     const vec3 per_step = uintBitsToFloat((254u - exponent) << 23);
@@ -39,16 +39,16 @@ NodeBoxes quantise(const Box children[COPPICE_WIDTH])
         low[slot / 4u] |= uvec3(min((children[slot].low - whole.low) * per_step, steps)) << shift;
         high[slot / 4u] |= uvec3(steps) << shift;
     }
-    return NodeBoxes(is_empty(whole) ? NOWHERE : whole.low, exponent, low, high);
+    return NodeAabbs(is_empty(whole) ? UNREACHABLE_POINT : whole.low, exponent, low, high);
 }
 
 // Writes all of a node but its links.
-void store_node_boxes(CoppiceNodeAt node, const NodeBoxes boxes, const uint leaf_slots)
+void store_node_aabbs(CoppiceNodeAt node, const NodeAabbs aabbs, const uint leaf_slots)
 {
-    const uint scales = (boxes.exponent.x << 8) | (boxes.exponent.y << 16) | (boxes.exponent.z << 24);
-    node.frame = uvec4(floatBitsToUint(boxes.origin), leaf_slots | scales);
+    const uint scales = (aabbs.exponent.x << 8) | (aabbs.exponent.y << 16) | (aabbs.exponent.z << 24);
+    node.frame = uvec4(floatBitsToUint(aabbs.origin), leaf_slots | scales);
     [[unroll]] for (uint axis = 0u; axis < 3u; axis++)
-        node.planes[axis] = uvec4(boxes.low[0][axis], boxes.low[1][axis], boxes.high[0][axis], boxes.high[1][axis]);
+        node.planes[axis] = uvec4(aabbs.low[0][axis], aabbs.low[1][axis], aabbs.high[0][axis], aabbs.high[1][axis]);
 }
 
 uint occupied_slots(const CoppiceNode node)
@@ -56,10 +56,11 @@ uint occupied_slots(const CoppiceNode node)
     return (node.leaf_slots_and_scales | node.node_slots_and_ranks) & 0xffu;
 }
 
-// The node with a single child, whose box holds all of its own.
-CoppiceNode as_one_child(CoppiceNode node)
+// The node with a single child, whose AABB holds all of its own.
+CoppiceNode with_single_child(CoppiceNode node)
 {
-    const uvec3 first = uvec3(node.high_x.x, node.high_y.x, node.high_z.x), second = uvec3(node.high_x.y, node.high_y.y, node.high_z.y);
+    const uvec3 first = uvec3(node.high_x.x, node.high_y.x, node.high_z.x);
+    const uvec3 second = uvec3(node.high_x.y, node.high_y.y, node.high_z.y);
     uvec3 high = uvec3(0u);
     for (uint shift = 0u; shift < 32u; shift += 8u)
         high = max(high, max((first >> shift) & 0xffu, (second >> shift) & 0xffu));
@@ -77,12 +78,12 @@ uint byte_of(const uvec2 bytes, const uint slot)
     return ((slot < 4u ? bytes.x : bytes.y) >> ((slot % 4u) * 8u)) & 0xffu;
 }
 
-Box child_box(const CoppiceNode node, const uint slot)
+Aabb child_aabb(const CoppiceNode node, const uint slot)
 {
     const uvec3 low = uvec3(byte_of(node.low_x, slot), byte_of(node.low_y, slot), byte_of(node.low_z, slot));
     const uvec3 high = uvec3(byte_of(node.high_x, slot), byte_of(node.high_y, slot), byte_of(node.high_z, slot));
     const vec3 scale = coppice_node_scale(node);
-    return Box(node.origin + vec3(low) * scale, node.origin + vec3(high) * scale);
+    return Aabb(node.origin + vec3(low) * scale, node.origin + vec3(high) * scale);
 }
 
 #endif

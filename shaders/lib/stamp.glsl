@@ -1,4 +1,4 @@
-// A stamp tells a BLAS's tree from the others that have lain at its address. See src/accel/stamp.c.
+// A stamp identifies one build of a BLAS, among all that have been at its address. See src/accel/stamp.c.
 #ifndef STAMP_GLSL
 #define STAMP_GLSL
 

@@ -1,4 +1,4 @@
-// Reading a stored structure. Nodes and leaves are loaded sixteen bytes at a time.
+// Reading a stored BLAS or TLAS. Nodes and leaves are loaded sixteen bytes at a time.
 #ifndef COPPICE_STRUCTURE_GLSL
 #define COPPICE_STRUCTURE_GLSL
 
@@ -61,7 +61,8 @@ CoppiceLeaf coppice_load_leaf(const uvec2 structure, const uint block, const uve
     const uvec4 y = CoppiceLeafAt(address | uvec2(rows.y, 0u)).words[0];
     const uvec4 z = CoppiceLeafAt(address | uvec2(rows.z, 0u)).words[0];
     const uvec4 rest = CoppiceLeafAt(address).words[3];
-    return CoppiceLeaf(vec4[](uintBitsToFloat(x), uintBitsToFloat(y), uintBitsToFloat(z)), rest.x, rest.y, rest.z, rest.w);
+    return CoppiceLeaf(vec4[](uintBitsToFloat(x), uintBitsToFloat(y), uintBitsToFloat(z)), rest.x, rest.y, rest.z,
+                       rest.w);
 }
 
 CoppiceLeaf coppice_load_leaf(const uvec2 structure, const uint block)
@@ -69,10 +70,11 @@ CoppiceLeaf coppice_load_leaf(const uvec2 structure, const uint block)
     return coppice_load_leaf(structure, block, uvec3(0u, 16u, 32u));
 }
 
-// The same 64 bytes, as a top level means them.
+// The same 64 bytes, as a leaf of a TLAS.
 CoppiceInstanceLeaf coppice_as_instance(const CoppiceLeaf leaf)
 {
-    return CoppiceInstanceLeaf(leaf.axes, uvec2(leaf.flags, leaf.geometry), leaf.first_primitive, leaf.second_primitive);
+    return CoppiceInstanceLeaf(leaf.axes, uvec2(leaf.flags, leaf.geometry), leaf.first_primitive,
+                               leaf.second_primitive);
 }
 
 vec3 coppice_vertex(const CoppiceLeaf leaf, const uint index)
@@ -91,12 +93,14 @@ vec3 coppice_node_scale(const CoppiceNode node)
     return uintBitsToFloat(uvec3(word << 15, word << 7, word >> 1) & 0x7f800000u);
 }
 
+// A child's index among its parent's child nodes, or among its leaves.
 uint coppice_rank(const uint slots_and_ranks, const uint slot)
 {
     return (slots_and_ranks >> (8u + 3u * slot)) & 7u;
 }
 
-uint coppice_turn(const uint leaf_flags, const bool second)
+// Which of the application's corners of a triangle is stored first.
+uint coppice_corner_rotation(const uint leaf_flags, const bool second)
 {
     return (leaf_flags >> (second ? COPPICE_LEAF_TURN_SHIFT + 2u : COPPICE_LEAF_TURN_SHIFT)) & 3u;
 }
@@ -104,7 +108,7 @@ uint coppice_turn(const uint leaf_flags, const bool second)
 // A corner of one of a leaf's triangles, numbered as the application gave them.
 vec3 coppice_corner(const CoppiceLeaf leaf, const bool second, const uint corner)
 {
-    const uint stored = (corner + 3u - coppice_turn(leaf.flags, second)) % 3u;
+    const uint stored = (corner + 3u - coppice_corner_rotation(leaf.flags, second)) % 3u;
     return coppice_vertex(leaf, second ? 3u - stored : stored);
 }
 

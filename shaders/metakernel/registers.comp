@@ -110,7 +110,7 @@ uvec2 execute(uint operation, uvec2 a, uvec2 b)
 
 void main()
 {
-    // There is at least one instruction. With the test at the top, lavapipe 26 would make one trip more with no
+    // There is at least one instruction. With the test at the top, lavapipe 26 would make one iteration more with no
     // lane active, and follow whatever lies past the program as addresses.
     uint i = 0;
     do {

@@ -19,7 +19,8 @@
 #define CHECKSUM_QUAD 5u
 #define NO_PARENT 0xffffffffu
 
-/* Either sign will do, so that damage to one is found by the other. Only an empty root may name a parent. */
+/* Either indicator will do, so that damage to one is found by the other. Only an empty root may name a
+ * parent. */
 CHECKSUM_FUNCTION bool has_checksum(CoppiceU32 build_flags, CoppiceU32 leaf_count, CoppiceU32 root_parent)
 {
     return (build_flags & CHECKSUM_MARK_BITS) == CHECKSUM_MARK ||

@@ -4,14 +4,16 @@
 
 #include "coppice/types.h"
 
-/* Builds of up to this many primitives are sorted, and updated, in one workgroup. */
+/* Builds of up to this many primitives are sorted, and updated, in one workgroup. Their keys take 4 KiB of
+ * shared memory. Untuned. */
 #define SMALL_BUILD_BITS 10u
 #define SMALL_BUILD (1u << SMALL_BUILD_BITS)
 
 /* A specialization constant that the host sets; see build/record.glsl. */
 #define KEEP_LOOPS_ID 100
 
-/* The sort splits its keys into partitions, and sums the counts of each band of partitions. */
+/* The sort splits its keys into partitions, and sums the counts of each band of partitions. The band's size
+ * is untuned. */
 #define SORT_DIGITS 256u
 #define SORT_BAND 32u
 #define SORT_MAX_PASSES 5u
@@ -30,21 +32,23 @@
 #define BUILDER_LINEAR 2u
 #define BUILDER_IMPLICIT 3u
 
-/* A build that may have more leaves than primitives. A rebraided top level is two builds: the opened tree,
- * and after it the plain one, which is what gets serialized. */
-#define ROLE_SPLIT 1u
-#define ROLE_OPENED 2u
+/* A build that may have more leaves than primitives. A rebraided TLAS is two builds: the one with opened
+ * instances, and after it the plain one, which has none and is what gets serialized. */
+#define ROLE_PRESPLIT 1u
+#define ROLE_REBRAIDED 2u
 #define ROLE_PLAIN 3u
 
-/* Splitting and each round of rebraiding have a Tally (split/tally.glsl). */
-#define TALLY_BINS 128u
-#define TALLY_SIZE (16u + 4u * TALLY_BINS)
+/* Presplitting and each round of rebraiding have a PriorityHistogram (split/priority_histogram.glsl). The
+ * bins are untuned. */
+#define PRIORITY_BINS 128u
+#define PRIORITY_HISTOGRAM_SIZE (16u + 4u * PRIORITY_BINS)
+/* Four rounds beat three where a scene is split into interleaved parts. */
 #define REBRAID_ROUNDS 4u
 
-/* The survey of hidden/survey.glsl has a block, and one more for each part. A part has at least so many
- * instances, and there are few enough for a subgroup to sum them in a moment. */
-#define SURVEY_PART_SIZE 256u
-#define SURVEY_MAX_PARTS 256u
+/* The bounds of hidden/instance_bounds.glsl take a block, and one more for each part. A part has at least so
+ * many instances, and there are few enough for one subgroup to reduce. Both are untuned. */
+#define INSTANCE_BOUNDS_PART_SIZE 256u
+#define INSTANCE_BOUNDS_MAX_PARTS 256u
 
 /* A vertex format is its kind, its bits for each component, and whether it has a z. */
 #define VERTEX_FLOAT 0u
@@ -56,7 +60,7 @@
 
 COPPICE_STRUCT(GeometryRecord)
 {
-    CoppiceU64 data; /* vertices, boxes, instances or pointers to instances */
+    CoppiceU64 data; /* vertices, AABBs, instances or pointers to instances */
     CoppiceU64 indices;
     CoppiceU64 transform; /* or zero */
     CoppiceU32 stride;
@@ -88,24 +92,24 @@ COPPICE_STRUCT(BuildRecord)
     CoppiceU32 partition_count;
     CoppiceU32 builder;
     CoppiceU32 role;
-    CoppiceU32 spare_leaves;
-    CoppiceU32 survey_parts; /* zero unless this builds an updatable TLAS */
-    CoppiceU64 tallies;
-    CoppiceU64 twin_totals; /* those of a rebraided top level's other build, or else our own */
+    CoppiceU32 max_extra_leaves;
+    CoppiceU32 instance_bounds_parts; /* zero unless this builds an updatable TLAS */
+    CoppiceU64 priority_histograms;
+    CoppiceU64 other_totals; /* those of a rebraided TLAS's other build, or else our own */
     CoppiceU64 totals;
-    CoppiceU64 leaf_boxes;
-    CoppiceU64 branches;
+    CoppiceU64 leaf_aabbs;
+    CoppiceU64 internal_nodes;
     CoppiceU64 keys;
-    CoppiceU64 spare_keys;
+    CoppiceU64 alternate_keys;
     CoppiceU64 digit_counts;
-    CoppiceU64 meetings;
-    CoppiceU64 plans;
+    CoppiceU64 sibling_ends;
+    CoppiceU64 collapse_plans;
     CoppiceU64 links;
     CoppiceU64 stamp_counter;
-    CoppiceU64 survey;
-    CoppiceU64 refit_boxes;
+    CoppiceU64 instance_bounds;
+    CoppiceU64 refit_aabbs;
     /* What an update can count on, whatever counts its source was built with. */
-    CoppiceU32 refit_box_count;
+    CoppiceU32 refit_aabb_count;
     CoppiceU32 destination_blocks;
 };
 COPPICE_SIZE(BuildRecord, 192);

@@ -8,7 +8,8 @@
 layout(buffer_reference, buffer_reference_align = 4) buffer DigitCountAt { uint count; };
 
 // A row of counts for each partition, and then for each band of partitions in each pass.
-#define DIGIT_COUNT(row, digit) DigitCountAt(coppice_element(build.digit_counts, (row) * SORT_DIGITS + (digit), 4u)).count
+#define DIGIT_COUNT(row, digit) \
+    DigitCountAt(coppice_element(build.digit_counts, (row) * SORT_DIGITS + (digit), 4u)).count
 
 uint band_count()
 {
@@ -21,7 +22,8 @@ uint band_row(const uint remaining, const uint band)
 }
 
 // Passes are numbered by how many remain, this one included, so that the last always ends in `keys`.
-#define PASS_KEY(remaining, i) KeyAt(coppice_element((remaining) % 2u == 0u ? build.keys : build.spare_keys, i, 8u)).key
+#define PASS_KEY(remaining, i) \
+    KeyAt(coppice_element((remaining) % 2u == 0u ? build.keys : build.alternate_keys, i, 8u)).key
 
 uint digit_of(const uvec2 key, const uint remaining)
 {

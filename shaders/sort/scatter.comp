@@ -10,10 +10,10 @@ layout(push_constant) uniform Arguments {
     uint remaining;
 };
 
-shared uint places[SUBGROUP_COUNT * SORT_DIGITS]; // where each subgroup puts its next key of each digit
+shared uint offsets[SUBGROUP_COUNT * SORT_DIGITS]; // where each subgroup puts its next key of each digit
 shared uint digit_starts[SORT_DIGITS];
 
-// Turns each subgroup's counts into places within the digit's range, and finds that range's length.
+// Turns each subgroup's counts into offsets within the digit's range, and finds that range's length.
 void sum_counts(const uint digit)
 {
     const uint own_band = group_index() / SORT_BAND;
@@ -28,13 +28,14 @@ void sum_counts(const uint digit)
 
     digit_starts[digit] = total;
     for (uint i = digit; i < SUBGROUP_COUNT * SORT_DIGITS; i += SORT_DIGITS) {
-        const uint count = places[i];
-        places[i] = before;
+        const uint count = offsets[i];
+        offsets[i] = before;
         before += count;
     }
 }
 
-// How many lanes below this one have its digit, and how many in all. It asks each lane, or about each bit if that is fewer.
+// How many lanes below this one have its digit, and how many in all. It asks each lane, or about each bit if that is
+// fewer.
 uvec2 count_peers(const uint digit, const bool present)
 {
     if (SUBGROUP_SIZE <= 8u) {
@@ -61,10 +62,10 @@ void main()
     const Span slice = part_of(own_partition(), gl_SubgroupID, SUBGROUP_COUNT);
     const uint row = gl_SubgroupID * SORT_DIGITS;
     [[dont_unroll]] for (uint digit = LANE; digit < SORT_DIGITS; digit += SUBGROUP_SIZE)
-        places[row + digit] = 0u;
+        offsets[row + digit] = 0u;
     subgroupBarrier();
     for (uint i = slice.begin + LANE; i < slice.end; i += SUBGROUP_SIZE)
-        atomicAdd(places[row + digit_of(PASS_KEY(remaining, i), remaining)], 1u);
+        atomicAdd(offsets[row + digit_of(PASS_KEY(remaining, i), remaining)], 1u);
     barrier();
 
     [[dont_unroll]] for (uint digit = THREAD; digit < SORT_DIGITS; digit += GROUP_SIZE)
@@ -74,7 +75,7 @@ void main()
     uint start = 0u;
     [[dont_unroll]] for (uint digit = LANE; digit < SORT_DIGITS; digit += SUBGROUP_SIZE) {
         const uint length = digit_starts[digit], end = start + subgroupInclusiveAdd(length);
-        places[row + digit] += end - length;
+        offsets[row + digit] += end - length;
         start = subgroupShuffle(end, SUBGROUP_SIZE - 1u);
     }
 
@@ -85,12 +86,12 @@ void main()
         const uvec2 peers = count_peers(digit, present);
 
         subgroupBarrier();
-        const uint place = places[row + digit];
+        const uint offset = offsets[row + digit];
         subgroupBarrier();
         if (present) {
-            PASS_KEY(remaining - 1u, place + peers.x) = key;
+            PASS_KEY(remaining - 1u, offset + peers.x) = key;
             if (peers.x == 0u)
-                places[row + digit] = place + peers.y;
+                offsets[row + digit] = offset + peers.y;
         }
     }
 }

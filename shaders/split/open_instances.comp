@@ -1,64 +1,68 @@
-// Opens the leaves of the largest bins for which there is room. In the last of them, first come is first served.
+// Opens the leaves of the largest bins for which there is room. In the last of them, an atomic counter decides which.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 
 #include "split/rebraid.glsl"
 
 // Opening pays once a leaf lies, on average, within this many other instances. The first round must also make up
-// for a deeper top level. If there is room to open only a few, it must repay a second large tree with those.
+// for a deeper TLAS. If there is room to open only a few, those must repay building a second large TLAS.
+// Opening rotated instances at moderate overlap made tracing slower; the exact values are untuned.
 uint overlap_needed(const uint leaf_count)
 {
-    return round > 0u ? 2u : (leaf_count > build.spare_leaves ? 8u : 3u);
+    return round > 0u ? 2u : (leaf_count > build.max_extra_leaves ? 8u : 3u);
 }
 
 // By a whole subgroup. Returns the first bin that the budget does not cover, and leaves what remains for it.
 uint last_bin(inout uint budget)
 {
-    uint bins = 0u, spent = 0u, sum = 0u;
-    [[dont_unroll]] for (uint first = 0u; first < TALLY_BINS; first += SUBGROUP_SIZE) {
-        const uint through = sum + subgroupInclusiveAdd(TALLY(round).bins[first + LANE]);
-        bins += subgroupBallotBitCount(subgroupBallot(through <= budget));
-        spent = max(spent, subgroupMax(through <= budget ? through : 0u));
-        sum = subgroupShuffle(through, SUBGROUP_SIZE - 1u);
+    uint bins = 0u, leaves_used = 0u, sum = 0u;
+    [[dont_unroll]] for (uint first = 0u; first < PRIORITY_BINS; first += SUBGROUP_SIZE) {
+        const uint prefix_sum = sum + subgroupInclusiveAdd(PRIORITY_HISTOGRAM(round).bins[first + LANE]);
+        bins += subgroupBallotBitCount(subgroupBallot(prefix_sum <= budget));
+        leaves_used = max(leaves_used, subgroupMax(prefix_sum <= budget ? prefix_sum : 0u));
+        sum = subgroupShuffle(prefix_sum, SUBGROUP_SIZE - 1u);
     }
-    budget -= spent;
+    budget -= leaves_used;
     return bins;
 }
 
-void open(const uint leaf, const bool rationed, const uint ration)
+void open_leaf(const uint leaf, const bool is_limited, const uint limit)
 {
     uvec2 source;
-    load_box(leaf, source);
+    load_aabb(leaf, source);
     const CoppiceInstance instance = load_instance(GEOMETRY(0u), source.x);
     const CoppiceNode node = coppice_load_node(instance.structure, source.y);
     uint slots = occupied_slots(node);
     const uint gained = bitCount(slots) - 1;
-    if (rationed && atomicAdd(TALLY(round).spent, gained) + gained > ration)
+    if (is_limited && atomicAdd(PRIORITY_HISTOGRAM(round).leaves_used, gained) + gained > limit)
         return;
 
     // The last child stays where the leaf was.
-    for (uint place = atomicAdd(TOTALS.leaf_count, gained); slots != 0u; place++) {
+    for (uint index = atomicAdd(TOTALS.leaf_count, gained); slots != 0u; index++) {
         const uint slot = findLSB(slots), entry = child_entry(node, slot);
         slots &= slots - 1u;
-        const Box box = is_node(entry) ? instanced_node_box(instance, node_of(entry)) : tame(instanced_child_box(instance, node, slot));
-        store_box(slots != 0u ? place : leaf, box, uvec2(source.x, entry));
+        const Aabb aabb = is_node(entry) ? world_node_aabb(instance, node_of(entry))
+                                         : sanitize_aabb(world_child_aabb(instance, node, slot));
+        store_aabb(slots != 0u ? index : leaf, aabb, uvec2(source.x, entry));
     }
 }
 
 void main()
 {
     select_build(builds, gl_WorkGroupID.y);
-    if (build.role != ROLE_OPENED)
+    if (build.role != ROLE_REBRAIDED)
         return;
-    const uint leaf_count = TALLY(round).leaf_count;
+    const uint leaf_count = PRIORITY_HISTOGRAM(round).leaf_count;
     const Span tile = tile_of(leaf_count);
-    if (tile.begin >= tile.end || TALLY(round).evidence[0] < overlap_needed(leaf_count) * OVERLAP_UNIT * probe_count(leaf_count))
+    if (tile.begin >= tile.end ||
+        PRIORITY_HISTOGRAM(round).gain_estimates[0] <
+            overlap_needed(leaf_count) * OVERLAP_UNIT * probe_count(leaf_count))
         return;
 
-    uint budget = build.primitive_count + build.spare_leaves - leaf_count;
+    uint budget = build.primitive_count + build.max_extra_leaves - leaf_count;
     const uint last = last_bin(budget);
     for (uint leaf = tile.begin + THREAD; leaf < tile.end; leaf += GROUP_SIZE) {
         if (BIN(leaf) <= last)
-            open(leaf, BIN(leaf) == last, budget);
+            open_leaf(leaf, BIN(leaf) == last, budget);
     }
 }

@@ -1,14 +1,15 @@
 // Rebraiding (Benthin, Woop, Wald and Afra 2017). Where instances overlap, the largest are opened: the children
-// of a bottom level's node take its place among the top level's leaves, so that the tree can sort them apart.
+// of a BLAS's node take its place among the TLAS's leaves, so that the TLAS can separate them.
 #ifndef REBRAID_GLSL
 #define REBRAID_GLSL
 
 #include "build/leaf.glsl"
-#include "split/tally.glsl"
+#include "split/priority_histogram.glsl"
 
 layout(constant_id = 3) const uint ROUNDS = REBRAID_ROUNDS;
+// The sampled leaves by which overlap is estimated. Untuned.
 const uint PROBES = 64u;
-const uint OVERLAP_UNIT = 16u; // of the evidence, for each probe in a box
+const uint OVERLAP_UNIT = 16u; // the fixed-point scale of that estimate
 
 layout(push_constant) uniform Arguments {
     uvec2 builds;
@@ -17,7 +18,8 @@ layout(push_constant) uniform Arguments {
 
 uint child_entry(const CoppiceNode node, const uint slot)
 {
-    const uint first = ((node.node_slots_and_ranks >> slot) & 1u) != 0u ? node.first_node : COPPICE_ENTRY_LEAF | node.first_leaf_block;
+    const uint first = ((node.node_slots_and_ranks >> slot) & 1u) != 0u ? node.first_node
+                                                                        : (COPPICE_ENTRY_LEAF | node.first_leaf_block);
     return first + coppice_rank(node.node_slots_and_ranks, slot);
 }
 

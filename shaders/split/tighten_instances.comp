@@ -1,34 +1,34 @@
-// Shrinks the box of each leaf that opening made, by turning into the world what lies two levels below it.
+// Shrinks the AABB of each leaf that opening made, by transforming to world space what lies two levels below it.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 
 #include "split/rebraid.glsl"
 
-// The part of `box` that a bottom level's leaf can fill. The piece of a split triangle is smaller than its vertices say.
-Box trim_to_leaf(const Box box, const CoppiceInstance instance, const uint block)
+// The part of `aabb` that a BLAS's leaf can fill. The piece of a split triangle is smaller than its vertices say.
+Aabb trim_to_leaf(const Aabb aabb, const CoppiceInstance instance, const uint block)
 {
     const CoppiceLeaf leaf = coppice_load_leaf(instance.structure, block);
-    Box whole = EMPTY_BOX;
+    Aabb whole = EMPTY_AABB;
     bool trims = (leaf.flags & COPPICE_LEAF_BOX) == 0u;
     [[unroll]] for (uint i = 0u; i < 4u; i++) {
         const vec3 vertex = coppice_vertex(leaf, i);
-        const Box moved = instanced_box(instance, Box(vertex, vertex), vertex);
+        const Aabb moved = world_aabb(instance, Aabb(vertex, vertex), vertex);
         trims = trims && coppice_is_finite(moved.low) && coppice_is_finite(moved.high);
-        whole = unite(whole, moved);
+        whole = aabb_union(whole, moved);
     }
-    return trims ? Box(max(box.low, whole.low), min(box.high, whole.high)) : box;
+    return trims ? Aabb(max(aabb.low, whole.low), min(aabb.high, whole.high)) : aabb;
 }
 
-Box tight_node_box(const CoppiceInstance instance, const uint index)
+Aabb tight_node_aabb(const CoppiceInstance instance, const uint index)
 {
     const CoppiceNode node = coppice_load_node(instance.structure, index);
-    Box whole = EMPTY_BOX;
+    Aabb whole = EMPTY_AABB;
     for (uint slots = occupied_slots(node); slots != 0u; slots &= slots - 1u) {
         const uint slot = findLSB(slots), entry = child_entry(node, slot);
         if (is_node(entry))
-            whole = unite(whole, instanced_node_box(instance, node_of(entry)));
+            whole = aabb_union(whole, world_node_aabb(instance, node_of(entry)));
         else
-            whole = unite(whole, trim_to_leaf(instanced_child_box(instance, node, slot), instance, block_of(entry)));
+            whole = aabb_union(whole, trim_to_leaf(world_child_aabb(instance, node, slot), instance, block_of(entry)));
     }
     return whole;
 }
@@ -36,16 +36,17 @@ Box tight_node_box(const CoppiceInstance instance, const uint index)
 void main()
 {
     select_build(builds, gl_WorkGroupID.y);
-    if (build.role != ROLE_OPENED)
+    if (build.role != ROLE_REBRAIDED)
         return;
     const Span tile = tile_of(TOTALS.leaf_count);
     for (uint leaf = tile.begin + THREAD; leaf < tile.end; leaf += GROUP_SIZE) {
         uvec2 source;
-        const Box box = load_box(leaf, source);
+        const Aabb aabb = load_aabb(leaf, source);
         if (source.y == 0u)
             continue;
         const CoppiceInstance instance = load_instance(GEOMETRY(0u), source.x);
-        const Box tight = is_node(source.y) ? tight_node_box(instance, node_of(source.y)) : trim_to_leaf(box, instance, block_of(source.y));
-        store_box(leaf, tame(tight), source);
+        const Aabb tight = is_node(source.y) ? tight_node_aabb(instance, node_of(source.y))
+                                             : trim_to_leaf(aabb, instance, block_of(source.y));
+        store_aabb(leaf, sanitize_aabb(tight), source);
     }
 }

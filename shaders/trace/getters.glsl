@@ -23,7 +23,7 @@ uint coppice_query_primitive(const uint q, const bool committed) { return coppic
 
 uint coppice_query_type(const uint q, const bool committed)
 {
-    const uint type = coppice_hit(q, committed).bits & (COPPICE_HIT_TRIANGLE | COPPICE_HIT_BOX);
+    const uint type = coppice_hit(q, committed).bits & (COPPICE_HIT_TRIANGLE | COPPICE_HIT_AABB);
     return committed ? type : type >> 1;
 }
 
@@ -36,13 +36,14 @@ vec2 coppice_query_barycentrics(const uint q, const bool committed)
 {
     const CoppiceHit hit = coppice_hit(q, committed);
     const vec3 stored = vec3(max(1.0 - hit.weights.x - hit.weights.y, 0.0), hit.weights);
-    const uint turn = hit.bits >> COPPICE_HIT_TURN_SHIFT;
-    return turn == 0u ? stored.yz : (turn == 1u ? stored.xy : stored.zx);
+    const uint rotation = hit.bits >> COPPICE_HIT_ROTATION_SHIFT;
+    return rotation == 0u ? stored.yz : (rotation == 1u ? stored.xy : stored.zx);
 }
 
 CoppiceInstanceLeaf coppice_hit_instance_leaf(const uint q, const bool committed)
 {
-    const uvec2 address = coppice_signed_element(coppice_top(q), int(coppice_hit(q, committed).instance_block), int(COPPICE_BLOCK));
+    const uvec2 address =
+        coppice_signed_element(coppice_tlas(q), int(coppice_hit(q, committed).instance_block), int(COPPICE_BLOCK));
     return coppice_as_instance(coppice_load_leaf(address, 0u));
 }
 
@@ -53,8 +54,8 @@ uint coppice_query_instance(const uint q, const bool committed)
 
 CoppiceInstance coppice_hit_instance(const uint q, const bool committed)
 {
-    const uvec2 address = coppice_instance_address(coppice_top(q), coppice_query_instance(q, committed));
-    return CoppiceInstanceAt(coppice_hit(q, committed).instance_block != 0u ? address : coppice_top(q)).instance;
+    const uvec2 address = coppice_instance_address(coppice_tlas(q), coppice_query_instance(q, committed));
+    return CoppiceInstanceAt(coppice_hit(q, committed).instance_block != 0u ? address : coppice_tlas(q)).instance;
 }
 
 uint coppice_query_custom_index(const uint q, const bool committed)
@@ -90,8 +91,8 @@ vec3 coppice_query_object_direction(const uint q, const bool committed)
 vec3 coppice_query_vertex(const uint q, const bool committed, const uint corner)
 {
     const CoppiceHit hit = coppice_hit(q, committed);
-    const uvec2 bottom = hit.instance_block != 0u ? coppice_hit_instance_leaf(q, committed).structure : coppice_top(q);
-    return coppice_corner(coppice_load_leaf(bottom, hit.leaf_block), (hit.bits & COPPICE_HIT_SECOND) != 0u, corner);
+    const uvec2 blas = hit.instance_block != 0u ? coppice_hit_instance_leaf(q, committed).structure : coppice_tlas(q);
+    return coppice_corner(coppice_load_leaf(blas, hit.leaf_block), (hit.bits & COPPICE_HIT_SECOND) != 0u, corner);
 }
 
 #undef QUERY

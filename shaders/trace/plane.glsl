@@ -7,8 +7,8 @@
 #include "../trace/ray.glsl"
 
 // How many times larger than a distance the terms that cancel in it may be. On the meshes of docs/performance.md
-// this keeps its error to about 1e-5, and under one scattered ray in a hundred needs wide numbers.
-const float COPPICE_MOST_CANCELLATION = 256.0;
+// this keeps its error to about 1e-5, and under one scattered ray in a hundred needs float pairs.
+const float COPPICE_MAX_CANCELLATION = 256.0;
 
 // One coordinate of each corner of a leaf's first or second triangle.
 vec3 coppice_load_axis(const uvec2 leaf, const uint axis, const bool second)
@@ -17,8 +17,8 @@ vec3 coppice_load_axis(const uvec2 leaf, const uint axis, const bool second)
     return vec3(row.yz, second ? row.w : row.x);
 }
 
-// As coppice_plane_depth, in wide numbers. `scale` is a power of two that keeps a volume in range.
-float coppice_wide_plane_depth(const uvec2 leaf, const bool second, vec3 origin, vec3 direction, const float scale)
+// As coppice_plane_depth, in float pairs. `scale` is a power of two that keeps a volume in range.
+float coppice_precise_plane_depth(const uvec2 leaf, const bool second, vec3 origin, vec3 direction, const float scale)
 {
     vec2 volume = vec2(0.0);
     float slope = 0.0;
@@ -27,14 +27,15 @@ float coppice_wide_plane_depth(const uvec2 leaf, const bool second, vec3 origin,
     for (uint axis = 0u; axis < 3u; axis++) {
         // After a NaN any row will do. This makes each term's loads wait for the term before, or else NVIDIA
         // works on all three at once and runs out of registers.
-        const uint spoilt = coppice_is_nan(volume.y) ? 3u : 0u;
-        const vec3 u = coppice_load_axis(leaf, ((axis + 1u) % 3u) | spoilt, second) * scale;
-        const vec3 v = coppice_load_axis(leaf, ((axis + 2u) % 3u) | spoilt, second) * scale;
-        const vec2 plus = coppice_wide_product(coppice_exact_difference(u.y, u.x), coppice_exact_difference(v.z, v.x));
-        const vec2 minus = coppice_wide_product(coppice_exact_difference(v.y, v.x), coppice_exact_difference(u.z, u.x));
-        const vec2 normal = coppice_wide_difference(plus, minus);
-        const vec2 height = coppice_exact_difference(origin.x * scale, coppice_load_axis(leaf, axis | spoilt, second).x * scale);
-        volume = coppice_wide_difference(volume, coppice_wide_product(normal, height));
+        const uint dependency = coppice_is_nan(volume.y) ? 3u : 0u;
+        const vec3 u = coppice_load_axis(leaf, ((axis + 1u) % 3u) | dependency, second) * scale;
+        const vec3 v = coppice_load_axis(leaf, ((axis + 2u) % 3u) | dependency, second) * scale;
+        const vec2 plus = coppice_pair_product(coppice_exact_difference(u.y, u.x), coppice_exact_difference(v.z, v.x));
+        const vec2 minus = coppice_pair_product(coppice_exact_difference(v.y, v.x), coppice_exact_difference(u.z, u.x));
+        const vec2 normal = coppice_pair_difference(plus, minus);
+        const vec2 height =
+            coppice_exact_difference(origin.x * scale, coppice_load_axis(leaf, axis | dependency, second).x * scale);
+        volume = coppice_pair_difference(volume, coppice_pair_product(normal, height));
         slope += (normal.x + normal.y) * direction.x;
         origin = origin.yzx;
         direction = direction.yzx;
@@ -45,7 +46,7 @@ float coppice_wide_plane_depth(const uvec2 leaf, const bool second, vec3 origin,
 }
 
 // How far along the ray's own z it meets the plane. NaN if it lies in it.
-float coppice_plane_depth(const uvec2 leaf, const bool second, const CoppiceAimedRay ray)
+float coppice_plane_depth(const uvec2 leaf, const bool second, const CoppicePreparedRay ray)
 {
     const mat3 corners = transpose(mat3(coppice_load_axis(leaf, 0u, second), coppice_load_axis(leaf, 1u, second),
                                         coppice_load_axis(leaf, 2u, second)));
@@ -56,10 +57,10 @@ float coppice_plane_depth(const uvec2 leaf, const bool second, const CoppiceAime
 
     // The constant outweighs any terms that have underflowed.
     const float terms = dot(abs(plus) + abs(minus), abs(offset) + abs(depth * direction)) + exp2(-90.0);
-    [[dont_flatten]] if (coppice_is_below(terms, COPPICE_MOST_CANCELLATION * abs(volume)))
+    [[dont_flatten]] if (coppice_is_below(terms, COPPICE_MAX_CANCELLATION * abs(volume)))
         return depth;
     const float scale = coppice_normalizer(coppice_max3(max(max(abs(a), abs(b)), abs(offset))));
-    return coppice_wide_plane_depth(leaf, second, ray.origin, direction, scale);
+    return coppice_precise_plane_depth(leaf, second, ray.origin, direction, scale);
 }
 
 #endif

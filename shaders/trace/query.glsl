@@ -5,7 +5,7 @@
 
 #include "../trace/getters.glsl"
 #include "../trace/triangle.glsl"
-#include "../trace/walk.glsl"
+#include "../trace/traverse.glsl"
 
 // Called for each node and each leaf that a ray is tested against.
 #ifndef COPPICE_ON_STEP
@@ -22,16 +22,16 @@ void coppice_query_initialize(const uint q, const uvec2 structure, const uint fl
     QUERY.flags = flags;
     QUERY.mask = mask;
     QUERY.tmin = tmin;
-    QUERY.passed = 0u;
+    QUERY.tested_triangles = 0u;
     QUERY.candidate = QUERY.committed = CoppiceHit(tmax, vec2(0.0), 0u, 0u, 0u, 0u, 0u);
     QUERY.ray.bits = 0u;
     // lavapipe 26 loads from an address that all lanes share even if none is active, and the address is then null.
     // So this one comes back from the stack, by an index that the compiler cannot know: structures are aligned.
-    const uvec2 own = coppice_stacks[q][COPPICE_TOP + (structure.x & 1u)];
+    const uvec2 own = coppice_stacks[q][COPPICE_TLAS_ADDRESS + (structure.x & 1u)];
     [[dont_flatten]] if (structure != uvec2(0u))
-        QUERY.ray.bits = CoppiceHeaderAt(own).header.plain_block != 0u ? COPPICE_AIM_REBRAIDED : 0u;
-    coppice_aim(QUERY.ray, origin, direction);
-    coppice_keep_world_aim(q);
+        QUERY.ray.bits = CoppiceHeaderAt(own).header.plain_block != 0u ? COPPICE_IN_REBRAIDED_TLAS : 0u;
+    coppice_prepare_ray(QUERY.ray, origin, direction);
+    coppice_cache_world_ray(q);
     coppice_finish(q);
 
     const bool valid = structure != uvec2(0u) && coppice_is_finite(origin) && coppice_is_finite(direction) &&
@@ -73,7 +73,7 @@ bool coppice_is_opaque(const uint q, const uint leaf_flags)
     return (leaf_flags & COPPICE_LEAF_OPAQUE) != 0u;
 }
 
-// Whether the leaf yields a candidate for the shader to judge. `bit` is the leaf's, in the group that it has left.
+// Whether the leaf yields a candidate for the shader to decide on. `bit` is the leaf's, in the group that it has left.
 bool coppice_test_leaf(const uint q, const uint block, const uint bit, const CoppiceLeaf leaf)
 {
     const bool opaque = coppice_is_opaque(q, leaf.flags);
@@ -84,33 +84,35 @@ bool coppice_test_leaf(const uint q, const uint block, const uint bit, const Cop
 
     if ((leaf.flags & COPPICE_LEAF_BOX) != 0u) {
         if ((QUERY.flags & COPPICE_RAY_SKIP_BOXES) != 0u ||
-            !coppice_test_box(leaf, QUERY.ray, QUERY.tmin, QUERY.committed.t))
+            !coppice_test_aabb(leaf, QUERY.ray, QUERY.tmin, QUERY.committed.t))
             return false;
-        hit.bits |= COPPICE_HIT_BOX;
+        hit.bits |= COPPICE_HIT_AABB;
         QUERY.candidate = hit;
         return true;
     }
     if ((QUERY.flags & COPPICE_RAY_SKIP_TRIANGLES) != 0u)
         return false;
 
-    uint wanted = leaf.flags & ~QUERY.passed;
-    const CoppiceCrossing crossing = coppice_test_pair(leaf, QUERY.structure, block, QUERY.ray, QUERY.tmin, QUERY.committed.t, wanted);
-    // Seldom does a ray cross both triangles: then the leaf rejoins its group.
-    QUERY.passed = wanted != 0u ? COPPICE_LEAF_FIRST : 0u;
+    uint wanted = leaf.flags & ~QUERY.tested_triangles;
+    const CoppiceTriangleHit intersection =
+        coppice_test_triangles(leaf, QUERY.structure, block, QUERY.ray, QUERY.tmin, QUERY.committed.t, wanted);
+    // In the rare case that the ray may cross both triangles, the leaf is put back in its group.
+    QUERY.tested_triangles = wanted != 0u ? COPPICE_LEAF_FIRST : 0u;
     QUERY.leaves.y |= wanted != 0u ? bit : 0u;
-    if (!(crossing.t > QUERY.tmin && crossing.t < QUERY.committed.t))
+    if (!(intersection.t > QUERY.tmin && intersection.t < QUERY.committed.t))
         return false;
 
-    const bool front = crossing.front != ((QUERY.instance_flags & COPPICE_INSTANCE_FLIP_FACING) != 0u);
+    const bool front = intersection.front != ((QUERY.instance_flags & COPPICE_INSTANCE_FLIP_FACING) != 0u);
     if ((QUERY.flags & (front ? COPPICE_RAY_CULL_FRONT : COPPICE_RAY_CULL_BACK)) != 0u &&
         (QUERY.instance_flags & COPPICE_INSTANCE_CULL_DISABLE) == 0u)
         return false;
 
-    hit.t = crossing.t;
-    hit.weights = crossing.weights;
-    hit.primitive = crossing.second ? leaf.second_primitive : leaf.first_primitive;
-    hit.bits |= COPPICE_HIT_TRIANGLE | (front ? COPPICE_HIT_FRONT : 0u) | (crossing.second ? COPPICE_HIT_SECOND : 0u) |
-                (coppice_turn(leaf.flags, crossing.second) << COPPICE_HIT_TURN_SHIFT);
+    hit.t = intersection.t;
+    hit.weights = intersection.weights;
+    hit.primitive = intersection.second ? leaf.second_primitive : leaf.first_primitive;
+    hit.bits |= COPPICE_HIT_TRIANGLE | (front ? COPPICE_HIT_FRONT : 0u) |
+                (intersection.second ? COPPICE_HIT_SECOND : 0u) |
+                (coppice_corner_rotation(leaf.flags, intersection.second) << COPPICE_HIT_ROTATION_SHIFT);
     if (opaque)
         coppice_commit(q, hit);
     else
@@ -121,8 +123,8 @@ bool coppice_test_leaf(const uint q, const uint block, const uint bit, const Cop
 void coppice_advance_leaves(const uint q)
 {
     if (coppice_is_empty(QUERY.leaves)) {
-        QUERY.leaves = QUERY.backlog;
-        QUERY.backlog.y = 0u;
+        QUERY.leaves = QUERY.queued_leaves;
+        QUERY.queued_leaves.y = 0u;
     }
 }
 
@@ -138,24 +140,25 @@ bool coppice_visit_leaf(const uint q)
     return false;
 }
 
-// One flat loop, in which a trip tests at most one node and one leaf. Inside an instance a ray goes on through
-// the nodes while its leaves queue up, so that most lanes have work in both halves of a trip.
+// One flat loop, in which an iteration tests at most one node and one leaf. Inside an instance a ray goes on through
+// the nodes while its leaves queue up, so that most lanes have work in both halves of an iteration.
 bool coppice_query_proceed(const uint q)
 {
     bool found = false;
     while (!found) {
-        if (coppice_is_empty(QUERY.leaves | QUERY.backlog | QUERY.nodes) && QUERY.depth == 0u) {
+        if (coppice_is_empty(QUERY.leaves | QUERY.queued_leaves | QUERY.nodes) && QUERY.depth == 0u) {
             if (QUERY.instance_block != 0u)
                 coppice_leave_instance(q);
-            else if (!coppice_start_plain_tree(q))
+            else if (!coppice_start_plain_tlas(q))
                 break;
         }
         if (coppice_is_empty(QUERY.nodes) && QUERY.depth != 0u)
-            coppice_ascend(q);
+            coppice_pop_stack(q);
 
-        if (!coppice_is_empty(QUERY.nodes) && coppice_is_empty(QUERY.instance_block != 0u ? QUERY.backlog : QUERY.leaves)) {
+        if (!coppice_is_empty(QUERY.nodes) &&
+            coppice_is_empty(QUERY.instance_block != 0u ? QUERY.queued_leaves : QUERY.leaves)) {
             COPPICE_ON_STEP(false);
-            coppice_descend(q);
+            coppice_visit_node(q);
         }
         coppice_advance_leaves(q);
         if (!coppice_is_empty(QUERY.leaves)) {

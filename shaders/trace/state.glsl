@@ -1,4 +1,4 @@
-// What a query remembers. Queries are named by an index; where it is constant, this ends up in registers.
+// The state of a ray query. Queries are named by an index; where it is constant, this ends up in registers.
 #ifndef COPPICE_STATE_GLSL
 #define COPPICE_STATE_GLSL
 
@@ -28,11 +28,11 @@ const uint COPPICE_INSTANCE_NO_OPAQUE = 0x8u;
 
 // The low two bits are SPIR-V's type of a committed intersection.
 const uint COPPICE_HIT_TRIANGLE = 0x1u;
-const uint COPPICE_HIT_BOX = 0x2u;
+const uint COPPICE_HIT_AABB = 0x2u;
 const uint COPPICE_HIT_FRONT = 0x4u;
 const uint COPPICE_HIT_OPAQUE = 0x8u;
 const uint COPPICE_HIT_SECOND = 0x10u;
-const uint COPPICE_HIT_TURN_SHIFT = 5u;
+const uint COPPICE_HIT_ROTATION_SHIFT = 5u;
 
 // Fields that no getter reads cost nothing.
 struct CoppiceHit {
@@ -42,7 +42,7 @@ struct CoppiceHit {
     uint primitive;
     uint geometry;
     uint leaf_block;
-    uint instance_block; // from coppice_top, and negative if that has since moved to the plain tree
+    uint instance_block; // from coppice_tlas, and negative if that has since moved to the plain TLAS
 };
 
 // A group is the children of one node that are still to be visited: where the first is stored, and then
@@ -53,15 +53,15 @@ struct CoppiceQuery {
     uint mask;
     float tmin;
 
-    uvec2 structure;     // the one being walked
-    uint instance_block; // zero while that is the top level
+    uvec2 structure;     // the TLAS or BLAS being traversed
+    uint instance_block; // zero while that is the TLAS
     uint instance_flags;
-    CoppiceAimedRay ray;
+    CoppicePreparedRay ray;
     uvec2 nodes;
     uvec2 leaves;
-    uvec2 backlog; // the next group of leaves
+    uvec2 queued_leaves; // the next group of leaves
     uint depth;
-    uint passed; // COPPICE_LEAF_FIRST if the next leaf's first triangle has had its turn
+    uint tested_triangles; // COPPICE_LEAF_FIRST if the next leaf's first triangle has been tested
 
     CoppiceHit candidate;
     CoppiceHit committed; // its t is the far end of the ray
@@ -69,37 +69,39 @@ struct CoppiceQuery {
 
 // NVIDIA's driver allows a shader some 15 KiB of private memory, so many queries get shallower stacks and leave
 // a fifth of that to the application. A query takes at most 240 bytes, and 16 for each step of depth.
-const uint COPPICE_SHARE = 12288u / uint(COPPICE_QUERY_COUNT);
-const uint COPPICE_ROOM = COPPICE_SHARE > 256u ? (COPPICE_SHARE - 240u) / 16u : 1u;
-const uint COPPICE_STACK_DEPTH = COPPICE_ROOM < 12u ? COPPICE_ROOM : 12u;
+// A depth of 12 traces within 1% of one of 64, while 4 loses a fifth or more on scattered rays (docs/performance.md).
+const uint COPPICE_BYTES_PER_QUERY = 12288u / uint(COPPICE_QUERY_COUNT);
+const uint COPPICE_DEPTH_THAT_FITS = COPPICE_BYTES_PER_QUERY > 256u ? (COPPICE_BYTES_PER_QUERY - 240u) / 16u : 1u;
+const uint COPPICE_STACK_DEPTH = COPPICE_DEPTH_THAT_FITS < 12u ? COPPICE_DEPTH_THAT_FITS : 12u;
 
 // The stack is in memory, and so it also takes what the loop seldom needs, to spare registers. Each level of
-// structure has COPPICE_STACK_DEPTH groups and a cursor. The bookmark keeps the top level's place while the ray
-// is inside an instance.
+// structure has COPPICE_STACK_DEPTH groups and a cursor. COPPICE_TLAS_STATE keeps the TLAS's traversal state while the
+// ray is inside an instance.
 const uint COPPICE_WORLD_RAY = 2u * (COPPICE_STACK_DEPTH + 1u);
-const uint COPPICE_TOP = COPPICE_WORLD_RAY + 3u;
-const uint COPPICE_BOOKMARK = COPPICE_TOP + 1u;
+const uint COPPICE_TLAS_ADDRESS = COPPICE_WORLD_RAY + 3u;
+const uint COPPICE_TLAS_STATE = COPPICE_TLAS_ADDRESS + 1u;
 
-// The y of this entry says how far a ray has come with the stale instances of walk.glsl.
-const uint COPPICE_STALE = COPPICE_BOOKMARK + 2u;
-const uint COPPICE_MET_STALE = 1u, COPPICE_IN_PLAIN_TREE = 2u;
+// The y of this entry says how far a ray has come with the stale instances of traverse.glsl.
+const uint COPPICE_STALE = COPPICE_TLAS_STATE + 2u;
+const uint COPPICE_MET_STALE = 1u, COPPICE_IN_PLAIN_TLAS = 2u;
 
-// Where there is room, the world ray is also kept as it is aimed, which spares each instance the work on the way out.
-const bool COPPICE_KEEPS_AIM = COPPICE_ROOM > COPPICE_STACK_DEPTH;
-const uint COPPICE_WORLD_AIM = COPPICE_BOOKMARK + (COPPICE_KEEPS_AIM ? 3u : 1u);
+// Where there is room, the world ray is also kept in its prepared form, so that leaving an instance need not prepare it
+// again.
+const bool COPPICE_CACHES_WORLD_RAY = COPPICE_DEPTH_THAT_FITS > COPPICE_STACK_DEPTH;
+const uint COPPICE_CACHED_WORLD_RAY = COPPICE_TLAS_STATE + (COPPICE_CACHES_WORLD_RAY ? 3u : 1u);
 
 CoppiceQuery coppice_queries[COPPICE_QUERY_COUNT];
-uvec2 coppice_stacks[COPPICE_QUERY_COUNT][COPPICE_WORLD_AIM + 2u];
+uvec2 coppice_stacks[COPPICE_QUERY_COUNT][COPPICE_CACHED_WORLD_RAY + 2u];
 
 #define QUERY coppice_queries[q]
 #define STACK coppice_stacks[q]
 
-void coppice_set_world(const uint q, const uvec2 top, const vec3 origin, const vec3 direction)
+void coppice_set_world(const uint q, const uvec2 tlas, const vec3 origin, const vec3 direction)
 {
     STACK[COPPICE_WORLD_RAY] = floatBitsToUint(origin.xy);
     STACK[COPPICE_WORLD_RAY + 1u] = floatBitsToUint(vec2(origin.z, direction.x));
     STACK[COPPICE_WORLD_RAY + 2u] = floatBitsToUint(direction.yz);
-    STACK[COPPICE_TOP] = top;
+    STACK[COPPICE_TLAS_ADDRESS] = tlas;
 }
 
 vec3 coppice_query_world_origin(const uint q)
@@ -112,9 +114,9 @@ vec3 coppice_query_world_direction(const uint q)
     return uintBitsToFloat(uvec3(STACK[COPPICE_WORLD_RAY + 1u].y, STACK[COPPICE_WORLD_RAY + 2u]));
 }
 
-uvec2 coppice_top(const uint q)
+uvec2 coppice_tlas(const uint q)
 {
-    return STACK[COPPICE_TOP];
+    return STACK[COPPICE_TLAS_ADDRESS];
 }
 
 #undef QUERY

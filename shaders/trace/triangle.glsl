@@ -23,7 +23,7 @@ bool coppice_left_of(const vec2 a, const vec2 b, const float weight)
     return weight != 0.0 ? weight > 0.0 : (a.y != b.y ? a.y > b.y : b.x > a.x);
 }
 
-// Decides what rounding, overflow or a tie left open, and mends the weights.
+// Decides what rounding, overflow or a tie left open, and recomputes the weights.
 bool coppice_contains_exactly(vec2 a, vec2 b, vec2 c, out vec3 weights)
 {
     const vec2 size = max(max(abs(a), abs(b)), abs(c));
@@ -37,7 +37,7 @@ bool coppice_contains_exactly(vec2 a, vec2 b, vec2 c, out vec3 weights)
     return left.x == left.y && left.y == left.z && weights != vec3(0.0);
 }
 
-struct CoppiceCrossing {
+struct CoppiceTriangleHit {
     float t;
     vec2 weights; // of the second and third stored corner
     bool second;
@@ -47,15 +47,17 @@ struct CoppiceCrossing {
 // Tests the first triangle of `wanted` (COPPICE_LEAF_FIRST and _SECOND) that the ray may cross, and leaves
 // in `wanted` the other if it may cross that too. The leaf's axes are in the ray's order. A miss has a
 // negative t. A t that is surely outside [tmin, tmax] may be rough.
-CoppiceCrossing coppice_test_pair(const CoppiceLeaf leaf, const uvec2 structure, const uint block, const CoppiceAimedRay ray,
-                                  const float tmin, const float tmax, inout uint wanted)
+CoppiceTriangleHit coppice_test_triangles(const CoppiceLeaf leaf, const uvec2 structure, const uint block,
+                                          const CoppicePreparedRay ray, const float tmin, const float tmax,
+                                          inout uint wanted)
 {
-    const CoppiceCrossing MISS = CoppiceCrossing(-3e38, vec2(0.0), false, false);
+    const CoppiceTriangleHit MISS = CoppiceTriangleHit(-3e38, vec2(0.0), false, false);
 
     // A vertex must project to the same bits in every leaf and in every place of a leaf.
     const vec3 origin = coppice_permute(ray, ray.origin);
     precise vec4 z = leaf.axes[2] - origin.z;
-    precise vec4 x = fma(z, ray.shear.xxxx, leaf.axes[0] - origin.x), y = fma(z, ray.shear.yyyy, leaf.axes[1] - origin.y);
+    precise vec4 x = fma(z, ray.shear.xxxx, leaf.axes[0] - origin.x);
+    precise vec4 y = fma(z, ray.shear.yyyy, leaf.axes[1] - origin.y);
     const vec2 p0 = vec2(x[0], y[0]), p1 = vec2(x[1], y[1]), p2 = vec2(x[2], y[2]), p3 = vec2(x[3], y[3]);
     const vec3 first = coppice_weights(p0, p1, p2);
     const vec3 other = vec3(-first.x, coppice_cross(p1, p3), coppice_cross(p3, p2));
@@ -89,7 +91,7 @@ CoppiceCrossing coppice_test_pair(const CoppiceLeaf leaf, const uvec2 structure,
     const float depth = base + dot(second ? weights.zy : weights.yz, rises);
     float t = depth * inverse;
     // The squares overstate the products some four times over. Comparing bits takes a NaN for too large.
-    [[dont_flatten]] if (floatBitsToUint(terms) > floatBitsToUint(4.0 * COPPICE_MOST_CANCELLATION * abs(depth))) {
+    [[dont_flatten]] if (floatBitsToUint(terms) > floatBitsToUint(4.0 * COPPICE_MAX_CANCELLATION * abs(depth))) {
         const float error = terms * abs(inverse) * COPPICE_MARGIN;
         [[dont_flatten]] if (!coppice_is_below(error, abs(max(max(tmin - t, t - tmax), 0.0)))) {
             // A grazing ray that rounding gave to this triangle may meet the plane far outside it.
@@ -99,7 +101,7 @@ CoppiceCrossing coppice_test_pair(const CoppiceLeaf leaf, const uvec2 structure,
             t = clamp(coppice_is_nan(accurate) ? 0.0 : accurate, low, high) * inverse;
         }
     }
-    return CoppiceCrossing(t, weights.yz, second, (area > 0.0) != (inverse > 0.0));
+    return CoppiceTriangleHit(t, weights.yz, second, (area > 0.0) != (inverse > 0.0));
 }
 
 #endif

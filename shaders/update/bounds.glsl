@@ -1,29 +1,29 @@
-// The exact boxes that an update passes through scratch: the leaves', and after them the nodes'.
+// The exact AABBs that an update passes through scratch: the leaves', and after them the nodes'.
 #ifndef BOUNDS_GLSL
 #define BOUNDS_GLSL
 
-#include "update/tree.glsl"
+#include "update/bvh.glsl"
 
-// A box as ordered integers, with the high corner complemented: uniting is then a minimum of each word.
+// An AABB as ordered integers, with the high corner complemented: uniting is then a minimum of each word.
 struct Bounds {
     uvec3 low;
     uvec3 high;
 };
 
 layout(buffer_reference, buffer_reference_align = 16) COHERENT buffer BoundsAt { uvec4 low; uvec4 high; };
-#define BOUNDS(index) BoundsAt(coppice_element(build.refit_boxes, index, 32u))
-#define NODE_BOUNDS(index) BOUNDS(tree.leaf_count + (index))
+#define BOUNDS(index) BoundsAt(coppice_element(build.refit_aabbs, index, 32u))
+#define NODE_BOUNDS(index) BOUNDS(bvh.leaf_count + (index))
 
 const Bounds NO_BOUNDS = Bounds(uvec3(NONE), uvec3(NONE));
 
-Bounds to_bounds(const Box box)
+Bounds to_bounds(const Aabb aabb)
 {
-    return Bounds(to_ordered(box.low), ~to_ordered(box.high));
+    return Bounds(to_ordered(aabb.low), ~to_ordered(aabb.high));
 }
 
-Box to_box(const Bounds bounds)
+Aabb to_aabb(const Bounds bounds)
 {
-    return Box(from_ordered(bounds.low), from_ordered(~bounds.high));
+    return Aabb(from_ordered(bounds.low), from_ordered(~bounds.high));
 }
 
 Bounds load_bounds(BoundsAt at)
@@ -39,10 +39,12 @@ void store_bounds(BoundsAt at, const Bounds bounds)
 }
 
 // Whether they grew.
-bool widen(BoundsAt at, const Bounds by)
+bool atomic_grow(BoundsAt at, const Bounds by)
 {
-    const uvec3 low = uvec3(atomicMin(at.low.x, by.low.x), atomicMin(at.low.y, by.low.y), atomicMin(at.low.z, by.low.z));
-    const uvec3 high = uvec3(atomicMin(at.high.x, by.high.x), atomicMin(at.high.y, by.high.y), atomicMin(at.high.z, by.high.z));
+    const uvec3 low =
+        uvec3(atomicMin(at.low.x, by.low.x), atomicMin(at.low.y, by.low.y), atomicMin(at.low.z, by.low.z));
+    const uvec3 high =
+        uvec3(atomicMin(at.high.x, by.high.x), atomicMin(at.high.y, by.high.y), atomicMin(at.high.z, by.high.z));
     return any(lessThan(by.low, low)) || any(lessThan(by.high, high));
 }
 

@@ -1,9 +1,9 @@
-// An update with too few primitives, into another structure that may be too small for the source's tree.
+// An update with too few primitives, into another structure that may be too small for the source's BVH.
 // The leaves that were given keep their order, which follows the Morton curve in stretches, under a complete tree.
 #ifndef PRUNE_GLSL
 #define PRUNE_GLSL
 
-#include "update/tree.glsl"
+#include "update/bvh.glsl"
 
 // As in a heap, the children of node i are items 8i + 1 to 8i + 8, where the leaves follow the nodes.
 void store_heap_node(const CoppiceHeader header, const uint index)
@@ -21,29 +21,32 @@ void store_heap_node(const CoppiceHeader header, const uint index)
 }
 
 // By a whole workgroup. Leaves the links and the leaves' sources in the destination, which becomes the source.
-void prune_tree()
+void prune_bvh()
 {
     uint given = 0u;
-    for (uint i = LANE; i < tree.leaf_count; i += SUBGROUP_SIZE)
-        given += uint(given_index(load_source(build.source, tree.first_leaf_block + i)) != NONE);
+    for (uint i = LANE; i < bvh.leaf_count; i += SUBGROUP_SIZE)
+        given += uint(given_index(load_source(build.source, bvh.first_leaf_block + i)) != NONE);
     given = min(subgroupAdd(given), build.primitive_count);
     const uint node_count = ceil_div(max(given, 2u) - 1u, COPPICE_WIDTH - 1u);
-    const CoppiceHeader header = make_header(tree.geometry_type, tree.build_flags, node_count, given, build.geometry_count, build.primitive_count);
+    const CoppiceHeader header =
+        make_header(bvh.geometry_type, bvh.build_flags, node_count, given, build.geometry_count, build.primitive_count);
 
-    for (uint first = 0u, placed = 0u; first < tree.leaf_count && gl_SubgroupID == 0u; first += SUBGROUP_SIZE) {
-        const Source source = load_source(build.source, tree.first_leaf_block + min(first + LANE, tree.leaf_count - 1u));
-        const bool kept = first + LANE < tree.leaf_count && given_index(source) != NONE;
+    for (uint first = 0u, placed = 0u; first < bvh.leaf_count && gl_SubgroupID == 0u; first += SUBGROUP_SIZE) {
+        const LeafSource source =
+            load_source(build.source, bvh.first_leaf_block + min(first + LANE, bvh.leaf_count - 1u));
+        const bool kept = first + LANE < bvh.leaf_count && given_index(source) != NONE;
         const uvec4 lanes = subgroupBallot(kept);
-        const uint place = placed + subgroupBallotExclusiveBitCount(lanes);
+        const uint index = placed + subgroupBallotExclusiveBitCount(lanes);
         const uint pairing = has_second(GEOMETRY(given_geometry(source)), source) ? source.pairing : 0u;
-        if (kept && place < given)
-            LEAF_TAIL(build.destination, header.first_leaf_block + place) = uvec4(pairing, source.geometry, source.primitive, 0u);
+        if (kept && index < given)
+            LEAF_TAIL(build.destination, header.first_leaf_block + index) =
+                uvec4(pairing, source.geometry, source.primitive, 0u);
         placed += subgroupBallotBitCount(lanes);
     }
     for (uint i = THREAD; i < node_count; i += GROUP_SIZE)
         store_heap_node(header, i);
 
-    tree = header;
+    bvh = header;
     build.source = build.destination;
 }
 

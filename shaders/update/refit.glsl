@@ -1,56 +1,57 @@
-// An update keeps the tree and renews its leaves and boxes. It reads the source and writes the destination,
-// which may be the same. Exact boxes pass through scratch, so that quantisation never adds up.
+// An update keeps the BVH's topology and rewrites its leaves and AABBs. It reads the source and writes the destination,
+// which may be the same. Exact AABBs pass through scratch, so that quantisation never adds up.
 #ifndef REFIT_GLSL
 #define REFIT_GLSL
 
-#include "update/climb.glsl"
+#include "update/bottom_up.glsl"
 #include "update/prune.glsl"
 
 void refit_leaf(const uint i)
 {
-    const uint block = tree.first_leaf_block + i;
-    const Source source = load_source(build.source, block);
-    const uint given = given_index(source), index = outgrows_scratch() ? given : i;
-    Box box = EMPTY_BOX;
+    const uint block = bvh.first_leaf_block + i;
+    const LeafSource source = load_source(build.source, block);
+    const uint given = given_index(source), index = exceeds_scratch() ? given : i;
+    Aabb aabb = EMPTY_AABB;
     if (given != NONE)
-        box = store_leaf(block, source);
+        aabb = store_leaf(block, source);
     else
         store_blank_leaf(block, source);
     if (index != NONE)
-        store_bounds(BOUNDS(index), to_bounds(box));
+        store_bounds(BOUNDS(index), to_bounds(aabb));
 }
 
 void refit_leaves()
 {
-    const bool prunes = outgrows_destination(), moves = build.source != build.destination;
-    Share share = own_tiles();
+    const bool prunes = exceeds_destination(), moves = build.source != build.destination;
+    TileSequence tiles = own_tiles();
     if (prunes) {
         if (group_index() != 0u)
             return;
-        prune_tree();
-        finish_step();
-        share.stride = TILE;
+        prune_bvh();
+        workgroup_barrier();
+        tiles.stride = TILE;
     }
     if (moves && group_index() == 0u && THREAD < QUADS_PER_BLOCK)
-        QUAD(build.destination, THREAD) = header_quad(tree, THREAD);
+        QUAD(build.destination, THREAD) = header_quad(bvh, THREAD);
 
     // The leaves have a loop to themselves, which keeps the registers few.
-    const uint table_items = tree.geometry_type == COPPICE_INSTANCES ? tree.primitive_count : tree.geometry_count;
-    for (uint i = first_item(share); i < max(tree.node_count, table_items + QUADS_PER_BLOCK); i = next_item(share, i)) {
-        if (i < tree.node_count && outgrows_scratch())
-            WAITING(i).arrivals = 0u;
-        else if (i < tree.node_count)
+    const uint table_items = bvh.geometry_type == COPPICE_INSTANCES ? bvh.primitive_count : bvh.geometry_count;
+    for (uint i = first_item(tiles); i < max(bvh.node_count, table_items + QUADS_PER_BLOCK); i = next_item(tiles, i)) {
+        if (i < bvh.node_count && exceeds_scratch())
+            PENDING_NODE(i).arrivals = 0u;
+        else if (i < bvh.node_count)
             store_bounds(NODE_BOUNDS(i), NO_BOUNDS);
-        if (moves || tree.geometry_type == COPPICE_INSTANCES)
-            write_table_item(tree, i, !prunes);
+        if (moves || bvh.geometry_type == COPPICE_INSTANCES)
+            write_table_item(bvh, i, !prunes);
     }
-    for (uint i = first_item(share); i < tree.leaf_count; i = next_item(share, i))
+    for (uint i = first_item(tiles); i < bvh.leaf_count; i = next_item(tiles, i))
         refit_leaf(i);
 }
 
-// Each node hands the bounds of its own leaves up the tree, for as long as they widen something. Whoever stops
-// has been beaten on every side by others, who go on. Unlike a climb that waits for siblings, this needs no fence.
-void spread_from_node(const uint start)
+// Each node propagates the bounds of its own leaves to its ancestors, for as long as they grow something. A thread
+// stops only where others have written larger bounds on every side, and those go on. Unlike a bottom-up pass that waits
+// for siblings, this needs no fence.
+void propagate_from_node(const uint start)
 {
     const Links node = load_links(start);
     const uint leaf_count = bitCount(node.leaf_slots);
@@ -59,7 +60,8 @@ void spread_from_node(const uint start)
 
     Bounds bounds = NO_BOUNDS;
     [[unroll]] for (uint rank = 0u; rank < COPPICE_WIDTH; rank++) {
-        const Bounds leaf = load_bounds(BOUNDS(node.first_leaf_block - tree.first_leaf_block + min(rank, leaf_count - 1u)));
+        const Bounds leaf =
+            load_bounds(BOUNDS(node.first_leaf_block - bvh.first_leaf_block + min(rank, leaf_count - 1u)));
         bounds = Bounds(min(bounds.low, leaf.low), min(bounds.high, leaf.high));
     }
 
@@ -70,43 +72,45 @@ void spread_from_node(const uint start)
     }
     for (bool grew = true; grew;) {
         const uint parent = NODE_QUAD(build.source, index, 1u).w;
-        grew = widen(NODE_BOUNDS(index), bounds) && index != 0u;
+        grew = atomic_grow(NODE_BOUNDS(index), bounds) && index != 0u;
         index = parent >> 3;
     }
 }
 
-void spread_bounds()
+void propagate_bounds()
 {
-    const Share share = own_tiles();
-    const uint count = outgrows_scratch() ? 0u : tree.node_count;
-    for (uint i = first_item(share); i < count; i = next_item(share, i))
-        spread_from_node(i);
+    const TileSequence tiles = own_tiles();
+    const uint count = exceeds_scratch() ? 0u : bvh.node_count;
+    for (uint i = first_item(tiles); i < count; i = next_item(tiles, i))
+        propagate_from_node(i);
 }
 
 void refit_node(const uint index)
 {
     const Links node = load_links(index);
-    Box boxes[COPPICE_WIDTH];
+    Aabb aabbs[COPPICE_WIDTH];
     [[unroll]] for (uint slot = 0u; slot < COPPICE_WIDTH; slot++) {
-        // An empty slot has rank 0, and loads a box only so that no load waits behind a branch.
-        const bool is_node = ((node.node_slots_and_ranks >> slot) & 1u) != 0u, is_leaf = ((node.leaf_slots >> slot) & 1u) != 0u;
-        const uint first = is_node ? tree.leaf_count + node.first_node : (is_leaf ? node.first_leaf_block - tree.first_leaf_block : 0u);
+        // An empty slot has rank 0, and loads an AABB only so that no load waits behind a branch.
+        const bool is_node = ((node.node_slots_and_ranks >> slot) & 1u) != 0u;
+        const bool is_leaf = ((node.leaf_slots >> slot) & 1u) != 0u;
+        const uint first =
+            is_node ? bvh.leaf_count + node.first_node : (is_leaf ? node.first_leaf_block - bvh.first_leaf_block : 0u);
         const Bounds bounds = load_bounds(BOUNDS(first + coppice_rank(node.node_slots_and_ranks, slot)));
-        boxes[slot] = (is_node || is_leaf) ? to_box(bounds) : EMPTY_BOX;
+        aabbs[slot] = (is_node || is_leaf) ? to_aabb(bounds) : EMPTY_AABB;
     }
     CoppiceNodeAt at = CoppiceNodeAt(coppice_node_address(build.destination, index));
-    store_node_boxes(at, quantise(boxes), node.leaf_slots);
+    store_node_aabbs(at, quantise(aabbs), node.leaf_slots);
     at.links = pack_links(node);
 }
 
 void refit_nodes()
 {
-    const Share share = own_tiles();
-    if (outgrows_scratch()) {
-        climb_nodes(share);
+    const TileSequence tiles = own_tiles();
+    if (exceeds_scratch()) {
+        refit_bottom_up(tiles);
         return;
     }
-    for (uint i = first_item(share); i < tree.node_count; i = next_item(share, i))
+    for (uint i = first_item(tiles); i < bvh.node_count; i = next_item(tiles, i))
         refit_node(i);
 }
 

@@ -13,6 +13,6 @@ void main()
 {
     if (!select_update(builds))
         return;
-    follow_pruning();
+    select_pruned_bvh();
     refit_nodes();
 }

@@ -15,8 +15,8 @@ void main()
     if (!select_update(builds))
         return;
     refit_leaves();
-    finish_step();
-    spread_bounds();
-    finish_step();
+    workgroup_barrier();
+    propagate_bounds();
+    workgroup_barrier();
     refit_nodes();
 }

@@ -13,6 +13,6 @@ void main()
 {
     if (!select_update(builds))
         return;
-    follow_pruning();
-    spread_bounds();
+    select_pruned_bvh();
+    propagate_bounds();
 }

@@ -93,7 +93,7 @@ VkResult coppice_get_broadphase_sizes(const CoppiceDevice *device, const Coppice
     const VkAccelerationStructureBuildGeometryInfoKHR info = describe_blas(broadphase, &geometry);
     VkAccelerationStructureBuildSizesInfoKHR sizes;
     coppice_get_build_sizes(device, &info, &broadphase->box_count, &sizes);
-    const VkDeviceSize search = CENSUS_SIZE + (VkDeviceSize)broadphase->box_count * sizeof(uint32_t);
+    const VkDeviceSize search = SIZE_HISTOGRAM_BYTES + (VkDeviceSize)broadphase->box_count * sizeof(uint32_t);
     *tree_size = sizes.accelerationStructureSize;
     *scratch_size = sizes.buildScratchSize > search ? sizes.buildScratchSize : search;
     return VK_SUCCESS;

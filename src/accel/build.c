@@ -10,7 +10,7 @@
 enum {
     /* Small, and then by powers of four: a class's dispatches are sized for its largest. */
     SIZE_CLASSES = 12,
-    /* An ordinary build (0), ROLE_SPLIT, ROLE_OPENED, the build of an updatable TLAS, or an update. */
+    /* An ordinary build (0), ROLE_PRESPLIT, ROLE_REBRAIDED, the build of an updatable TLAS, or an update. */
     KIND_COUNT = 5,
     KIND_UPDATABLE_TLAS = KIND_COUNT - 2,
     KIND_UPDATE = KIND_COUNT - 1,
@@ -57,7 +57,7 @@ static AccelBuildParams params_for_mode(const CoppiceBuild *build)
 {
     AccelBuildParams params = accel_build_params(build);
     if (is_update(build))
-        params.role = params.spare_leaves = 0;
+        params.role = params.max_extra_leaves = 0;
     return params;
 }
 
@@ -149,7 +149,7 @@ static AccelCall make_call(const BuildClass *class, VkDeviceAddress records, uin
         call.metakernel = class->small ? "update.small" : "update.large";
         call.argument_count = class->small ? 3 : 5;
     } else {
-        call.metakernel = class->kind == KIND_UPDATABLE_TLAS ? "hidden.tree" : "build.tree";
+        call.metakernel = class->kind == KIND_UPDATABLE_TLAS ? "hidden.bvh" : "build.bvh";
         call.argument_count = 8;
     }
     return call;

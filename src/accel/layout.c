@@ -55,13 +55,13 @@ static void reserve_extra_leaves(AccelBuildParams *params)
     const uint64_t count = params->primitive_count;
     uint64_t extra = 0;
     if (params->geometry_type == COPPICE_TRIANGLES && count > SMALL_BUILD) {
-        params->role = ROLE_SPLIT;
+        params->role = ROLE_PRESPLIT;
         extra = count / 8;
     } else if (params->geometry_type == COPPICE_INSTANCES && count >= MIN_INSTANCES_TO_REBRAID) {
-        params->role = ROLE_OPENED;
+        params->role = ROLE_REBRAIDED;
         extra = count / 8 + min_u64(count * EXTRA_LEAVES_PER_INSTANCE, MAX_PER_INSTANCE_EXTRA_LEAVES);
     }
-    params->spare_leaves = (uint32_t)min_u64(extra, MAX_EXTRA_LEAVES);
+    params->max_extra_leaves = (uint32_t)min_u64(extra, MAX_EXTRA_LEAVES);
 }
 
 AccelBuildParams accel_build_params(const CoppiceBuild *build)
@@ -92,10 +92,10 @@ bool accel_is_updatable_tlas(const AccelBuildParams *params)
 /* At worst no triangles pair. Even an empty build handles one element of each array. */
 uint64_t accel_max_leaves(const AccelBuildParams *params)
 {
-    return params->primitive_count > 0 ? params->primitive_count + params->spare_leaves : 1;
+    return params->primitive_count > 0 ? params->primitive_count + params->max_extra_leaves : 1;
 }
 
-/* shaders/build/plan.glsl has the reasons for both bounds. */
+/* shaders/build/collapse_plan.glsl has the reasons for both bounds. */
 uint64_t accel_max_nodes(const AccelBuildParams *params)
 {
     const uint64_t leaves = accel_max_leaves(params);
@@ -111,7 +111,7 @@ uint32_t accel_sort_partitions(const AccelBuildParams *params)
 
 uint32_t accel_record_count(const AccelBuildParams *params)
 {
-    return params->role == ROLE_OPENED ? 2 : 1;
+    return params->role == ROLE_REBRAIDED ? 2 : 1;
 }
 
 static uint64_t suballocate(uint64_t *cursor, uint64_t size)
@@ -131,8 +131,8 @@ static uint64_t suballocate_bvh(uint64_t *storage, const AccelBuildParams *param
 /* The kernels divide the AABBs between leaves and nodes, since only they see the source's counts. */
 static void suballocate_update_arrays(uint64_t *scratch, const AccelBuildParams *params, BuildRecord *record)
 {
-    record->refit_box_count = (uint32_t)(accel_max_leaves(params) + accel_max_nodes(params));
-    record->refit_boxes = suballocate(scratch, (uint64_t)record->refit_box_count * AABB_SIZE);
+    record->refit_aabb_count = (uint32_t)(accel_max_leaves(params) + accel_max_nodes(params));
+    record->refit_aabbs = suballocate(scratch, (uint64_t)record->refit_aabb_count * AABB_SIZE);
 }
 
 /* The refit that ends the build reuses the memory of the build's arrays. Returns the end of the refit's
@@ -141,9 +141,9 @@ static uint64_t suballocate_instance_bounds(uint64_t *scratch, const AccelBuildP
                                             BuildRecord *record)
 {
     record->source = record->destination;
-    record->survey_parts =
-        (uint32_t)min_u64(ceil_div(accel_max_leaves(params), SURVEY_PART_SIZE), SURVEY_MAX_PARTS);
-    suballocate(scratch, (1 + (uint64_t)record->survey_parts) * COPPICE_BLOCK);
+    record->instance_bounds_parts = (uint32_t)min_u64(
+        ceil_div(accel_max_leaves(params), INSTANCE_BOUNDS_PART_SIZE), INSTANCE_BOUNDS_MAX_PARTS);
+    suballocate(scratch, (1 + (uint64_t)record->instance_bounds_parts) * COPPICE_BLOCK);
     uint64_t end = *scratch;
     suballocate_update_arrays(&end, params, record);
     return end;
@@ -155,17 +155,18 @@ static void suballocate_build_arrays(uint64_t *scratch, uint64_t leaf_storage, c
 {
     const uint64_t leaves = accel_max_leaves(params);
     record->role = params->role;
-    record->spare_leaves = params->spare_leaves;
-    record->leaf_boxes = leaf_storage ? leaf_storage : suballocate(scratch, 2 * leaves * AABB_SIZE);
-    record->branches = record->leaf_boxes + leaves * AABB_SIZE;
-    record->totals = record->twin_totals = suballocate(scratch, TOTALS_SIZE);
+    record->max_extra_leaves = params->max_extra_leaves;
+    record->leaf_aabbs = leaf_storage ? leaf_storage : suballocate(scratch, 2 * leaves * AABB_SIZE);
+    record->internal_nodes = record->leaf_aabbs + leaves * AABB_SIZE;
+    record->totals = record->other_totals = suballocate(scratch, TOTALS_SIZE);
     record->keys = suballocate(scratch, leaves * 8);
-    record->spare_keys = suballocate(scratch, leaves * 8);
-    record->meetings = suballocate(scratch, leaves * 4);
-    record->plans = suballocate(scratch, leaves * 16);
+    record->alternate_keys = suballocate(scratch, leaves * 8);
+    record->sibling_ends = suballocate(scratch, leaves * 4);
+    record->collapse_plans = suballocate(scratch, leaves * 16);
     record->links = suballocate(scratch, leaves * 8);
-    if (params->spare_leaves > 0)
-        record->tallies = suballocate(scratch, (uint64_t)REBRAID_ROUNDS * TALLY_SIZE);
+    if (params->max_extra_leaves > 0)
+        record->priority_histograms =
+            suballocate(scratch, (uint64_t)REBRAID_ROUNDS * PRIORITY_HISTOGRAM_SIZE);
     if (!accel_is_small(params)) {
         record->partition_count = accel_sort_partitions(params);
         const uint64_t bands = ceil_div(record->partition_count, SORT_BAND);
@@ -183,28 +184,28 @@ AccelSizes accel_lay_out(const AccelBuildParams *params, bool update, VkDeviceAd
     const uint64_t leaf_storage = suballocate_bvh(&storage, params);
 
     /* Even where it is unused this must be an address: lavapipe also loads in branches not taken. */
-    records[0].survey = records[1].survey = start;
+    records[0].instance_bounds = records[1].instance_bounds = start;
     if (update) {
         suballocate_update_arrays(&cursor, params, records);
     } else if (accel_is_updatable_tlas(params)) {
         const uint64_t refit_end = suballocate_instance_bounds(&cursor, params, records);
         suballocate_build_arrays(&cursor, leaf_storage, params, records);
         cursor = cursor > refit_end ? cursor : refit_end;
-    } else if (params->role != ROLE_OPENED) {
+    } else if (params->role != ROLE_REBRAIDED) {
         suballocate_build_arrays(&cursor, leaf_storage, params, records);
     } else {
         /* The plain TLAS may be placed anywhere in the rebraided one's storage, so both binary BVHs go in
          * scratch. */
         AccelBuildParams plain = *params;
         plain.role = ROLE_PLAIN;
-        plain.spare_leaves = 0;
+        plain.max_extra_leaves = 0;
         suballocate(&storage, params->primitive_count * STAMP_SIZE);
         suballocate(&storage, COPPICE_STRUCTURE_ALIGNMENT);
         suballocate_bvh(&storage, &plain);
         suballocate_build_arrays(&cursor, 0, params, &records[0]);
         suballocate_build_arrays(&cursor, 0, &plain, &records[1]);
-        records[0].twin_totals = records[1].totals;
-        records[1].twin_totals = records[0].totals;
+        records[0].other_totals = records[1].totals;
+        records[1].other_totals = records[0].totals;
     }
     suballocate(&storage, params->geometry_type == COPPICE_INSTANCES
                               ? params->primitive_count * sizeof(CoppiceInstance)

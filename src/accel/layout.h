@@ -11,8 +11,8 @@ typedef struct AccelBuildParams {
     uint32_t flags;
     uint32_t geometry_count;
     uint64_t primitive_count;
-    uint32_t role; /* ROLE_SPLIT, ROLE_OPENED or zero */
-    uint32_t spare_leaves;
+    uint32_t role; /* ROLE_PRESPLIT, ROLE_REBRAIDED or zero */
+    uint32_t max_extra_leaves;
 } AccelBuildParams;
 
 typedef struct AccelSizes {

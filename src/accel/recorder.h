@@ -5,7 +5,7 @@
 #include "coppice/coppice.h"
 
 typedef struct AccelCall {
-    const char *metakernel; /* "build.tree" */
+    const char *metakernel; /* "build.bvh" */
     uint32_t argument_count;
     uint64_t arguments[8];
 } AccelCall;

@@ -173,7 +173,7 @@ TEST(sizes_that_grow_geometrically)
 /* No pair shows it, so this reads the size histogram that the last search for AABB pairs left in scratch. */
 static uint32_t oversized_aabb_count(const World *world)
 {
-    const uint32_t *histogram = buffer_read(buffer_part(world->scratch, 0, CENSUS_SIZE));
+    const uint32_t *histogram = buffer_read(buffer_part(world->scratch, 0, SIZE_HISTOGRAM_BYTES));
     return histogram[SIZE_CLASSES + 1];
 }
 

@@ -1,15 +1,15 @@
-// Conservative tests of a ray against boxes.
-#ifndef COPPICE_BOX_GLSL
-#define COPPICE_BOX_GLSL
+// Conservative tests of a ray against AABBs.
+#ifndef COPPICE_AABB_GLSL
+#define COPPICE_AABB_GLSL
 
 #include "../lib/structure.glsl"
 #include "../trace/ray.glsl"
 
-// The part of a box's margin that all axes share. The triangle test shears each corner along the ray, so a
+// The part of an AABB's margin that all axes share. The triangle test shears each corner along the ray, so a
 // node's step along one axis adds rounding on the others.
-float coppice_shared_margin(const CoppiceAimedRay ray, const vec3 offset, const vec3 scale)
+float coppice_shared_margin(const CoppicePreparedRay ray, const vec3 offset, const vec3 scale)
 {
-    return coppice_max3(abs(offset) * coppice_coupling(ray) + scale) * COPPICE_SIZE_MARGIN;
+    return coppice_max3(abs(offset) * coppice_margin_factor(ray) + scale) * COPPICE_SIZE_MARGIN;
 }
 
 // Where the ray meets four planes, one for each byte, as the bits of floats. NVIDIA converts a word's first and
@@ -21,31 +21,34 @@ ivec4 coppice_plane_distances(const uint word, const float slope, const float st
     return floatBitsToInt(steps * (slope * vec4(1.0, exp2(-8.0), 1.0, 1.0)) + start);
 }
 
-// A bit for each slot whose box the ray meets within [tmin, tmax]. An empty slot may be among them.
-uint coppice_test_node(const CoppiceNode node, const CoppiceAimedRay ray, const float tmin, const float tmax)
+// A bit for each slot whose AABB the ray meets within [tmin, tmax]. An empty slot may be among them.
+uint coppice_test_node(const CoppiceNode node, const CoppicePreparedRay ray, const float tmin, const float tmax)
 {
     const vec3 scale = coppice_node_scale(node), offset = node.origin - ray.origin;
     const float margin = coppice_shared_margin(ray, offset, scale);
     const vec3 slope = scale * ray.inverse, start = offset * ray.inverse;
-    // No negative t is compared below, so a negative tmin delays the far ends instead. The least delay keeps a
+    // No negative t is compared below, so a negative tmin is added to the far ends instead. The least offset keeps a
     // ray of no length from depending on the sign of a zero.
-    const float delay = max(-2.0 * tmin, exp2(-120.0)), end = tmax + delay;
-    const vec3 enter = start - margin * abs(ray.inverse), leave = start + (margin * abs(ray.inverse) + delay);
+    const float far_offset = max(-2.0 * tmin, exp2(-120.0)), end = tmax + far_offset;
+    const vec3 enter = start - margin * abs(ray.inverse), leave = start + (margin * abs(ray.inverse) + far_offset);
     const bvec3 descends = lessThan(ray.inverse, vec3(0.0));
 
-    // Each axis's own margin is a share of t, so one stretch serves all three, on both sides of a box (Ize 2013).
+    // Each axis's own margin is a share of t, so one stretch serves all three, on both sides of an AABB (Ize 2013).
     const float STRETCH = 1.0 + 2.0 * COPPICE_MARGIN;
 
-    // The loops count upwards, or else lavapipe 22 leaves them rolled, and they use up its limit on trips.
+    // The loops count upwards, or else lavapipe 22 leaves them rolled, and they use up its limit on iterations.
     uint misses = 0u;
     [[unroll]] for (int pass = 0; pass < 2; pass++) {
         const int side = 1 - pass;
         const uvec3 low = uvec3(node.low_x[side], node.low_y[side], node.low_z[side]);
         const uvec3 high = uvec3(node.high_x[side], node.high_y[side], node.high_z[side]);
         const uvec3 near = mix(low, high, descends), far = mix(high, low, descends);
-        const ivec4 nx = coppice_plane_distances(near.x, slope.x, enter.x), fx = coppice_plane_distances(far.x, slope.x, leave.x);
-        const ivec4 ny = coppice_plane_distances(near.y, slope.y, enter.y), fy = coppice_plane_distances(far.y, slope.y, leave.y);
-        const ivec4 nz = coppice_plane_distances(near.z, slope.z, enter.z), fz = coppice_plane_distances(far.z, slope.z, leave.z);
+        const ivec4 nx = coppice_plane_distances(near.x, slope.x, enter.x);
+        const ivec4 fx = coppice_plane_distances(far.x, slope.x, leave.x);
+        const ivec4 ny = coppice_plane_distances(near.y, slope.y, enter.y);
+        const ivec4 fy = coppice_plane_distances(far.y, slope.y, leave.y);
+        const ivec4 nz = coppice_plane_distances(near.z, slope.z, enter.z);
+        const ivec4 fz = coppice_plane_distances(far.z, slope.z, leave.z);
 
         // NVIDIA takes the greatest of three integers in one step. They misorder negative floats alone, and of
         // those only the sign matters.
@@ -59,11 +62,12 @@ uint coppice_test_node(const CoppiceNode node, const CoppiceAimedRay ray, const 
 }
 
 // The leaf's axes are in the ray's order.
-bool coppice_test_box(const CoppiceLeaf leaf, const CoppiceAimedRay ray, const float tmin, const float tmax)
+bool coppice_test_aabb(const CoppiceLeaf leaf, const CoppicePreparedRay ray, const float tmin, const float tmax)
 {
     const vec3 origin = coppice_permute(ray, ray.origin), inverse = coppice_permute(ray, ray.inverse);
     const vec3 a = coppice_vertex(leaf, 0u) - origin, b = coppice_vertex(leaf, 1u) - origin;
-    const vec3 reach = max(abs(a), abs(b)), margin = reach * COPPICE_MARGIN + coppice_shared_margin(ray, reach, vec3(0.0));
+    const vec3 reach = max(abs(a), abs(b));
+    const vec3 margin = reach * COPPICE_MARGIN + coppice_shared_margin(ray, reach, vec3(0.0));
     const vec3 ta = (a - margin) * inverse, tb = (b + margin) * inverse;
     return max(coppice_max3(min(ta, tb)), tmin) <= min(coppice_min3(max(ta, tb)), tmax);
 }

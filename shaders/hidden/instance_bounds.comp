@@ -1,39 +1,40 @@
-// See survey.glsl. Each workgroup writes one part, so that nothing needs clearing first.
+// See instance_bounds.glsl. Each workgroup writes one part, so that nothing needs clearing first.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 
-#define TILE_SIZE SURVEY_PART_SIZE
+#define TILE_SIZE INSTANCE_BOUNDS_PART_SIZE
 #include "shared/records.h"
 #include "build/leaf.glsl"
-#include "hidden/survey.glsl"
+#include "hidden/instance_bounds.glsl"
 
-layout(constant_id = 3) const uint MAX_PARTS = SURVEY_MAX_PARTS;
+layout(constant_id = 3) const uint MAX_PARTS = INSTANCE_BOUNDS_MAX_PARTS;
 
 layout(push_constant) uniform Arguments {
     uvec2 builds;
 };
 
-shared Box visible_parts[SUBGROUP_COUNT], hidden_parts[SUBGROUP_COUNT];
+shared Aabb visible_parts[SUBGROUP_COUNT], hidden_parts[SUBGROUP_COUNT];
 
 void main()
 {
     select_build(builds, gl_WorkGroupID.y);
-    if (group_index() >= build.survey_parts)
+    if (group_index() >= build.instance_bounds_parts)
         return;
 
-    Box visible = EMPTY_BOX, hidden = EMPTY_BOX;
-    const Span part = part_of(Span(0u, build.primitive_count), group_index(), build.survey_parts);
+    Aabb visible = EMPTY_AABB, hidden = EMPTY_AABB;
+    const Span part = part_of(Span(0u, build.primitive_count), group_index(), build.instance_bounds_parts);
     for (uint i = part.begin + THREAD; i < part.end; i += GROUP_SIZE) {
         const CoppiceInstance instance = load_instance(GEOMETRY(0u), i);
-        Box box;
-        const bool is_visible = place_instance(instance, box);
+        Aabb aabb;
+        const bool is_visible = classify_instance(instance, aabb);
         // A transform that is not finite tells nothing of where the instance will be.
         const mat4x3 matrix = coppice_matrix(instance.object_to_world);
-        const bool has_place = instance.structure != uvec2(0u) && is_finite(mat3(matrix)) && coppice_is_finite(matrix[3]);
+        const bool has_position =
+            instance.structure != uvec2(0u) && is_finite(mat3(matrix)) && coppice_is_finite(matrix[3]);
         if (is_visible)
-            visible = unite(visible, box);
-        else if (has_place)
-            hidden = unite(hidden, box);
+            visible = aabb_union(visible, aabb);
+        else if (has_position)
+            hidden = aabb_union(hidden, aabb);
     }
     visible = subgroup_union(visible);
     hidden = subgroup_union(hidden);
@@ -46,10 +47,10 @@ void main()
         return;
 
     for (uint i = 1u; i < SUBGROUP_COUNT; i++) {
-        visible = unite(visible, visible_parts[i]);
-        hidden = unite(hidden, hidden_parts[i]);
+        visible = aabb_union(visible, visible_parts[i]);
+        hidden = aabb_union(hidden, hidden_parts[i]);
     }
-    SurveyPartAt at = SURVEY_PART(group_index());
+    InstanceBoundsPartAt at = INSTANCE_BOUNDS_PART(group_index());
     at.corners[0] = vec4(visible.low, 0.0);
     at.corners[1] = vec4(visible.high, 0.0);
     at.corners[2] = vec4(hidden.low, 0.0);

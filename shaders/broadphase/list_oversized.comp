@@ -1,16 +1,17 @@
-// Lists the oversized boxes: those at least four size classes above the median box, and of these only as
+// Lists the oversized AABBs: those at least four size classes above the median AABB, and of these only as
 // many whole classes, from the top, as the list has room for.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 
 #define TILE_SIZE 512
-#include "broadphase/census.glsl"
+#include "broadphase/scratch.glsl"
 
-layout(push_constant) uniform Arguments { uvec2 tree; Census scratch; };
+layout(push_constant) uniform Arguments { uvec2 bvh; SizeHistogram scratch; };
 
+// Untuned. It affects only speed.
 const uint CLASSES_ABOVE_MEDIAN = 4u;
 
-// By a whole subgroup. The count of boxes from a class up falls as the class rises, so the number of
+// By a whole subgroup. The count of AABBs from a class up falls as the class rises, so the number of
 // classes at which it exceeds a limit is also the first class at which it does not.
 uint first_oversized_class(const uint leaf_count)
 {
@@ -26,21 +27,21 @@ uint first_oversized_class(const uint leaf_count)
 
 void main()
 {
-    const CoppiceHeader header = CoppiceHeaderAt(tree).header;
+    const CoppiceHeader header = CoppiceHeaderAt(bvh).header;
     const uint oversized_class = first_oversized_class(header.leaf_count);
     if (group_index() == 0u && THREAD == 0u)
         scratch.oversized_class = oversized_class;
 
     const Span tile = tile_of(header.leaf_count);
     for (uint i = tile.begin + THREAD; i < tile.end; i += GROUP_SIZE) {
-        const CoppiceLeaf leaf = coppice_load_leaf(tree, header.first_leaf_block + i);
+        const CoppiceLeaf leaf = coppice_load_leaf(bvh, header.first_leaf_block + i);
         if (size_class(leaf) >= oversized_class) {
             // Member by member: for a whole struct, glslang 12 writes an invalid alignment.
-            const uint place = atomicAdd(scratch.oversized_count, 1u);
+            const uint index = atomicAdd(scratch.oversized_count, 1u);
             const Body body = body_of(leaf);
-            scratch.oversized[place].low = body.low;
-            scratch.oversized[place].index = body.index;
-            scratch.oversized[place].high = body.high;
+            scratch.oversized[index].low = body.low;
+            scratch.oversized[index].index = body.index;
+            scratch.oversized[index].high = body.high;
         }
     }
 }
