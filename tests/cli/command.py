@@ -411,6 +411,10 @@ class Bench(Case):
         arguments = 'bench', '--broadphase', '--runs', '1', '--boxes'
         validated = {'VK_INSTANCE_LAYERS': 'VK_LAYER_KHRONOS_validation'}
         report = json.loads(self.coppice(*arguments, '2000', '--json', environment=validated).stdout)
+        self.assertRegex(' '.join(report), '^boxes box_pairs ray_pairs build_ms box_pairs_ms ray_pairs_ms '
+                                           'build_and_pairs_ms refit_ms refit_and_pairs_ms( bullet)?$')
+        if 'bullet' in report:
+            self.assertEqual(' '.join(report['bullet']), 'insert_ms move_ms box_pairs')
         self.assertGreater(report['box_pairs'], 2000)
         self.assertGreater(report['ray_pairs'], 2000)
         self.assertGreater(report['build_and_pairs_ms'], 0)

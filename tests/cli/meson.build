@@ -1,4 +1,4 @@
-foreach name : ['crowd', 'oracle']
+foreach name : ['aabb_scene', 'oracle']
   test('bench-' + name, executable('bench_' + name, name + '.c', '../../src/cli/bench' / name + '.c',
     dependencies: [cmocka, cli_dep],
   ), suite: 'cli')

@@ -15,13 +15,13 @@ static struct triangle triangles[] = {{{0, 1, 2}}, {{0, 2, 3}}, {{4, 5, 6}}, {{4
 static const struct hit miss = {.primitive = NO_HIT};
 
 /* Under two instances in one place, so that every hit is a tie. */
-static const char *judge(float x, float y, struct hit hit)
+static const char *check(float x, float y, struct hit hit)
 {
     struct mesh mesh = {.vertices = vertices, .triangles = triangles, .vertex_count = 8, .triangle_count = 4};
-    struct piece pieces[] = {{0, 4, IDENTITY}, {0, 4, IDENTITY}};
-    struct oracle oracle = oracle_create(&mesh, pieces, 2);
+    struct oracle_instance instances[] = {{0, 4, IDENTITY}, {0, 4, IDENTITY}};
+    struct oracle oracle = oracle_create(&mesh, instances, 2);
     struct ray ray = {{x, y, 0}, 0, {0, 0, 1}, 100};
-    const char *fault = oracle_judge(&oracle, &ray, oracle_limit(&oracle, &ray), &hit);
+    const char *fault = oracle_check_hit(&oracle, &ray, oracle_max_t(&oracle, &ray), &hit);
     oracle_destroy(&oracle);
     return fault ? fault : "right";
 }
@@ -29,18 +29,18 @@ static const char *judge(float x, float y, struct hit hit)
 static void right_answers_pass(void **state)
 {
     (void)state;
-    assert_string_equal(judge(0.75f, 0.25f, (struct hit){.t = 1, .u = 0.5f, .v = 0.25f}), "right");
-    assert_string_equal(judge(2, 2, miss), "right");
+    assert_string_equal(check(0.75f, 0.25f, (struct hit){.t = 1, .u = 0.5f, .v = 0.25f}), "right");
+    assert_string_equal(check(2, 2, miss), "right");
 }
 
 static void ties_and_edges_go_either_way(void **state)
 {
     (void)state;
     struct hit twin = {.t = 1, .u = 0.5f, .v = 0.25f, .instance = 1, .custom_index = 1};
-    assert_string_equal(judge(0.75f, 0.25f, twin), "right");
-    assert_string_equal(judge(0.5f, 0.5f, (struct hit){.t = 1, .v = 0.5f, .primitive = 0}), "right");
-    assert_string_equal(judge(0.5f, 0.5f, (struct hit){.t = 1, .u = 0.5f, .primitive = 1}), "right");
-    assert_string_equal(judge(1, 0.5f, miss), "right");
+    assert_string_equal(check(0.75f, 0.25f, twin), "right");
+    assert_string_equal(check(0.5f, 0.5f, (struct hit){.t = 1, .v = 0.5f, .primitive = 0}), "right");
+    assert_string_equal(check(0.5f, 0.5f, (struct hit){.t = 1, .u = 0.5f, .primitive = 1}), "right");
+    assert_string_equal(check(1, 0.5f, miss), "right");
 }
 
 static void wrong_answers_are_named(void **state)
@@ -61,7 +61,7 @@ static void wrong_answers_are_named(void **state)
         {{.t = 1, .u = 0.5f, .v = 0.25f, .front_face = 1}, "the facing is wrong"},
     };
     for (size_t i = 0; i < sizeof(cases) / sizeof(cases[0]); i++)
-        assert_string_equal(judge(0.75f, 0.25f, cases[i].hit), cases[i].fault);
+        assert_string_equal(check(0.75f, 0.25f, cases[i].hit), cases[i].fault);
 }
 
 int main(void)

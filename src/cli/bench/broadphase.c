@@ -1,7 +1,7 @@
 #include "cli/bench/broadphase.h"
 
+#include "cli/bench/aabb_scene.h"
 #include "cli/bench/bullet.h"
-#include "cli/bench/crowd.h"
 #include "cli/client/buffer.h"
 #include "cli/common/command.h"
 #include "cli/common/json.h"
@@ -12,7 +12,7 @@
 #include <stdlib.h>
 
 enum {
-    PAIRS_PER_SEARCH = 16
+    PAIR_CAPACITY_PER_AABB = 16
 };
 
 /* What a row records, in this order. */
@@ -45,90 +45,91 @@ static const struct {
     [ROW_REFIT_AND_PAIRS] = {"refit and box pairs", "refit_and_pairs_ms", REFIT | BOX_PAIRS},
 };
 
-struct rig {
+struct broadphase_state {
     const struct gpu *gpu;
-    const struct crowd *crowd;
+    const struct aabb_scene *scene;
     CoppiceRecorder *recorder;
     CoppiceBroadphase broadphase;
     CoppicePairList list;
     struct buffer before, after, rays, tree, scratch, output;
 };
 
-struct outcome {
+struct broadphase_results {
     double seconds[ROW_COUNT];
     uint64_t pair_counts[ROW_COUNT];
     struct bullet_result bullet; /* zero without Bullet */
 };
 
-static struct rig rig_create(const struct gpu *gpu, CoppiceDevice *library, const struct crowd *crowd)
+static struct broadphase_state state_create(const struct gpu *gpu, CoppiceDevice *library,
+                                            const struct aabb_scene *scene)
 {
-    uint32_t count = crowd->count, capacity = count * PAIRS_PER_SEARCH;
-    struct rig rig = {
+    uint32_t count = scene->count, capacity = count * PAIR_CAPACITY_PER_AABB;
+    struct broadphase_state state = {
         .gpu = gpu,
-        .crowd = crowd,
-        .broadphase = {.size = sizeof(rig.broadphase),
+        .scene = scene,
+        .broadphase = {.size = sizeof(state.broadphase),
                        .box_count = count,
-                       .box_stride = sizeof(*crowd->after)},
-        .before = buffer_upload(gpu, crowd->before, count * sizeof(*crowd->before)),
-        .after = buffer_upload(gpu, crowd->after, count * sizeof(*crowd->after)),
-        .rays = buffer_upload(gpu, crowd->rays, count * sizeof(*crowd->rays)),
+                       .box_stride = sizeof(*scene->after)},
+        .before = buffer_upload(gpu, scene->before, count * sizeof(*scene->before)),
+        .after = buffer_upload(gpu, scene->after, count * sizeof(*scene->after)),
+        .rays = buffer_upload(gpu, scene->rays, count * sizeof(*scene->rays)),
         .output = buffer_create(gpu, sizeof(uint64_t) + capacity * sizeof(CoppicePair)),
     };
     VkDeviceSize tree_size, scratch_size;
-    CHECK(coppice_get_broadphase_sizes(library, &rig.broadphase, &tree_size, &scratch_size));
-    rig.tree = buffer_create(gpu, tree_size);
-    rig.scratch = buffer_create(gpu, scratch_size);
-    rig.broadphase.tree = rig.tree.address;
-    rig.broadphase.scratch = rig.scratch.address;
-    rig.list = (CoppicePairList){rig.output.address, rig.output.address + sizeof(uint64_t), capacity};
-    CHECK(coppice_recorder_create(library, gpu->commands, &rig.recorder));
-    return rig;
+    CHECK(coppice_get_broadphase_sizes(library, &state.broadphase, &tree_size, &scratch_size));
+    state.tree = buffer_create(gpu, tree_size);
+    state.scratch = buffer_create(gpu, scratch_size);
+    state.broadphase.tree = state.tree.address;
+    state.broadphase.scratch = state.scratch.address;
+    state.list = (CoppicePairList){state.output.address, state.output.address + sizeof(uint64_t), capacity};
+    CHECK(coppice_recorder_create(library, gpu->commands, &state.recorder));
+    return state;
 }
 
-static void rig_destroy(const struct rig *rig)
+static void state_destroy(const struct broadphase_state *state)
 {
-    const struct buffer buffers[] = {rig->before, rig->after,   rig->rays,
-                                     rig->tree,   rig->scratch, rig->output};
+    const struct buffer buffers[] = {state->before, state->after,   state->rays,
+                                     state->tree,   state->scratch, state->output};
     for (size_t i = 0; i < LENGTH(buffers); i++)
-        buffer_destroy(rig->gpu, &buffers[i]);
-    coppice_recorder_destroy(rig->recorder);
+        buffer_destroy(state->gpu, &buffers[i]);
+    coppice_recorder_destroy(state->recorder);
 }
 
-static double run_steps(struct rig *rig, unsigned steps, const struct buffer *boxes)
+static double run_steps(struct broadphase_state *state, unsigned steps, const struct buffer *boxes)
 {
-    gpu_begin(rig->gpu);
-    coppice_recorder_reset(rig->recorder);
-    rig->broadphase.boxes = boxes->address;
+    gpu_begin(state->gpu);
+    coppice_recorder_reset(state->recorder);
+    state->broadphase.boxes = boxes->address;
     if (steps & BUILD)
-        CHECK(coppice_cmd_build_broadphase(rig->recorder, &rig->broadphase));
+        CHECK(coppice_cmd_build_broadphase(state->recorder, &state->broadphase));
     if (steps & REFIT)
-        CHECK(coppice_cmd_refit_broadphase(rig->recorder, &rig->broadphase));
+        CHECK(coppice_cmd_refit_broadphase(state->recorder, &state->broadphase));
     if (steps & BOX_PAIRS) {
         VkMemoryBarrier barrier = {.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
                                    .srcAccessMask = VK_ACCESS_SHADER_WRITE_BIT,
                                    .dstAccessMask = VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT};
         VkPipelineStageFlags stage = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
-        vkCmdPipelineBarrier(rig->gpu->commands, stage, stage, 0, 1, &barrier, 0, NULL, 0, NULL);
-        CHECK(coppice_cmd_find_box_pairs(rig->recorder, &rig->broadphase, &rig->list));
+        vkCmdPipelineBarrier(state->gpu->commands, stage, stage, 0, 1, &barrier, 0, NULL, 0, NULL);
+        CHECK(coppice_cmd_find_box_pairs(state->recorder, &state->broadphase, &state->list));
     }
     if (steps & RAY_PAIRS)
-        CHECK(coppice_cmd_find_ray_pairs(rig->recorder, &rig->broadphase, rig->broadphase.box_count,
-                                         rig->rays.address, &rig->list));
-    return gpu_finish(rig->gpu);
+        CHECK(coppice_cmd_find_ray_pairs(state->recorder, &state->broadphase, state->broadphase.box_count,
+                                         state->rays.address, &state->list));
+    return gpu_finish(state->gpu);
 }
 
 /* Returns the count of pairs. */
-static uint64_t check_list(const struct rig *rig, const char *name, bool of_rays)
+static uint64_t check_list(const struct broadphase_state *state, const char *name, bool ray_pairs)
 {
     uint64_t count;
-    buffer_download(rig->gpu, &rig->output, NULL, 1, sizeof(count), &count);
-    if (count > rig->list.capacity)
+    buffer_download(state->gpu, &state->output, NULL, 1, sizeof(count), &count);
+    if (count > state->list.capacity)
         fail("%s: %" PRIu64 " pairs are too many to be right", name, count);
 
-    /* The count takes the room of one pair. */
+    /* The count is as large as one pair. */
     CoppicePair *output = allocate(count + 1, sizeof(*output));
-    buffer_download(rig->gpu, &rig->output, NULL, (uint32_t)count + 1, sizeof(*output), output);
-    const char *fault = crowd_judge(rig->crowd, of_rays, output + 1, (uint32_t)count);
+    buffer_download(state->gpu, &state->output, NULL, (uint32_t)count + 1, sizeof(*output), output);
+    const char *fault = aabb_scene_check_pairs(state->scene, ray_pairs, output + 1, (uint32_t)count);
     if (fault)
         fail("%s: %s", name, fault);
     free(output);
@@ -136,68 +137,70 @@ static uint64_t check_list(const struct rig *rig, const char *name, bool of_rays
 }
 
 /* Every row ends on the second frame. A refit starts from a tree of the first. */
-static void measure_rows(struct rig *rig, struct effort effort, struct outcome *outcome)
+static void measure_rows(struct broadphase_state *state, struct run_limits run_limits,
+                         struct broadphase_results *results)
 {
     for (size_t row = 0; row < ROW_COUNT; row++) {
         unsigned steps = rows[row].steps;
         if (steps & REFIT)
-            run_steps(rig, BUILD, &rig->before);
-        buffer_fill(rig->gpu, &rig->output, UINT32_MAX);
-        outcome->seconds[row] = INFINITY;
-        for (struct pace pace = {.effort = effort}; pace_next(&pace);)
-            outcome->seconds[row] = fmin(outcome->seconds[row], run_steps(rig, steps, &rig->after));
+            run_steps(state, BUILD, &state->before);
+        buffer_fill(state->gpu, &state->output, UINT32_MAX);
+        results->seconds[row] = INFINITY;
+        for (struct repetition repetition = {.run_limits = run_limits}; repetition_next(&repetition);)
+            results->seconds[row] = fmin(results->seconds[row], run_steps(state, steps, &state->after));
         if (steps & (BOX_PAIRS | RAY_PAIRS))
-            outcome->pair_counts[row] = check_list(rig, rows[row].name, steps & RAY_PAIRS);
+            results->pair_counts[row] = check_list(state, rows[row].name, steps & RAY_PAIRS);
     }
 }
 
-static void measure_library(VkInstance instance, const struct adapter *adapter, const struct crowd *crowd,
-                            struct effort effort, struct outcome *outcome)
+static void measure_library(VkInstance instance, const struct physical_device *physical_device,
+                            const struct aabb_scene *scene, struct run_limits run_limits,
+                            struct broadphase_results *results)
 {
-    struct gpu gpu = gpu_create(adapter, PROVIDER_LAYER, false);
+    struct gpu gpu = gpu_create(physical_device, PROVIDER_LAYER, false);
     CoppiceDeviceInfo info = {
         .size = sizeof(info),
         .instance = instance,
-        .physical_device = adapter->handle,
+        .physical_device = physical_device->handle,
         .device = gpu.device,
         .get_instance_proc_addr = vkGetInstanceProcAddr,
         .get_device_proc_addr = vkGetDeviceProcAddr,
-        .flags = adapter->has_size_control ? COPPICE_DEVICE_SUBGROUP_SIZE_CONTROL : 0u,
+        .flags = physical_device->has_size_control ? COPPICE_DEVICE_SUBGROUP_SIZE_CONTROL : 0u,
     };
     CoppiceDevice *library;
     CHECK(coppice_device_create(&info, &library));
-    struct rig rig = rig_create(&gpu, library, crowd);
-    measure_rows(&rig, effort, outcome);
-    rig_destroy(&rig);
+    struct broadphase_state state = state_create(&gpu, library, scene);
+    measure_rows(&state, run_limits, results);
+    state_destroy(&state);
     coppice_device_destroy(library);
     gpu_destroy(&gpu);
 }
 
-static void print_table(const char *device, uint32_t count, const struct outcome *outcome)
+static void print_table(const char *device, uint32_t count, const struct broadphase_results *results)
 {
-    const struct bullet_result *bullet = &outcome->bullet;
+    const struct bullet_result *bullet = &results->bullet;
     printf("%s: %u boxes, %" PRIu64 " box pairs; %u rays, %" PRIu64 " ray pairs\n\n", device, count,
-           outcome->pair_counts[ROW_BOX_PAIRS], count, outcome->pair_counts[ROW_RAY_PAIRS]);
+           results->pair_counts[ROW_BOX_PAIRS], count, results->pair_counts[ROW_RAY_PAIRS]);
     for (size_t row = 0; row < ROW_COUNT; row++)
-        printf("%-28s %10.3f ms\n", rows[row].name, outcome->seconds[row] * 1e3);
+        printf("%-28s %10.3f ms\n", rows[row].name, results->seconds[row] * 1e3);
     if (bullet->build_seconds == 0)
         return;
     printf("\n%-28s %10.3f ms\n", "Bullet: insert and box pairs", bullet->build_seconds * 1e3);
     printf("%-28s %10.3f ms, %.1f times our build and box pairs; %" PRIu64 " pairs\n",
            "Bullet: move and box pairs", bullet->move_seconds * 1e3,
-           bullet->move_seconds / outcome->seconds[ROW_BUILD_AND_PAIRS], bullet->pair_count);
+           bullet->move_seconds / results->seconds[ROW_BUILD_AND_PAIRS], bullet->pair_count);
 }
 
-static json_t *outcome_to_json(uint32_t count, const struct outcome *outcome)
+static json_t *results_to_json(uint32_t count, const struct broadphase_results *results)
 {
     json_t *root = json_object();
     add_json_member(root, "boxes", json_integer(count));
-    add_json_member(root, "box_pairs", json_integer((json_int_t)outcome->pair_counts[ROW_BOX_PAIRS]));
-    add_json_member(root, "ray_pairs", json_integer((json_int_t)outcome->pair_counts[ROW_RAY_PAIRS]));
+    add_json_member(root, "box_pairs", json_integer((json_int_t)results->pair_counts[ROW_BOX_PAIRS]));
+    add_json_member(root, "ray_pairs", json_integer((json_int_t)results->pair_counts[ROW_RAY_PAIRS]));
     for (size_t row = 0; row < ROW_COUNT; row++)
-        add_json_member(root, rows[row].key, number_to_json(outcome->seconds[row] * 1e3));
+        add_json_member(root, rows[row].key, number_to_json(results->seconds[row] * 1e3));
 
-    const struct bullet_result *bullet = &outcome->bullet;
+    const struct bullet_result *bullet = &results->bullet;
     if (bullet->build_seconds > 0) {
         json_t *object = json_object();
         add_json_member(object, "insert_ms", number_to_json(bullet->build_seconds * 1e3));
@@ -208,35 +211,36 @@ static json_t *outcome_to_json(uint32_t count, const struct outcome *outcome)
     return root;
 }
 
-static void cross_check(const struct outcome *outcome)
+static void cross_check(const struct broadphase_results *results)
 {
-    uint64_t count = outcome->pair_counts[ROW_BOX_PAIRS];
+    uint64_t count = results->pair_counts[ROW_BOX_PAIRS];
     for (size_t row = 0; row < ROW_COUNT; row++)
-        if ((rows[row].steps & BOX_PAIRS) && outcome->pair_counts[row] != count)
-            fail("'%s' found %" PRIu64 " pairs, not %" PRIu64, rows[row].name, outcome->pair_counts[row],
+        if ((rows[row].steps & BOX_PAIRS) && results->pair_counts[row] != count)
+            fail("'%s' found %" PRIu64 " pairs, not %" PRIu64, rows[row].name, results->pair_counts[row],
                  count);
-    if (outcome->bullet.build_seconds > 0 && outcome->bullet.pair_count != count)
-        fail("Bullet found %" PRIu64 " pairs, not %" PRIu64, outcome->bullet.pair_count, count);
+    if (results->bullet.build_seconds > 0 && results->bullet.pair_count != count)
+        fail("Bullet found %" PRIu64 " pairs, not %" PRIu64, results->bullet.pair_count, count);
 }
 
-int bench_broadphase(const char *device, uint32_t box_count, struct effort effort, bool with_bullet,
+int bench_broadphase(const char *device, uint32_t box_count, struct run_limits run_limits, bool with_bullet,
                      bool json)
 {
     struct instance instance = instance_create(PROVIDER_LAYER);
-    const struct adapter *adapter = instance_choose(&instance, device);
-    bool cpu = adapter->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
-    struct crowd crowd = crowd_create(box_count ? box_count : cpu ? 50000 : 1000000);
-    struct outcome outcome = {0};
-    measure_library(instance.handle, adapter, &crowd, suit_effort(effort, cpu), &outcome);
+    const struct physical_device *physical_device = instance_choose_device(&instance, device);
+    bool cpu = physical_device->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+    struct aabb_scene scene = aabb_scene_create(box_count ? box_count : cpu ? 50000 : 1000000);
+    struct broadphase_results results = {0};
+    measure_library(instance.handle, physical_device, &scene, run_limits_with_defaults(run_limits, cpu),
+                    &results);
     if (with_bullet)
-        outcome.bullet = bullet_measure(crowd.before, crowd.after, crowd.count);
+        results.bullet = bullet_measure(scene.before, scene.after, scene.count);
 
     if (json)
-        print_json(outcome_to_json(crowd.count, &outcome), true);
+        print_json(results_to_json(scene.count, &results), true);
     else
-        print_table(adapter->properties.deviceName, crowd.count, &outcome);
-    crowd_destroy(&crowd);
+        print_table(physical_device->properties.deviceName, scene.count, &results);
+    aabb_scene_destroy(&scene);
     instance_destroy(&instance);
-    cross_check(&outcome);
+    cross_check(&results);
     return 0;
 }

@@ -2,10 +2,10 @@
 #ifndef COPPICE_CLI_BENCH_BROADPHASE_H
 #define COPPICE_CLI_BENCH_BROADPHASE_H
 
-#include "cli/bench/pace.h"
+#include "cli/bench/repetition.h"
 
 /* A count of 0 lets the device decide. Returns the exit status. */
-int bench_broadphase(const char *device, uint32_t box_count, struct effort effort, bool with_bullet,
+int bench_broadphase(const char *device, uint32_t box_count, struct run_limits run_limits, bool with_bullet,
                      bool json);
 
 #endif

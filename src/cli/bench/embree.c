@@ -10,14 +10,14 @@
 
 enum {
     LEAF_TRIANGLES = 2,
-    DEEPEST = 1024,
+    MAX_DEPTH = 1024,
 };
 
 /* A leaf is one with no children. */
 struct node {
     uint32_t child_count;
     struct child {
-        struct box box;
+        struct aabb box;
         const struct node *node;
     } children[];
 };
@@ -33,10 +33,10 @@ static void *create_node(RTCThreadLocalAllocator allocator, unsigned child_count
     return node;
 }
 
-static void *create_leaf(RTCThreadLocalAllocator allocator, const struct RTCBuildPrimitive *pieces,
+static void *create_leaf(RTCThreadLocalAllocator allocator, const struct RTCBuildPrimitive *primitives,
                          size_t count, void *mesh)
 {
-    (void)pieces;
+    (void)primitives;
     (void)count;
     return create_node(allocator, 0, mesh);
 }
@@ -48,13 +48,13 @@ static void set_children(void *node, void **children, unsigned count, void *mesh
         ((struct node *)node)->children[i].node = children[i];
 }
 
-static void set_boxes(void *node, const struct RTCBounds **bounds, unsigned count, void *mesh)
+static void set_bounds(void *node, const struct RTCBounds **bounds, unsigned count, void *mesh)
 {
     (void)mesh;
     for (unsigned i = 0; i < count; i++) {
         const struct RTCBounds *box = bounds[i];
-        ((struct node *)node)->children[i].box = (struct box){{box->lower_x, box->lower_y, box->lower_z},
-                                                              {box->upper_x, box->upper_y, box->upper_z}};
+        ((struct node *)node)->children[i].box = (struct aabb){{box->lower_x, box->lower_y, box->lower_z},
+                                                               {box->upper_x, box->upper_y, box->upper_z}};
     }
 }
 
@@ -63,39 +63,39 @@ static float coordinate(vec3 point, unsigned axis)
     return axis == 0 ? point.x : axis == 1 ? point.y : point.z;
 }
 
-static struct RTCBounds within(struct box box, const struct RTCBuildPrimitive *piece)
+static struct RTCBounds clip_to_primitive(struct aabb box, const struct RTCBuildPrimitive *primitive)
 {
     return (struct RTCBounds){
-        .lower_x = fmaxf(box.low.x, piece->lower_x),
-        .lower_y = fmaxf(box.low.y, piece->lower_y),
-        .lower_z = fmaxf(box.low.z, piece->lower_z),
-        .upper_x = fminf(box.high.x, piece->upper_x),
-        .upper_y = fminf(box.high.y, piece->upper_y),
-        .upper_z = fminf(box.high.z, piece->upper_z),
+        .lower_x = fmaxf(box.low.x, primitive->lower_x),
+        .lower_y = fmaxf(box.low.y, primitive->lower_y),
+        .lower_z = fmaxf(box.low.z, primitive->lower_z),
+        .upper_x = fminf(box.high.x, primitive->upper_x),
+        .upper_y = fminf(box.high.y, primitive->upper_y),
+        .upper_z = fminf(box.high.z, primitive->upper_z),
     };
 }
 
-/* Bounds a piece on either side of a plane. */
-static void split_piece(const struct RTCBuildPrimitive *piece, unsigned axis, float plane,
-                        struct RTCBounds *left, struct RTCBounds *right, void *mesh)
+/* Bounds the parts of a primitive on either side of a plane. */
+static void split_primitive(const struct RTCBuildPrimitive *primitive, unsigned axis, float plane,
+                            struct RTCBounds *left, struct RTCBounds *right, void *mesh)
 {
-    struct box below = EMPTY_BOX, above = EMPTY_BOX;
+    struct aabb below = EMPTY_AABB, above = EMPTY_AABB;
     for (int edge = 0; edge < 3; edge++) {
-        vec3 start = mesh_corner(mesh, piece->primID, edge),
-             end = mesh_corner(mesh, piece->primID, (edge + 1) % 3);
+        vec3 start = mesh_corner(mesh, primitive->primID, edge),
+             end = mesh_corner(mesh, primitive->primID, (edge + 1) % 3);
         float from = coordinate(start, axis) - plane, to = coordinate(end, axis) - plane;
         if (from <= 0)
-            box_grow(&below, start);
+            aabb_grow(&below, start);
         if (from >= 0)
-            box_grow(&above, start);
+            aabb_grow(&above, start);
         if ((from < 0 && to > 0) || (from > 0 && to < 0)) {
-            vec3 crossing = along(start, subtract(end, start), from / (from - to));
-            box_grow(&below, crossing);
-            box_grow(&above, crossing);
+            vec3 crossing = add_scaled(start, subtract(end, start), from / (from - to));
+            aabb_grow(&below, crossing);
+            aabb_grow(&above, crossing);
         }
     }
-    *left = within(below, piece);
-    *right = within(above, piece);
+    *left = clip_to_primitive(below, primitive);
+    *right = clip_to_primitive(above, primitive);
 }
 
 /* Outward, onto the grid of a node that reaches from `origin` to `end`, as the stored format has it. */
@@ -106,22 +106,22 @@ static void quantise(float *low, float *high, float origin, float end)
     *high = origin + ceilf((*high - origin) / step) * step;
 }
 
-/* Adds the areas of all that is below a node, and returns the box round its quantised children. */
-static struct box add_children(double *areas, const struct node *node)
+/* Adds the areas of all that is below a node, and returns the union of its quantised child AABBs. */
+static struct aabb add_children(double *areas, const struct node *node)
 {
-    struct box exact = EMPTY_BOX, stored = EMPTY_BOX;
+    struct aabb exact = EMPTY_AABB, stored = EMPTY_AABB;
     for (uint32_t i = 0; i < node->child_count; i++) {
-        box_grow(&exact, node->children[i].box.low);
-        box_grow(&exact, node->children[i].box.high);
+        aabb_grow(&exact, node->children[i].box.low);
+        aabb_grow(&exact, node->children[i].box.high);
     }
     for (uint32_t i = 0; i < node->child_count; i++) {
-        struct box box = node->children[i].box;
+        struct aabb box = node->children[i].box;
         quantise(&box.low.x, &box.high.x, exact.low.x, exact.high.x);
         quantise(&box.low.y, &box.high.y, exact.low.y, exact.high.y);
         quantise(&box.low.z, &box.high.z, exact.low.z, exact.high.z);
-        box_grow(&stored, box.low);
-        box_grow(&stored, box.high);
-        *areas += box_area(box);
+        aabb_grow(&stored, box.low);
+        aabb_grow(&stored, box.high);
+        *areas += aabb_area(box);
         add_children(areas, node->children[i].node);
     }
     return stored;
@@ -136,15 +136,15 @@ static bool is_usable(const struct mesh *mesh, uint32_t triangle)
     return usable;
 }
 
-static size_t list_pieces(const struct mesh *mesh, struct RTCBuildPrimitive *pieces)
+static size_t list_primitives(const struct mesh *mesh, struct RTCBuildPrimitive *primitives)
 {
     size_t count = 0;
     for (uint32_t i = 0; i < mesh->triangle_count; i++) {
         if (!is_usable(mesh, i))
             continue;
-        struct box box = mesh_bounds(mesh, i, 1);
-        pieces[count++] = (struct RTCBuildPrimitive){box.low.x,  box.low.y,  box.low.z,  0,
-                                                     box.high.x, box.high.y, box.high.z, i};
+        struct aabb box = mesh_bounds(mesh, i, 1);
+        primitives[count++] = (struct RTCBuildPrimitive){box.low.x,  box.low.y,  box.low.z,  0,
+                                                         box.high.x, box.high.y, box.high.z, i};
     }
     return count;
 }
@@ -153,36 +153,36 @@ double embree_sah_cost(const struct mesh *mesh)
 {
     /* More than presplitting adds to any mesh but one of slivers. */
     size_t spare = mesh->triangle_count / 4;
-    struct RTCBuildPrimitive *pieces =
-        aligned_alloc(_Alignof(struct RTCBuildPrimitive), (mesh->triangle_count + spare) * sizeof(*pieces));
+    struct RTCBuildPrimitive *primitives = aligned_alloc(
+        _Alignof(struct RTCBuildPrimitive), (mesh->triangle_count + spare) * sizeof(*primitives));
     RTCDevice device = rtcNewDevice(NULL);
-    if (!pieces || !device)
+    if (!primitives || !device)
         fail("cannot start Embree");
 
     struct RTCBuildArguments arguments = rtcDefaultBuildArguments();
     arguments.buildQuality = RTC_BUILD_QUALITY_HIGH;
     arguments.maxBranchingFactor = COPPICE_WIDTH;
-    arguments.maxDepth = DEEPEST;
+    arguments.maxDepth = MAX_DEPTH;
     /* Left at 1, the least size makes it part pairs to fill its nodes, which the cost would punish. */
     arguments.minLeafSize = arguments.maxLeafSize = arguments.sahBlockSize = LEAF_TRIANGLES;
     arguments.bvh = rtcNewBVH(device);
-    arguments.primitives = pieces;
-    arguments.primitiveCount = list_pieces(mesh, pieces);
+    arguments.primitives = primitives;
+    arguments.primitiveCount = list_primitives(mesh, primitives);
     arguments.primitiveArrayCapacity = arguments.primitiveCount + spare;
     arguments.createNode = create_node;
     arguments.setNodeChildren = set_children;
-    arguments.setNodeBounds = set_boxes;
+    arguments.setNodeBounds = set_bounds;
     arguments.createLeaf = create_leaf;
-    arguments.splitPrimitive = split_piece;
+    arguments.splitPrimitive = split_primitive;
     arguments.userPtr = (void *)mesh;
     const struct node *root = rtcBuildBVH(&arguments);
     if (!root && arguments.primitiveCount > 0)
         fail("Embree's build failed (error %d)", rtcGetDeviceError(device));
 
     double areas = 0;
-    struct box bounds = root ? add_children(&areas, root) : EMPTY_BOX;
+    struct aabb bounds = root ? add_children(&areas, root) : EMPTY_AABB;
     rtcReleaseBVH(arguments.bvh);
     rtcReleaseDevice(device);
-    free(pieces);
+    free(primitives);
     return sah_cost(areas, bounds);
 }

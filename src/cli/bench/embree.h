@@ -1,4 +1,4 @@
-/* The peer for the quality of trees. */
+/* Embree, as the reference for BVH quality. */
 #ifndef COPPICE_CLI_BENCH_EMBREE_H
 #define COPPICE_CLI_BENCH_EMBREE_H
 

@@ -1,10 +1,10 @@
 #include "cli/bench/broadphase.h"
 #include "cli/bench/embree.h"
 #include "cli/bench/report.h"
-#include "cli/bench/start.h"
+#include "cli/bench/startup.h"
 #include "cli/common/command.h"
 #include "cli/mesh/load.h"
-#include "cli/mesh/plants.h"
+#include "cli/mesh/vegetation.h"
 
 #include <string.h>
 
@@ -98,10 +98,10 @@ static struct request parse_request(int argc, char **argv)
             request.only = optarg;
             break;
         case 'n':
-            settings->effort.runs = parse_count("--runs", optarg, 100000);
+            settings->run_limits.runs = parse_count("--runs", optarg, 100000);
             break;
         case 'l':
-            settings->effort.seconds = 1e-3 * parse_count("--limit", optarg, 1000000);
+            settings->run_limits.seconds = 1e-3 * parse_count("--limit", optarg, 1000000);
             break;
         case 's':
             settings->side = parse_count("--size", optarg, 8192);
@@ -143,14 +143,14 @@ static struct request parse_request(int argc, char **argv)
     return request;
 }
 
-static struct mesh plant_trees(void)
+static struct mesh create_builtin_mesh(void)
 {
     struct mesh mesh = {0};
     uint64_t random = 1;
     for (int x = 0; x < 3; x++) {
         for (int z = 0; z < 3; z++) {
-            struct plant tree = (x + z) % 2 ? plant_hazel(&random) : plant_birch(&random);
-            VkTransformMatrixKHR place = placement((vec3){5 * (float)x, 0, 5 * (float)z}, UP, 0, 1);
+            struct plant tree = (x + z) % 2 ? generate_hazel(&random) : generate_birch(&random);
+            VkTransformMatrixKHR place = make_transform((vec3){5 * (float)x, 0, 5 * (float)z}, UP, 0, 1);
             mesh_append(&mesh, &tree.stems, place);
             mesh_append(&mesh, &tree.leaves, place);
             mesh_destroy(&tree.stems);
@@ -160,10 +160,11 @@ static struct mesh plant_trees(void)
     return mesh;
 }
 
-static struct settings suit_device(struct settings settings, const struct adapter *adapter)
+static struct settings apply_device_defaults(struct settings settings,
+                                             const struct physical_device *physical_device)
 {
-    bool cpu = adapter->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
-    settings.effort = suit_effort(settings.effort, cpu);
+    bool cpu = physical_device->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+    settings.run_limits = run_limits_with_defaults(settings.run_limits, cpu);
     if (!settings.side)
         settings.side = cpu ? 256 : 2048;
     if (!settings.batch)
@@ -181,12 +182,14 @@ static bool open_gpu(const void *user, enum provider provider, struct instance *
 {
     const struct request *request = user;
     *instance = instance_create(provider);
-    const struct adapter *adapter = instance_choose(instance, request->device);
-    if (provider == PROVIDER_DRIVER && !request->only && (!adapter->has_structures || adapter->taken_over))
+    const struct physical_device *physical_device = instance_choose_device(instance, request->device);
+    if (provider == PROVIDER_DRIVER && !request->only &&
+        (!physical_device->has_accel_structs || physical_device->taken_over))
         return false;
-    bool pipelines = provider == PROVIDER_DRIVER &&
-                     (request->ray_pipeline || (adapter->has_pipelines && !adapter->has_queries));
-    *gpu = gpu_create(adapter, provider, pipelines);
+    bool pipelines =
+        provider == PROVIDER_DRIVER &&
+        (request->ray_pipeline || (physical_device->has_ray_pipelines && !physical_device->has_ray_queries));
+    *gpu = gpu_create(physical_device, provider, pipelines);
     return true;
 }
 
@@ -196,10 +199,10 @@ static void measure_provider(const struct request *request, enum provider provid
     struct instance instance;
     struct gpu gpu;
     if (open_gpu(request, provider, &instance, &gpu)) {
-        const struct adapter *adapter = gpu.adapter;
+        const struct physical_device *physical_device = gpu.physical_device;
         if (!*workload) {
-            report->adapter = *adapter;
-            report->settings = suit_device(request->settings, adapter);
+            report->physical_device = *physical_device;
+            report->settings = apply_device_defaults(request->settings, physical_device);
             *workload = workload_create(mesh, report->settings);
             report->triangle_count = (*workload)->mesh.triangle_count;
             report->vertex_count = (*workload)->mesh.vertex_count;
@@ -214,14 +217,14 @@ static int run_benchmark(int argc, char **argv)
 {
     struct request request = parse_request(argc, argv);
     if (request.broadphase)
-        return bench_broadphase(request.device, request.boxes, request.settings.effort, !request.only,
+        return bench_broadphase(request.device, request.boxes, request.settings.run_limits, !request.only,
                                 request.json);
-    struct mesh mesh = request.mesh ? mesh_load(request.mesh) : plant_trees();
+    struct mesh mesh = request.mesh ? mesh_load(request.mesh) : create_builtin_mesh();
     struct report report = {.mesh_name = request.mesh ? request.mesh : "built-in trees"};
     struct workload *workload = NULL;
     for (enum provider provider = 0; provider < PROVIDER_COUNT; provider++)
         if (is_measured(&request, provider) && request.settings.rows & ROWS_START)
-            measure_start(open_gpu, &request, provider, &mesh, &report.results[provider]);
+            measure_startup(open_gpu, &request, provider, &mesh, &report.results[provider]);
     for (enum provider provider = 0; provider < PROVIDER_COUNT; provider++)
         if (is_measured(&request, provider))
             measure_provider(&request, provider, &mesh, &workload, &report);

@@ -1,6 +1,6 @@
 #include "cli/bench/measure.h"
 
-#include "cli/bench/rivals.h"
+#include "cli/bench/comparison.h"
 #include "cli/common/command.h"
 #include "os/clock.h"
 
@@ -12,21 +12,21 @@
 #define HOST_RUNS 5
 
 /* Traces the whole mesh. Returns millions of rays a second. */
-static double trace_mesh(const struct bench *bench, unsigned rows, const struct structure *bottom,
+static double trace_mesh(const struct bench *bench, unsigned rows, const struct accel_struct *blas,
                          enum ray_kind kind, const char *subject)
 {
-    struct build top = place_mesh(bench, bottom);
-    double rate = trace(bench, rows, top.structures, kind, subject);
-    build_destroy(bench->gpu, &top);
+    struct build tlas = build_mesh_tlas(bench, blas);
+    double rate = trace_and_check(bench, rows, tlas.accel_structs, kind, subject);
+    build_destroy(bench->gpu, &tlas);
     return rate;
 }
 
-static void check_mesh(const struct bench *bench, const struct structure *bottom, const char *subject)
+static void check_mesh(const struct bench *bench, const struct accel_struct *blas, const char *subject)
 {
-    trace_mesh(bench, 0, bottom, RAYS_CAMERA, subject);
+    trace_mesh(bench, 0, blas, RAYS_CAMERA, subject);
 }
 
-/* What the device's memory allows. */
+/* The memory's bandwidth, to compare the other copies with. */
 static void measure_buffer_copy(const struct bench *bench, VkDeviceSize size)
 {
     const struct gpu *gpu = bench->gpu;
@@ -36,24 +36,25 @@ static void measure_buffer_copy(const struct bench *bench, VkDeviceSize size)
     while (timer_next(&timer))
         vkCmdCopyBuffer(gpu->commands, source.handle, copy.handle, 1,
                         &(VkBufferCopy){source.offset, copy.offset, size});
-    note(bench, ROWS_COPIES, FIGURE_BUFFER_COPY, timer.device);
+    set_figure(bench, ROWS_COPIES, FIGURE_BUFFER_COPY, timer.device);
     buffer_destroy(gpu, &copy);
     buffer_destroy(gpu, &source);
 }
 
-static void measure_clone(const struct bench *bench, const struct structure *source)
+static void measure_clone(const struct bench *bench, const struct accel_struct *source)
 {
-    struct structure clone = time_copy(bench, ROWS_COPIES, FIGURE_CLONE, source, source->storage.size,
-                                       VK_COPY_ACCELERATION_STRUCTURE_MODE_CLONE_KHR);
+    struct accel_struct clone = time_copy(bench, ROWS_COPIES, FIGURE_CLONE, source, source->storage.size,
+                                          VK_COPY_ACCELERATION_STRUCTURE_MODE_CLONE_KHR);
     check_mesh(bench, &clone, "clone");
-    structure_destroy(bench->gpu, &clone);
+    accel_struct_destroy(bench->gpu, &clone);
 }
 
-static void measure_serialization(const struct bench *bench, const struct structure *source)
+static void measure_serialization(const struct bench *bench, const struct accel_struct *source)
 {
     const struct gpu *gpu = bench->gpu;
     struct buffer data = buffer_create(
-        gpu, structure_query(gpu, source, VK_QUERY_TYPE_ACCELERATION_STRUCTURE_SERIALIZATION_SIZE_KHR));
+        gpu,
+        accel_struct_query_size(gpu, source, VK_QUERY_TYPE_ACCELERATION_STRUCTURE_SERIALIZATION_SIZE_KHR));
     VkCopyAccelerationStructureToMemoryInfoKHR save = {
         .sType = VK_STRUCTURE_TYPE_COPY_ACCELERATION_STRUCTURE_TO_MEMORY_INFO_KHR,
         .src = source->handle,
@@ -63,14 +64,14 @@ static void measure_serialization(const struct bench *bench, const struct struct
     struct timer timer = timer_start(bench, ROWS_COPIES);
     while (timer_next(&timer))
         gpu->CmdCopyAccelerationStructureToMemoryKHR(gpu->commands, &save);
-    note(bench, ROWS_COPIES, FIGURE_SERIALIZE, timer.device);
+    set_figure(bench, ROWS_COPIES, FIGURE_SERIALIZE, timer.device);
 
     struct {
         uint8_t uuids[2][VK_UUID_SIZE];
         uint64_t serialized_size, deserialized_size;
     } header;
     buffer_download(gpu, &data, NULL, 1, sizeof(header), &header);
-    struct structure loaded = structure_create(gpu, header.deserialized_size);
+    struct accel_struct loaded = accel_struct_create(gpu, header.deserialized_size);
     VkCopyMemoryToAccelerationStructureInfoKHR load = {
         .sType = VK_STRUCTURE_TYPE_COPY_MEMORY_TO_ACCELERATION_STRUCTURE_INFO_KHR,
         .src.deviceAddress = data.address,
@@ -80,10 +81,10 @@ static void measure_serialization(const struct bench *bench, const struct struct
     timer = timer_start(bench, ROWS_COPIES);
     while (timer_next(&timer))
         gpu->CmdCopyMemoryToAccelerationStructureKHR(gpu->commands, &load);
-    note(bench, ROWS_COPIES, FIGURE_DESERIALIZE, timer.device);
+    set_figure(bench, ROWS_COPIES, FIGURE_DESERIALIZE, timer.device);
 
     check_mesh(bench, &loaded, "deserialized copy");
-    structure_destroy(gpu, &loaded);
+    accel_struct_destroy(gpu, &loaded);
     buffer_destroy(gpu, &data);
 }
 
@@ -94,7 +95,7 @@ static void measure_preference(const struct bench *bench, bool fast_trace)
     const char *subject = fast_trace ? "fast trace" : "fast build";
     unsigned copies = fast_trace ? ROWS_COPIES : 0;
     unsigned split = fast_trace ? ROWS_SPLIT : 0;
-    if (!chosen(bench, ROWS_BUILD | ROWS_TRACE | ROWS_SAH | copies | split))
+    if (!rows_selected(bench, ROWS_BUILD | ROWS_TRACE | ROWS_SAH | copies | split))
         return;
 
     struct geometry geometry = mesh_geometry(bench, &bench->vertices);
@@ -102,39 +103,40 @@ static void measure_preference(const struct bench *bench, bool fast_trace)
         build_create(gpu, &geometry, 1, (fast_trace ? FAST_TRACE : FAST_BUILD) | ALLOW_COMPACTION);
     time_build(bench, ROWS_BUILD, FIGURE_BUILD + fast_trace, &build);
 
-    struct structure compacted = time_compaction(bench, copies, build.structures);
+    struct accel_struct compacted = time_compaction(bench, copies, build.accel_structs);
     VkDeviceSize size = compacted.storage.size;
     double triangles = geometry.range.primitiveCount;
-    note(bench, ROWS_BUILD, FIGURE_COMPACTED_BYTES + fast_trace, (double)size / triangles);
-    note(bench, ROWS_BUILD, FIGURE_BUILD_BYTES + fast_trace,
-         (double)(build.storage.size + build.scratch.size) / triangles);
+    set_figure(bench, ROWS_BUILD, FIGURE_COMPACTED_BYTES + fast_trace, (double)size / triangles);
+    set_figure(bench, ROWS_BUILD, FIGURE_BUILD_BYTES + fast_trace,
+               (double)(build.storage.size + build.scratch.size) / triangles);
     build_destroy(gpu, &build);
-    note_sah_cost(bench, FIGURE_SAH_COST + fast_trace, &compacted);
+    measure_sah_cost(bench, FIGURE_SAH_COST + fast_trace, &compacted);
 
-    note(bench, ROWS_TRACE, FIGURE_CAMERA_RAYS + fast_trace,
-         trace_mesh(bench, ROWS_TRACE, &compacted, RAYS_CAMERA, subject));
-    if (chosen(bench, ROWS_TRACE))
-        note(bench, ROWS_TRACE, FIGURE_SCATTERED_RAYS + fast_trace,
-             trace_mesh(bench, ROWS_TRACE, &compacted, RAYS_SCATTERED, subject));
-    if (chosen(bench, copies)) {
+    set_figure(bench, ROWS_TRACE, FIGURE_CAMERA_RAYS + fast_trace,
+               trace_mesh(bench, ROWS_TRACE, &compacted, RAYS_CAMERA, subject));
+    if (rows_selected(bench, ROWS_TRACE))
+        set_figure(bench, ROWS_TRACE, FIGURE_SCATTERED_RAYS + fast_trace,
+                   trace_mesh(bench, ROWS_TRACE, &compacted, RAYS_SCATTERED, subject));
+    if (rows_selected(bench, copies)) {
         measure_clone(bench, &compacted);
         measure_serialization(bench, &compacted);
         measure_buffer_copy(bench, align_up(size));
     }
-    if (chosen(bench, split))
+    if (rows_selected(bench, split))
         measure_presplitting(bench, &compacted);
-    structure_destroy(gpu, &compacted);
+    accel_struct_destroy(gpu, &compacted);
 }
 
-/* Builds from a squashed and lifted mesh and updates to the true one, so that an idle update shows. */
+/* Builds from a distorted mesh and updates to the true one, so that an update that does nothing gives wrong
+ * hits. */
 static void measure_update(const struct bench *bench)
 {
     const struct gpu *gpu = bench->gpu;
     const struct mesh *mesh = &bench->workload->mesh;
-    float lift = 0.01f * length(box_size(bench->workload->mesh_oracle.bounds));
+    float lift = 0.01f * length(aabb_size(bench->workload->mesh_oracle.bounds));
     vec3 *moved = allocate(mesh->vertex_count, sizeof(*moved));
     for (uint32_t i = 0; i < mesh->vertex_count; i++)
-        moved[i] = along(mesh->vertices[i], UP, lift - 0.1f * mesh->vertices[i].y);
+        moved[i] = add_scaled(mesh->vertices[i], UP, lift - 0.1f * mesh->vertices[i].y);
     struct buffer vertices = buffer_upload(gpu, moved, mesh->vertex_count * sizeof(*moved));
     free(moved);
 
@@ -143,10 +145,10 @@ static void measure_update(const struct bench *bench)
     build_run(gpu, &build);
     build.geometries[0] = mesh_geometry(bench, &bench->vertices);
     build.infos->mode = VK_BUILD_ACCELERATION_STRUCTURE_MODE_UPDATE_KHR;
-    build.infos->srcAccelerationStructure = build.structures->handle;
+    build.infos->srcAccelerationStructure = build.accel_structs->handle;
     time_build(bench, ROWS_UPDATE, FIGURE_UPDATE, &build);
 
-    check_mesh(bench, build.structures, "update");
+    check_mesh(bench, build.accel_structs, "update");
     build_destroy(gpu, &build);
     buffer_destroy(gpu, &vertices);
 }
@@ -159,9 +161,9 @@ static void measure_whole_mesh(struct bench *bench)
         buffer_upload(bench->gpu, mesh->triangles, mesh->triangle_count * sizeof(struct triangle));
     measure_preference(bench, false);
     measure_preference(bench, true);
-    if (chosen(bench, ROWS_UPDATE))
+    if (rows_selected(bench, ROWS_UPDATE))
         measure_update(bench);
-    if (chosen(bench, ROWS_REBRAID))
+    if (rows_selected(bench, ROWS_REBRAID))
         measure_rebraiding(bench);
     buffer_destroy(bench->gpu, &bench->indices);
     buffer_destroy(bench->gpu, &bench->vertices);
@@ -169,22 +171,24 @@ static void measure_whole_mesh(struct bench *bench)
 
 static void measure_instances(const struct bench *bench, const struct build *batch)
 {
-    struct build top = time_top_level(bench, ROWS_INSTANCES, FIGURE_TOP_LEVEL,
-                                      &bench->workload->instance_oracle, batch->structures, FAST_TRACE);
-    note(bench, ROWS_INSTANCES, FIGURE_INSTANCE_RAYS,
-         trace(bench, ROWS_INSTANCES, top.structures, RAYS_INSTANCES, "instances"));
-    build_destroy(bench->gpu, &top);
+    struct build tlas = time_tlas_build(bench, ROWS_INSTANCES, FIGURE_TLAS, &bench->workload->instance_oracle,
+                                        batch->accel_structs, FAST_TRACE);
+    set_figure(bench, ROWS_INSTANCES, FIGURE_INSTANCE_RAYS,
+               trace_and_check(bench, ROWS_INSTANCES, tlas.accel_structs, RAYS_INSTANCES, "instances"));
+    build_destroy(bench->gpu, &tlas);
 }
 
-static void measure_small_structures(const struct bench *bench)
+static void measure_small_blases(const struct bench *bench)
 {
     const struct gpu *gpu = bench->gpu;
-    const struct mesh *soup = &bench->workload->soup;
-    struct buffer vertices = buffer_upload(gpu, soup->vertices, soup->vertex_count * sizeof(vec3));
-    struct build batch = soup_build(bench, &vertices, bench->workload->settings.batch, SMALL_TRIANGLES);
+    const struct mesh *batch_mesh = &bench->workload->batch_mesh;
+    struct buffer vertices =
+        buffer_upload(gpu, batch_mesh->vertices, batch_mesh->vertex_count * sizeof(vec3));
+    struct build batch =
+        create_batch_build(bench, &vertices, bench->workload->settings.batch, SMALL_BLAS_TRIANGLES);
 
-    note(bench, ROWS_BATCH, FIGURE_BATCH_RECORDING,
-         time_build(bench, ROWS_BATCH, FIGURE_BATCH, &batch).recording);
+    set_figure(bench, ROWS_BATCH, FIGURE_BATCH_RECORDING,
+               time_build(bench, ROWS_BATCH, FIGURE_BATCH, &batch).recording);
     measure_instances(bench, &batch);
     build_destroy(gpu, &batch);
     buffer_destroy(gpu, &vertices);
@@ -208,15 +212,15 @@ static double time_shader_module(const struct gpu *gpu)
 static void time_host(const struct bench *bench, unsigned figure, double (*work)(const struct gpu *))
 {
     double best = INFINITY;
-    for (uint32_t run = 0; run < HOST_RUNS && run < bench->workload->settings.effort.runs; run++)
+    for (uint32_t run = 0; run < HOST_RUNS && run < bench->workload->settings.run_limits.runs; run++)
         best = fmin(best, work(bench->gpu));
-    note(bench, ROWS_HOST, figure, 1e3 * best);
+    set_figure(bench, ROWS_HOST, figure, 1e3 * best);
 }
 
 void measure(const struct gpu *gpu, const struct workload *workload, struct results *results)
 {
     results->measured = true;
-    results->used_pipelines = gpu->uses_pipelines;
+    results->used_ray_pipelines = gpu->uses_ray_pipelines;
 
     uint32_t side = workload->settings.side;
     struct bench bench = {
@@ -228,13 +232,13 @@ void measure(const struct gpu *gpu, const struct workload *workload, struct resu
             bench.rays[kind] =
                 buffer_upload(gpu, workload->ray_sets[kind].rays, sizeof(struct ray) * side * side);
 
-    if (chosen(&bench, ROWS_OF_WHOLE_MESH))
+    if (rows_selected(&bench, ROWS_OF_WHOLE_MESH))
         measure_whole_mesh(&bench);
-    if (chosen(&bench, ROWS_OF_SMALL_STRUCTURES))
-        measure_small_structures(&bench);
-    if (chosen(&bench, ROWS_HOST))
+    if (rows_selected(&bench, ROWS_OF_SMALL_BLASES))
+        measure_small_blases(&bench);
+    if (rows_selected(&bench, ROWS_HOST))
         time_host(&bench, FIGURE_DEVICE_CREATION, gpu_time_creation);
-    if (chosen(&bench, ROWS_HOST) && !gpu->uses_pipelines)
+    if (rows_selected(&bench, ROWS_HOST) && !gpu->uses_ray_pipelines)
         time_host(&bench, FIGURE_SHADER_MODULE, time_shader_module);
 
     for (int kind = 0; kind < RAY_KINDS; kind++)

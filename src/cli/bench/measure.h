@@ -5,22 +5,22 @@
 #include "cli/bench/workload.h"
 #include "cli/client/gpu.h"
 
-/* The figures of one kind of rays on a tree with presplitting or rebraiding, and on its rival without. */
+/* A comparison: one kind of rays on a BVH with presplitting or rebraiding, and on one without. */
 enum {
-    RACE_WITH,
-    RACE_WITHOUT,
-    RACE_GAIN,
-    RACE_FIGURES,
+    COMPARISON_WITH,
+    COMPARISON_WITHOUT,
+    COMPARISON_GAIN,
+    COMPARISON_FIGURES,
 };
 
-/* Where two follow one another, the first is for FAST_BUILD and the second for FAST_TRACE. Of two races,
- * the first is of camera rays and the second of scattered ones. */
+/* Where two follow one another, the first is for FAST_BUILD and the second for FAST_TRACE. Of two
+ * comparisons, the first is of camera rays and the second of scattered ones. */
 enum figure {
     FIGURE_BUILD,
     FIGURE_UPDATE = FIGURE_BUILD + 2,
     FIGURE_BATCH,
     FIGURE_BATCH_RECORDING,
-    FIGURE_TOP_LEVEL,
+    FIGURE_TLAS,
     FIGURE_CLONE,
     FIGURE_COMPACT,
     FIGURE_SERIALIZE,
@@ -34,11 +34,11 @@ enum figure {
     FIGURE_SAH_COST = FIGURE_BUILD_BYTES + 2,
     FIGURE_SAH_COST_UNSPLIT = FIGURE_SAH_COST + 2,
     FIGURE_SPLIT,
-    FIGURE_INTERLEAVED = FIGURE_SPLIT + 2 * RACE_FIGURES,
-    FIGURE_OVERLAPPING = FIGURE_INTERLEAVED + 2 * RACE_FIGURES,
-    FIGURE_SEPARATE = FIGURE_OVERLAPPING + 2 * RACE_FIGURES,
-    FIGURE_TOP_LEVEL_OPENED = FIGURE_SEPARATE + 2 * RACE_FIGURES,
-    FIGURE_TOP_LEVEL_PLAIN,
+    FIGURE_INTERLEAVED = FIGURE_SPLIT + 2 * COMPARISON_FIGURES,
+    FIGURE_OVERLAPPING = FIGURE_INTERLEAVED + 2 * COMPARISON_FIGURES,
+    FIGURE_SEPARATE = FIGURE_OVERLAPPING + 2 * COMPARISON_FIGURES,
+    FIGURE_TLAS_OPENED = FIGURE_SEPARATE + 2 * COMPARISON_FIGURES,
+    FIGURE_TLAS_PLAIN,
     FIGURE_DEVICE_CREATION,
     FIGURE_SHADER_MODULE,
     FIGURE_START_COLD,
@@ -48,8 +48,8 @@ enum figure {
 };
 
 struct results {
-    bool measured, used_pipelines;
-    double figures[FIGURE_COUNT]; /* 0 where a row was not chosen */
+    bool measured, used_ray_pipelines;
+    double figures[FIGURE_COUNT]; /* 0 where a row was not selected */
     uint32_t rays_checked, rays_that_hit, wrong_hits;
     VkPipelineExecutableStatisticKHR statistics[32];
     uint32_t statistic_count;

@@ -5,14 +5,14 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
-#define RUN_LENGTH 256
+#define CHUNK_TRIANGLES 256
 
-/* How far rounding may move a point, as a share of the largest coordinate: 16 units in the last place. */
+/* How far rounding may move a point, as a fraction of the largest coordinate: 16 ULPs. */
 #define ROUNDING 0x1p-19
 
-struct run {
-    struct box bounds;
-    uint32_t piece, first;
+struct chunk {
+    struct aabb bounds;
+    uint32_t instance, first;
 };
 
 typedef struct {
@@ -20,21 +20,21 @@ typedef struct {
 } dvec3;
 
 /* A frame in which the ray leaves the origin along z. */
-struct view {
+struct ray_space {
     dvec3 origin, axes[3];
     double tolerance;
 };
 
-/* How a ray meets a triangle. */
-struct meeting {
-    dvec3 corners[3]; /* in the view */
+/* Of a ray with the plane of a triangle. */
+struct intersection {
+    dvec3 corners[3]; /* in ray space */
     double area;      /* twice the signed area that the ray sees */
     double t;
-    double margin; /* how far inside the nearest edge the ray passes */
-    double slack;  /* how far rounding may move the hit: more at a grazing angle, or on a sliver */
+    double margin;      /* how far inside the nearest edge the ray passes */
+    double error_bound; /* how far rounding may move the hit: more at a grazing angle, or on a sliver */
 };
 
-static dvec3 widen(vec3 a)
+static dvec3 to_double(vec3 a)
 {
     return (dvec3){a.x, a.y, a.z};
 }
@@ -44,7 +44,7 @@ static dvec3 difference(dvec3 a, dvec3 b)
     return (dvec3){a.x - b.x, a.y - b.y, a.z - b.z};
 }
 
-static double inner(dvec3 a, dvec3 b)
+static double dot_double(dvec3 a, dvec3 b)
 {
     return a.x * b.x + a.y * b.y + a.z * b.z;
 }
@@ -52,41 +52,42 @@ static double inner(dvec3 a, dvec3 b)
 static dvec3 unit_cross(dvec3 a, dvec3 b)
 {
     dvec3 c = {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-    double size = sqrt(inner(c, c));
+    double size = sqrt(dot_double(c, c));
     return (dvec3){c.x / size, c.y / size, c.z / size};
 }
 
-static struct view view_along(const struct oracle *oracle, const struct ray *ray)
+static struct ray_space make_ray_space(const struct oracle *oracle, const struct ray *ray)
 {
-    dvec3 z = widen(ray->direction);
-    dvec3 x = unit_cross(z, widen(around(ray->direction, 0)));
-    float reach = fmaxf(length(ray->origin), fmaxf(length(oracle->bounds.low), length(oracle->bounds.high)));
-    return (struct view){widen(ray->origin), {x, unit_cross(z, x), z}, reach * ROUNDING};
+    dvec3 z = to_double(ray->direction);
+    dvec3 x = unit_cross(z, to_double(perpendicular(ray->direction, 0)));
+    float extent = fmaxf(length(ray->origin), fmaxf(length(oracle->bounds.low), length(oracle->bounds.high)));
+    return (struct ray_space){to_double(ray->origin), {x, unit_cross(z, x), z}, extent * ROUNDING};
 }
 
-static void project(const struct oracle *oracle, const struct view *view, const struct piece *piece,
-                    uint32_t primitive, dvec3 corners[3])
+static void project(const struct oracle *oracle, const struct ray_space *ray_space,
+                    const struct oracle_instance *instance, uint32_t primitive, dvec3 corners[3])
 {
     for (int i = 0; i < 3; i++) {
-        dvec3 corner = widen(mesh_corner(oracle->mesh, piece->first + primitive, i));
+        dvec3 corner = to_double(mesh_corner(oracle->mesh, instance->first + primitive, i));
         double world[3];
         for (int axis = 0; axis < 3; axis++) {
-            const float *row = piece->transform.matrix[axis];
-            world[axis] = inner((dvec3){row[0], row[1], row[2]}, corner) + row[3];
+            const float *row = instance->transform.matrix[axis];
+            world[axis] = dot_double((dvec3){row[0], row[1], row[2]}, corner) + row[3];
         }
-        dvec3 offset = difference((dvec3){world[0], world[1], world[2]}, view->origin);
-        corners[i] =
-            (dvec3){inner(offset, view->axes[0]), inner(offset, view->axes[1]), inner(offset, view->axes[2])};
+        dvec3 offset = difference((dvec3){world[0], world[1], world[2]}, ray_space->origin);
+        corners[i] = (dvec3){dot_double(offset, ray_space->axes[0]), dot_double(offset, ray_space->axes[1]),
+                             dot_double(offset, ray_space->axes[2])};
     }
 }
 
 /* False where the triangle lies wholly to one side of the ray. */
-static bool meet(const struct oracle *oracle, const struct view *view, const struct piece *piece,
-                 uint32_t primitive, struct meeting *meeting)
+static bool intersect(const struct oracle *oracle, const struct ray_space *ray_space,
+                      const struct oracle_instance *instance, uint32_t primitive,
+                      struct intersection *intersection)
 {
-    dvec3 *p = meeting->corners;
-    project(oracle, view, piece, primitive, p);
-    double near = view->tolerance;
+    dvec3 *p = intersection->corners;
+    project(oracle, ray_space, instance, primitive, p);
+    double near = ray_space->tolerance;
     if ((p[0].x > near && p[1].x > near && p[2].x > near) ||
         (p[0].x < -near && p[1].x < -near && p[2].x < -near) ||
         (p[0].y > near && p[1].y > near && p[2].y > near) ||
@@ -99,138 +100,145 @@ static bool meet(const struct oracle *oracle, const struct view *view, const str
         dvec3 a = p[(i + 1) % 3], b = p[(i + 2) % 3];
         weights[i] = a.x * b.y - a.y * b.x;
         edges[i] = difference(b, a);
-        longest_squared = fmax(longest_squared, inner(edges[i], edges[i]));
+        longest_squared = fmax(longest_squared, dot_double(edges[i], edges[i]));
     }
     double area = weights[0] + weights[1] + weights[2];
-    meeting->area = area;
-    meeting->t = (weights[0] * p[0].z + weights[1] * p[1].z + weights[2] * p[2].z) / area;
-    meeting->slack = near * (1 + longest_squared / fabs(area));
-    meeting->margin = INFINITY;
+    intersection->area = area;
+    intersection->t = (weights[0] * p[0].z + weights[1] * p[1].z + weights[2] * p[2].z) / area;
+    intersection->error_bound = near * (1 + longest_squared / fabs(area));
+    intersection->margin = INFINITY;
     for (int i = 0; i < 3; i++)
-        meeting->margin =
-            fmin(meeting->margin, weights[i] * copysign(1, area) / hypot(edges[i].x, edges[i].y));
+        intersection->margin =
+            fmin(intersection->margin, weights[i] * copysign(1, area) / hypot(edges[i].x, edges[i].y));
     return !isnan(area);
 }
 
-static uint32_t run_length(const struct piece *piece, uint32_t first)
+static uint32_t chunk_size(const struct oracle_instance *instance, uint32_t first)
 {
-    return piece->count - first < RUN_LENGTH ? piece->count - first : RUN_LENGTH;
+    return instance->count - first < CHUNK_TRIANGLES ? instance->count - first : CHUNK_TRIANGLES;
 }
 
-static struct box transform_box(const VkTransformMatrixKHR *transform, struct box box)
+static struct aabb transform_aabb(const VkTransformMatrixKHR *transform, struct aabb box)
 {
-    struct box result = EMPTY_BOX;
+    struct aabb result = EMPTY_AABB;
     for (int i = 0; i < 8; i++) {
         vec3 corner = {(i & 1 ? box.high : box.low).x, (i & 2 ? box.high : box.low).y,
                        (i & 4 ? box.high : box.low).z};
-        box_grow(&result, transform_point(transform, corner));
+        aabb_grow(&result, transform_point(transform, corner));
     }
     return result;
 }
 
-/* Once for all the pieces that hold them. */
-static struct box *bound_whole_runs(const struct mesh *mesh)
+/* Computed once, in object space, for all the instances. */
+static struct aabb *bound_full_chunks(const struct mesh *mesh)
 {
-    uint32_t count = mesh->triangle_count / RUN_LENGTH;
-    struct box *boxes = allocate(count + 1, sizeof(*boxes));
+    uint32_t count = mesh->triangle_count / CHUNK_TRIANGLES;
+    struct aabb *boxes = allocate(count + 1, sizeof(*boxes));
     for (uint32_t i = 0; i < count; i++)
-        boxes[i] = mesh_bounds(mesh, i * RUN_LENGTH, RUN_LENGTH);
+        boxes[i] = mesh_bounds(mesh, i * CHUNK_TRIANGLES, CHUNK_TRIANGLES);
     return boxes;
 }
 
-struct oracle oracle_create(const struct mesh *mesh, const struct piece *pieces, uint32_t piece_count)
+struct oracle oracle_create(const struct mesh *mesh, const struct oracle_instance *instances,
+                            uint32_t instance_count)
 {
-    struct oracle oracle = {.mesh = mesh, .pieces = pieces, .piece_count = piece_count, .bounds = EMPTY_BOX};
-    size_t room = 0;
-    for (uint32_t i = 0; i < piece_count; i++)
-        room += (pieces[i].count + RUN_LENGTH - 1) / RUN_LENGTH;
-    oracle.runs = allocate(room, sizeof(*oracle.runs));
+    struct oracle oracle = {
+        .mesh = mesh, .instances = instances, .instance_count = instance_count, .bounds = EMPTY_AABB};
+    size_t capacity = 0;
+    for (uint32_t i = 0; i < instance_count; i++)
+        capacity += (instances[i].count + CHUNK_TRIANGLES - 1) / CHUNK_TRIANGLES;
+    oracle.chunks = allocate(capacity, sizeof(*oracle.chunks));
 
-    struct box *whole_runs = bound_whole_runs(mesh);
-    for (uint32_t i = 0; i < piece_count; i++) {
-        const struct piece *piece = &pieces[i];
-        for (uint32_t first = 0; first < piece->count; first += RUN_LENGTH) {
-            uint32_t start = piece->first + first, count = run_length(piece, first);
-            bool whole = start % RUN_LENGTH == 0 && count == RUN_LENGTH;
-            struct box bounds = transform_box(&piece->transform, whole ? whole_runs[start / RUN_LENGTH]
-                                                                       : mesh_bounds(mesh, start, count));
+    struct aabb *full_chunks = bound_full_chunks(mesh);
+    for (uint32_t i = 0; i < instance_count; i++) {
+        const struct oracle_instance *instance = &instances[i];
+        for (uint32_t first = 0; first < instance->count; first += CHUNK_TRIANGLES) {
+            uint32_t start = instance->first + first, count = chunk_size(instance, first);
+            bool whole = start % CHUNK_TRIANGLES == 0 && count == CHUNK_TRIANGLES;
+            struct aabb bounds =
+                transform_aabb(&instance->transform, whole ? full_chunks[start / CHUNK_TRIANGLES]
+                                                           : mesh_bounds(mesh, start, count));
             if (!(bounds.low.x <= bounds.high.x)) /* every triangle is inactive */
                 continue;
-            oracle.runs[oracle.run_count++] = (struct run){bounds, i, first};
-            box_grow(&oracle.bounds, bounds.low);
-            box_grow(&oracle.bounds, bounds.high);
+            oracle.chunks[oracle.chunk_count++] = (struct chunk){bounds, i, first};
+            aabb_grow(&oracle.bounds, bounds.low);
+            aabb_grow(&oracle.bounds, bounds.high);
         }
     }
-    free(whole_runs);
+    free(full_chunks);
     return oracle;
 }
 
 void oracle_destroy(const struct oracle *oracle)
 {
-    free(oracle->runs);
+    free(oracle->chunks);
 }
 
-/* Whether the box lies wholly to one side of the ray along one of the view's axes, or out of its range. */
-static bool passes_by(const struct view *view, struct box box, double limit)
+/* Whether the AABB lies wholly to one side of the ray along an axis of ray space, or out of its range. */
+static bool misses_aabb(const struct ray_space *ray_space, struct aabb box, double max_t)
 {
-    dvec3 low = difference(widen(box.low), view->origin), high = difference(widen(box.high), view->origin);
+    dvec3 low = difference(to_double(box.low), ray_space->origin),
+          high = difference(to_double(box.high), ray_space->origin);
     dvec3 twice_centre = {low.x + high.x, low.y + high.y, low.z + high.z}, size = difference(high, low);
     for (int i = 0; i < 3; i++) {
-        dvec3 axis = view->axes[i];
-        double centre = inner(twice_centre, axis) / 2;
-        double reach = inner(size, (dvec3){fabs(axis.x), fabs(axis.y), fabs(axis.z)}) / 2 + view->tolerance;
-        if (i < 2 ? fabs(centre) > reach : centre < -reach || centre - reach > limit)
+        dvec3 axis = ray_space->axes[i];
+        double centre = dot_double(twice_centre, axis) / 2;
+        double extent =
+            dot_double(size, (dvec3){fabs(axis.x), fabs(axis.y), fabs(axis.z)}) / 2 + ray_space->tolerance;
+        if (i < 2 ? fabs(centre) > extent : centre < -extent || centre - extent > max_t)
             return true;
     }
     return false;
 }
 
-double oracle_limit(const struct oracle *oracle, const struct ray *ray)
+double oracle_max_t(const struct oracle *oracle, const struct ray *ray)
 {
-    struct view view = view_along(oracle, ray);
-    double limit = INFINITY;
-    for (uint32_t i = 0; i < oracle->run_count; i++) {
-        const struct run *run = &oracle->runs[i];
-        if (passes_by(&view, run->bounds, limit))
+    struct ray_space ray_space = make_ray_space(oracle, ray);
+    double max_t = INFINITY;
+    for (uint32_t i = 0; i < oracle->chunk_count; i++) {
+        const struct chunk *chunk = &oracle->chunks[i];
+        if (misses_aabb(&ray_space, chunk->bounds, max_t))
             continue;
-        const struct piece *piece = &oracle->pieces[run->piece];
-        for (uint32_t j = 0; j < run_length(piece, run->first); j++) {
-            struct meeting meeting;
-            if (meet(oracle, &view, piece, run->first + j, &meeting) && meeting.margin > view.tolerance &&
-                meeting.t - meeting.slack > ray->t_min && meeting.t + meeting.slack < ray->t_max)
-                limit = fmin(limit, meeting.t + meeting.slack);
+        const struct oracle_instance *instance = &oracle->instances[chunk->instance];
+        for (uint32_t j = 0; j < chunk_size(instance, chunk->first); j++) {
+            struct intersection intersection;
+            if (intersect(oracle, &ray_space, instance, chunk->first + j, &intersection) &&
+                intersection.margin > ray_space.tolerance &&
+                intersection.t - intersection.error_bound > ray->t_min &&
+                intersection.t + intersection.error_bound < ray->t_max)
+                max_t = fmin(max_t, intersection.t + intersection.error_bound);
         }
     }
-    return limit;
+    return max_t;
 }
 
-const char *oracle_judge(const struct oracle *oracle, const struct ray *ray, double limit,
-                         const struct hit *hit)
+const char *oracle_check_hit(const struct oracle *oracle, const struct ray *ray, double max_t,
+                             const struct hit *hit)
 {
     if (hit->primitive == NO_HIT)
-        return isinf(limit) ? NULL : "a triangle was missed";
-    if (hit->instance >= oracle->piece_count || hit->custom_index != hit->instance || hit->geometry != 0 ||
-        hit->primitive >= oracle->pieces[hit->instance].count)
+        return isinf(max_t) ? NULL : "a triangle was missed";
+    if (hit->instance >= oracle->instance_count || hit->custom_index != hit->instance || hit->geometry != 0 ||
+        hit->primitive >= oracle->instances[hit->instance].count)
         return "no triangle has these indices";
     if (!(hit->t >= ray->t_min && hit->t <= ray->t_max))
         return "the distance is out of the ray's range";
 
-    struct view view = view_along(oracle, ray);
-    struct meeting meeting;
-    if (!meet(oracle, &view, &oracle->pieces[hit->instance], hit->primitive, &meeting) ||
-        meeting.margin < -view.tolerance)
+    struct ray_space ray_space = make_ray_space(oracle, ray);
+    struct intersection intersection;
+    if (!intersect(oracle, &ray_space, &oracle->instances[hit->instance], hit->primitive, &intersection) ||
+        intersection.margin < -ray_space.tolerance)
         return "the ray passes this triangle by";
-    if (fabs(hit->t - meeting.t) > meeting.slack)
+    if (fabs(hit->t - intersection.t) > intersection.error_bound)
         return "the distance is wrong";
-    if (hit->t > limit)
+    if (hit->t > max_t)
         return "a nearer triangle was missed";
 
-    const dvec3 *p = meeting.corners;
+    const dvec3 *p = intersection.corners;
     double w = 1.0 - hit->u - hit->v;
     if (!(hypot(w * p[0].x + hit->u * p[1].x + hit->v * p[2].x,
-                w * p[0].y + hit->u * p[1].y + hit->v * p[2].y) <= meeting.slack))
+                w * p[0].y + hit->u * p[1].y + hit->v * p[2].y) <= intersection.error_bound))
         return "the barycentrics are wrong";
-    if (meeting.margin > view.tolerance && hit->front_face != (meeting.area < 0))
+    if (intersection.margin > ray_space.tolerance && hit->front_face != (intersection.area < 0))
         return "the facing is wrong";
     return NULL;
 }

@@ -7,10 +7,10 @@
 
 const char *const provider_names[PROVIDER_COUNT] = {[PROVIDER_LAYER] = "layer", [PROVIDER_DRIVER] = "driver"};
 
-#define RACE(first, key, label, with, without)                                                               \
-    [(first) + RACE_WITH] = {key "_" with, label ", " with, "Mrays/s"},                                      \
-               [(first) + RACE_WITHOUT] = {key "_" without, label ", " without, "Mrays/s"},                  \
-               [(first) + RACE_GAIN] = {key "_gain", label ", gain", "times"}
+#define COMPARISON(first, key, label, with, without)                                                         \
+    [(first) + COMPARISON_WITH] = {key "_" with, label ", " with, "Mrays/s"},                                \
+               [(first) + COMPARISON_WITHOUT] = {key "_" without, label ", " without, "Mrays/s"},            \
+               [(first) + COMPARISON_GAIN] = {key "_gain", label ", gain", "times"}
 
 static const struct {
     const char *key, *label, *unit;
@@ -20,7 +20,7 @@ static const struct {
     [FIGURE_UPDATE] = {"update", "update", "ms"},
     [FIGURE_BATCH] = {"batch", "batch", "ms"},
     [FIGURE_BATCH_RECORDING] = {"batch_recording", "batch, recording", "ms"},
-    [FIGURE_TOP_LEVEL] = {"top_level", "top level", "ms"},
+    [FIGURE_TLAS] = {"top_level", "top level", "ms"},
     [FIGURE_CLONE] = {"clone", "clone", "ms"},
     [FIGURE_COMPACT] = {"compact", "compact", "ms"},
     [FIGURE_SERIALIZE] = {"serialize", "serialize", "ms"},
@@ -38,18 +38,19 @@ static const struct {
     [FIGURE_SAH_COST] = {"sah_fast_build", "SAH cost, fast build", "tests/ray"},
     [FIGURE_SAH_COST + 1] = {"sah_fast_trace", "SAH cost, fast trace", "tests/ray"},
     [FIGURE_SAH_COST_UNSPLIT] = {"sah_unsplit", "SAH cost, unsplit", "tests/ray"},
-    RACE(FIGURE_SPLIT, "camera_rays", "camera rays", "split", "unsplit"),
-    RACE(FIGURE_SPLIT + RACE_FIGURES, "scattered_rays", "scattered rays", "split", "unsplit"),
-    RACE(FIGURE_INTERLEAVED, "interleaved_camera", "interleaved, camera", "opened", "plain"),
-    RACE(FIGURE_INTERLEAVED + RACE_FIGURES, "interleaved_scattered", "interleaved, scattered", "opened",
-         "plain"),
-    RACE(FIGURE_OVERLAPPING, "overlapping_camera", "overlapping, camera", "opened", "plain"),
-    RACE(FIGURE_OVERLAPPING + RACE_FIGURES, "overlapping_scattered", "overlapping, scattered", "opened",
-         "plain"),
-    RACE(FIGURE_SEPARATE, "separate_camera", "separate, camera", "opened", "plain"),
-    RACE(FIGURE_SEPARATE + RACE_FIGURES, "separate_scattered", "separate, scattered", "opened", "plain"),
-    [FIGURE_TOP_LEVEL_OPENED] = {"overlapping_build_opened", "overlapping, build, opened", "ms"},
-    [FIGURE_TOP_LEVEL_PLAIN] = {"overlapping_build_plain", "overlapping, build, plain", "ms"},
+    COMPARISON(FIGURE_SPLIT, "camera_rays", "camera rays", "split", "unsplit"),
+    COMPARISON(FIGURE_SPLIT + COMPARISON_FIGURES, "scattered_rays", "scattered rays", "split", "unsplit"),
+    COMPARISON(FIGURE_INTERLEAVED, "interleaved_camera", "interleaved, camera", "opened", "plain"),
+    COMPARISON(FIGURE_INTERLEAVED + COMPARISON_FIGURES, "interleaved_scattered", "interleaved, scattered",
+               "opened", "plain"),
+    COMPARISON(FIGURE_OVERLAPPING, "overlapping_camera", "overlapping, camera", "opened", "plain"),
+    COMPARISON(FIGURE_OVERLAPPING + COMPARISON_FIGURES, "overlapping_scattered", "overlapping, scattered",
+               "opened", "plain"),
+    COMPARISON(FIGURE_SEPARATE, "separate_camera", "separate, camera", "opened", "plain"),
+    COMPARISON(FIGURE_SEPARATE + COMPARISON_FIGURES, "separate_scattered", "separate, scattered", "opened",
+               "plain"),
+    [FIGURE_TLAS_OPENED] = {"overlapping_build_opened", "overlapping, build, opened", "ms"},
+    [FIGURE_TLAS_PLAIN] = {"overlapping_build_plain", "overlapping, build, plain", "ms"},
     [FIGURE_DEVICE_CREATION] = {"device_creation", "device creation", "ms"},
     [FIGURE_SHADER_MODULE] = {"shader_module", "shader module of 200 KB", "ms"},
     [FIGURE_START_COLD] = {"start_cold", "start, every cache empty", "ms"},
@@ -90,7 +91,7 @@ static void print_statistic_value(const VkPipelineExecutableStatisticKHR *statis
 
 static const char *method(const struct results *results)
 {
-    return results->used_pipelines ? "ray pipeline" : "ray query";
+    return results->used_ray_pipelines ? "ray pipeline" : "ray query";
 }
 
 static void print_footnotes(const char *provider, const struct results *results)
@@ -113,11 +114,11 @@ static double sah_ratio(const struct report *report)
 void report_table(const struct report *report)
 {
     const struct settings *settings = &report->settings;
-    printf("%s, %s\n", report->adapter.properties.deviceName, report->adapter.driver);
+    printf("%s, %s\n", report->physical_device.properties.deviceName, report->physical_device.driver);
     printf("%s%s, %ux%u: %u triangles, %u vertices\n", report->mesh_name, settings->turned ? ", turned" : "",
            settings->tile, settings->tile, report->triangle_count, report->vertex_count);
     printf("%ux%u rays, a batch of %u, %u instances, best of up to %u runs\n\n", settings->side,
-           settings->side, settings->batch, settings->instances, settings->effort.runs);
+           settings->side, settings->batch, settings->instances, settings->run_limits.runs);
 
     printf("%-41s%13s%13s%13s\n", "", "layer", "driver", "layer/driver");
     for (int figure = 0; figure < FIGURE_COUNT; figure++) {
@@ -206,8 +207,8 @@ void report_json(const struct report *report)
 {
     const struct settings *settings = &report->settings;
     json_t *root = json_object();
-    add_json_member(root, "device", text_to_json(report->adapter.properties.deviceName));
-    add_json_member(root, "driver_version", text_to_json(report->adapter.driver));
+    add_json_member(root, "device", text_to_json(report->physical_device.properties.deviceName));
+    add_json_member(root, "driver_version", text_to_json(report->physical_device.driver));
     add_json_member(root, "mesh", text_to_json(report->mesh_name));
     add_json_member(root, "turned", json_boolean(settings->turned));
     add_json_member(root, "tile", json_integer(settings->tile));
@@ -217,7 +218,7 @@ void report_json(const struct report *report)
     add_json_member(root, "batch", json_integer(settings->batch));
     add_json_member(root, "instances", json_integer(settings->instances));
     add_json_member(root, "crowding", json_integer(settings->crowding));
-    add_json_member(root, "runs", json_integer(settings->effort.runs));
+    add_json_member(root, "runs", json_integer(settings->run_limits.runs));
     for (int i = 0; i < PROVIDER_COUNT; i++)
         add_json_member(root, provider_names[i], provider_to_json(&report->results[i]));
     add_json_member(root, "embree", embree_to_json(report));

@@ -6,7 +6,7 @@
 
 struct report {
     const char *mesh_name;
-    struct adapter adapter;
+    struct physical_device physical_device;
     struct settings settings;
     uint32_t triangle_count, vertex_count;
     double embree_cost; /* 0 where it was not measured */

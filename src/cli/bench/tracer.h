@@ -2,13 +2,13 @@
 #ifndef COPPICE_CLI_BENCH_TRACER_H
 #define COPPICE_CLI_BENCH_TRACER_H
 
-#include "cli/client/program.h"
+#include "cli/client/pipeline.h"
 
 struct tracer {
-    struct program program;
+    struct pipeline pipeline;
     uint32_t side; /* it traces side × side rays */
     struct buffer hits;
-    struct buffer binding_table;
+    struct buffer sbt;
     VkStridedDeviceAddressRegionKHR groups[RAY_PIPELINE_SHADERS];
 };
 
@@ -16,8 +16,8 @@ struct tracer tracer_create(const struct gpu *gpu, uint32_t side);
 void tracer_destroy(const struct gpu *gpu, const struct tracer *tracer);
 void tracer_record(const struct gpu *gpu, const struct tracer *tracer, const struct buffer *rays);
 
-/* What the driver's compiler tells of the first shader, such as its registers. Returns how many it wrote. */
+/* The pipeline statistics of the first shader, such as its registers. Returns how many it wrote. */
 uint32_t tracer_statistics(const struct gpu *gpu, const struct tracer *tracer,
-                           VkPipelineExecutableStatisticKHR *statistics, uint32_t room);
+                           VkPipelineExecutableStatisticKHR *statistics, uint32_t capacity);
 
 #endif

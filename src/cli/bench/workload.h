@@ -3,14 +3,14 @@
 #define COPPICE_CLI_BENCH_WORKLOAD_H
 
 #include "cli/bench/oracle.h"
-#include "cli/bench/pace.h"
+#include "cli/bench/repetition.h"
 
 enum {
-    SAMPLE_COUNT = 1024,   /* rays checked in each trace */
-    SMALL_TRIANGLES = 256, /* in each structure of the batch */
+    SAMPLE_COUNT = 1024,        /* rays checked in each trace */
+    SMALL_BLAS_TRIANGLES = 256, /* in each BLAS of the batch */
     INTERLEAVED_PARTS = 16,
-    CLUSTER_SIDE = 4,
-    CLUSTER_INSTANCES = CLUSTER_SIDE * CLUSTER_SIDE * CLUSTER_SIDE,
+    LATTICE_SIDE = 4,
+    LATTICE_INSTANCES = LATTICE_SIDE * LATTICE_SIDE * LATTICE_SIDE,
 };
 
 enum rows {
@@ -26,14 +26,14 @@ enum rows {
     ROWS_HOST = 1 << 9,
     ROWS_START = 1 << 10,
     ROWS_ALL = (1 << 11) - 1,
-    ROWS_OF_SMALL_STRUCTURES = ROWS_INSTANCES | ROWS_BATCH,
-    ROWS_OF_WHOLE_MESH = ROWS_ALL & ~(ROWS_OF_SMALL_STRUCTURES | ROWS_HOST | ROWS_START),
+    ROWS_OF_SMALL_BLASES = ROWS_INSTANCES | ROWS_BATCH,
+    ROWS_OF_WHOLE_MESH = ROWS_ALL & ~(ROWS_OF_SMALL_BLASES | ROWS_HOST | ROWS_START),
 };
 
 struct settings {
     unsigned rows;
-    struct effort effort;
-    uint32_t tile, side, batch, instances, crowding;
+    struct run_limits run_limits;
+    uint32_t tile, side, batch, instances, crowding; /* as the options; `side` is --size */
     bool turned;
 };
 
@@ -41,7 +41,7 @@ struct ray_set {
     struct ray *rays; /* null where no row needs them */
     const struct oracle *oracle;
     uint32_t samples[SAMPLE_COUNT];
-    double limits[SAMPLE_COUNT];
+    double max_t[SAMPLE_COUNT]; /* from oracle_max_t */
 };
 
 enum ray_kind {
@@ -55,21 +55,21 @@ enum ray_kind {
 };
 
 /* Instances of one tile of the mesh, or of its parts. */
-struct cluster {
-    struct piece pieces[CLUSTER_INSTANCES];
+struct instance_group {
+    struct oracle_instance instances[LATTICE_INSTANCES];
     struct oracle oracle;
 };
 
 struct workload {
     struct settings settings;
     struct mesh mesh; /* tiled */
-    struct piece whole;
+    struct oracle_instance whole;
     struct oracle mesh_oracle;
-    struct mesh soup; /* the batch's triangles, with vertices of their own */
-    struct piece *instances;
+    struct mesh batch_mesh; /* the batch's triangles, with vertices of their own */
+    struct oracle_instance *instances;
     struct oracle instance_oracle;
     struct mesh parts; /* the first tile's triangles, part by part */
-    struct cluster interleaved, overlapping, separate;
+    struct instance_group interleaved, overlapping, separate;
     struct ray_set ray_sets[RAY_KINDS];
 };
 

@@ -8,11 +8,11 @@
 static uint32_t choose_memory_type(const struct gpu *gpu, uint32_t allowed, VkMemoryPropertyFlags wanted)
 {
     VkPhysicalDeviceMemoryProperties memory;
-    vkGetPhysicalDeviceMemoryProperties(gpu->adapter->handle, &memory);
+    vkGetPhysicalDeviceMemoryProperties(gpu->physical_device->handle, &memory);
     for (uint32_t i = 0; i < memory.memoryTypeCount; i++)
         if ((allowed >> i & 1) && (memory.memoryTypes[i].propertyFlags & wanted) == wanted)
             return i;
-    fail("%s: no memory type suits a buffer", gpu->adapter->properties.deviceName);
+    fail("%s: no memory type suits a buffer", gpu->physical_device->properties.deviceName);
 }
 
 static struct buffer create(const struct gpu *gpu, VkDeviceSize size, VkBufferUsageFlags usage,
@@ -55,7 +55,7 @@ struct buffer buffer_create(const struct gpu *gpu, VkDeviceSize size)
                                VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT |
                                VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR |
                                VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_BIT_KHR;
-    if (gpu->uses_pipelines)
+    if (gpu->uses_ray_pipelines)
         usage |= VK_BUFFER_USAGE_SHADER_BINDING_TABLE_BIT_KHR;
     struct buffer buffer = create(gpu, size, usage, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
 

@@ -4,7 +4,7 @@
 
 #include "cli/client/gpu.h"
 
-/* The most that Vulkan may ask of scratch, serialized data, a structure's offset or a binding table. */
+/* The most that Vulkan may require of scratch, serialized data, a structure's offset or an SBT. */
 #define ALIGNMENT 256
 
 struct buffer {

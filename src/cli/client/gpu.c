@@ -5,25 +5,26 @@
 
 #include <stdlib.h>
 
-static void require_support(const struct adapter *adapter, enum provider provider, bool use_pipelines)
+static void require_support(const struct physical_device *physical_device, enum provider provider,
+                            bool use_ray_pipelines)
 {
-    const char *name = adapter->properties.deviceName;
-    if (adapter->properties.apiVersion < VK_API_VERSION_1_2)
+    const char *name = physical_device->properties.deviceName;
+    if (physical_device->properties.apiVersion < VK_API_VERSION_1_2)
         fail("%s: this command needs Vulkan 1.2", name);
-    if (provider == PROVIDER_LAYER && !adapter->taken_over)
+    if (provider == PROVIDER_LAYER && !physical_device->taken_over)
         fail("%s: the layer cannot take over; see 'coppice info'", name);
-    if (provider == PROVIDER_DRIVER && adapter->taken_over)
+    if (provider == PROVIDER_DRIVER && physical_device->taken_over)
         fail("%s: the environment puts the layer in front of the driver", name);
-    if (!(use_pipelines ? adapter->has_pipelines : adapter->has_queries))
-        fail("%s: the driver has no ray %s", name, use_pipelines ? "pipelines" : "queries");
+    if (!(use_ray_pipelines ? physical_device->has_ray_pipelines : physical_device->has_ray_queries))
+        fail("%s: the driver has no ray %s", name, use_ray_pipelines ? "pipelines" : "queries");
 }
 
 static uint32_t choose_queue_family(struct gpu *gpu)
 {
     uint32_t count;
-    vkGetPhysicalDeviceQueueFamilyProperties(gpu->adapter->handle, &count, NULL);
+    vkGetPhysicalDeviceQueueFamilyProperties(gpu->physical_device->handle, &count, NULL);
     VkQueueFamilyProperties *families = allocate(count, sizeof(*families));
-    vkGetPhysicalDeviceQueueFamilyProperties(gpu->adapter->handle, &count, families);
+    vkGetPhysicalDeviceQueueFamilyProperties(gpu->physical_device->handle, &count, families);
     for (uint32_t i = 0; i < count; i++) {
         if ((families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) && families[i].timestampValidBits) {
             gpu->timestamp_bits = families[i].timestampValidBits;
@@ -31,21 +32,22 @@ static uint32_t choose_queue_family(struct gpu *gpu)
             return i;
         }
     }
-    fail("%s: no compute queue has timestamps", gpu->adapter->properties.deviceName);
+    fail("%s: no compute queue has timestamps", gpu->physical_device->properties.deviceName);
 }
 
 static VkDevice create_device(const struct gpu *gpu, bool ray_tracing)
 {
-    bool statistics = gpu->adapter->has_statistics;
+    bool statistics = gpu->physical_device->has_statistics;
     const char *extensions[5] = {
         VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME,
         VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME,
-        gpu->uses_pipelines ? VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME : VK_KHR_RAY_QUERY_EXTENSION_NAME,
+        gpu->uses_ray_pipelines ? VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME
+                                : VK_KHR_RAY_QUERY_EXTENSION_NAME,
     };
     uint32_t extension_count = 3;
     if (statistics)
         extensions[extension_count++] = VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME;
-    if (gpu->adapter->has_size_control)
+    if (gpu->physical_device->has_size_control)
         extensions[extension_count++] = VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME;
     VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR executables = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR,
@@ -60,22 +62,22 @@ static VkDevice create_device(const struct gpu *gpu, bool ray_tracing)
     };
     VkPhysicalDeviceVulkan12Features core = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
-        .pNext = gpu->adapter->has_size_control ? &size_control : size_control.pNext,
+        .pNext = gpu->physical_device->has_size_control ? &size_control : size_control.pNext,
         .bufferDeviceAddress = VK_TRUE,
     };
-    VkPhysicalDeviceAccelerationStructureFeaturesKHR structures = {
+    VkPhysicalDeviceAccelerationStructureFeaturesKHR accel_structs = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR,
         .pNext = &core,
         .accelerationStructure = VK_TRUE,
     };
     VkPhysicalDeviceRayQueryFeaturesKHR queries = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_QUERY_FEATURES_KHR,
-        .pNext = &structures,
+        .pNext = &accel_structs,
         .rayQuery = VK_TRUE,
     };
     VkPhysicalDeviceRayTracingPipelineFeaturesKHR pipelines = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_FEATURES_KHR,
-        .pNext = &structures,
+        .pNext = &accel_structs,
         .rayTracingPipeline = VK_TRUE,
     };
     VkDeviceQueueCreateInfo queue = {
@@ -86,7 +88,7 @@ static VkDevice create_device(const struct gpu *gpu, bool ray_tracing)
     };
     VkDeviceCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-        .pNext = gpu->uses_pipelines ? (void *)&pipelines : &queries,
+        .pNext = gpu->uses_ray_pipelines ? (void *)&pipelines : &queries,
         .queueCreateInfoCount = 1,
         .pQueueCreateInfos = &queue,
         .enabledExtensionCount = extension_count,
@@ -98,23 +100,24 @@ static VkDevice create_device(const struct gpu *gpu, bool ray_tracing)
         info.enabledExtensionCount = 0;
     }
     VkDevice device;
-    CHECK(vkCreateDevice(gpu->adapter->handle, &info, NULL, &device));
+    CHECK(vkCreateDevice(gpu->physical_device->handle, &info, NULL, &device));
     return device;
 }
 
 double gpu_time_creation(const struct gpu *gpu)
 {
     double start = os_clock_seconds();
-    VkDevice device = create_device(gpu, gpu->adapter->taken_over);
+    VkDevice device = create_device(gpu, gpu->physical_device->taken_over);
     double seconds = os_clock_seconds() - start;
     vkDestroyDevice(device, NULL);
     return seconds;
 }
 
-struct gpu gpu_create(const struct adapter *adapter, enum provider provider, bool use_pipelines)
+struct gpu gpu_create(const struct physical_device *physical_device, enum provider provider,
+                      bool use_ray_pipelines)
 {
-    require_support(adapter, provider, use_pipelines);
-    struct gpu gpu = {.adapter = adapter, .uses_pipelines = use_pipelines};
+    require_support(physical_device, provider, use_ray_pipelines);
+    struct gpu gpu = {.physical_device = physical_device, .uses_ray_pipelines = use_ray_pipelines};
     gpu.family = choose_queue_family(&gpu);
     gpu.device = create_device(&gpu, true);
     vkGetDeviceQueue(gpu.device, gpu.family, 0, &gpu.queue);
@@ -195,7 +198,7 @@ double gpu_repeat(const struct gpu *gpu)
     uint64_t ticks[2];
     gpu_read_queries(gpu, gpu->timestamps, 2, ticks);
     uint64_t elapsed = (ticks[1] - ticks[0]) & (UINT64_MAX >> (64 - gpu->timestamp_bits));
-    return (double)elapsed * gpu->adapter->properties.limits.timestampPeriod * 1e-9;
+    return (double)elapsed * gpu->physical_device->properties.limits.timestampPeriod * 1e-9;
 }
 
 VkQueryPool gpu_create_queries(const struct gpu *gpu, VkQueryType type, uint32_t count)

@@ -22,7 +22,7 @@
     X(GetRayTracingShaderGroupHandlesKHR)
 
 struct gpu {
-    const struct adapter *adapter;
+    const struct physical_device *physical_device;
     VkDevice device;
     VkQueue queue;
     VkCommandPool command_pool;
@@ -30,13 +30,14 @@ struct gpu {
     VkQueryPool timestamps;
     uint32_t family;
     uint32_t timestamp_bits;
-    bool uses_pipelines; /* it has ray pipelines enabled in place of ray queries */
+    bool uses_ray_pipelines; /* it has ray pipelines enabled in place of ray queries */
 #define DECLARE(name) PFN_vk##name name;
     GPU_EXTENSION_FUNCTIONS(DECLARE)
 #undef DECLARE
 };
 
-struct gpu gpu_create(const struct adapter *adapter, enum provider provider, bool use_pipelines);
+struct gpu gpu_create(const struct physical_device *physical_device, enum provider provider,
+                      bool use_ray_pipelines);
 void gpu_destroy(struct gpu *gpu);
 
 /* The seconds that it takes to create another device: with ray queries on the layer, and with no ray tracing

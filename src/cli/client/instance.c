@@ -8,7 +8,7 @@
 #include <string.h>
 #include <strings.h>
 
-static const char *describe(VkResult result)
+static const char *describe_result(VkResult result)
 {
     switch (result) {
     case VK_ERROR_OUT_OF_HOST_MEMORY:
@@ -29,7 +29,7 @@ static const char *describe(VkResult result)
 void check_result(VkResult result, const char *call)
 {
     if (result != VK_SUCCESS)
-        fail("%.*s: %s (VkResult %d)", (int)strcspn(call, "("), call, describe(result), result);
+        fail("%.*s: %s (VkResult %d)", (int)strcspn(call, "("), call, describe_result(result), result);
 }
 
 static bool lists_layer_as_tool(VkInstance instance, VkPhysicalDevice device)
@@ -61,39 +61,43 @@ static bool limits_loops(const VkPhysicalDeviceDriverProperties *driver)
            strtoul(driver->driverInfo + strlen(prefix), NULL, 10) <= 22;
 }
 
-VkExtensionProperties *adapter_extensions(const struct adapter *adapter, uint32_t *count)
+VkExtensionProperties *physical_device_extensions(const struct physical_device *physical_device,
+                                                  uint32_t *count)
 {
-    CHECK(vkEnumerateDeviceExtensionProperties(adapter->handle, NULL, count, NULL));
+    CHECK(vkEnumerateDeviceExtensionProperties(physical_device->handle, NULL, count, NULL));
     VkExtensionProperties *extensions = allocate(*count, sizeof(*extensions));
-    CHECK(vkEnumerateDeviceExtensionProperties(adapter->handle, NULL, count, extensions));
+    CHECK(vkEnumerateDeviceExtensionProperties(physical_device->handle, NULL, count, extensions));
     return extensions;
 }
 
-static struct adapter inspect(VkInstance instance, VkPhysicalDevice device)
+static struct physical_device query_physical_device(VkInstance instance, VkPhysicalDevice device)
 {
-    struct adapter adapter = {.handle = device, .taken_over = lists_layer_as_tool(instance, device)};
+    struct physical_device physical_device = {.handle = device,
+                                              .taken_over = lists_layer_as_tool(instance, device)};
 
     VkPhysicalDeviceDriverProperties driver = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
     VkPhysicalDeviceProperties2 properties = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
                                               .pNext = &driver};
     vkGetPhysicalDeviceProperties2(device, &properties);
-    adapter.properties = properties.properties;
-    snprintf(adapter.driver, sizeof(adapter.driver), "%s %s", driver.driverName, driver.driverInfo);
-    adapter.limits_loops = limits_loops(&driver);
+    physical_device.properties = properties.properties;
+    snprintf(physical_device.driver, sizeof(physical_device.driver), "%s %s", driver.driverName,
+             driver.driverInfo);
+    physical_device.limits_loops = limits_loops(&driver);
 
     uint32_t count;
-    VkExtensionProperties *extensions = adapter_extensions(&adapter, &count);
+    VkExtensionProperties *extensions = physical_device_extensions(&physical_device, &count);
     for (uint32_t i = 0; i < count; i++) {
         const char *name = extensions[i].extensionName;
-        adapter.has_structures |= strcmp(name, VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME) == 0;
-        adapter.has_queries |= strcmp(name, VK_KHR_RAY_QUERY_EXTENSION_NAME) == 0;
-        adapter.has_pipelines |= strcmp(name, VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME) == 0;
-        adapter.has_size_control |=
+        physical_device.has_accel_structs |= strcmp(name, VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME) == 0;
+        physical_device.has_ray_queries |= strcmp(name, VK_KHR_RAY_QUERY_EXTENSION_NAME) == 0;
+        physical_device.has_ray_pipelines |= strcmp(name, VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME) == 0;
+        physical_device.has_size_control |=
             strcmp(name, VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME) == 0 && extensions[i].specVersion >= 2;
-        adapter.has_statistics |= strcmp(name, VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME) == 0;
+        physical_device.has_statistics |=
+            strcmp(name, VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME) == 0;
     }
     free(extensions);
-    return adapter;
+    return physical_device;
 }
 
 static struct instance create(bool layered)
@@ -112,14 +116,14 @@ static struct instance create(bool layered)
     struct instance instance = {0};
     CHECK(vkCreateInstance(&info, NULL, &instance.handle));
 
-    CHECK(vkEnumeratePhysicalDevices(instance.handle, &instance.adapter_count, NULL));
-    if (instance.adapter_count == 0)
+    CHECK(vkEnumeratePhysicalDevices(instance.handle, &instance.physical_device_count, NULL));
+    if (instance.physical_device_count == 0)
         fail("no Vulkan device was found");
-    VkPhysicalDevice *devices = allocate(instance.adapter_count, sizeof(*devices));
-    CHECK(vkEnumeratePhysicalDevices(instance.handle, &instance.adapter_count, devices));
-    instance.adapters = allocate(instance.adapter_count, sizeof(*instance.adapters));
-    for (uint32_t i = 0; i < instance.adapter_count; i++)
-        instance.adapters[i] = inspect(instance.handle, devices[i]);
+    VkPhysicalDevice *devices = allocate(instance.physical_device_count, sizeof(*devices));
+    CHECK(vkEnumeratePhysicalDevices(instance.handle, &instance.physical_device_count, devices));
+    instance.physical_devices = allocate(instance.physical_device_count, sizeof(*instance.physical_devices));
+    for (uint32_t i = 0; i < instance.physical_device_count; i++)
+        instance.physical_devices[i] = query_physical_device(instance.handle, devices[i]);
     free(devices);
     return instance;
 }
@@ -134,50 +138,52 @@ struct instance instance_create(enum provider provider)
     struct instance instance = create(layered);
 
     /* The loader's own settings may still enable the layer, whose extensions are not the driver's. */
-    for (uint32_t i = 0; !layered && i < instance.adapter_count; i++) {
-        struct adapter *adapter = &instance.adapters[i];
-        if (adapter->taken_over)
-            adapter->has_structures = adapter->has_queries = adapter->has_pipelines = false;
+    for (uint32_t i = 0; !layered && i < instance.physical_device_count; i++) {
+        struct physical_device *physical_device = &instance.physical_devices[i];
+        if (physical_device->taken_over)
+            physical_device->has_accel_structs = physical_device->has_ray_queries =
+                physical_device->has_ray_pipelines = false;
     }
     return instance;
 }
 
-struct instance instance_create_as_set(void)
+struct instance instance_create_from_environment(void)
 {
     return create(false);
 }
 
 void instance_destroy(struct instance *instance)
 {
-    free(instance->adapters);
+    free(instance->physical_devices);
     vkDestroyInstance(instance->handle, NULL);
 }
 
-static int likely_speed(const struct adapter *adapter)
+static int device_type_rank(const struct physical_device *physical_device)
 {
-    VkPhysicalDeviceType type = adapter->properties.deviceType;
+    VkPhysicalDeviceType type = physical_device->properties.deviceType;
     return type == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU ? 2 : type != VK_PHYSICAL_DEVICE_TYPE_CPU;
 }
 
-static bool matches(const struct adapter *adapter, uint32_t number, const char *choice)
+static bool matches(const struct physical_device *physical_device, uint32_t number, const char *choice)
 {
     char *end;
     unsigned long chosen_number = strtoul(choice, &end, 10);
     if (end != choice && !*end)
         return chosen_number == number;
-    for (const char *rest = adapter->properties.deviceName; *rest; rest++)
+    for (const char *rest = physical_device->properties.deviceName; *rest; rest++)
         if (strncasecmp(rest, choice, strlen(choice)) == 0)
             return true;
     return false;
 }
 
-const struct adapter *instance_choose(const struct instance *instance, const char *choice)
+const struct physical_device *instance_choose_device(const struct instance *instance, const char *choice)
 {
-    const struct adapter *best = NULL;
-    for (uint32_t i = 0; i < instance->adapter_count; i++) {
-        const struct adapter *adapter = &instance->adapters[i];
-        if ((!choice || matches(adapter, i, choice)) && (!best || likely_speed(adapter) > likely_speed(best)))
-            best = adapter;
+    const struct physical_device *best = NULL;
+    for (uint32_t i = 0; i < instance->physical_device_count; i++) {
+        const struct physical_device *physical_device = &instance->physical_devices[i];
+        if ((!choice || matches(physical_device, i, choice)) &&
+            (!best || device_type_rank(physical_device) > device_type_rank(best)))
+            best = physical_device;
     }
     if (!best)
         fail("no device matches '%s'; see 'coppice info'", choice ? choice : "");

@@ -16,33 +16,34 @@ enum provider {
 };
 
 /* A physical device, as one instance shows it. */
-struct adapter {
+struct physical_device {
     VkPhysicalDevice handle;
     VkPhysicalDeviceProperties properties;
     char driver[VK_MAX_DRIVER_NAME_SIZE + VK_MAX_DRIVER_INFO_SIZE];
     bool taken_over;
     bool limits_loops; /* a shader's loops end after 65,535 iterations in all */
-    bool has_structures, has_queries, has_pipelines, has_statistics, has_size_control;
+    bool has_accel_structs, has_ray_queries, has_ray_pipelines, has_statistics, has_size_control;
 };
 
 /* For the caller to free. */
-VkExtensionProperties *adapter_extensions(const struct adapter *adapter, uint32_t *count);
+VkExtensionProperties *physical_device_extensions(const struct physical_device *physical_device,
+                                                  uint32_t *count);
 
 struct instance {
     VkInstance handle;
-    struct adapter *adapters;
-    uint32_t adapter_count;
+    struct physical_device *physical_devices;
+    uint32_t physical_device_count;
 };
 
 /* With PROVIDER_LAYER, the layer is forced. With PROVIDER_DRIVER it is left out, even if the environment
  * names it. */
 struct instance instance_create(enum provider provider);
 /* With whatever layers and settings the environment names, which it leaves as they are. */
-struct instance instance_create_as_set(void);
+struct instance instance_create_from_environment(void);
 void instance_destroy(struct instance *instance);
 
 /* By its number or by part of its name; with null, the likeliest to be fast. */
-const struct adapter *instance_choose(const struct instance *instance, const char *choice);
+const struct physical_device *instance_choose_device(const struct instance *instance, const char *choice);
 
 #define DEVICE_HELP "  --device DEVICE  a number from 'coppice info', or part of a name\n"
 

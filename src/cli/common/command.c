@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-__attribute__((format(printf, 1, 0))) static void complain(const char *format, va_list arguments)
+__attribute__((format(printf, 1, 0))) static void print_error(const char *format, va_list arguments)
 {
     fputs("coppice: ", stderr);
     vfprintf(stderr, format, arguments);
@@ -17,7 +17,7 @@ void fail(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    complain(format, arguments);
+    print_error(format, arguments);
     va_end(arguments);
     /* Exit handlers would unload a driver whose threads are still at work. */
     _Exit(STATUS_FAILURE);
@@ -27,7 +27,7 @@ void fail_usage(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    complain(format, arguments);
+    print_error(format, arguments);
     va_end(arguments);
     _Exit(STATUS_USAGE);
 }
@@ -48,14 +48,14 @@ char *duplicate(const char *text)
     return copy;
 }
 
-void *grow(void *array, uint32_t count, uint32_t *room, size_t element_size)
+void *grow(void *array, uint32_t count, uint32_t *capacity, size_t element_size)
 {
-    if (count < *room)
+    if (count < *capacity)
         return array;
     if (count > UINT32_MAX / 2)
         fail("the scene is too large");
-    *room = count ? 2 * count : 256;
-    void *grown = realloc(array, *room * element_size);
+    *capacity = count ? 2 * count : 256;
+    void *grown = realloc(array, *capacity * element_size);
     if (!grown)
         fail("out of memory");
     return grown;

@@ -23,7 +23,8 @@ void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
 char *duplicate(const char *text) __attribute__((returns_nonnull));
 
 /* Returns the array, with room for one more element after `count`. */
-void *grow(void *array, uint32_t count, uint32_t *room, size_t element_size) __attribute__((returns_nonnull));
+void *grow(void *array, uint32_t count, uint32_t *capacity, size_t element_size)
+    __attribute__((returns_nonnull));
 
 /* Every `main` returns through this. Returns `status`, or fails if standard output could not be written. */
 int finish_command(int status);

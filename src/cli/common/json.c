@@ -2,15 +2,16 @@
 
 #include "cli/common/command.h"
 
+#include <float.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define MAX_CHARACTER_SIZE 4
 #define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
 
-/* Nine give back any float, and ten give times of up to 1,000 s to 0.1 microseconds. */
-#define SIGNIFICANT_DIGITS 10
+#define FIGURE_DIGITS 6
 
 /* The bytes in the first character, or 0 if it is malformed: Jansson makes strings only of valid UTF-8. */
 static size_t character_size(const char *text)
@@ -47,9 +48,12 @@ json_t *text_to_json(const char *text)
     return string;
 }
 
+/* Jansson prints a whole document at one precision, which the floats set. */
 json_t *number_to_json(double number)
 {
-    return isfinite(number) ? json_real(number) : json_null();
+    char rounded[32];
+    snprintf(rounded, sizeof(rounded), "%.*g", FIGURE_DIGITS, number);
+    return isfinite(number) ? json_real(strtod(rounded, NULL)) : json_null();
 }
 
 void add_json_member(json_t *object, const char *key, json_t *value)
@@ -63,7 +67,7 @@ void add_json_member(json_t *object, const char *key, json_t *value)
 void print_json(json_t *value, bool on_one_line)
 {
     const size_t layout = on_one_line ? 0 : JSON_INDENT(2);
-    char *text = json_dumps(value, layout | JSON_REAL_PRECISION(SIGNIFICANT_DIGITS));
+    char *text = json_dumps(value, layout | JSON_REAL_PRECISION(FLT_DECIMAL_DIG));
     if (!text)
         fail("out of memory");
     puts(text);

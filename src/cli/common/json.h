@@ -8,7 +8,8 @@
 /* Each byte that is not valid UTF-8, as in a Latin-1 file name, becomes U+FFFD. */
 json_t *text_to_json(const char *text);
 
-/* JSON's null for an infinity or a NaN. */
+/* Rounded to six significant digits; JSON's null for an infinity or a NaN. A json_real keeps nine, which give
+ * back any float. */
 json_t *number_to_json(double number);
 
 /* These two take ownership of `value`, and fail if an argument is NULL, which is how Jansson says that it ran

@@ -1,5 +1,4 @@
-/* Compiled once for each program, since INSTALLED_DATADIR and INSTALLED_PROGRAMS are relative to its folder.
- */
+/* Compiled once for each program: INSTALLED_DATADIR and INSTALLED_PROGRAMS are relative to its folder. */
 #include "cli/common/locations.h"
 
 #include "cli/common/command.h"

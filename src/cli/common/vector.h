@@ -1,4 +1,4 @@
-/* Vectors, boxes, placements and repeatable random numbers for the scenes that the command makes. */
+/* Vectors, AABBs, transforms and repeatable random numbers for the scenes that the command makes. */
 #ifndef COPPICE_CLI_COMMON_VECTOR_H
 #define COPPICE_CLI_COMMON_VECTOR_H
 
@@ -13,11 +13,11 @@ typedef struct {
     float x, y, z;
 } vec3;
 
-struct box {
+struct aabb {
     vec3 low, high;
 };
 
-#define EMPTY_BOX ((struct box){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}})
+#define EMPTY_AABB ((struct aabb){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}})
 #define UP ((vec3){0, 1, 0})
 #define IDENTITY ((VkTransformMatrixKHR){{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}})
 
@@ -36,7 +36,7 @@ static inline vec3 scale(vec3 a, float factor)
     return (vec3){a.x * factor, a.y * factor, a.z * factor};
 }
 
-static inline vec3 along(vec3 origin, vec3 direction, float distance)
+static inline vec3 add_scaled(vec3 origin, vec3 direction, float distance)
 {
     return add(origin, scale(direction, distance));
 }
@@ -66,8 +66,8 @@ static inline bool is_finite(vec3 point)
     return isfinite(point.x) && isfinite(point.y) && isfinite(point.z);
 }
 
-/* Passes over a coordinate that is NaN. */
-static inline void box_grow(struct box *box, vec3 point)
+/* Ignores a coordinate that is NaN. */
+static inline void aabb_grow(struct aabb *box, vec3 point)
 {
     box->low.x = point.x < box->low.x ? point.x : box->low.x;
     box->low.y = point.y < box->low.y ? point.y : box->low.y;
@@ -77,14 +77,14 @@ static inline void box_grow(struct box *box, vec3 point)
     box->high.z = point.z > box->high.z ? point.z : box->high.z;
 }
 
-static inline vec3 box_size(struct box box)
+static inline vec3 aabb_size(struct aabb box)
 {
     return subtract(box.high, box.low);
 }
 
-static inline vec3 box_centre(struct box box)
+static inline vec3 aabb_centre(struct aabb box)
 {
-    return along(box.low, box_size(box), 0.5f);
+    return add_scaled(box.low, aabb_size(box), 0.5f);
 }
 
 static inline vec3 transform_point(const VkTransformMatrixKHR *transform, vec3 point)
@@ -98,16 +98,16 @@ static inline vec3 transform_point(const VkTransformMatrixKHR *transform, vec3 p
 }
 
 /* A unit vector at right angles to `axis`, `angle` radians round it. */
-static inline vec3 around(vec3 axis, float angle)
+static inline vec3 perpendicular(vec3 axis, float angle)
 {
     vec3 first = normalize(cross(axis, fabsf(axis.x) < 0.7f ? (vec3){1, 0, 0} : UP));
-    return along(scale(first, cosf(angle)), cross(axis, first), sinf(angle));
+    return add_scaled(scale(first, cosf(angle)), cross(axis, first), sinf(angle));
 }
 
-/* Stands an object at `origin` with its y axis along the unit vector `up`, turned about it and scaled. */
-static inline VkTransformMatrixKHR placement(vec3 origin, vec3 up, float turn, float size)
+/* Puts an object at `origin` with its y axis along the unit vector `up`, rotated about it and scaled. */
+static inline VkTransformMatrixKHR make_transform(vec3 origin, vec3 up, float turn, float size)
 {
-    vec3 x = scale(around(up, turn), size), y = scale(up, size), z = cross(x, up);
+    vec3 x = scale(perpendicular(up, turn), size), y = scale(up, size), z = cross(x, up);
     return (VkTransformMatrixKHR){
         {{x.x, y.x, z.x, origin.x}, {x.y, y.y, z.y, origin.y}, {x.z, y.z, z.z, origin.z}}};
 }

@@ -29,7 +29,7 @@ static int write_triangle(FILE *file, uint64_t first_vertex, const vec3 corners[
     return written;
 }
 
-static int write_cuboid(FILE *file, uint64_t first_vertex, struct box box)
+static int write_cuboid(FILE *file, uint64_t first_vertex, struct aabb box)
 {
     static const uint8_t sides[6][4] = {{0, 2, 3, 1}, {4, 5, 7, 6}, {0, 1, 5, 4},
                                         {2, 6, 7, 3}, {0, 4, 6, 2}, {1, 3, 7, 5}};
@@ -62,7 +62,7 @@ void export_obj(const struct serialized *structure, FILE *file)
             serialized_triangle(structure, primitive, corners);
             next_vertex += (uint64_t)write_triangle(file, next_vertex, corners);
         } else {
-            next_vertex += (uint64_t)write_cuboid(file, next_vertex, serialized_box(structure, primitive));
+            next_vertex += (uint64_t)write_cuboid(file, next_vertex, serialized_aabb(structure, primitive));
         }
     }
 }

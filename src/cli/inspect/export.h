@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-/* In their first order, with a group for each geometry. A box or an instance becomes a cuboid. What is
+/* In their original order, with a group for each geometry. An AABB or an instance becomes a cuboid. What is
  * inactive or not finite is left out. */
 void export_obj(const struct serialized *structure, FILE *file);
 

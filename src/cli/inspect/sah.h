@@ -1,21 +1,21 @@
-/* The surface area heuristic, for any tree of boxes: how many nodes and leaves a random ray that meets
+/* The surface area heuristic, for any BVH: how many nodes and leaves a random ray that meets
  * the root is expected to test. */
 #ifndef COPPICE_CLI_INSPECT_SAH_H
 #define COPPICE_CLI_INSPECT_SAH_H
 
 #include "cli/common/vector.h"
 
-static inline double box_area(struct box box)
+static inline double aabb_area(struct aabb box)
 {
     double x = (double)box.high.x - box.low.x, y = (double)box.high.y - box.low.y,
            z = (double)box.high.z - box.low.z;
     return x >= 0 && y >= 0 && z >= 0 ? 2 * (x * y + y * z + z * x) : 0;
 }
 
-/* From the areas of all the boxes below the root. Zero where the root has no area. */
-static inline double sah_cost(double areas, struct box root)
+/* From the areas of all the AABBs below the root. Zero where the root has no area. */
+static inline double sah_cost(double areas, struct aabb root)
 {
-    return box_area(root) > 0 ? 1 + areas / box_area(root) : 0;
+    return aabb_area(root) > 0 ? 1 + areas / aabb_area(root) : 0;
 }
 
 #endif

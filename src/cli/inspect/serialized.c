@@ -10,8 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The builder cuts boxes off at this distance from the origin. */
-#define FARTHEST 0x1p80f
+/* The builder clamps AABBs to this distance from the origin. */
+#define MAX_COORDINATE 0x1p80f
 
 static_assert(sizeof(CoppiceHeader) + offsetof(CoppiceNode, parent) == 16 * CHECKSUM_QUAD + 12,
               "the checksum takes the place of the root's parent");
@@ -20,11 +20,11 @@ struct walk {
     struct serialized *structure;
     bool *nodes_seen, *leaves_seen;
     uint32_t node_count, leaf_count; /* of those seen */
-    double areas;                    /* of the boxes below the root */
+    double areas;                    /* of the AABBs below the root */
 };
 
-__attribute__((format(printf, 2, 3))) static void describe(struct serialized *structure, const char *format,
-                                                           ...)
+__attribute__((format(printf, 2, 3))) static void set_error(struct serialized *structure, const char *format,
+                                                            ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -32,7 +32,7 @@ __attribute__((format(printf, 2, 3))) static void describe(struct serialized *st
     va_end(arguments);
 }
 
-#define REFUSE(...) (describe(__VA_ARGS__), false)
+#define REFUSE(...) (set_error(__VA_ARGS__), false)
 
 static CoppiceNode load_node(const struct serialized *structure, uint32_t index)
 {
@@ -56,25 +56,27 @@ CoppiceGeometry serialized_geometry(const struct serialized *structure, uint32_t
 
 static uint32_t rank(const CoppiceNode *node, uint32_t slot)
 {
-    return node->node_slots_and_ranks >> (8 + 3 * slot) & 7;
+    return (node->node_slots_and_ranks >> (8 + 3 * slot)) & 7;
 }
 
 static float node_scale(const CoppiceNode *node, int axis)
 {
-    return ldexpf(1, (int)(node->leaf_slots_and_scales >> (8 + 8 * axis) & 0xff) - 127);
+    return ldexpf(1, (int)((node->leaf_slots_and_scales >> (8 + 8 * axis)) & 0xff) - 127);
 }
 
-static float plane(const CoppiceNode *node, int axis, const CoppiceUvec2 bytes, uint32_t slot)
+static float decode_plane(const CoppiceNode *node, int axis, const CoppiceUvec2 bytes, uint32_t slot)
 {
-    return node->origin[axis] + (float)(bytes[slot / 4] >> slot % 4 * 8 & 0xff) * node_scale(node, axis);
+    return node->origin[axis] +
+           (float)((bytes[slot / 4] >> (8 * (slot % 4))) & 0xff) * node_scale(node, axis);
 }
 
-static struct box child_box(const CoppiceNode *node, uint32_t slot)
+static struct aabb child_aabb(const CoppiceNode *node, uint32_t slot)
 {
-    return (struct box){{plane(node, 0, node->low_x, slot), plane(node, 1, node->low_y, slot),
-                         plane(node, 2, node->low_z, slot)},
-                        {plane(node, 0, node->high_x, slot), plane(node, 1, node->high_y, slot),
-                         plane(node, 2, node->high_z, slot)}};
+    return (struct aabb){{decode_plane(node, 0, node->low_x, slot), decode_plane(node, 1, node->low_y, slot),
+                          decode_plane(node, 2, node->low_z, slot)},
+                         {decode_plane(node, 0, node->high_x, slot),
+                          decode_plane(node, 1, node->high_y, slot),
+                          decode_plane(node, 2, node->high_z, slot)}};
 }
 
 static vec3 leaf_vertex(const CoppiceLeaf *leaf, uint32_t index)
@@ -82,15 +84,15 @@ static vec3 leaf_vertex(const CoppiceLeaf *leaf, uint32_t index)
     return (vec3){leaf->axes[0][index], leaf->axes[1][index], leaf->axes[2][index]};
 }
 
-static uint32_t turn(const CoppiceLeaf *leaf, bool second)
+static uint32_t corner_rotation(const CoppiceLeaf *leaf, bool second)
 {
-    return leaf->flags >> (COPPICE_LEAF_TURN_SHIFT + 2 * second) & 3;
+    return (leaf->flags >> (COPPICE_LEAF_TURN_SHIFT + 2 * second)) & 3;
 }
 
 static void leaf_triangle(const CoppiceLeaf *leaf, bool second, vec3 corners[3])
 {
     for (uint32_t corner = 0; corner < 3; corner++) {
-        uint32_t stored = (corner + 3 - turn(leaf, second)) % 3;
+        uint32_t stored = (corner + 3 - corner_rotation(leaf, second)) % 3;
         corners[corner] = leaf_vertex(leaf, second ? 3 - stored : stored);
     }
 }
@@ -110,14 +112,14 @@ void serialized_triangle(const struct serialized *structure, struct stored_primi
     leaf_triangle(&leaf, triangle.second, corners);
 }
 
-struct box serialized_box(const struct serialized *structure, struct stored_primitive primitive)
+struct aabb serialized_aabb(const struct serialized *structure, struct stored_primitive primitive)
 {
     if (structure->header.geometry_type == COPPICE_INSTANCES) {
         CoppiceNode node = load_node(structure, primitive.node);
-        return child_box(&node, primitive.slot);
+        return child_aabb(&node, primitive.slot);
     }
     CoppiceLeaf leaf = leaf_of(structure, primitive);
-    return (struct box){leaf_vertex(&leaf, 0), leaf_vertex(&leaf, 1)};
+    return (struct aabb){leaf_vertex(&leaf, 0), leaf_vertex(&leaf, 1)};
 }
 
 static uint64_t blocks_for(uint64_t bytes)
@@ -138,20 +140,20 @@ static bool check_header(struct serialized *structure, const CoppiceSerializedHe
     if (header->plain_block || memcmp(header->reserved, (CoppiceU32[4]){0}, sizeof(header->reserved)) != 0)
         return REFUSE(structure, "the header has reserved bits set");
 
-    bool top = header->geometry_type == COPPICE_INSTANCES;
-    if (header->primitive_count >> (top ? 24 : 29) || header->geometry_count >> 24 ||
+    bool is_tlas = header->geometry_type == COPPICE_INSTANCES;
+    if (header->primitive_count >> (is_tlas ? 24 : 29) || header->geometry_count >> 24 ||
         (header->leaf_count > header->primitive_count && header->geometry_type != COPPICE_TRIANGLES) ||
         header->node_count - 1 >= (header->leaf_count ? header->leaf_count : 1))
         return REFUSE(structure, "no build makes %u nodes and %u leaves of %u primitives in %u geometries",
                       header->node_count, header->leaf_count, header->primitive_count,
                       header->geometry_count);
-    if (outer->instance_count != (top ? header->primitive_count : 0))
+    if (outer->instance_count != (is_tlas ? header->primitive_count : 0))
         return REFUSE(structure, "the two headers differ on the number of instances");
 
     uint64_t leaves = blocks_for(sizeof(*header) + (uint64_t)header->node_count * sizeof(CoppiceNode));
     uint64_t table = leaves + header->leaf_count;
-    uint64_t end = table + (top ? header->primitive_count
-                                : blocks_for(header->geometry_count * sizeof(CoppiceGeometry)));
+    uint64_t end = table + (is_tlas ? header->primitive_count
+                                    : blocks_for(header->geometry_count * sizeof(CoppiceGeometry)));
     if (header->first_leaf_block != leaves || header->table_block != table || header->block_count != end ||
         outer->structure_size != end * COPPICE_BLOCK)
         return REFUSE(structure, "the header's offsets do not follow from its counts");
@@ -202,32 +204,33 @@ static bool check_geometries(struct serialized *structure)
 
 static bool is_between(float low, float value, float high)
 {
-    value = fminf(fmaxf(value, -FARTHEST), FARTHEST);
+    value = fminf(fmaxf(value, -MAX_COORDINATE), MAX_COORDINATE);
     return low <= value && value <= high;
 }
 
-static bool is_inside(struct box box, vec3 point)
+static bool is_inside(struct aabb box, vec3 point)
 {
     return is_between(box.low.x, point.x, box.high.x) && is_between(box.low.y, point.y, box.high.y) &&
            is_between(box.low.z, point.z, box.high.z);
 }
 
-static bool is_ordered(struct box box)
+static bool is_ordered(struct aabb box)
 {
     return box.low.x <= box.high.x && box.low.y <= box.high.y && box.low.z <= box.high.z;
 }
 
-/* The part of `reach` that lies in a child's box, give or take the rounding of the node's planes. */
-static struct box narrow(struct box reach, const CoppiceNode *node, struct box child)
+/* The part of `path_bounds` that lies in a child's AABB, give or take the rounding of the node's planes. */
+static struct aabb intersect_with_child(struct aabb path_bounds, const CoppiceNode *node, struct aabb child)
 {
     float slack[3];
     for (int axis = 0; axis < 3; axis++)
         slack[axis] = 0x1p-21f * (fabsf(node->origin[axis]) + 255 * node_scale(node, axis)) + 4 * FLT_MIN;
     vec3 margin = {slack[0], slack[1], slack[2]};
     vec3 low = subtract(child.low, margin), high = add(child.high, margin);
-    return (struct box){
-        {fmaxf(reach.low.x, low.x), fmaxf(reach.low.y, low.y), fmaxf(reach.low.z, low.z)},
-        {fminf(reach.high.x, high.x), fminf(reach.high.y, high.y), fminf(reach.high.z, high.z)}};
+    return (struct aabb){
+        {fmaxf(path_bounds.low.x, low.x), fmaxf(path_bounds.low.y, low.y), fmaxf(path_bounds.low.z, low.z)},
+        {fminf(path_bounds.high.x, high.x), fminf(path_bounds.high.y, high.y),
+         fminf(path_bounds.high.z, high.z)}};
 }
 
 static bool add_instance(struct serialized *structure, uint32_t block, struct stored_primitive place)
@@ -251,14 +254,14 @@ static bool has_valid_flags(const CoppiceLeaf *leaf, uint32_t geometry_type)
         return flags == COPPICE_LEAF_BOX;
     uint32_t allowed = COPPICE_LEAF_FIRST | 0xfu << COPPICE_LEAF_TURN_SHIFT |
                        (flags & COPPICE_LEAF_PAIR ? COPPICE_LEAF_PAIR | COPPICE_LEAF_SECOND : 0);
-    return !(flags & ~allowed) && turn(leaf, false) < 3 && turn(leaf, true) < 3;
+    return !(flags & ~allowed) && corner_rotation(leaf, false) < 3 && corner_rotation(leaf, true) < 3;
 }
 
-static uint8_t corners_outside(const CoppiceLeaf *leaf, bool second, struct box reach)
+static uint8_t corners_outside(const CoppiceLeaf *leaf, bool second, struct aabb path_bounds)
 {
     if (leaf->flags & COPPICE_LEAF_BOX) {
-        struct box box = {leaf_vertex(leaf, 0), leaf_vertex(leaf, 1)};
-        return is_ordered(box) && !(is_inside(reach, box.low) && is_inside(reach, box.high));
+        struct aabb box = {leaf_vertex(leaf, 0), leaf_vertex(leaf, 1)};
+        return is_ordered(box) && !(is_inside(path_bounds, box.low) && is_inside(path_bounds, box.high));
     }
     if (!(leaf->flags & (second ? COPPICE_LEAF_SECOND : COPPICE_LEAF_FIRST)))
         return 0;
@@ -266,12 +269,12 @@ static uint8_t corners_outside(const CoppiceLeaf *leaf, bool second, struct box 
     leaf_triangle(leaf, second, corners);
     unsigned outside = 0;
     for (int i = 0; i < 3; i++)
-        outside |= is_finite(corners[i]) && is_inside(reach, corners[i]) ? 0 : 1u << i;
+        outside |= is_finite(corners[i]) && is_inside(path_bounds, corners[i]) ? 0 : 1u << i;
     return (uint8_t)outside;
 }
 
 static bool add_primitives(struct serialized *structure, uint32_t block, struct stored_primitive place,
-                           struct box reach)
+                           struct aabb path_bounds)
 {
     CoppiceLeaf leaf;
     load_block(structure, block, &leaf);
@@ -289,14 +292,14 @@ static bool add_primitives(struct serialized *structure, uint32_t block, struct 
                           primitive);
         place.index = geometry.first_primitive + primitive;
         place.second = i;
-        place.outside = corners_outside(&leaf, place.second, reach);
+        place.outside = corners_outside(&leaf, place.second, path_bounds);
         structure->primitives[structure->reference_count++] = place;
     }
     return true;
 }
 
 /* Marks a node or a leaf. False if there is no such thing, or if it has been marked before. */
-static bool claim(bool *seen, uint32_t count, uint64_t index)
+static bool mark_seen(bool *seen, uint32_t count, uint64_t index)
 {
     if (index >= count || seen[index])
         return false;
@@ -305,22 +308,23 @@ static bool claim(bool *seen, uint32_t count, uint64_t index)
 }
 
 static bool visit_leaf(struct walk *walk, uint32_t index, const CoppiceNode *node, uint32_t slot,
-                       struct box reach)
+                       struct aabb path_bounds)
 {
     struct serialized *structure = walk->structure;
     uint64_t block = (uint64_t)node->first_leaf_block + rank(node, slot);
-    if (!claim(walk->leaves_seen, structure->header.leaf_count, block - structure->header.first_leaf_block))
+    if (!mark_seen(walk->leaves_seen, structure->header.leaf_count,
+                   block - structure->header.first_leaf_block))
         return REFUSE(structure, "slot %u of node %u leads to no leaf of its own", slot, index);
     walk->leaf_count++;
 
     struct stored_primitive place = {.node = index, .slot = (uint8_t)slot};
     return structure->header.geometry_type == COPPICE_INSTANCES
                ? add_instance(structure, (uint32_t)block, place)
-               : add_primitives(structure, (uint32_t)block, place, reach);
+               : add_primitives(structure, (uint32_t)block, place, path_bounds);
 }
 
-/* `reach` is what all the boxes on the way to the node have in common. */
-static bool visit_node(struct walk *walk, uint32_t index, uint32_t depth, struct box reach)
+/* `path_bounds` is the intersection of the AABBs from the root to the node. */
+static bool visit_node(struct walk *walk, uint32_t index, uint32_t depth, struct aabb path_bounds)
 {
     struct serialized *structure = walk->structure;
     if (depth > SERIALIZED_MAX_DEPTH)
@@ -330,29 +334,29 @@ static bool visit_node(struct walk *walk, uint32_t index, uint32_t depth, struct
 
     CoppiceNode node = load_node(structure, index);
     for (uint32_t slot = 0; slot < COPPICE_WIDTH; slot++) {
-        bool is_leaf = node.leaf_slots_and_scales >> slot & 1,
-             is_node = node.node_slots_and_ranks >> slot & 1;
+        bool is_leaf = (node.leaf_slots_and_scales >> slot) & 1,
+             is_node = (node.node_slots_and_ranks >> slot) & 1;
         if (!is_leaf && !is_node)
             continue;
-        struct box box = child_box(&node, slot);
+        struct aabb box = child_aabb(&node, slot);
         if (is_leaf == is_node || !is_ordered(box) || !is_finite(box.low) || !is_finite(box.high))
             return REFUSE(structure, "slot %u of node %u is damaged", slot, index);
-        walk->areas += box_area(box);
+        walk->areas += aabb_area(box);
         if (index == 0) {
-            box_grow(&structure->bounds, box.low);
-            box_grow(&structure->bounds, box.high);
+            aabb_grow(&structure->bounds, box.low);
+            aabb_grow(&structure->bounds, box.high);
         }
         if (is_leaf) {
-            if (!visit_leaf(walk, index, &node, slot, narrow(reach, &node, box)))
+            if (!visit_leaf(walk, index, &node, slot, intersect_with_child(path_bounds, &node, box)))
                 return false;
             continue;
         }
         uint64_t child = (uint64_t)node.first_node + rank(&node, slot);
-        if (!claim(walk->nodes_seen, structure->header.node_count, child))
+        if (!mark_seen(walk->nodes_seen, structure->header.node_count, child))
             return REFUSE(structure, "slot %u of node %u leads to no node of its own", slot, index);
         if (load_node(structure, (uint32_t)child).parent != (uint64_t)index * COPPICE_WIDTH + slot)
             return REFUSE(structure, "node %" PRIu64 " does not name node %u as its parent", child, index);
-        if (!visit_node(walk, (uint32_t)child, depth + 1, narrow(reach, &node, box)))
+        if (!visit_node(walk, (uint32_t)child, depth + 1, intersect_with_child(path_bounds, &node, box)))
             return false;
     }
     return true;
@@ -369,7 +373,7 @@ static bool walk_tree(struct serialized *structure)
     }
     struct walk walk = {.structure = structure, .nodes_seen = seen, .leaves_seen = seen + header->node_count};
     walk.nodes_seen[0] = true;
-    bool valid = visit_node(&walk, 0, 1, (struct box){EMPTY_BOX.high, EMPTY_BOX.low});
+    bool valid = visit_node(&walk, 0, 1, (struct aabb){EMPTY_AABB.high, EMPTY_AABB.low});
     free(seen);
     if (valid && (walk.node_count != header->node_count || walk.leaf_count != header->leaf_count))
         return REFUSE(structure, "%u nodes and %u leaves are not in the tree",
@@ -378,18 +382,17 @@ static bool walk_tree(struct serialized *structure)
     return valid;
 }
 
-static int by_index(const void *first, const void *second)
+static int compare_indices(const void *first, const void *second)
 {
     const struct stored_primitive *a = first, *b = second;
     return (a->index > b->index) - (a->index < b->index);
 }
 
-/* Leaves one reference to each primitive. A split triangle's corners may each lie in another of its leaves.
- */
+/* Keeps one reference to each primitive. A split triangle's corners may lie in different leaves. */
 static bool merge_references(struct serialized *structure)
 {
     struct stored_primitive *primitives = structure->primitives;
-    qsort(primitives, structure->reference_count, sizeof(*primitives), by_index);
+    qsort(primitives, structure->reference_count, sizeof(*primitives), compare_indices);
     uint32_t count = 0;
     for (uint32_t i = 0; i < structure->reference_count; i++) {
         if (count == 0 || primitives[count - 1].index != primitives[i].index)
@@ -427,7 +430,7 @@ static bool check_checksum(struct serialized *structure)
 
 bool serialized_read(struct serialized *structure, const void *data, size_t size)
 {
-    *structure = (struct serialized){.bounds = EMPTY_BOX};
+    *structure = (struct serialized){.bounds = EMPTY_AABB};
     if (!read_headers(structure, data, size) || !check_geometries(structure) || !walk_tree(structure) ||
         !merge_references(structure) || !check_checksum(structure)) {
         serialized_release(structure);

@@ -9,7 +9,7 @@
 #define SERIALIZED_MAX_BYTES (UINT64_C(1) << 36)
 #define SERIALIZED_MAX_DEPTH 1024u
 
-/* Where a triangle, a box or an instance is stored. */
+/* Where a triangle, an AABB or an instance is stored. */
 struct stored_primitive {
     uint32_t index; /* counted through all the geometries */
     uint32_t node;
@@ -21,9 +21,9 @@ struct stored_primitive {
 struct serialized {
     CoppiceHeader header; /* as it is once loaded: without the checksum's mark */
     const uint8_t *body;  /* the structure, within the caller's data */
-    struct box bounds;    /* EMPTY_BOX if there is no leaf */
+    struct aabb bounds;   /* EMPTY_AABB if there is no leaf */
     uint32_t depth;       /* the most nodes between a ray and a leaf */
-    double sah_cost;      /* over the boxes as stored, that is, quantised */
+    double sah_cost;      /* over the AABBs as stored, that is, quantised */
 
     /* Each once, by index. Inactive ones are in no leaf, and so are left out. */
     struct stored_primitive *primitives;
@@ -41,14 +41,14 @@ struct serialized {
 bool serialized_read(struct serialized *structure, const void *data, size_t size);
 void serialized_release(struct serialized *structure);
 
-/* Of a bottom level. */
+/* Of a BLAS. */
 CoppiceGeometry serialized_geometry(const struct serialized *structure, uint32_t index);
 
 /* A triangle's corners, in the application's order. */
 void serialized_triangle(const struct serialized *structure, struct stored_primitive triangle,
                          vec3 corners[3]);
 
-/* A box as the application gave it, or the box that the tree keeps round an instance. */
-struct box serialized_box(const struct serialized *structure, struct stored_primitive primitive);
+/* An AABB as the application gave it, or an instance's bounds as the BVH stores them. */
+struct aabb serialized_aabb(const struct serialized *structure, struct stored_primitive primitive);
 
 #endif

@@ -18,40 +18,40 @@ static const struct option options[] = {
     {0},
 };
 
-static const char *own_ray_tracing(const struct adapter *plain)
+static const char *describe_native_support(const struct physical_device *native)
 {
-    if (plain->taken_over)
+    if (native->taken_over)
         return "no ray queries; the rest is hidden, as the loader's own settings enable the layer";
-    if (plain->has_queries)
-        return plain->has_pipelines ? "ray queries and ray pipelines" : "ray queries";
-    return plain->has_pipelines ? "ray pipelines, but no ray queries" : "no ray tracing";
+    if (native->has_ray_queries)
+        return native->has_ray_pipelines ? "ray queries and ray pipelines" : "ray queries";
+    return native->has_ray_pipelines ? "ray pipelines, but no ray queries" : "no ray tracing";
 }
 
-static void print_obstacle(VkInstance instance, const struct adapter *plain)
+static void print_missing_requirement(VkInstance instance, const struct physical_device *native)
 {
-    const char *missing = coppice_missing_requirement(instance, plain->handle, vkGetInstanceProcAddr);
+    const char *missing = coppice_missing_requirement(instance, native->handle, vkGetInstanceProcAddr);
     printf("   layer   %s, as the device lacks %s\n",
-           plain->has_queries ? "steps aside, and cannot be forced" : "cannot take over",
+           native->has_ray_queries ? "steps aside, and cannot be forced" : "cannot take over",
            missing ? missing : "an extension that 'coppice run --verbose' names");
 }
 
-static const char *verdict(const struct adapter *plain)
+static const char *describe_takeover(const struct physical_device *native)
 {
-    if (plain->has_queries)
+    if (native->has_ray_queries)
         return "steps aside, as the driver has ray queries; --force makes it take over";
-    if (plain->has_pipelines)
+    if (native->has_ray_pipelines)
         return "takes over, as the driver has no ray queries, and hides the driver's ray pipelines";
     return "takes over, as the driver has no ray queries";
 }
 
-static void print_hidden(const struct adapter *plain)
+static void print_hidden(const struct physical_device *native)
 {
     uint32_t count;
-    VkExtensionProperties *extensions = adapter_extensions(plain, &count);
+    VkExtensionProperties *extensions = physical_device_extensions(native, &count);
     for (uint32_t i = 0; i < count; i++) {
         const HiddenExtension *hidden = hidden_extension_named(extensions[i].extensionName);
         if (hidden)
-            printf("   hides   %s%s: %s\n", hidden->name, plain->has_queries ? ", if forced" : "",
+            printf("   hides   %s%s: %s\n", hidden->name, native->has_ray_queries ? ", if forced" : "",
                    hidden->reason);
     }
     free(extensions);
@@ -66,29 +66,29 @@ int command_info(int argc, char **argv)
         fail_usage("unexpected argument '%s'", argv[optind]);
 
     environment_set(LAYER_SETTING("LOG_LEVEL"), "error"); /* or the layer would say it all again */
-    struct instance plain = instance_create(PROVIDER_DRIVER);
-    const struct adapter *chosen = choice ? instance_choose(&plain, choice) : NULL;
+    struct instance native = instance_create(PROVIDER_DRIVER);
+    const struct physical_device *chosen = choice ? instance_choose_device(&native, choice) : NULL;
     struct instance forced = instance_create(PROVIDER_LAYER);
-    for (uint32_t i = 0; i < plain.adapter_count && i < forced.adapter_count; i++) {
-        const struct adapter *adapter = &plain.adapters[i];
-        if (chosen && adapter != chosen)
+    for (uint32_t i = 0; i < native.physical_device_count && i < forced.physical_device_count; i++) {
+        const struct physical_device *physical_device = &native.physical_devices[i];
+        if (chosen && physical_device != chosen)
             continue;
-        uint32_t version = adapter->properties.apiVersion;
-        printf("%u: %s\n", i, adapter->properties.deviceName);
-        printf("   driver  %s, Vulkan %u.%u.%u\n", adapter->driver, VK_API_VERSION_MAJOR(version),
+        uint32_t version = physical_device->properties.apiVersion;
+        printf("%u: %s\n", i, physical_device->properties.deviceName);
+        printf("   driver  %s, Vulkan %u.%u.%u\n", physical_device->driver, VK_API_VERSION_MAJOR(version),
                VK_API_VERSION_MINOR(version), VK_API_VERSION_PATCH(version));
-        printf("   has     %s\n", own_ray_tracing(adapter));
-        if (forced.adapters[i].taken_over) {
-            printf("   layer   %s\n", verdict(adapter));
-            print_hidden(adapter);
+        printf("   has     %s\n", describe_native_support(physical_device));
+        if (forced.physical_devices[i].taken_over) {
+            printf("   layer   %s\n", describe_takeover(physical_device));
+            print_hidden(physical_device);
         } else {
-            print_obstacle(plain.handle, adapter);
+            print_missing_requirement(native.handle, physical_device);
         }
-        if (adapter->limits_loops)
+        if (physical_device->limits_loops)
             puts("   limit   loops end after 65,535 iterations: past some hundreds of rays, an invocation "
                  "silently loses hits");
     }
     instance_destroy(&forced);
-    instance_destroy(&plain);
+    instance_destroy(&native);
     return 0;
 }

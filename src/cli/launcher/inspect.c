@@ -1,4 +1,4 @@
-#include "cli/client/structure.h"
+#include "cli/client/accel_struct.h"
 #include "cli/common/command.h"
 #include "cli/common/json.h"
 #include "cli/common/output.h"
@@ -81,18 +81,19 @@ static void check_on_device(const struct request *request, const struct serializ
                             const void *data, size_t size)
 {
     struct instance instance = instance_create(PROVIDER_LAYER);
-    const struct adapter *adapter = instance_choose(&instance, request->device);
-    struct gpu gpu = gpu_create(adapter, PROVIDER_LAYER, false);
-    struct structure loaded = structure_deserialize(&gpu, data, size);
-    void *returned = structure_serialize(&gpu, &loaded, &size);
+    const struct physical_device *physical_device = instance_choose_device(&instance, request->device);
+    struct gpu gpu = gpu_create(physical_device, PROVIDER_LAYER, false);
+    struct accel_struct loaded = accel_struct_deserialize(&gpu, data, size);
+    void *returned = accel_struct_serialize(&gpu, &loaded, &size);
 
     struct serialized copy;
     if (!serialized_read(&copy, returned, size) ||
         memcmp(&copy.header, &structure->header, sizeof(copy.header)) != 0)
-        fail("%s: %s does not give back what it loaded", request->path, adapter->properties.deviceName);
+        fail("%s: %s does not give back what it loaded", request->path,
+             physical_device->properties.deviceName);
     serialized_release(&copy);
     free(returned);
-    structure_destroy(&gpu, &loaded);
+    accel_struct_destroy(&gpu, &loaded);
     gpu_destroy(&gpu);
     instance_destroy(&instance);
 }
@@ -112,7 +113,7 @@ static const char *level_of(const CoppiceHeader *header)
 static void print_text(const struct serialized *structure)
 {
     const CoppiceHeader *header = &structure->header;
-    const struct box *bounds = &structure->bounds;
+    const struct aabb *bounds = &structure->bounds;
     printf("structure   %s level, format %u, build flags 0x%x\n", level_of(header), header->version,
            header->build_flags);
     printf("geometries  %u\n", header->geometry_count);
@@ -136,7 +137,7 @@ static json_t *point_to_json(vec3 point)
 static json_t *structure_to_json(const struct serialized *structure)
 {
     const CoppiceHeader *header = &structure->header;
-    const struct box *bounds = &structure->bounds;
+    const struct aabb *bounds = &structure->bounds;
     json_t *root = json_object();
     add_json_member(root, "level", text_to_json(level_of(header)));
     add_json_member(root, "geometry_type", text_to_json(names[header->geometry_type].many));

@@ -44,8 +44,8 @@ static const struct option explain_options[] = {
 
 static VkPhysicalDeviceType type_of_device(const char *choice)
 {
-    struct instance instance = instance_create_as_set();
-    VkPhysicalDeviceType type = instance_choose(&instance, choice)->properties.deviceType;
+    struct instance instance = instance_create_from_environment();
+    VkPhysicalDeviceType type = instance_choose_device(&instance, choice)->properties.deviceType;
     instance_destroy(&instance);
     return type;
 }

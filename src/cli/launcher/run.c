@@ -50,8 +50,8 @@ static void capture_into(const char *folder)
 /* The loader sorts the devices, and then Mesa's implicit layer, where it is installed, sorts them again. */
 static void list_first(const char *choice)
 {
-    struct instance instance = instance_create_as_set();
-    const VkPhysicalDeviceProperties *device = &instance_choose(&instance, choice)->properties;
+    struct instance instance = instance_create_from_environment();
+    const VkPhysicalDeviceProperties *device = &instance_choose_device(&instance, choice)->properties;
     char identity[32];
     snprintf(identity, sizeof(identity), "0x%x:0x%x", device->vendorID, device->deviceID);
     environment_set("VK_LOADER_DEVICE_SELECT", identity);

@@ -18,7 +18,7 @@ struct source {
     char *masked; /* a private mapping that `file` reads, or null */
 };
 
-FILE *mesh_io_open(const char *path)
+FILE *assimp_io_open(const char *path)
 {
     FILE *file = os_file_open(path);
     char mark[3];
@@ -37,7 +37,7 @@ static FILE *open_uri(const char *uri)
             uri += 2;
         }
     }
-    FILE *file = mesh_io_open(path);
+    FILE *file = assimp_io_open(path);
     free(path);
     return file;
 }
@@ -73,7 +73,7 @@ static void mask_source(struct source *source, const char *path)
     source->masked = os_file_map(source->file, source->size, true);
     if (!source->masked)
         fail("%s: %s", path, strerror(errno));
-    mesh_mask(path, source->masked, source->size);
+    keyword_mask_apply(path, source->masked, source->size);
     fclose(source->file);
     source->file = fmemopen(source->masked, source->size, "rb");
     if (!source->file || fseek(source->file, source->start, SEEK_SET) != 0)
@@ -83,7 +83,7 @@ static void mask_source(struct source *source, const char *path)
 static struct aiFile *open_source(struct aiFileIO *io, const char *path, const char *mode)
 {
     (void)io, (void)mode;
-    FILE *file = mesh_io_open(path);
+    FILE *file = assimp_io_open(path);
     if (!file)
         file = open_uri(path);
     if (!file)
@@ -99,7 +99,7 @@ static struct aiFile *open_source(struct aiFileIO *io, const char *path, const c
         os_file_size(file),
         NULL,
     };
-    if (source->size && mesh_mask_applies(path))
+    if (source->size && keyword_mask_is_needed(path))
         mask_source(source, path);
     return &source->calls;
 }
@@ -114,7 +114,7 @@ static void close_source(struct aiFileIO *io, struct aiFile *calls)
     free(source);
 }
 
-struct aiFileIO mesh_io(void)
+struct aiFileIO assimp_io(void)
 {
     return (struct aiFileIO){.OpenProc = open_source, .CloseProc = close_source};
 }

@@ -5,11 +5,11 @@
 #include <assimp/cfileio.h>
 #include <stdio.h>
 
-/* Like fopen, but it passes over a byte-order mark. */
-FILE *mesh_io_open(const char *path);
+/* Like fopen, but it skips a byte-order mark. */
+FILE *assimp_io_open(const char *path);
 
-/* Opens by mesh_io_open, and reads through mesh_mask. A name that no file has is tried as a URI, which is how
- * glTF spells spaces and accents. */
-struct aiFileIO mesh_io(void);
+/* Opens by assimp_io_open, and reads through keyword_mask_apply. A name that no file has is tried as a URI,
+ * which is how glTF spells spaces and accents. */
+struct aiFileIO assimp_io(void);
 
 #endif

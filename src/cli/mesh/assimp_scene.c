@@ -34,7 +34,7 @@ static void check_node(const struct aiScene *scene, const struct aiNode *node, c
         check_node(scene, node->mChildren[i], path);
 }
 
-void mesh_check_scene(const struct aiScene *scene, const char *path)
+void assimp_scene_check(const struct aiScene *scene, const char *path)
 {
     if (!scene->mNumMeshes)
         fail("%s: the file holds no triangles", path);
@@ -65,7 +65,7 @@ static void add_node(struct mesh *mesh, const struct aiScene *scene, const struc
         add_node(mesh, scene, node->mChildren[i], to_world);
 }
 
-struct mesh mesh_from_scene(const struct aiScene *scene)
+struct mesh assimp_scene_to_mesh(const struct aiScene *scene)
 {
     struct mesh mesh = {0};
     struct aiMatrix4x4 identity;

@@ -8,9 +8,9 @@ struct aiScene;
 
 /* Fails unless the polygons are safe to triangulate and to read. It stands in for Assimp's validation, which
  * also refuses a file for its lights, cameras, materials, animations or empty meshes. */
-void mesh_check_scene(const struct aiScene *scene, const char *path);
+void assimp_scene_check(const struct aiScene *scene, const char *path);
 
 /* Of a scene that has been checked, and then triangulated. */
-struct mesh mesh_from_scene(const struct aiScene *scene);
+struct mesh assimp_scene_to_mesh(const struct aiScene *scene);
 
 #endif

@@ -38,7 +38,7 @@ static const char *const *words_for(const char *path)
     return NULL;
 }
 
-bool mesh_mask_applies(const char *path)
+bool keyword_mask_is_needed(const char *path)
 {
     return words_for(path);
 }
@@ -58,7 +58,7 @@ static void narrow_to_text(char **start, char **end)
         *end = *start + header.text_size;
 }
 
-void mesh_mask(const char *path, char *bytes, size_t size)
+void keyword_mask_apply(const char *path, char *bytes, size_t size)
 {
     const char *const *words = words_for(path);
     bool starts_word[UCHAR_MAX + 1] = {0};

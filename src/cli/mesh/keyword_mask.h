@@ -8,9 +8,9 @@
 #include <stddef.h>
 
 /* Whether a file of this name has words to mask. */
-bool mesh_mask_applies(const char *path);
+bool keyword_mask_is_needed(const char *path);
 
 /* Changes the contents of such a file in place. */
-void mesh_mask(const char *path, char *bytes, size_t size);
+void keyword_mask_apply(const char *path, char *bytes, size_t size);
 
 #endif

@@ -46,10 +46,10 @@ static bool is_cut_ply(FILE *file)
         ungetc(magic[4], file);
 
     char *line = NULL;
-    size_t room = 0;
+    size_t capacity = 0;
     bool in_header = true, is_text = false, ends_in_list = false;
     unsigned long long lines_due = 0, properties = 0;
-    while ((in_header || (is_text && lines_due)) && getdelim(&line, &room, line_end, file) != -1) {
+    while ((in_header || (is_text && lines_due)) && getdelim(&line, &capacity, line_end, file) != -1) {
         const char *first = strtok(line, BLANKS);
         if (!in_header) {
             if (first && !(lines_due == 1 && ends_in_list && is_cut_list(first)))
@@ -161,7 +161,7 @@ static const struct aiScene *require_scene(const struct aiScene *scene, const ch
 static const struct aiScene *import(const char *path)
 {
     /* Assimp's own messages don't tell these causes apart. */
-    FILE *file = mesh_io_open(path);
+    FILE *file = assimp_io_open(path);
     if (!file)
         fail("%s: %s", path, strerror(errno));
     int first = fgetc(file);
@@ -173,13 +173,13 @@ static const struct aiScene *import(const char *path)
     bool is_obj = extension && strcasecmp(extension, ".obj") == 0;
     if (!is_obj && is_cut_ply(file))
         fail("%s: the file is cut short", path);
-    struct aiFileIO io = mesh_io();
+    struct aiFileIO io = assimp_io();
     struct aiPropertyStore *properties = create_properties();
     const struct aiScene *scene =
         is_obj ? import_obj(path, file, properties) : aiImportFileExWithProperties(path, 0, &io, properties);
     aiReleasePropertyStore(properties);
     fclose(file);
-    mesh_check_scene(require_scene(scene, path), path);
+    assimp_scene_check(require_scene(scene, path), path);
 
     /* Assimp gives each corner of an OBJ face a vertex of its own; joining by position shares them again. */
     unsigned joining = is_obj ? aiProcess_RemoveComponent | aiProcess_JoinIdenticalVertices : 0;
@@ -194,13 +194,13 @@ struct mesh mesh_load(const char *path)
              path);
     os_crash_guard_begin(message, STATUS_FAILURE);
     const struct aiScene *scene = import(path);
-    struct mesh mesh = mesh_from_scene(scene);
+    struct mesh mesh = assimp_scene_to_mesh(scene);
     aiReleaseImport(scene);
     os_crash_guard_end();
 
     if (mesh.triangle_count == 0)
         fail("%s: the file holds no triangles", path);
-    if (!isnormal(length(box_size(mesh_bounds(&mesh, 0, mesh.triangle_count)))))
+    if (!isnormal(length(aabb_size(mesh_bounds(&mesh, 0, mesh.triangle_count)))))
         fail("%s: the mesh has no extent, or an infinite one", path);
     return mesh;
 }

@@ -6,7 +6,7 @@
 
 uint32_t mesh_add_vertex(struct mesh *mesh, vec3 position)
 {
-    mesh->vertices = grow(mesh->vertices, mesh->vertex_count, &mesh->vertex_room, sizeof(vec3));
+    mesh->vertices = grow(mesh->vertices, mesh->vertex_count, &mesh->vertex_capacity, sizeof(vec3));
     mesh->vertices[mesh->vertex_count] = position;
     return mesh->vertex_count++;
 }
@@ -14,7 +14,7 @@ uint32_t mesh_add_vertex(struct mesh *mesh, vec3 position)
 void mesh_add_triangle(struct mesh *mesh, uint32_t a, uint32_t b, uint32_t c)
 {
     mesh->triangles =
-        grow(mesh->triangles, mesh->triangle_count, &mesh->triangle_room, sizeof(struct triangle));
+        grow(mesh->triangles, mesh->triangle_count, &mesh->triangle_capacity, sizeof(struct triangle));
     mesh->triangles[mesh->triangle_count++] = (struct triangle){{a, b, c}};
 }
 
@@ -35,12 +35,12 @@ void mesh_append(struct mesh *mesh, const struct mesh *other, VkTransformMatrixK
     }
 }
 
-struct box mesh_bounds(const struct mesh *mesh, uint32_t first, uint32_t count)
+struct aabb mesh_bounds(const struct mesh *mesh, uint32_t first, uint32_t count)
 {
-    struct box bounds = EMPTY_BOX;
+    struct aabb bounds = EMPTY_AABB;
     for (uint32_t i = first; i < first + count; i++)
         for (int corner = 0; corner < 3; corner++)
-            box_grow(&bounds, mesh_corner(mesh, i, corner));
+            aabb_grow(&bounds, mesh_corner(mesh, i, corner));
     return bounds;
 }
 

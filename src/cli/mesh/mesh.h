@@ -11,8 +11,8 @@ struct triangle {
 struct mesh {
     vec3 *vertices;
     struct triangle *triangles;
-    uint32_t vertex_count, vertex_room;
-    uint32_t triangle_count, triangle_room;
+    uint32_t vertex_count, vertex_capacity;
+    uint32_t triangle_count, triangle_capacity;
 };
 
 void mesh_destroy(struct mesh *mesh);
@@ -24,7 +24,7 @@ void mesh_add_quad(struct mesh *mesh, uint32_t a, uint32_t b, uint32_t c, uint32
 void mesh_append(struct mesh *mesh, const struct mesh *other, VkTransformMatrixKHR transform);
 
 /* Of `count` triangles from `first` on. */
-struct box mesh_bounds(const struct mesh *mesh, uint32_t first, uint32_t count);
+struct aabb mesh_bounds(const struct mesh *mesh, uint32_t first, uint32_t count);
 
 static inline vec3 mesh_corner(const struct mesh *mesh, uint32_t triangle, int corner)
 {

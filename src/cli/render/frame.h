@@ -1,14 +1,14 @@
-/* What the path tracer is told. C and GLSL both include this. Lengths are in metres, and y is up. */
+/* The path tracer's inputs and outputs. C and GLSL both include this. Lengths are in metres, and y is up. */
 #ifndef COPPICE_CLI_RENDER_FRAME_H
 #define COPPICE_CLI_RENDER_FRAME_H
 
 /* A workgroup covers a square of pixels of this side. */
 #define GROUP_SIDE 8
 
-#define FINISH_MATT 0
-#define FINISH_LEAF 1 /* lets light through */
-#define FINISH_BARK 2
-#define FINISH_WATER 3
+#define MATERIAL_DIFFUSE 0
+#define MATERIAL_LEAF 1 /* lets light through */
+#define MATERIAL_BARK 2
+#define MATERIAL_WATER 3
 
 #ifdef VULKAN
 #define uint32_t uint
@@ -21,18 +21,17 @@
 #define STRUCT(type) struct type
 #endif
 
-/* One for each instance. Its addresses are plain numbers: glslang 12 would misalign the load of a reference.
- */
+/* One for each instance. Plain addresses, since glslang 12 would misalign the load of a reference. */
 struct surface {
     VkDeviceAddress vertices;
     VkDeviceAddress indices;
     vec3 colour;
-    uint32_t finish;
+    uint32_t material;
 };
 
 struct view {
     vec3 eye;
-    float haze; /* the share of light that a metre of air scatters */
+    float haze; /* the fraction of light that a metre of air scatters */
     vec3 forward;
     float focal_length; /* in heights of the picture */
     vec3 sun_direction;
@@ -46,12 +45,12 @@ struct frame {
     STRUCT(view) view;
     ADDRESS(Surfaces) surfaces;
     ADDRESS(Pixels) pixels;
-    ADDRESS(uvec2) top; /* for the heatmap */
+    ADDRESS(uvec2) tlas; /* for the heatmap */
     uint32_t width, height, first_row, sample_index, bounces;
 };
 
 struct pixel {
-    vec3 light; /* summed over the samples; in a heatmap, x counts nodes and y leaves */
+    vec3 radiance; /* summed over the samples; in a heatmap, x counts nodes and y leaves */
     uint32_t rays;
 };
 

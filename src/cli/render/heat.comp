@@ -13,10 +13,11 @@ void main()
 {
     uint index;
     vec3 direction;
-    if (!aim_camera(index, direction))
+    if (!camera_ray(index, direction))
         return;
-    coppice_query_initialize(0, the.top, COPPICE_RAY_OPAQUE, 0xff, the.view.eye, SURFACE_GAP, direction, FAR);
+    coppice_query_initialize(0, constants.tlas, COPPICE_RAY_OPAQUE, 0xff, constants.view.eye, RAY_EPSILON,
+                             direction, T_MAX);
     coppice_query_proceed(0);
-    the.pixels.at[index].light += steps;
-    the.pixels.at[index].rays++;
+    constants.pixels.at[index].radiance += steps;
+    constants.pixels.at[index].rays++;
 }

@@ -1,9 +1,9 @@
-#include "cli/client/program.h"
+#include "cli/client/pipeline.h"
 #include "cli/common/command.h"
 #include "cli/common/output.h"
 #include "cli/mesh/load.h"
+#include "cli/render/device_scene.h"
 #include "cli/render/picture.h"
-#include "cli/render/stage.h"
 #include "os/clock.h"
 #include "os/process/process.h"
 
@@ -15,11 +15,11 @@
 #include "render_heat_comp.h"
 #include "render_path_comp.h"
 
-#define LONGEST_SIDE 8192
+#define MAX_SIDE 8192
 
 /* Few enough that no submission meets a driver's watchdog, and that progress moves on a CPU. */
-#define GPU_PIXELS_AT_ONCE (1u << 21)
-#define CPU_PIXELS_AT_ONCE (1u << 16)
+#define GPU_PIXELS_PER_DISPATCH (1u << 21)
+#define CPU_PIXELS_PER_DISPATCH (1u << 16)
 
 static const char help[] =
     "Usage: coppice render [OPTION]... [MESH]\n"
@@ -46,7 +46,7 @@ struct request {
     bool heatmap;
     enum provider provider;
     uint32_t width, height, samples, bounces; /* 0 where the device decides */
-    uint32_t pixels_at_once;
+    uint32_t pixels_per_dispatch;
 };
 
 static void parse_size(struct request *request, char *text)
@@ -55,8 +55,8 @@ static void parse_size(struct request *request, char *text)
     if (!times)
         fail_usage("--size takes a width and a height, such as 800x450, not '%s'", text);
     *times = '\0';
-    request->width = parse_count("--size", text, LONGEST_SIDE);
-    request->height = parse_count("--size", times + 1, LONGEST_SIDE);
+    request->width = parse_count("--size", text, MAX_SIDE);
+    request->height = parse_count("--size", times + 1, MAX_SIDE);
 }
 
 static struct request parse_request(int argc, char **argv)
@@ -90,9 +90,9 @@ static struct request parse_request(int argc, char **argv)
     return request;
 }
 
-static void suit_device(struct request *request, const struct adapter *adapter)
+static void apply_device_defaults(struct request *request, const struct physical_device *physical_device)
 {
-    bool cpu = adapter->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+    bool cpu = physical_device->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
     if (!request->width) {
         request->width = cpu ? 640 : 1920;
         request->height = cpu ? 360 : 1080;
@@ -101,7 +101,7 @@ static void suit_device(struct request *request, const struct adapter *adapter)
         request->samples = !cpu ? 256 : request->mesh ? 12 : 3;
     if (!request->bounces)
         request->bounces = cpu ? 1 : 4;
-    request->pixels_at_once = cpu ? CPU_PIXELS_AT_ONCE : GPU_PIXELS_AT_ONCE;
+    request->pixels_per_dispatch = cpu ? CPU_PIXELS_PER_DISPATCH : GPU_PIXELS_PER_DISPATCH;
 }
 
 /* A terminal sees one line count up; a log gets a line for each quarter. */
@@ -124,32 +124,32 @@ struct trace_seconds {
 
 /* Fills the picture's pixels. */
 static struct trace_seconds trace(const struct gpu *gpu, const struct request *request, struct view view,
-                                  const struct stage *stage, struct picture *picture)
+                                  const struct device_scene *device_scene, struct picture *picture)
 {
     struct shader shader = {VK_SHADER_STAGE_COMPUTE_BIT, render_path_comp, sizeof(render_path_comp)};
     if (picture->is_heatmap)
         shader = (struct shader){VK_SHADER_STAGE_COMPUTE_BIT, render_heat_comp, sizeof(render_heat_comp)};
     double start = os_clock_seconds();
-    struct program program = program_create(gpu, &shader, sizeof(struct frame));
+    struct pipeline pipeline = pipeline_create(gpu, &shader, sizeof(struct frame));
     struct trace_seconds seconds = {.compilation = os_clock_seconds() - start};
-    program_set_scene(gpu, &program, stage->top.structures);
+    pipeline_set_tlas(gpu, &pipeline, device_scene->tlas.accel_structs);
     uint32_t pixel_count = picture->width * picture->height;
     struct buffer pixels = buffer_create(gpu, pixel_count * sizeof(struct pixel));
     buffer_fill(gpu, &pixels, 0);
 
     struct frame frame = {.view = view,
-                          .surfaces = stage->surfaces.address,
+                          .surfaces = device_scene->surfaces.address,
                           .pixels = pixels.address,
-                          .top = stage->top.structures->address,
+                          .tlas = device_scene->tlas.accel_structs->address,
                           .width = picture->width,
                           .height = picture->height,
                           .bounces = request->bounces};
-    uint32_t band = GROUP_SIDE * groups_for(request->pixels_at_once / frame.width);
+    uint32_t band = GROUP_SIDE * groups_for(request->pixels_per_dispatch / frame.width);
     uint64_t rows_done = 0;
 
     /* lavapipe compiles a shader at its first dispatch, even of no workgroups. */
     gpu_begin(gpu);
-    program_bind(gpu, &program, &frame);
+    pipeline_bind(gpu, &pipeline, &frame);
     vkCmdDispatch(gpu->commands, 0, 0, 0);
     seconds.compilation += gpu_finish(gpu);
 
@@ -157,7 +157,7 @@ static struct trace_seconds trace(const struct gpu *gpu, const struct request *r
         for (frame.first_row = 0; frame.first_row < frame.height; frame.first_row += band) {
             uint32_t rows = frame.height - frame.first_row < band ? frame.height - frame.first_row : band;
             gpu_begin(gpu);
-            program_bind(gpu, &program, &frame);
+            pipeline_bind(gpu, &pipeline, &frame);
             vkCmdDispatch(gpu->commands, groups_for(frame.width), groups_for(rows), 1);
             seconds.device += gpu_finish(gpu);
             show_progress(rows_done, rows_done + rows, (uint64_t)frame.height * picture->samples);
@@ -167,12 +167,12 @@ static struct trace_seconds trace(const struct gpu *gpu, const struct request *r
     picture->pixels = allocate(pixel_count, sizeof(struct pixel));
     buffer_download(gpu, &pixels, NULL, pixel_count, sizeof(struct pixel), picture->pixels);
     buffer_destroy(gpu, &pixels);
-    program_destroy(gpu, &program);
+    pipeline_destroy(gpu, &pipeline);
     return seconds;
 }
 
-static void print_summary(const struct scene *scene, const struct stage *stage, const struct picture *picture,
-                          struct trace_seconds tracing)
+static void print_summary(const struct scene *scene, const struct device_scene *device_scene,
+                          const struct picture *picture, struct trace_seconds tracing)
 {
     uint64_t stored = 0, placed = 0, rays = 0;
     for (uint32_t i = 0; i < scene->model_count; i++)
@@ -184,23 +184,23 @@ static void print_summary(const struct scene *scene, const struct stage *stage, 
 
     printf("scene    %" PRIu64 " triangles; %u instances make them %" PRIu64 "\n", stored,
            scene->object_count, placed);
-    printf("build    %.1f ms, %.1f MB\n", 1e3 * stage->seconds.device,
-           1e-6 * (double)(stage->bottom.storage.size + stage->top.storage.size));
+    printf("build    %.1f ms, %.1f MB\n", 1e3 * device_scene->seconds.device,
+           1e-6 * (double)(device_scene->blases.storage.size + device_scene->tlas.storage.size));
     printf("trace    %" PRIu64 " rays in %.2f s, %.2f Mrays/s\n", rays, tracing.device,
            1e-6 * (double)rays / tracing.device);
     printf("compile  %.2f s waited for the builds' kernels, %.2f s for the shader\n",
-           stage->seconds.compilation, tracing.compilation);
+           device_scene->seconds.compilation, tracing.compilation);
     if (picture->is_heatmap) {
         struct heat heat = picture_heat(picture);
         printf("heat     %.1f nodes and %.1f leaves a ray; white is %.0f of both\n", heat.nodes, heat.leaves,
-               heat.most_steps);
+               heat.max_steps);
     }
 }
 
-static void save_structure(const struct gpu *gpu, const struct structure *structure, const char *path)
+static void save_structure(const struct gpu *gpu, const struct accel_struct *structure, const char *path)
 {
     size_t size;
-    void *data = structure_serialize(gpu, structure, &size);
+    void *data = accel_struct_serialize(gpu, structure, &size);
     struct output output = output_open(path);
     output_close(&output, fwrite(data, 1, size, output.file) == size);
     free(data);
@@ -215,27 +215,30 @@ int main(int argc, char **argv)
         output_require_file(request.save, request.mesh);
 
     struct instance instance = instance_create(request.provider);
-    const struct adapter *adapter = instance_choose(&instance, request.device);
-    struct gpu gpu = gpu_create(adapter, request.provider, false);
-    suit_device(&request, adapter);
+    const struct physical_device *physical_device = instance_choose_device(&instance, request.device);
+    struct gpu gpu = gpu_create(physical_device, request.provider, false);
+    apply_device_defaults(&request, physical_device);
 
-    struct scene scene =
-        request.mesh ? scene_studio(mesh, (float)request.width / (float)request.height) : scene_wood();
-    struct stage stage = stage_create(&gpu, &scene);
+    struct scene scene = request.mesh
+                             ? scene_create_from_mesh(mesh, (float)request.width / (float)request.height)
+                             : scene_create_builtin();
+    struct device_scene device_scene = device_scene_create(&gpu, &scene);
     struct picture picture = {request.width, request.height, request.samples, NULL, request.heatmap};
-    struct trace_seconds seconds = trace(&gpu, &request, scene.view, &stage, &picture);
+    struct trace_seconds seconds = trace(&gpu, &request, scene.view, &device_scene, &picture);
     if (request.save)
-        save_structure(&gpu, request.mesh ? stage.bottom.structures : stage.top.structures, request.save);
+        save_structure(&gpu,
+                       request.mesh ? device_scene.blases.accel_structs : device_scene.tlas.accel_structs,
+                       request.save);
     picture_save(&picture, request.output);
 
-    printf("device   %s, with the %s's ray queries\n", adapter->properties.deviceName,
-           adapter->taken_over ? "layer" : "driver");
-    print_summary(&scene, &stage, &picture, seconds);
+    printf("device   %s, with the %s's ray queries\n", physical_device->properties.deviceName,
+           physical_device->taken_over ? "layer" : "driver");
+    print_summary(&scene, &device_scene, &picture, seconds);
     printf("picture  %s, %ux%u, %u samples\n", request.output, picture.width, picture.height,
            picture.samples);
 
     free(picture.pixels);
-    stage_destroy(&gpu, &stage);
+    device_scene_destroy(&gpu, &device_scene);
     scene_destroy(&scene);
     gpu_destroy(&gpu);
     instance_destroy(&instance);

@@ -13,16 +13,16 @@ struct colour {
 };
 
 /* An S-curve that eases bright light towards white, as film does, then the sRGB transfer function. */
-static uint8_t develop(float light)
+static uint8_t tone_map(float radiance)
 {
-    float raised = powf(fmaxf(light, 0), 1.25f), level = 1 - 0.42f / (raised + 0.42f);
+    float raised = powf(fmaxf(radiance, 0), 1.25f), level = 1 - 0.42f / (raised + 0.42f);
     float encoded = level < 0.0031308f ? 12.92f * level : 1.055f * powf(level, 1 / 2.4f) - 0.055f;
     return (uint8_t)lrintf(255 * encoded);
 }
 
-static struct colour light_colour(vec3 light)
+static struct colour radiance_colour(vec3 radiance)
 {
-    return (struct colour){develop(light.x), develop(light.y), develop(light.z)};
+    return (struct colour){tone_map(radiance.x), tone_map(radiance.y), tone_map(radiance.z)};
 }
 
 /* From 0 to 1: black, blue, red, yellow and white, each brighter than the last. */
@@ -30,26 +30,26 @@ static struct colour heat_colour(float heat)
 {
     static const vec3 stops[] = {{0, 0, 0}, {40, 30, 160}, {220, 50, 50}, {255, 210, 30}, {255, 255, 255}};
     const size_t spans = LENGTH(stops) - 1;
-    float place = heat * (float)spans, start = fminf(floorf(place), (float)spans - 1);
+    float position = heat * (float)spans, start = fminf(floorf(position), (float)spans - 1);
     const vec3 *from = &stops[(int)start];
-    vec3 colour = along(from[0], subtract(from[1], from[0]), place - start);
+    vec3 colour = add_scaled(from[0], subtract(from[1], from[0]), position - start);
     return (struct colour){(uint8_t)lrintf(colour.x), (uint8_t)lrintf(colour.y), (uint8_t)lrintf(colour.z)};
 }
 
 static vec3 mean_of(const struct picture *picture, size_t pixel)
 {
-    return scale(picture->pixels[pixel].light, 1 / (float)picture->samples);
+    return scale(picture->pixels[pixel].radiance, 1 / (float)picture->samples);
 }
 
 struct heat picture_heat(const struct picture *picture)
 {
     size_t count = (size_t)picture->width * picture->height;
-    struct heat heat = {.most_steps = 1};
+    struct heat heat = {.max_steps = 1};
     for (size_t i = 0; i < count; i++) {
         vec3 steps = mean_of(picture, i);
         heat.nodes += steps.x / (double)count;
         heat.leaves += steps.y / (double)count;
-        heat.most_steps = fmaxf(heat.most_steps, steps.x + steps.y);
+        heat.max_steps = fmaxf(heat.max_steps, steps.x + steps.y);
     }
     return heat;
 }
@@ -71,11 +71,11 @@ void picture_require_png_name(const char *path)
 void picture_save(const struct picture *picture, const char *path)
 {
     size_t count = (size_t)picture->width * picture->height;
-    float most_steps = picture->is_heatmap ? picture_heat(picture).most_steps : 0;
+    float max_steps = picture->is_heatmap ? picture_heat(picture).max_steps : 0;
     struct colour *colours = allocate(count, sizeof(*colours));
     for (size_t i = 0; i < count; i++) {
         vec3 mean = mean_of(picture, i);
-        colours[i] = picture->is_heatmap ? heat_colour((mean.x + mean.y) / most_steps) : light_colour(mean);
+        colours[i] = picture->is_heatmap ? heat_colour((mean.x + mean.y) / max_steps) : radiance_colour(mean);
     }
 
     png_image image = {.version = PNG_IMAGE_VERSION,

@@ -1,4 +1,4 @@
-/* From what the pixels have summed to a PNG file. */
+/* Tone-maps the accumulated pixels, and writes them as a PNG file. */
 #ifndef COPPICE_CLI_RENDER_PICTURE_H
 #define COPPICE_CLI_RENDER_PICTURE_H
 
@@ -14,12 +14,12 @@ struct picture {
  * pixel. */
 struct heat {
     double nodes, leaves;
-    float most_steps;
+    float max_steps;
 };
 
 struct heat picture_heat(const struct picture *picture);
 
-/* Fails if the name promises a picture of another format. Any other name may hold a PNG. */
+/* Fails if the name has the extension of another image format. Any other name may hold a PNG. */
 void picture_require_png_name(const char *path);
 
 /* Leaves no part of a picture behind if it fails. */

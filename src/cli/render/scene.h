@@ -7,7 +7,7 @@
 
 struct model {
     struct mesh mesh;
-    uint32_t finish;
+    uint32_t material;
 };
 
 struct object {
@@ -20,23 +20,23 @@ struct scene {
     struct view view;
     struct model *models;
     struct object *objects;
-    uint32_t model_count, model_room;
-    uint32_t object_count, object_room;
+    uint32_t model_count, model_capacity;
+    uint32_t object_count, object_capacity;
 };
 
 /* The built-in scene: a coppice beside a stream, in low sunlight. */
-struct scene scene_wood(void);
+struct scene scene_create_builtin(void);
 
-/* The mesh, which it takes over, in clay on a floor, filling a picture of that width over height. */
-struct scene scene_studio(struct mesh mesh, float aspect);
+/* A diffuse mesh on a floor, filling a picture of that aspect ratio. Takes ownership of the mesh. */
+struct scene scene_create_from_mesh(struct mesh mesh, float aspect);
 
 void scene_destroy(struct scene *scene);
 
-/* Takes the mesh over, and returns the model's index. */
-uint32_t scene_add_model(struct scene *scene, struct mesh mesh, uint32_t finish);
-void scene_place(struct scene *scene, uint32_t model, VkTransformMatrixKHR transform, vec3 colour);
+/* Takes ownership of the mesh, and returns the model's index. */
+uint32_t scene_add_model(struct scene *scene, struct mesh mesh, uint32_t material);
+void scene_add_object(struct scene *scene, uint32_t model, VkTransformMatrixKHR transform, vec3 colour);
 
 /* A level square about the origin. */
-void scene_add_plane(struct scene *scene, float half_side, uint32_t finish, vec3 colour);
+void scene_add_plane(struct scene *scene, float half_side, uint32_t material, vec3 colour);
 
 #endif

@@ -1,27 +1,27 @@
-#include "cli/client/program.h"
+#include "cli/client/pipeline.h"
 
-static void create_layout(const struct gpu *gpu, struct program *program)
+static void create_layout(const struct gpu *gpu, struct pipeline *pipeline)
 {
     VkDescriptorSetLayoutBinding binding = {
         .descriptorType = VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR,
         .descriptorCount = 1,
-        .stageFlags = program->stage,
+        .stageFlags = pipeline->stage,
     };
     VkDescriptorSetLayoutCreateInfo set_layout = {
         .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
         .bindingCount = 1,
         .pBindings = &binding,
     };
-    CHECK(vkCreateDescriptorSetLayout(gpu->device, &set_layout, NULL, &program->set_layout));
+    CHECK(vkCreateDescriptorSetLayout(gpu->device, &set_layout, NULL, &pipeline->set_layout));
 
     VkPipelineLayoutCreateInfo layout = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
         .setLayoutCount = 1,
-        .pSetLayouts = &program->set_layout,
+        .pSetLayouts = &pipeline->set_layout,
         .pushConstantRangeCount = 1,
-        .pPushConstantRanges = &(VkPushConstantRange){program->stage, 0, program->constants_size},
+        .pPushConstantRanges = &(VkPushConstantRange){pipeline->stage, 0, pipeline->constants_size},
     };
-    CHECK(vkCreatePipelineLayout(gpu->device, &layout, NULL, &program->layout));
+    CHECK(vkCreatePipelineLayout(gpu->device, &layout, NULL, &pipeline->layout));
 
     VkDescriptorPoolCreateInfo pool = {
         .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
@@ -29,15 +29,15 @@ static void create_layout(const struct gpu *gpu, struct program *program)
         .poolSizeCount = 1,
         .pPoolSizes = &(VkDescriptorPoolSize){binding.descriptorType, 1},
     };
-    CHECK(vkCreateDescriptorPool(gpu->device, &pool, NULL, &program->descriptor_pool));
+    CHECK(vkCreateDescriptorPool(gpu->device, &pool, NULL, &pipeline->descriptor_pool));
 
     VkDescriptorSetAllocateInfo set = {
         .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
-        .descriptorPool = program->descriptor_pool,
+        .descriptorPool = pipeline->descriptor_pool,
         .descriptorSetCount = 1,
-        .pSetLayouts = &program->set_layout,
+        .pSetLayouts = &pipeline->set_layout,
     };
-    CHECK(vkAllocateDescriptorSets(gpu->device, &set, &program->set));
+    CHECK(vkAllocateDescriptorSets(gpu->device, &set, &pipeline->set));
 }
 
 static VkPipelineShaderStageCreateInfo create_stage(const struct gpu *gpu, const struct shader *shader)
@@ -56,22 +56,22 @@ static VkPipelineShaderStageCreateInfo create_stage(const struct gpu *gpu, const
     return stage;
 }
 
-static void create_compute_pipeline(const struct gpu *gpu, struct program *program,
+static void create_compute_pipeline(const struct gpu *gpu, struct pipeline *pipeline,
                                     const struct shader *shader, VkPipelineCreateFlags flags)
 {
     VkComputePipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
         .flags = flags,
         .stage = create_stage(gpu, shader),
-        .layout = program->layout,
+        .layout = pipeline->layout,
     };
-    CHECK(vkCreateComputePipelines(gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &program->pipeline));
+    CHECK(vkCreateComputePipelines(gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline->handle));
     vkDestroyShaderModule(gpu->device, info.stage.module, NULL);
-    program->bind_point = VK_PIPELINE_BIND_POINT_COMPUTE;
+    pipeline->bind_point = VK_PIPELINE_BIND_POINT_COMPUTE;
 }
 
-static void create_ray_pipeline(const struct gpu *gpu, struct program *program, const struct shader *shaders,
-                                VkPipelineCreateFlags flags)
+static void create_ray_pipeline(const struct gpu *gpu, struct pipeline *pipeline,
+                                const struct shader *shaders, VkPipelineCreateFlags flags)
 {
     VkPipelineShaderStageCreateInfo stages[RAY_PIPELINE_SHADERS];
     VkRayTracingShaderGroupCreateInfoKHR groups[RAY_PIPELINE_SHADERS];
@@ -96,57 +96,59 @@ static void create_ray_pipeline(const struct gpu *gpu, struct program *program, 
         .groupCount = RAY_PIPELINE_SHADERS,
         .pGroups = groups,
         .maxPipelineRayRecursionDepth = 1,
-        .layout = program->layout,
+        .layout = pipeline->layout,
     };
     CHECK(gpu->CreateRayTracingPipelinesKHR(gpu->device, VK_NULL_HANDLE, VK_NULL_HANDLE, 1, &info, NULL,
-                                            &program->pipeline));
+                                            &pipeline->handle));
     for (uint32_t i = 0; i < RAY_PIPELINE_SHADERS; i++)
         vkDestroyShaderModule(gpu->device, stages[i].module, NULL);
-    program->bind_point = VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR;
+    pipeline->bind_point = VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR;
 }
 
-struct program program_create(const struct gpu *gpu, const struct shader *shaders, uint32_t constants_size)
+struct pipeline pipeline_create(const struct gpu *gpu, const struct shader *shaders, uint32_t constants_size)
 {
-    struct program program = {.stage = shaders[0].stage, .constants_size = constants_size};
-    create_layout(gpu, &program);
+    struct pipeline pipeline = {.stage = shaders[0].stage, .constants_size = constants_size};
+    create_layout(gpu, &pipeline);
     VkPipelineCreateFlags flags =
-        gpu->adapter->has_statistics ? VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR : 0;
-    if (gpu->uses_pipelines)
-        create_ray_pipeline(gpu, &program, shaders, flags);
+        gpu->physical_device->has_statistics ? VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR : 0;
+    if (gpu->uses_ray_pipelines)
+        create_ray_pipeline(gpu, &pipeline, shaders, flags);
     else
-        create_compute_pipeline(gpu, &program, shaders, flags);
-    return program;
+        create_compute_pipeline(gpu, &pipeline, shaders, flags);
+    return pipeline;
 }
 
-void program_destroy(const struct gpu *gpu, const struct program *program)
+void pipeline_destroy(const struct gpu *gpu, const struct pipeline *pipeline)
 {
-    vkDestroyPipeline(gpu->device, program->pipeline, NULL);
-    vkDestroyDescriptorPool(gpu->device, program->descriptor_pool, NULL);
-    vkDestroyPipelineLayout(gpu->device, program->layout, NULL);
-    vkDestroyDescriptorSetLayout(gpu->device, program->set_layout, NULL);
+    vkDestroyPipeline(gpu->device, pipeline->handle, NULL);
+    vkDestroyDescriptorPool(gpu->device, pipeline->descriptor_pool, NULL);
+    vkDestroyPipelineLayout(gpu->device, pipeline->layout, NULL);
+    vkDestroyDescriptorSetLayout(gpu->device, pipeline->set_layout, NULL);
 }
 
-void program_set_scene(const struct gpu *gpu, const struct program *program, const struct structure *top)
+void pipeline_set_tlas(const struct gpu *gpu, const struct pipeline *pipeline,
+                       const struct accel_struct *tlas)
 {
     VkWriteDescriptorSetAccelerationStructureKHR structure = {
         .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_ACCELERATION_STRUCTURE_KHR,
         .accelerationStructureCount = 1,
-        .pAccelerationStructures = &top->handle,
+        .pAccelerationStructures = &tlas->handle,
     };
     VkWriteDescriptorSet write = {
         .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
         .pNext = &structure,
-        .dstSet = program->set,
+        .dstSet = pipeline->set,
         .descriptorCount = 1,
         .descriptorType = VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR,
     };
     vkUpdateDescriptorSets(gpu->device, 1, &write, 0, NULL);
 }
 
-void program_bind(const struct gpu *gpu, const struct program *program, const void *constants)
+void pipeline_bind(const struct gpu *gpu, const struct pipeline *pipeline, const void *constants)
 {
-    vkCmdBindPipeline(gpu->commands, program->bind_point, program->pipeline);
-    vkCmdBindDescriptorSets(gpu->commands, program->bind_point, program->layout, 0, 1, &program->set, 0,
+    vkCmdBindPipeline(gpu->commands, pipeline->bind_point, pipeline->handle);
+    vkCmdBindDescriptorSets(gpu->commands, pipeline->bind_point, pipeline->layout, 0, 1, &pipeline->set, 0,
                             NULL);
-    vkCmdPushConstants(gpu->commands, program->layout, program->stage, 0, program->constants_size, constants);
+    vkCmdPushConstants(gpu->commands, pipeline->layout, pipeline->stage, 0, pipeline->constants_size,
+                       constants);
 }

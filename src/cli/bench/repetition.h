@@ -1,22 +1,22 @@
-/* Decides how often a piece of work on the device is repeated to time it. */
-#ifndef COPPICE_CLI_BENCH_PACE_H
-#define COPPICE_CLI_BENCH_PACE_H
+/* Decides how often GPU work is repeated to time it. */
+#ifndef COPPICE_CLI_BENCH_REPETITION_H
+#define COPPICE_CLI_BENCH_REPETITION_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
 /* A row ends at whichever limit comes first, but time does not end it before its third run. */
-struct effort {
+struct run_limits {
     uint32_t runs;
     double seconds;
 };
 
-/* Fills in what is zero. */
-struct effort suit_effort(struct effort effort, bool on_cpu);
+/* Replaces each zero by the default for that type of device. */
+struct run_limits run_limits_with_defaults(struct run_limits run_limits, bool on_cpu);
 
-/* Starts zeroed but for its effort. */
-struct pace {
-    struct effort effort;
+/* Starts zeroed but for `run_limits`. */
+struct repetition {
+    struct run_limits run_limits;
     uint32_t counted; /* the runs begun since the warm-up */
     bool begun;
     double start;
@@ -24,6 +24,6 @@ struct pace {
 
 /* Whether to run once more. Unless there is to be only one, the first run is not counted, since it compiles
  * kernels; nor are those that then bring an idle device up to speed. */
-bool pace_next(struct pace *pace);
+bool repetition_next(struct repetition *repetition);
 
 #endif

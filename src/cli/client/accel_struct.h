@@ -1,6 +1,6 @@
 /* Acceleration structures of one opaque geometry each, and the calls that build them. */
-#ifndef COPPICE_CLI_CLIENT_STRUCTURE_H
-#define COPPICE_CLI_CLIENT_STRUCTURE_H
+#ifndef COPPICE_CLI_CLIENT_ACCEL_STRUCT_H
+#define COPPICE_CLI_CLIENT_ACCEL_STRUCT_H
 
 #include "cli/client/buffer.h"
 
@@ -9,24 +9,25 @@
 #define ALLOW_COMPACTION VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_COMPACTION_BIT_KHR
 #define ALLOW_UPDATE VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_UPDATE_BIT_KHR
 
-struct structure {
+struct accel_struct {
     VkAccelerationStructureKHR handle;
     VkDeviceAddress address;
     struct buffer storage; /* zeroed where a build owns it */
 };
 
-/* A bottom level with storage of its own, for a copy to fill. */
-struct structure structure_create(const struct gpu *gpu, VkDeviceSize size);
-void structure_destroy(const struct gpu *gpu, const struct structure *structure);
+/* A BLAS with storage of its own, for a copy to fill. */
+struct accel_struct accel_struct_create(const struct gpu *gpu, VkDeviceSize size);
+void accel_struct_destroy(const struct gpu *gpu, const struct accel_struct *accel_struct);
 
 /* Its compacted or its serialized size. */
-VkDeviceSize structure_query(const struct gpu *gpu, const struct structure *structure, VkQueryType type);
+VkDeviceSize accel_struct_query_size(const struct gpu *gpu, const struct accel_struct *accel_struct,
+                                     VkQueryType type);
 
 /* Returns `size` bytes, for the caller to free. */
-void *structure_serialize(const struct gpu *gpu, const struct structure *structure, size_t *size);
+void *accel_struct_serialize(const struct gpu *gpu, const struct accel_struct *accel_struct, size_t *size);
 
-/* A structure of either level, with storage of its own. */
-struct structure structure_deserialize(const struct gpu *gpu, const void *data, size_t size);
+/* A BLAS or a TLAS, with storage of its own. */
+struct accel_struct accel_struct_deserialize(const struct gpu *gpu, const void *data, size_t size);
 
 struct geometry {
     VkAccelerationStructureGeometryKHR description;
@@ -38,13 +39,14 @@ struct geometry triangle_geometry(VkDeviceAddress vertices, uint32_t vertex_coun
                                   uint32_t triangle_count);
 struct geometry instance_geometry(VkDeviceAddress instances, uint32_t count);
 
-VkAccelerationStructureInstanceKHR instance_of(const struct structure *structure,
-                                               VkTransformMatrixKHR transform, uint32_t custom_index);
+VkAccelerationStructureInstanceKHR accel_struct_instance(const struct accel_struct *accel_struct,
+                                                         VkTransformMatrixKHR transform,
+                                                         uint32_t custom_index);
 
 /* One call's worth of builds, with their destinations and scratch. */
 struct build {
     uint32_t count;
-    struct structure *structures;
+    struct accel_struct *accel_structs;
     struct geometry *geometries;
     VkAccelerationStructureBuildGeometryInfoKHR *infos;
     const VkAccelerationStructureBuildRangeInfoKHR **ranges;

@@ -1,6 +1,6 @@
-#include "cli/bench/start.h"
+#include "cli/bench/startup.h"
 
-#include "cli/client/structure.h"
+#include "cli/client/accel_struct.h"
 #include "cli/common/command.h"
 #include "cli/common/environment.h"
 #include "os/clock.h"
@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct start {
+struct startup {
     gpu_opener *open_gpu;
     const void *user;
     enum provider provider;
@@ -21,7 +21,7 @@ struct start {
 };
 
 /* Uploading counts as well, as kernels may be compiling meanwhile. */
-static struct build_seconds first_builds(const struct gpu *gpu, const struct mesh *mesh)
+static struct build_seconds time_first_builds(const struct gpu *gpu, const struct mesh *mesh)
 {
     double start = os_clock_seconds();
     struct buffer vertices = buffer_upload(gpu, mesh->vertices, mesh->vertex_count * sizeof(vec3));
@@ -31,7 +31,7 @@ static struct build_seconds first_builds(const struct gpu *gpu, const struct mes
         triangle_geometry(vertices.address, mesh->vertex_count, indices.address, mesh->triangle_count);
     struct build blas = build_create(gpu, &geometry, 1, FAST_TRACE);
     VkAccelerationStructureInstanceKHR instance =
-        instance_of(blas.structures, placement((vec3){0}, UP, 0, 1), 0);
+        accel_struct_instance(blas.accel_structs, make_transform((vec3){0}, UP, 0, 1), 0);
     struct buffer instances = buffer_upload(gpu, &instance, sizeof(instance));
     geometry = instance_geometry(instances.address, 1);
     struct build tlas = build_create(gpu, &geometry, 1, FAST_TRACE);
@@ -51,7 +51,7 @@ static struct build_seconds first_builds(const struct gpu *gpu, const struct mes
  * own. */
 static void child_main(const void *argument, void *result)
 {
-    const struct start *start = argument;
+    const struct startup *start = argument;
     char own_cache[2 * OS_PATH_MAX];
     snprintf(own_cache, sizeof(own_cache), "%s/%s", start->caches, start->process_name);
     int error = os_folder_create(own_cache);
@@ -64,13 +64,13 @@ static void child_main(const void *argument, void *result)
     struct instance instance;
     struct gpu gpu;
     if (start->open_gpu(start->user, start->provider, &instance, &gpu)) {
-        *(struct build_seconds *)result = first_builds(&gpu, start->mesh);
+        *(struct build_seconds *)result = time_first_builds(&gpu, start->mesh);
         gpu_destroy(&gpu);
     }
     instance_destroy(&instance);
 }
 
-static OsChildExit run_child(struct start *start, const char *name, struct build_seconds *seconds)
+static OsChildExit run_child(struct startup *start, const char *name, struct build_seconds *seconds)
 {
     start->process_name = name;
     OsChildExit child;
@@ -80,10 +80,10 @@ static OsChildExit run_child(struct start *start, const char *name, struct build
     return child;
 }
 
-void measure_start(gpu_opener *open_gpu, const void *user, enum provider provider, const struct mesh *mesh,
-                   struct results *results)
+void measure_startup(gpu_opener *open_gpu, const void *user, enum provider provider, const struct mesh *mesh,
+                     struct results *results)
 {
-    struct start start = {.open_gpu = open_gpu, .user = user, .provider = provider, .mesh = mesh};
+    struct startup start = {.open_gpu = open_gpu, .user = user, .provider = provider, .mesh = mesh};
     int error = os_temporary_folder_create(start.caches);
     if (error)
         fail("%s: %s", start.caches, strerror(error));

@@ -1,4 +1,4 @@
-#include "cli/client/structure.h"
+#include "cli/client/accel_struct.h"
 
 #include "cli/common/command.h"
 #include "os/clock.h"
@@ -7,10 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static struct structure place(const struct gpu *gpu, VkAccelerationStructureTypeKHR type, VkBuffer buffer,
-                              VkDeviceSize offset, VkDeviceSize size)
+static struct accel_struct create_in_buffer(const struct gpu *gpu, VkAccelerationStructureTypeKHR type,
+                                            VkBuffer buffer, VkDeviceSize offset, VkDeviceSize size)
 {
-    struct structure structure = {0};
+    struct accel_struct accel_struct = {0};
     VkAccelerationStructureCreateInfoKHR info = {
         .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_CREATE_INFO_KHR,
         .buffer = buffer,
@@ -18,40 +18,42 @@ static struct structure place(const struct gpu *gpu, VkAccelerationStructureType
         .size = size,
         .type = type,
     };
-    CHECK(gpu->CreateAccelerationStructureKHR(gpu->device, &info, NULL, &structure.handle));
+    CHECK(gpu->CreateAccelerationStructureKHR(gpu->device, &info, NULL, &accel_struct.handle));
     VkAccelerationStructureDeviceAddressInfoKHR address = {
         .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_DEVICE_ADDRESS_INFO_KHR,
-        .accelerationStructure = structure.handle,
+        .accelerationStructure = accel_struct.handle,
     };
-    structure.address = gpu->GetAccelerationStructureDeviceAddressKHR(gpu->device, &address);
-    return structure;
+    accel_struct.address = gpu->GetAccelerationStructureDeviceAddressKHR(gpu->device, &address);
+    return accel_struct;
 }
 
-static struct structure create(const struct gpu *gpu, VkAccelerationStructureTypeKHR type, VkDeviceSize size)
+static struct accel_struct create_with_storage(const struct gpu *gpu, VkAccelerationStructureTypeKHR type,
+                                               VkDeviceSize size)
 {
     struct buffer storage = buffer_create(gpu, size);
-    struct structure structure = place(gpu, type, storage.handle, 0, size);
-    structure.storage = storage;
-    return structure;
+    struct accel_struct accel_struct = create_in_buffer(gpu, type, storage.handle, 0, size);
+    accel_struct.storage = storage;
+    return accel_struct;
 }
 
-struct structure structure_create(const struct gpu *gpu, VkDeviceSize size)
+struct accel_struct accel_struct_create(const struct gpu *gpu, VkDeviceSize size)
 {
-    return create(gpu, VK_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL_KHR, size);
+    return create_with_storage(gpu, VK_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL_KHR, size);
 }
 
-void structure_destroy(const struct gpu *gpu, const struct structure *structure)
+void accel_struct_destroy(const struct gpu *gpu, const struct accel_struct *accel_struct)
 {
-    gpu->DestroyAccelerationStructureKHR(gpu->device, structure->handle, NULL);
-    buffer_destroy(gpu, &structure->storage);
+    gpu->DestroyAccelerationStructureKHR(gpu->device, accel_struct->handle, NULL);
+    buffer_destroy(gpu, &accel_struct->storage);
 }
 
-VkDeviceSize structure_query(const struct gpu *gpu, const struct structure *structure, VkQueryType type)
+VkDeviceSize accel_struct_query_size(const struct gpu *gpu, const struct accel_struct *accel_struct,
+                                     VkQueryType type)
 {
     VkQueryPool pool = gpu_create_queries(gpu, type, 1);
     gpu_begin(gpu);
     vkCmdResetQueryPool(gpu->commands, pool, 0, 1);
-    gpu->CmdWriteAccelerationStructuresPropertiesKHR(gpu->commands, 1, &structure->handle, type, pool, 0);
+    gpu->CmdWriteAccelerationStructuresPropertiesKHR(gpu->commands, 1, &accel_struct->handle, type, pool, 0);
     gpu_finish(gpu);
     uint64_t size;
     gpu_read_queries(gpu, pool, 1, &size);
@@ -59,13 +61,14 @@ VkDeviceSize structure_query(const struct gpu *gpu, const struct structure *stru
     return size;
 }
 
-void *structure_serialize(const struct gpu *gpu, const struct structure *structure, size_t *size)
+void *accel_struct_serialize(const struct gpu *gpu, const struct accel_struct *accel_struct, size_t *size)
 {
-    *size = structure_query(gpu, structure, VK_QUERY_TYPE_ACCELERATION_STRUCTURE_SERIALIZATION_SIZE_KHR);
+    *size = accel_struct_query_size(gpu, accel_struct,
+                                    VK_QUERY_TYPE_ACCELERATION_STRUCTURE_SERIALIZATION_SIZE_KHR);
     struct buffer buffer = buffer_create(gpu, *size);
     VkCopyAccelerationStructureToMemoryInfoKHR info = {
         .sType = VK_STRUCTURE_TYPE_COPY_ACCELERATION_STRUCTURE_TO_MEMORY_INFO_KHR,
-        .src = structure->handle,
+        .src = accel_struct->handle,
         .dst.deviceAddress = buffer.address,
         .mode = VK_COPY_ACCELERATION_STRUCTURE_MODE_SERIALIZE_KHR,
     };
@@ -78,27 +81,27 @@ void *structure_serialize(const struct gpu *gpu, const struct structure *structu
     return data;
 }
 
-struct structure structure_deserialize(const struct gpu *gpu, const void *data, size_t size)
+struct accel_struct accel_struct_deserialize(const struct gpu *gpu, const void *data, size_t size)
 {
     struct {
         uint8_t uuids[2][VK_UUID_SIZE];
         uint64_t serialized_size, deserialized_size;
     } header;
     memcpy(&header, data, sizeof(header));
-    struct structure structure =
-        create(gpu, VK_ACCELERATION_STRUCTURE_TYPE_GENERIC_KHR, header.deserialized_size);
+    struct accel_struct accel_struct =
+        create_with_storage(gpu, VK_ACCELERATION_STRUCTURE_TYPE_GENERIC_KHR, header.deserialized_size);
     struct buffer buffer = buffer_upload(gpu, data, size);
     VkCopyMemoryToAccelerationStructureInfoKHR info = {
         .sType = VK_STRUCTURE_TYPE_COPY_MEMORY_TO_ACCELERATION_STRUCTURE_INFO_KHR,
         .src.deviceAddress = buffer.address,
-        .dst = structure.handle,
+        .dst = accel_struct.handle,
         .mode = VK_COPY_ACCELERATION_STRUCTURE_MODE_DESERIALIZE_KHR,
     };
     gpu_begin(gpu);
     gpu->CmdCopyMemoryToAccelerationStructureKHR(gpu->commands, &info);
     gpu_finish(gpu);
     buffer_destroy(gpu, &buffer);
-    return structure;
+    return accel_struct;
 }
 
 static struct geometry opaque_geometry(VkGeometryTypeKHR type, uint32_t primitive_count)
@@ -137,21 +140,22 @@ struct geometry instance_geometry(VkDeviceAddress instances, uint32_t count)
     return geometry;
 }
 
-VkAccelerationStructureInstanceKHR instance_of(const struct structure *structure,
-                                               VkTransformMatrixKHR transform, uint32_t custom_index)
+VkAccelerationStructureInstanceKHR accel_struct_instance(const struct accel_struct *accel_struct,
+                                                         VkTransformMatrixKHR transform,
+                                                         uint32_t custom_index)
 {
     return (VkAccelerationStructureInstanceKHR){
         .transform = transform,
         .instanceCustomIndex = custom_index & 0xffffff,
         .mask = 0xff,
-        .accelerationStructureReference = structure->address,
+        .accelerationStructureReference = accel_struct->address,
     };
 }
 
 /* Fills in one build's description, and returns the sizes that it needs. */
-static VkAccelerationStructureBuildSizesInfoKHR describe(const struct gpu *gpu, struct build *build,
-                                                         uint32_t index,
-                                                         VkBuildAccelerationStructureFlagsKHR flags)
+static VkAccelerationStructureBuildSizesInfoKHR fill_build_info(const struct gpu *gpu, struct build *build,
+                                                                uint32_t index,
+                                                                VkBuildAccelerationStructureFlagsKHR flags)
 {
     const struct geometry *geometry = &build->geometries[index];
     build->ranges[index] = &geometry->range;
@@ -178,7 +182,7 @@ struct build build_create(const struct gpu *gpu, const struct geometry *geometri
 {
     struct build build = {
         .count = count,
-        .structures = allocate(count, sizeof(*build.structures)),
+        .accel_structs = allocate(count, sizeof(*build.accel_structs)),
         .geometries = allocate(count, sizeof(*build.geometries)),
         .infos = allocate(count, sizeof(*build.infos)),
         .ranges = allocate(count, sizeof(*build.ranges)),
@@ -187,7 +191,7 @@ struct build build_create(const struct gpu *gpu, const struct geometry *geometri
     VkDeviceSize storage = 0, scratch = 0;
     for (uint32_t i = 0; i < count; i++) {
         build.geometries[i] = geometries[i];
-        sizes[i] = describe(gpu, &build, i, flags);
+        sizes[i] = fill_build_info(gpu, &build, i, flags);
         storage += align_up(sizes[i].accelerationStructureSize);
         scratch += align_up(sizes[i].buildScratchSize);
     }
@@ -196,9 +200,9 @@ struct build build_create(const struct gpu *gpu, const struct geometry *geometri
 
     storage = scratch = 0;
     for (uint32_t i = 0; i < count; i++) {
-        build.structures[i] = place(gpu, build.infos[i].type, build.storage.handle, storage,
-                                    sizes[i].accelerationStructureSize);
-        build.infos[i].dstAccelerationStructure = build.structures[i].handle;
+        build.accel_structs[i] = create_in_buffer(gpu, build.infos[i].type, build.storage.handle, storage,
+                                                  sizes[i].accelerationStructureSize);
+        build.infos[i].dstAccelerationStructure = build.accel_structs[i].handle;
         build.infos[i].scratchData.deviceAddress = build.scratch.address + scratch;
         storage += align_up(sizes[i].accelerationStructureSize);
         scratch += align_up(sizes[i].buildScratchSize);
@@ -210,10 +214,10 @@ struct build build_create(const struct gpu *gpu, const struct geometry *geometri
 void build_destroy(const struct gpu *gpu, const struct build *build)
 {
     for (uint32_t i = 0; i < build->count; i++)
-        structure_destroy(gpu, &build->structures[i]);
+        accel_struct_destroy(gpu, &build->accel_structs[i]);
     buffer_destroy(gpu, &build->storage);
     buffer_destroy(gpu, &build->scratch);
-    free(build->structures);
+    free(build->accel_structs);
     free(build->geometries);
     free(build->infos);
     free(build->ranges);

@@ -1,4 +1,4 @@
-#include "cli/bench/rig.h"
+#include "cli/bench/harness.h"
 
 #include "cli/common/command.h"
 #include "cli/inspect/serialized.h"
@@ -9,14 +9,14 @@
 
 #define WRONG_HITS_SHOWN 3
 
-bool chosen(const struct bench *bench, unsigned rows)
+bool rows_selected(const struct bench *bench, unsigned rows)
 {
     return bench->workload->settings.rows & rows;
 }
 
-void note(const struct bench *bench, unsigned rows, unsigned figure, double value)
+void set_figure(const struct bench *bench, unsigned rows, unsigned figure, double value)
 {
-    if (chosen(bench, rows))
+    if (rows_selected(bench, rows))
         bench->results->figures[figure] = value;
 }
 
@@ -24,7 +24,8 @@ struct timer timer_start(const struct bench *bench, unsigned rows)
 {
     return (struct timer){
         .gpu = bench->gpu,
-        .pace.effort = chosen(bench, rows) ? bench->workload->settings.effort : (struct effort){.runs = 1},
+        .repetition.run_limits = rows_selected(bench, rows) ? bench->workload->settings.run_limits
+                                                            : (struct run_limits){.runs = 1},
         .device = INFINITY,
         .recording = INFINITY,
     };
@@ -32,11 +33,11 @@ struct timer timer_start(const struct bench *bench, unsigned rows)
 
 bool timer_next(struct timer *timer)
 {
-    if (timer->pace.begun) {
+    if (timer->repetition.begun) {
         timer->recording = fmin(timer->recording, 1e3 * (os_clock_seconds() - timer->recording_start));
         timer->device = fmin(timer->device, 1e3 * gpu_finish(timer->gpu));
     }
-    if (!pace_next(&timer->pace))
+    if (!repetition_next(&timer->repetition))
         return false;
     gpu_begin(timer->gpu);
     timer->recording_start = os_clock_seconds();
@@ -48,7 +49,7 @@ struct timer time_build(const struct bench *bench, unsigned rows, unsigned figur
     struct timer timer = timer_start(bench, rows);
     while (timer_next(&timer))
         build_record(bench->gpu, build);
-    note(bench, rows, figure, timer.device);
+    set_figure(bench, rows, figure, timer.device);
     return timer;
 }
 
@@ -59,25 +60,25 @@ static void check_hits(const struct bench *bench, const struct ray_set *set, con
     uint32_t wrong = 0;
     for (uint32_t i = 0; i < SAMPLE_COUNT; i++) {
         const struct hit *hit = &hits[i];
-        const char *fault = oracle_judge(set->oracle, &set->rays[set->samples[i]], set->limits[i], hit);
+        const char *fault = oracle_check_hit(set->oracle, &set->rays[set->samples[i]], set->max_t[i], hit);
         if (fault && wrong++ < WRONG_HITS_SHOWN)
             fprintf(
                 stderr,
                 "coppice: %s, %s: ray %u: %s (instance %u, primitive %d, t %.9g; a hit is due by t %.9g)\n",
-                bench->gpu->adapter->taken_over ? "layer" : "driver", subject, set->samples[i], fault,
-                hit->instance, (int)hit->primitive, hit->t, set->limits[i]);
+                bench->gpu->physical_device->taken_over ? "layer" : "driver", subject, set->samples[i], fault,
+                hit->instance, (int)hit->primitive, hit->t, set->max_t[i]);
         bench->results->rays_that_hit += hit->primitive != NO_HIT;
     }
     bench->results->rays_checked += SAMPLE_COUNT;
     bench->results->wrong_hits += wrong;
 }
 
-double trace(const struct bench *bench, unsigned rows, const struct structure *top, enum ray_kind kind,
-             const char *subject)
+double trace_and_check(const struct bench *bench, unsigned rows, const struct accel_struct *tlas,
+                       enum ray_kind kind, const char *subject)
 {
     /* Neither a hit nor a miss, so that an earlier trace's answers cannot pass for this one's. */
     buffer_fill(bench->gpu, &bench->tracer.hits, NO_HIT - 1);
-    program_set_scene(bench->gpu, &bench->tracer.program, top);
+    pipeline_set_tlas(bench->gpu, &bench->tracer.pipeline, tlas);
     struct timer timer = timer_start(bench, rows);
     while (timer_next(&timer))
         tracer_record(bench->gpu, &bench->tracer, &bench->rays[kind]);
@@ -92,8 +93,8 @@ struct geometry mesh_geometry(const struct bench *bench, const struct buffer *ve
                              mesh->triangle_count);
 }
 
-struct build soup_build(const struct bench *bench, const struct buffer *vertices, uint32_t count,
-                        uint32_t triangles)
+struct build create_batch_build(const struct bench *bench, const struct buffer *vertices, uint32_t count,
+                                uint32_t triangles)
 {
     uint32_t corners = 3 * triangles;
     struct geometry *geometries = allocate(count, sizeof(*geometries));
@@ -105,11 +106,11 @@ struct build soup_build(const struct bench *bench, const struct buffer *vertices
     return build;
 }
 
-struct structure time_copy(const struct bench *bench, unsigned rows, unsigned figure,
-                           const struct structure *source, VkDeviceSize size,
-                           VkCopyAccelerationStructureModeKHR mode)
+struct accel_struct time_copy(const struct bench *bench, unsigned rows, unsigned figure,
+                              const struct accel_struct *source, VkDeviceSize size,
+                              VkCopyAccelerationStructureModeKHR mode)
 {
-    struct structure copy = structure_create(bench->gpu, size);
+    struct accel_struct copy = accel_struct_create(bench->gpu, size);
     VkCopyAccelerationStructureInfoKHR info = {
         .sType = VK_STRUCTURE_TYPE_COPY_ACCELERATION_STRUCTURE_INFO_KHR,
         .src = source->handle,
@@ -119,53 +120,55 @@ struct structure time_copy(const struct bench *bench, unsigned rows, unsigned fi
     struct timer timer = timer_start(bench, rows);
     while (timer_next(&timer))
         bench->gpu->CmdCopyAccelerationStructureKHR(bench->gpu->commands, &info);
-    note(bench, rows, figure, timer.device);
+    set_figure(bench, rows, figure, timer.device);
     return copy;
 }
 
-struct structure time_compaction(const struct bench *bench, unsigned rows, const struct structure *source)
+struct accel_struct time_compaction(const struct bench *bench, unsigned rows,
+                                    const struct accel_struct *source)
 {
     VkDeviceSize size =
-        structure_query(bench->gpu, source, VK_QUERY_TYPE_ACCELERATION_STRUCTURE_COMPACTED_SIZE_KHR);
+        accel_struct_query_size(bench->gpu, source, VK_QUERY_TYPE_ACCELERATION_STRUCTURE_COMPACTED_SIZE_KHR);
     return time_copy(bench, rows, FIGURE_COMPACT, source, size,
                      VK_COPY_ACCELERATION_STRUCTURE_MODE_COMPACT_KHR);
 }
 
-struct build time_top_level(const struct bench *bench, unsigned rows, unsigned figure,
-                            const struct oracle *oracle, const struct structure *bottoms,
-                            VkBuildAccelerationStructureFlagsKHR flags)
+struct build time_tlas_build(const struct bench *bench, unsigned rows, unsigned figure,
+                             const struct oracle *oracle, const struct accel_struct *blases,
+                             VkBuildAccelerationStructureFlagsKHR flags)
 {
-    uint32_t count = oracle->piece_count;
+    uint32_t count = oracle->instance_count;
     VkAccelerationStructureInstanceKHR *instances = allocate(count, sizeof(*instances));
     for (uint32_t i = 0; i < count; i++) {
-        const struct piece *piece = &oracle->pieces[i];
-        instances[i] = instance_of(&bottoms[piece->first / piece->count], piece->transform, i);
+        const struct oracle_instance *instance = &oracle->instances[i];
+        instances[i] =
+            accel_struct_instance(&blases[instance->first / instance->count], instance->transform, i);
     }
     struct buffer buffer = buffer_upload(bench->gpu, instances, count * sizeof(*instances));
     free(instances);
 
     struct geometry geometry = instance_geometry(buffer.address, count);
-    struct build top = build_create(bench->gpu, &geometry, 1, flags);
-    time_build(bench, rows, figure, &top);
+    struct build tlas = build_create(bench->gpu, &geometry, 1, flags);
+    time_build(bench, rows, figure, &tlas);
     buffer_destroy(bench->gpu, &buffer);
-    return top;
+    return tlas;
 }
 
-struct build place_mesh(const struct bench *bench, const struct structure *bottom)
+struct build build_mesh_tlas(const struct bench *bench, const struct accel_struct *blas)
 {
-    return time_top_level(bench, 0, FIGURE_TOP_LEVEL, &bench->workload->mesh_oracle, bottom, FAST_TRACE);
+    return time_tlas_build(bench, 0, FIGURE_TLAS, &bench->workload->mesh_oracle, blas, FAST_TRACE);
 }
 
-void note_sah_cost(const struct bench *bench, unsigned figure, const struct structure *bottom)
+void measure_sah_cost(const struct bench *bench, unsigned figure, const struct accel_struct *blas)
 {
-    if (!chosen(bench, ROWS_SAH) || !bench->gpu->adapter->taken_over)
+    if (!rows_selected(bench, ROWS_SAH) || !bench->gpu->physical_device->taken_over)
         return;
     size_t size;
-    void *data = structure_serialize(bench->gpu, bottom, &size);
+    void *data = accel_struct_serialize(bench->gpu, blas, &size);
     struct serialized tree;
     if (!serialized_read(&tree, data, size))
         fail("the layer built a faulty tree: %s", tree.error);
-    note(bench, ROWS_SAH, figure, tree.sah_cost);
+    set_figure(bench, ROWS_SAH, figure, tree.sah_cost);
     serialized_release(&tree);
     free(data);
 }
