@@ -29,7 +29,7 @@ SpirvWords spirv_trace_library(void);
 
 /* In the result, each structure descriptor is a read-only storage buffer whose first eight bytes hold
  * the structure's address. `allocator` may be NULL. */
-SpirvStatus spirv_lower(SpirvWords module, SpirvWords library, const VkAllocationCallbacks *allocator,
+SpirvStatus spirv_lower(SpirvWords code, SpirvWords library, const VkAllocationCallbacks *allocator,
                         SpirvResult *result);
 void spirv_result_free(SpirvResult *result, const VkAllocationCallbacks *allocator);
 

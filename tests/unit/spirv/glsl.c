@@ -79,6 +79,13 @@ static void a_constant_index_is_passed_as_a_constant(void **state)
     assert_lacks(text, "coppice_stacks");
 }
 
+static void slots_are_shared_unless_the_calls_are_too_many_to_follow(void **state)
+{
+    (void)state;
+    assert_has(lowered_text(compiled("level8")), "OpTypeArray %CoppiceQuery %uint_1");
+    assert_has(lowered_text(compiled("level28")), "OpTypeArray %CoppiceQuery %uint_2");
+}
+
 static void without_a_query_no_library_is_linked(void **state)
 {
     (void)state;
@@ -115,6 +122,7 @@ int main(void)
         cmocka_unit_test(debug_information_stays),
         cmocka_unit_test(arrays_and_parameters),
         cmocka_unit_test(a_constant_index_is_passed_as_a_constant),
+        cmocka_unit_test(slots_are_shared_unless_the_calls_are_too_many_to_follow),
         cmocka_unit_test(without_a_query_no_library_is_linked),
         cmocka_unit_test(a_capability_that_implied_shader_leaves_it_behind),
         cmocka_unit_test(a_module_without_rays_is_unchanged),

@@ -21,6 +21,9 @@ endforeach
 foreach name : ['nothing', 'structure', 'one_getter']
   spirv_glsl += {name: ['sparing.comp', '--target-env', 'vulkan1.2', '-D' + name.to_upper()]}
 endforeach
+foreach name : ['level8', 'level28']
+  spirv_glsl += {name: ['call_tree.comp', '--target-env', 'vulkan1.2', '-DTOP=' + name]}
+endforeach
 
 spirv_modules = []
 foreach name, words : spirv_glsl
@@ -34,7 +37,7 @@ endforeach
 
 # SPIRV-Tools is C++ behind its C interface.
 spirv_tools = [dependency('SPIRV-Tools', include_type: 'system'), cc.find_library('stdc++'), libm]
-foreach name : ['glsl', 'assembly', 'malformed']
+foreach name : ['grammar', 'glsl', 'assembly', 'malformed']
   test('spirv_' + name,
     executable('test_' + name, name + '.c', 'support.c', spirv_cases['shapes'], spirv_cases['refusals'],
       dependencies: [cmocka, spirv_dep, spirv_headers, spirv_tools]),

@@ -1,0 +1,77 @@
+/* Adds instructions, types and constants to a module. */
+#ifndef COPPICE_SPIRV_BUILD_H
+#define COPPICE_SPIRV_BUILD_H
+
+#include "spirv/ir/module.h"
+
+/* Where instructions are added. */
+typedef struct Cursor {
+    Module *module;
+    InstructionList *list; /* NULL: after all functions, as module_append_code adds them */
+    Instruction *before;   /* NULL: at the end of the list */
+} Cursor;
+
+static inline Cursor cursor_before(Module *module, Instruction *instruction)
+{
+    return (Cursor){module, instruction->list, instruction};
+}
+
+static inline Cursor cursor_in_section(Module *module, Section section)
+{
+    return (Cursor){module, &module->sections[section], NULL};
+}
+
+static inline Cursor cursor_after_functions(Module *module)
+{
+    return (Cursor){.module = module};
+}
+
+/* `type` and `result` are 0 where the opcode has none. */
+void build_instruction(Cursor at, uint32_t opcode, uint32_t type, uint32_t result, const uint32_t *operands,
+                       size_t count);
+/* An instruction with a new result, which it returns. */
+uint32_t build_value(Cursor at, uint32_t opcode, uint32_t type, const uint32_t *operands, size_t count);
+/* An instruction with no result. */
+void build_statement(Cursor at, uint32_t opcode, const uint32_t *operands, size_t count);
+void build_decoration(Module *module, uint32_t opcode, const uint32_t *operands, size_t count);
+
+/* Whether SPIR-V forbids a second declaration with the same operands, or has no use for one. */
+bool declaration_is_unique(uint32_t opcode);
+/* Finds such a declaration or adds it, and returns its result if it has one. */
+uint32_t declare_unique(Module *module, uint32_t opcode, const uint32_t *operands, size_t count);
+bool module_has_capability(const Module *module, uint32_t capability);
+void declare_capability(Module *module, uint32_t capability);
+void declare_extension(Module *module, const char *name);
+
+typedef enum BasicType {
+    TYPE_VOID,
+    TYPE_BOOL,
+    TYPE_UINT,
+    TYPE_FLOAT,
+    TYPE_BVEC2,
+    TYPE_UVEC2,
+    TYPE_VEC2,
+    TYPE_VEC3,
+    TYPE_MAT4X3,
+} BasicType;
+
+uint32_t declare_type(Module *module, BasicType type);
+uint32_t declare_uint(Module *module, uint32_t value);
+
+/* From SPIR-V 1.4 on, an entry point lists every global variable that it may use. This adds some to each. */
+void declare_in_interfaces(Module *module, const WordList *variables);
+
+/* A 32-bit unsigned integer, which is known now unless it has an id. */
+typedef struct Uint {
+    uint32_t value;
+    uint32_t id;
+} Uint;
+
+/* Converts an integer scalar of any type, and refuses anything else. */
+Uint build_uint_from(Cursor at, uint32_t id);
+/* OpIAdd or OpIMul, folded if both are known, and then saturating. Among globals it is an OpSpecConstantOp.
+ */
+Uint build_uint_operation(Cursor at, uint32_t opcode, Uint left, Uint right);
+uint32_t uint_id(Module *module, Uint number);
+
+#endif

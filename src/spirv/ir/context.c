@@ -1,0 +1,90 @@
+#include "spirv/ir/context.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Below the size from which glibc maps each allocation on its own, 128 KiB. */
+enum {
+    CHUNK_SIZE = 32768
+};
+
+typedef struct Chunk {
+    struct Chunk *next;
+    uint64_t data[];
+} Chunk;
+
+void context_refuse(Context *context, const char *format, ...)
+{
+    if (!context_ok(context))
+        return;
+    context->status = SPIRV_REFUSED;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(context->result->error, sizeof context->result->error, format, arguments);
+    va_end(arguments);
+}
+
+void *context_allocate_result(Context *context, size_t size)
+{
+    if (!context_ok(context))
+        return NULL;
+    /* The result may live as long as a shader module, so the scope is an object's. */
+    const VkAllocationCallbacks *callbacks = context->allocator;
+    void *memory = callbacks ? callbacks->pfnReallocation(callbacks->pUserData, NULL, size, sizeof(uint64_t),
+                                                          VK_SYSTEM_ALLOCATION_SCOPE_OBJECT)
+                             : malloc(size);
+    if (!memory)
+        context->status = SPIRV_OUT_OF_MEMORY;
+    return memory;
+}
+
+void context_free_result(const VkAllocationCallbacks *allocator, void *memory)
+{
+    if (allocator)
+        allocator->pfnFree(allocator->pUserData, memory);
+    else
+        free(memory);
+}
+
+static char *add_chunk(Context *context, size_t size)
+{
+    Chunk *chunk = context_allocate_result(context, sizeof *chunk + size);
+    if (!chunk)
+        return NULL;
+    chunk->next = context->chunks;
+    context->chunks = chunk;
+    return memset(chunk->data, 0, size);
+}
+
+void *context_allocate(Context *context, size_t size)
+{
+#ifdef __SANITIZE_ADDRESS__
+    const size_t largest_shared = 0; /* so that the sanitizer sees where each allocation ends */
+#else
+    const size_t largest_shared = CHUNK_SIZE / 4;
+#endif
+    if (size == 0 || size > largest_shared)
+        return add_chunk(context, size);
+
+    size = (size + sizeof(uint64_t) - 1) / sizeof(uint64_t) * sizeof(uint64_t);
+    if (size > context->room_size) {
+        context->room = add_chunk(context, CHUNK_SIZE);
+        context->room_size = context->room ? CHUNK_SIZE : 0;
+    }
+    if (!context->room || !context_ok(context))
+        return NULL;
+    context->room += size;
+    context->room_size -= size;
+    return context->room - size;
+}
+
+void context_release(Context *context)
+{
+    while (context->chunks) {
+        Chunk *chunk = context->chunks;
+        context->chunks = chunk->next;
+        context_free_result(context->allocator, chunk);
+    }
+}

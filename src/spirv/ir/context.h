@@ -1,0 +1,36 @@
+/* What the modules and passes of one call share: an arena, and the first failure. After a failure every
+ * function may run on and does no harm, so only loops and the end need to look. */
+#ifndef COPPICE_SPIRV_CONTEXT_H
+#define COPPICE_SPIRV_CONTEXT_H
+
+#include "spirv/lower.h"
+
+#include <stdbool.h>
+
+#define LENGTH_OF(array) ((uint32_t)(sizeof(array) / sizeof((array)[0])))
+
+typedef struct Context {
+    const VkAllocationCallbacks *allocator;
+    SpirvResult *result;
+    SpirvStatus status; /* SPIRV_LOWERED until something fails */
+    struct Chunk *chunks;
+    char *room; /* what is left of the current chunk */
+    size_t room_size;
+} Context;
+
+static inline bool context_ok(const Context *context)
+{
+    return context->status == SPIRV_LOWERED;
+}
+
+__attribute__((format(printf, 2, 3))) void context_refuse(Context *context, const char *format, ...);
+
+/* Zeroed memory that lasts until context_release, or NULL after a failure. */
+void *context_allocate(Context *context, size_t size);
+void context_release(Context *context);
+
+/* Memory outside the arena, for the result. */
+void *context_allocate_result(Context *context, size_t size);
+void context_free_result(const VkAllocationCallbacks *allocator, void *memory);
+
+#endif

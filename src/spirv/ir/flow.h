@@ -1,0 +1,35 @@
+/* How control and pointers flow within a function. */
+#ifndef COPPICE_SPIRV_FLOW_H
+#define COPPICE_SPIRV_FLOW_H
+
+#include "spirv/ir/module.h"
+
+enum {
+    MAX_POINTER_STEPS = 64
+}; /* compilers emit a few; a malformed module can have a cycle */
+
+/* Walks the blocks that `block` may branch to. `position` starts at 0, and NULL ends the walk. */
+Block *block_next_successor(const Module *module, const Block *block, uint32_t *position);
+
+/* Whether an instruction is an access chain or a copy: its first operand is a pointer, the rest indices. */
+bool derives_pointer(const Instruction *instruction);
+
+/* Whether an operand, if it is a pointer, is put to use: neither derived from nor named by debug information.
+ */
+static inline bool is_pointer_use(const Instruction *instruction, uint32_t index)
+{
+    return instruction->kinds[index] == OPERAND_ID && instruction->opcode != SpvOpExtInst &&
+           !derives_pointer(instruction);
+}
+
+typedef struct PointerPath {
+    const Instruction *root; /* a variable, a parameter, or whatever else is not derived */
+    uint32_t step_count;
+    const Instruction *steps[MAX_POINTER_STEPS]; /* from the pointer itself back to the root's first use */
+} PointerPath;
+
+/* Follows a pointer back through access chains and copies, and refuses the module if they are too many. */
+void pointer_path(const Module *module, uint32_t pointer, PointerPath *path);
+const Instruction *pointer_root(const Module *module, uint32_t pointer);
+
+#endif

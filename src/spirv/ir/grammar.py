@@ -1,0 +1,61 @@
+#!/usr/bin/env python3
+"""Writes the tables of grammar.c, which explains their notation: grammar.py spirv.core.grammar.json OUTPUT."""
+import json
+import sys
+from typing import Any
+
+Json = dict[str, Any]
+
+LETTERS = {
+    "IdResultType": "",
+    "IdResult": "",
+    "LiteralString": "s",
+    "LiteralContextDependentNumber": "l*l",
+    "LiteralExtInstInteger": "e",
+    "LiteralSpecConstantOpInteger": "o",
+    "PairLiteralIntegerIdRef": "ci",
+    "PairIdRefLiteralInteger": "il",
+    "PairIdRefIdRef": "ii",
+}
+
+# We lower this one, and the oldest grammar that we build with lacks it.
+VERTEX_POSITIONS: Json = {
+    "opcode": 5340,
+    "operands": [{"kind": kind} for kind in ("IdResultType", "IdResult", "IdRef", "IdRef")],
+}
+
+
+def signature(operands: list[Json], letters: dict[str, str]) -> str:
+    return "".join(each.get("quantifier", "") + letters.get(each["kind"], "i" if each["kind"][:2] == "Id" else "l")
+                   for each in operands)
+
+
+def opcode_row(instruction: Json, letters: dict[str, str]) -> str:
+    operands = instruction.get("operands", [])
+    kinds = [each["kind"] for each in operands]
+    flags = ("IdResultType" in kinds, "IdResult" in kinds, instruction.get("class") == "Annotation")
+    return f'{instruction["opcode"]}, {", ".join(str(int(flag)) for flag in flags)}, "{signature(operands, letters)}"'
+
+
+def table(declaration: str, rows: dict[Any, str]) -> str:
+    """The rows are keyed because aliases repeat them, and sorted for bsearch."""
+    return f"static const {declaration}[] = {{\n" + "".join(f"    {{{rows[key]}}},\n" for key in sorted(rows)) + "};\n"
+
+
+def tables(grammar: Json) -> str:
+    enumerations = [kind for kind in grammar["operand_kinds"]
+                    if any(each.get("parameters") for each in kind.get("enumerants", []))]
+    letters = LETTERS | {kind["kind"]: "ABCDEFGHIJKLMNOPQRSTUVWXYZ"[i] for i, kind in enumerate(enumerations)}
+    enumerants = {}
+    for kind in enumerations:
+        for each in kind["enumerants"]:
+            letter, value = letters[kind["kind"]], int(str(each["value"]), 0)
+            enumerants[letter, value] = f"'{letter}', {value}u, \"{signature(each.get('parameters', []), letters)}\""
+    opcodes = {each["opcode"]: opcode_row(each, letters) for each in [VERTEX_POSITIONS, *grammar["instructions"]]}
+    masks = "".join(letters[kind["kind"]] for kind in enumerations if kind["category"] == "BitEnum")
+    return (table("OpcodeGrammar opcodes", opcodes) + table("Enumerant enumerants", enumerants) +
+            f'static const char masks[] = "{masks}";\n')
+
+
+with open(sys.argv[1], encoding="utf-8") as source, open(sys.argv[2], "w", encoding="utf-8") as output:
+    output.write(tables(json.load(source)))

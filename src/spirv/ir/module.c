@@ -1,0 +1,239 @@
+#include "spirv/ir/module.h"
+
+#include <string.h>
+
+const char *operand_string(const Instruction *instruction, uint32_t index)
+{
+    bool is_string = index < instruction->count && instruction->kinds[index] == OPERAND_STRING;
+    return is_string ? (const char *)&instruction->operands[index] : "";
+}
+
+const Instruction *module_definition(const Module *module, uint32_t id)
+{
+    static const Instruction missing = {.opcode = SpvOpNop};
+    const Instruction *definition = id_map_get(&module->definitions, id);
+    return definition ? definition : &missing;
+}
+
+const Instruction *module_type_of(const Module *module, uint32_t id)
+{
+    return module_definition(module, module_definition(module, id)->type);
+}
+
+const Instruction *module_pointee_of(const Module *module, uint32_t pointer)
+{
+    const Instruction *type = module_type_of(module, pointer);
+    return module_definition(module, type->opcode == SpvOpTypePointer ? operand(type, 1) : 0);
+}
+
+bool module_constant(const Module *module, uint32_t id, uint32_t *value)
+{
+    const Instruction *definition = module_definition(module, id);
+    *value = operand(definition, 0);
+    return (definition->opcode == SpvOpConstant || definition->opcode == SpvOpConstantNull) &&
+           module_type_of(module, id)->opcode == SpvOpTypeInt && operand(definition, 1) == 0;
+}
+
+Function *module_function(const Module *module, uint32_t id)
+{
+    const Instruction *definition = module_definition(module, id);
+    return definition->opcode == SpvOpFunction && definition->list ? definition->list->function : NULL;
+}
+
+static Instruction *first_in_blocks(const Function *function)
+{
+    while (function && !function->first_block)
+        function = function->next;
+    return function ? function->first_block->instructions.first : NULL;
+}
+
+Instruction *module_first_in_blocks(const Module *module)
+{
+    return first_in_blocks(module->first_function);
+}
+
+Instruction *function_next(const Instruction *instruction)
+{
+    if (instruction->next)
+        return instruction->next;
+    const InstructionList *list = instruction->list;
+    const Block *block = list->block ? list->block->next : list->function->first_block;
+    return block ? block->instructions.first : NULL;
+}
+
+Instruction *module_next_in_blocks(const Instruction *instruction)
+{
+    Instruction *next = function_next(instruction);
+    return next ? next : first_in_blocks(instruction->list->function->next);
+}
+
+Section section_of(uint32_t opcode)
+{
+    switch (opcode) {
+    case SpvOpCapability:
+        return SECTION_CAPABILITIES;
+    case SpvOpExtension:
+        return SECTION_EXTENSIONS;
+    case SpvOpExtInstImport:
+        return SECTION_IMPORTS;
+    case SpvOpMemoryModel:
+    case SpvOpSamplerImageAddressingModeNV:
+        return SECTION_MEMORY_MODEL;
+    case SpvOpEntryPoint:
+        return SECTION_ENTRY_POINTS;
+    case SpvOpExecutionMode:
+    case SpvOpExecutionModeId:
+    case SpvOpString:
+    case SpvOpSource:
+    case SpvOpSourceContinued:
+    case SpvOpSourceExtension:
+        return SECTION_MODES_AND_SOURCES;
+    case SpvOpName:
+    case SpvOpMemberName:
+        return SECTION_NAMES;
+    case SpvOpModuleProcessed:
+        return SECTION_PROCESSES;
+    case SpvOpTypeVoid:
+    case SpvOpTypeBool:
+    case SpvOpTypeInt:
+    case SpvOpTypeFloat:
+    case SpvOpTypeVector:
+    case SpvOpTypeMatrix:
+        return SECTION_BASICS;
+    default: {
+        const OpcodeGrammar *grammar = grammar_find(opcode);
+        return grammar && grammar->is_annotation ? SECTION_DECORATIONS : SECTION_GLOBALS;
+    }
+    }
+}
+
+uint32_t module_new_id(Module *module)
+{
+    if (module->bound < MAX_ID_BOUND)
+        return module->bound++;
+    context_refuse(module->context, "the lowered module needs more than %d ids", MAX_ID_BOUND);
+    return 0;
+}
+
+/* The other sets, such as OpenCL.DebugInfo.100, mix literals with their ids. */
+static bool set_takes_ids(const char *name)
+{
+    return !strcmp(name, "GLSL.std.450") || !strncmp(name, "NonSemantic.", strlen("NonSemantic.")) ||
+           !strncmp(name, "SPV_AMD_", strlen("SPV_AMD_"));
+}
+
+static void parse_operands(const Module *module, Instruction *instruction)
+{
+    const OpcodeGrammar *grammar = grammar_find(instruction->opcode);
+    instruction->is_known = grammar;
+    if (!grammar)
+        return;
+
+    OperandParser parser = {instruction->operands, instruction->kinds, .count = instruction->count};
+    if (instruction->opcode == SpvOpSwitch) {
+        const Instruction *selector = module_type_of(module, operand(instruction, 0));
+        if (selector->opcode == SpvOpTypeInt)
+            parser.case_width = operand(selector, 0) > 32 ? 2 : 1;
+    } else if (instruction->opcode == SpvOpExtInst) {
+        parser.set_takes_ids =
+            set_takes_ids(operand_string(module_definition(module, operand(instruction, 0)), 0));
+    }
+    if (!grammar_parse(grammar, &parser))
+        context_refuse(module->context, "an instruction is too short for opcode %u", instruction->opcode);
+}
+
+void instruction_rewrite(Module *module, Instruction *instruction, uint32_t opcode, const uint32_t *operands,
+                         size_t count)
+{
+    if (1 + (size_t)(instruction->type != 0) + (size_t)(instruction->result != 0) + count > UINT16_MAX)
+        context_refuse(module->context, "an instruction with opcode %u would exceed 65535 words", opcode);
+    /* One word more, so that no request is empty. */
+    uint32_t *words = context_allocate(module->context, (count + 1) * sizeof *words + count);
+    if (!words)
+        return;
+    if (count)
+        memcpy(words, operands, count * sizeof *words);
+    instruction->opcode = (uint16_t)opcode;
+    instruction->count = (uint16_t)count;
+    instruction->operands = words;
+    instruction->kinds = (uint8_t *)(words + count);
+    parse_operands(module, instruction);
+}
+
+Instruction *instruction_create(Module *module, uint32_t opcode, uint32_t type, uint32_t result,
+                                const uint32_t *operands, size_t count)
+{
+    Instruction *instruction = context_allocate(module->context, sizeof *instruction);
+    if (!instruction)
+        return NULL;
+    instruction->type = type;
+    instruction->result = result;
+    instruction_rewrite(module, instruction, opcode, operands, count);
+    if (result && context_ok(module->context))
+        id_map_set(module->context, &module->definitions, result, instruction);
+    return context_ok(module->context) ? instruction : NULL;
+}
+
+void instruction_insert(InstructionList *list, Instruction *before, Instruction *instruction)
+{
+    instruction->list = list;
+    instruction->next = before;
+    instruction->previous = before ? before->previous : list->last;
+    *(instruction->previous ? &instruction->previous->next : &list->first) = instruction;
+    *(before ? &before->previous : &list->last) = instruction;
+}
+
+void instruction_remove(Module *module, Instruction *instruction)
+{
+    InstructionList *list = instruction->list;
+    *(instruction->previous ? &instruction->previous->next : &list->first) = instruction->next;
+    *(instruction->next ? &instruction->next->previous : &list->last) = instruction->previous;
+    if (instruction->result)
+        id_map_set(module->context, &module->definitions, instruction->result, NULL);
+}
+
+static InstructionList *add_function(Module *module)
+{
+    Function *function = context_allocate(module->context, sizeof *function);
+    if (!function)
+        return NULL;
+    function->header.function = function->footer.function = function;
+    *(module->last_function ? &module->last_function->next : &module->first_function) = function;
+    module->last_function = function;
+    return &function->header;
+}
+
+static InstructionList *add_block(Module *module, Function *function)
+{
+    Block *block = context_allocate(module->context, sizeof *block);
+    if (!block)
+        return NULL;
+    *block = (Block){{.function = function, .block = block}, .index = function->block_count++};
+    *(function->last_block ? &function->last_block->next : &function->first_block) = block;
+    function->last_block = block;
+    return &block->instructions;
+}
+
+static InstructionList *list_for_code(Module *module, uint32_t opcode)
+{
+    Function *function = module->last_function;
+    bool is_open = function && !function->footer.first;
+    if (opcode == SpvOpFunction ? is_open : !function || (opcode == SpvOpFunctionEnd && !is_open)) {
+        context_refuse(module->context, "OpFunction and OpFunctionEnd do not pair up");
+        return NULL;
+    }
+    if (opcode == SpvOpFunction)
+        return add_function(module);
+    if (opcode == SpvOpFunctionEnd || !is_open)
+        return &function->footer;
+    if (opcode == SpvOpLabel)
+        return add_block(module, function);
+    return function->last_block ? &function->last_block->instructions : &function->header;
+}
+
+void module_append_code(Module *module, Instruction *instruction)
+{
+    InstructionList *list = list_for_code(module, instruction->opcode);
+    if (list)
+        instruction_insert(list, NULL, instruction);
+}

@@ -1,0 +1,133 @@
+/* A SPIR-V module in memory: sections of global instructions, and functions of blocks.
+ *
+ * Modules come from applications and are not validated. So look-ups never fail: a missing operand is 0, and a
+ * missing definition is an OpNop. */
+#ifndef COPPICE_SPIRV_MODULE_H
+#define COPPICE_SPIRV_MODULE_H
+
+#include "spirv/ir/containers.h"
+#include "spirv/ir/grammar.h"
+
+enum {
+    HEADER_WORDS = 5,
+    VERSION_1_0 = 0x10000,
+    VERSION_1_3 = 0x10300,
+    VERSION_1_4 = 0x10400,
+    VERSION_1_5 = 0x10500,
+    VERSION_1_6 = 0x10600,
+};
+
+typedef struct Instruction Instruction;
+typedef struct Block Block;
+typedef struct Function Function;
+
+typedef struct InstructionList {
+    Instruction *first, *last;
+    Function *function; /* NULL for a section */
+    Block *block;       /* NULL outside blocks */
+} InstructionList;
+
+struct Instruction {
+    Instruction *previous, *next;
+    InstructionList *list;
+    uint32_t *operands; /* the words after the type and the result */
+    uint8_t *kinds;     /* an OperandKind for each */
+    uint32_t type;      /* 0 if it has none */
+    uint32_t result;    /* likewise */
+    uint16_t count;     /* of operands */
+    uint16_t opcode;
+    bool is_known; /* to the grammar */
+};
+
+struct Block {
+    InstructionList instructions; /* from its OpLabel on */
+    Block *next;
+    uint32_t index; /* within its function */
+};
+
+struct Function {
+    InstructionList header; /* OpFunction and the parameters */
+    Block *first_block, *last_block;
+    uint32_t block_count;
+    InstructionList footer; /* OpFunctionEnd, and debug information up to the next function */
+    Function *next;
+};
+
+/* In the order of the specification's logical layout. */
+typedef enum Section {
+    SECTION_CAPABILITIES,
+    SECTION_EXTENSIONS,
+    SECTION_IMPORTS,
+    SECTION_MEMORY_MODEL,
+    SECTION_ENTRY_POINTS,
+    SECTION_MODES_AND_SOURCES,
+    SECTION_NAMES,
+    SECTION_PROCESSES,
+    SECTION_DECORATIONS,
+    /* Scalar, vector and matrix types, and what passes declare from those alone. As it stands before the
+     * other globals, any of them can use what a pass adds here. */
+    SECTION_BASICS,
+    SECTION_GLOBALS,
+    SECTION_COUNT,
+} Section;
+
+typedef struct Module {
+    Context *context;
+    uint32_t version;
+    uint32_t generator;
+    uint32_t bound;
+    InstructionList sections[SECTION_COUNT];
+    Function *first_function, *last_function;
+    IdMap definitions;
+    IdMap basic_types, uint_constants; /* the caches of build.c, by BasicType and by value */
+} Module;
+
+/* A list of operands as the two arguments that functions take for it. */
+#define OPERANDS(...) (const uint32_t[]){__VA_ARGS__}, LENGTH_OF(((const uint32_t[]){__VA_ARGS__}))
+
+static inline uint32_t operand(const Instruction *instruction, uint32_t index)
+{
+    return index < instruction->count ? instruction->operands[index] : 0;
+}
+
+/* The string that starts at an operand, or an empty one. */
+const char *operand_string(const Instruction *instruction, uint32_t index);
+
+const Instruction *module_definition(const Module *module, uint32_t id);
+/* The definition of a value's type. */
+const Instruction *module_type_of(const Module *module, uint32_t id);
+/* The definition of the type that a pointer points to. */
+const Instruction *module_pointee_of(const Module *module, uint32_t pointer);
+/* Whether `id` is an integer that no specialization can change and that fits `value`. */
+bool module_constant(const Module *module, uint32_t id, uint32_t *value);
+/* NULL unless `id` is a function. */
+Function *module_function(const Module *module, uint32_t id);
+
+/* These walk the instructions of every block of every function. */
+Instruction *module_first_in_blocks(const Module *module);
+Instruction *module_next_in_blocks(const Instruction *instruction);
+
+/* The next instruction of a function's header and blocks, or NULL before its OpFunctionEnd. */
+Instruction *function_next(const Instruction *instruction);
+
+/* Where an instruction outside functions belongs. */
+Section section_of(uint32_t opcode);
+
+uint32_t module_new_id(Module *module);
+
+/* A new instruction that defines `result` and is in no list yet, or NULL after a failure. */
+Instruction *instruction_create(Module *module, uint32_t opcode, uint32_t type, uint32_t result,
+                                const uint32_t *operands, size_t count);
+/* Makes an instruction another, with the same type, result and place. */
+void instruction_rewrite(Module *module, Instruction *instruction, uint32_t opcode, const uint32_t *operands,
+                         size_t count);
+/* `before` is NULL for the end of the list. */
+void instruction_insert(InstructionList *list, Instruction *before, Instruction *instruction);
+/* It keeps its `next`, so a walk can go on from it. */
+void instruction_remove(Module *module, Instruction *instruction);
+
+/* Adds an instruction after the last of the last function. OpFunction starts a function, and OpLabel a block.
+ */
+void module_append_code(Module *module, Instruction *instruction);
+
+#endif

@@ -1,0 +1,56 @@
+#include "spirv/ir/write.h"
+
+#include <string.h>
+
+/* With no `words`, it only counts. */
+typedef struct Output {
+    uint32_t *words;
+    size_t count;
+} Output;
+
+static void write_words(Output *output, const uint32_t *words, size_t count)
+{
+    if (output->words)
+        memcpy(output->words + output->count, words, count * sizeof *words);
+    output->count += count;
+}
+
+static void write_list(Output *output, const InstructionList *list)
+{
+    for (const Instruction *each = list->first; each; each = each->next) {
+        uint32_t head[3];
+        uint32_t count = 1;
+        if (each->type)
+            head[count++] = each->type;
+        if (each->result)
+            head[count++] = each->result;
+        head[0] = ((count + each->count) << SpvWordCountShift) | each->opcode;
+        write_words(output, head, count);
+        write_words(output, each->operands, each->count);
+    }
+}
+
+static void write_module(Output *output, const Module *module)
+{
+    write_words(output, OPERANDS(SpvMagicNumber, module->version, module->generator, module->bound, 0));
+    for (Section section = 0; section < SECTION_COUNT; section++)
+        write_list(output, &module->sections[section]);
+    for (const Function *function = module->first_function; function; function = function->next) {
+        write_list(output, &function->header);
+        for (const Block *block = function->first_block; block; block = block->next)
+            write_list(output, &block->instructions);
+        write_list(output, &function->footer);
+    }
+}
+
+void module_write(const Module *module)
+{
+    Output output = {0};
+    write_module(&output, module);
+    output = (Output){.words = context_allocate_result(module->context, output.count * sizeof(uint32_t))};
+    if (!output.words)
+        return;
+    write_module(&output, module);
+    module->context->result->words = output.words;
+    module->context->result->count = output.count;
+}

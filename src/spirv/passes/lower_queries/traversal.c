@@ -1,0 +1,79 @@
+#include "spirv/passes/lower_queries/traversal.h"
+
+#include "spirv/ir/read.h"
+
+#include <string.h>
+
+/* glslang ends a function's name with its parameter types: "name(u1;b1;". */
+static Instruction *find_by_name(const Module *module, const char *name, uint32_t opcode)
+{
+    size_t length = strlen(name);
+    for (const Instruction *each = module->sections[SECTION_NAMES].first; each; each = each->next) {
+        const char *text = each->opcode == SpvOpName ? operand_string(each, 1) : "";
+        if (!strncmp(text, name, length) && (text[length] == '(' || !text[length]) &&
+            module_definition(module, operand(each, 0))->opcode == opcode)
+            return id_map_get(&module->definitions, operand(each, 0));
+    }
+    context_refuse(module->context, "the traversal library has no %s", name);
+    return NULL;
+}
+
+uint32_t traversal_function(Traversal *traversal, uint32_t opcode, const char *name)
+{
+    Context *context = traversal->linker.target->context;
+    if (id_map_word(&traversal->functions, opcode))
+        return id_map_word(&traversal->functions, opcode);
+    if (!traversal->module)
+        traversal->linker.source = traversal->module = module_read(context, traversal->code);
+    const Instruction *function =
+        traversal->module ? find_by_name(traversal->module, name, SpvOpFunction) : NULL;
+    uint32_t id = function ? link_function(&traversal->linker, function->result) : 0;
+    id_map_set_word(context, &traversal->functions, opcode, id);
+    return id;
+}
+
+/* A query that was never initialized then has nothing to traverse. */
+static void zero_the_states(Traversal *traversal)
+{
+    Module *caller = traversal->linker.target;
+    const Instruction *original = find_by_name(traversal->module, "coppice_queries", SpvOpVariable);
+    uint32_t id = original ? id_map_word(&traversal->linker.new_ids, original->result) : 0;
+    Instruction *states = id_map_get(&caller->definitions, id);
+    if (!states)
+        return;
+    uint32_t type = module_pointee_of(caller, id)->result;
+    uint32_t zero = build_value(cursor_before(caller, states), SpvOpConstantNull, type, NULL, 0);
+    instruction_rewrite(caller, states, SpvOpVariable, OPERANDS(operand(states, 0), zero));
+}
+
+/* FPFastMathDefault forbids NoContraction. */
+static void follow_fast_math_default(Traversal *traversal)
+{
+    bool has_default = false;
+    for (const Instruction *each = traversal->linker.target->sections[SECTION_MODES_AND_SOURCES].first; each;
+         each = each->next)
+        has_default |=
+            each->opcode == SpvOpExecutionModeId && operand(each, 1) == EXECUTION_MODE_FP_FAST_MATH_DEFAULT;
+    for (Instruction *each = traversal->module->sections[SECTION_DECORATIONS].first; each && has_default;
+         each = each->next)
+        if (each->opcode == SpvOpDecorate && operand(each, 1) == SpvDecorationNoContraction)
+            instruction_rewrite(traversal->module, each, SpvOpDecorate,
+                                OPERANDS(operand(each, 0), SpvDecorationFPFastMathMode, 0));
+}
+
+void traversal_link(Traversal *traversal, Uint slot_count)
+{
+    Module *caller = traversal->linker.target;
+    const Instruction *count =
+        traversal->module ? find_by_name(traversal->module, "query_count", SpvOpSpecConstant) : NULL;
+    if (!count)
+        return;
+    /* A function that nobody calls may take a query though the module has none. */
+    slot_count.value += slot_count.value == 0;
+    link_bind(&traversal->linker, count->result, uint_id(caller, slot_count));
+    follow_fast_math_default(traversal);
+    link_copy(&traversal->linker);
+    zero_the_states(traversal);
+    declare_in_interfaces(caller, &traversal->linker.variables);
+    caller->sections[SECTION_MEMORY_MODEL].first->operands[0] = SpvAddressingModelPhysicalStorageBuffer64;
+}
