@@ -6,11 +6,9 @@
 #include "spirv/ir/flow.h"
 #include "spirv/passes/lower_queries/queries.h"
 
-/* Expanding calls can take exponential time. Past these limits, which take some 10 ms, no slot is shared. */
-enum {
-    MAX_STEPS = 1 << 21,
-    MAX_CALL_DEPTH = 64
-};
+/* Expanding calls can take exponential time, so the steps are limited: some 10 ms of them, and more in
+ * proportion to the module. Past a limit no slot is shared. */
+enum { BASE_STEPS = 1 << 18, STEPS_PER_ID = 16, MAX_CALL_DEPTH = 64 };
 
 typedef enum Direction {
     FORWARD,
