@@ -131,7 +131,7 @@ static void *grow(GrlContext *context, void *array, uint32_t count, size_t eleme
     if (count & (count - 1))
         return array;
     void *grown = grl_allocate(context, (count ? 2 * count : 1) * element_size);
-    return grown && count ? memcpy(grown, array, count * element_size) : grown;
+    return grown && array ? memcpy(grown, array, count * element_size) : grown;
 }
 
 static void reflect_constant(Reflection *reflection, Instruction definition)
