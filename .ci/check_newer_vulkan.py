@@ -34,6 +34,10 @@ def declarations_agree() -> bool:
     source = re.sub(r'#(ifndef|endif).*|VK_DEFINE_NON_DISPATCHABLE_HANDLE.*', '', header)
     before_a_declared_name = r'(#define |typedef struct |typedef enum |\} |VKAPI_PTR \*|    (?=VK_\w+ = ))(?=\w)'
     source = re.sub(before_a_declared_name, r'\1OUR_', source)
+    # A 64-bit flag is a static constant there, which no static assertion may read.
+    theirs = (PREFIX / 'include/vulkan/vulkan_core.h').read_text(encoding='utf-8')
+    source += ''.join(f'#define {name} {value}\n' for name, value in
+                      re.findall(r'static const \w+ (VK_\w+) = (\w+);', theirs))
     source += ''.join(f'_Static_assert({claim}, "{claim}");\n' for claim in claims(header))
     command = ['cc', '-fsyntax-only', '-isystem', str(PREFIX / 'include'), '-x', 'c', '-']
     return subprocess.run(command, input=source, text=True).returncode == 0

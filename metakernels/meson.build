@@ -3,6 +3,7 @@ metakernel_sources = [
   'build.grl',
   'copy.grl',
   'hidden.grl',
+  'launch.grl',
   'sort.grl',
   'split.grl',
   'update.grl',

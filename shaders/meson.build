@@ -42,6 +42,7 @@ kernel_sources = [
   'broadphase/reset.comp',
   'broadphase/list_oversized.comp',
   'broadphase/count_sizes.comp',
+  'launch/read_command.comp',
 ]
 
 # From a kernel's source, as metakernels name it, to its SPIR-V.

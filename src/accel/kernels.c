@@ -86,11 +86,17 @@ VkResult accel_get_pipeline(CoppiceDevice *device, const GrlKernel *kernel, VkPi
     return result;
 }
 
+static bool is_in_folder(const GrlKernel *kernel, const char *folder)
+{
+    return strncmp(kernel->spirv.name, folder, strlen(folder)) == 0;
+}
+
+/* The kernel of indirect traces is in no group: it is tiny, and few programs need it. */
 static uint32_t group_of(const GrlKernel *kernel)
 {
-    static const char folder[] = "broadphase/";
-    return strncmp(kernel->spirv.name, folder, strlen(folder)) == 0 ? COPPICE_KERNELS_BROADPHASE
-                                                                    : COPPICE_KERNELS_STRUCTURES;
+    if (is_in_folder(kernel, "launch/"))
+        return 0;
+    return is_in_folder(kernel, "broadphase/") ? COPPICE_KERNELS_BROADPHASE : COPPICE_KERNELS_STRUCTURES;
 }
 
 /* shaders/meson.build lists the kernels in the order that is wanted here. */

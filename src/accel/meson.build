@@ -7,6 +7,7 @@ accel_sources = files(
   'empty_structure.c',
   'geometry.c',
   'kernels.c',
+  'launch.c',
   'layout.c',
   'mapped_buffer.c',
   'pipeline.c',

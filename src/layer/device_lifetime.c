@@ -16,6 +16,7 @@
 #include "layer/objects/buffer.h"
 #include "layer/objects/private_data_store.h"
 #include "layer/objects/query_pool.h"
+#include "layer/objects/ray_pipeline.h"
 
 #include <vulkan/vk_layer.h>
 
@@ -34,6 +35,9 @@ static const struct {
     {device_has_ray_tracing, query_pools_init, query_pools_finish},
     {device_has_ray_tracing, null_descriptor_init, null_descriptor_finish},
     {device_has_ray_tracing, update_templates_init, update_templates_finish},
+    {device_has_ray_pipelines, ray_modules_init, ray_modules_finish},
+    {device_has_ray_pipelines, shadow_layouts_init, shadow_layouts_finish},
+    {device_has_ray_pipelines, ray_pipelines_init, ray_pipelines_finish},
     {profile_is_on, profile_init, profile_finish},
     {capture_is_on, capture_init, capture_finish},
     {device_has_ray_tracing, command_buffers_init, command_buffers_finish},

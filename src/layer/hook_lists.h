@@ -28,6 +28,9 @@ typedef enum HookKind {
     X(device_memory_hooks, HOOK_WRAPS, device_has_ray_tracing)                                               \
     X(private_data_hooks, HOOK_WRAPS, device_has_layer_handles)                                              \
     X(query_pool_hooks, HOOK_WRAPS, device_has_ray_tracing)                                                  \
+    X(ray_module_hooks, HOOK_WRAPS, device_has_ray_pipelines)                                                \
+    X(ray_pipeline_hooks, HOOK_WRAPS, device_has_ray_pipelines)                                              \
+    X(shadow_layout_hooks, HOOK_WRAPS, device_has_ray_pipelines)                                             \
     X(capture_hooks, HOOK_WRAPS, capture_is_on)                                                              \
     X(debug_marker_hooks, HOOK_WRAPS, device_has_ray_tracing)                                                \
     X(debug_utils_hooks, HOOK_WRAPS, device_has_layer_handles)                                               \
@@ -36,14 +39,19 @@ typedef enum HookKind {
     X(command_buffer_hooks, HOOK_WRAPS, device_has_ray_tracing)                                              \
     X(conditional_rendering_hooks, HOOK_WRAPS, device_has_ray_tracing)                                       \
     X(query_command_hooks, HOOK_WRAPS, device_has_ray_tracing)                                               \
+    X(trace_command_hooks, HOOK_IMPLEMENTS, device_has_ray_pipelines)                                        \
     X(barrier_hooks, HOOK_WRAPS, device_has_ray_tracing)                                                     \
     X(queue_hooks, HOOK_WRAPS, device_has_ray_tracing)                                                       \
     X(render_pass_hooks, HOOK_WRAPS, device_has_ray_tracing)                                                 \
     X(timestamp_hooks, HOOK_WRAPS, device_has_ray_tracing)                                                   \
+    X(bind_point_hooks, HOOK_WRAPS, device_has_ray_pipelines)                                                \
     X(descriptor_layout_hooks, HOOK_WRAPS, device_has_ray_tracing)                                           \
     X(descriptor_write_hooks, HOOK_WRAPS, device_has_ray_tracing)                                            \
     X(update_template_hooks, HOOK_WRAPS, device_has_ray_tracing)                                             \
     X(pipeline_hooks, HOOK_WRAPS, device_has_ray_tracing)                                                    \
+    X(ray_creation_hooks, HOOK_IMPLEMENTS, device_has_ray_pipelines)                                         \
+    X(ray_group_hooks, HOOK_IMPLEMENTS, device_has_ray_pipelines)                                            \
+    X(ray_executable_hooks, HOOK_WRAPS, device_has_ray_pipelines)                                            \
     X(shader_module_hooks, HOOK_WRAPS, device_has_ray_tracing)                                               \
     X(shader_object_hooks, HOOK_WRAPS, device_has_ray_tracing)
 

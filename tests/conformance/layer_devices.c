@@ -30,16 +30,15 @@ static bool we_are_a_tool(VkPhysicalDevice physical)
 TEST(unsupported_extensions_are_hidden)
 {
     skip_unless_layered();
-    static const char *const hidden[] = {"VK_KHR_ray_tracing_pipeline", "VK_NV_ray_tracing",
+    static const char *const hidden[] = {"VK_NV_ray_tracing_invocation_reorder", "VK_NV_ray_tracing",
                                          "VK_EXT_opacity_micromap", "VK_EXT_descriptor_buffer",
                                          "VK_EXT_descriptor_heap"};
     for (uint32_t i = 0; i < COUNT(hidden); i++)
         REQUIRE(!device_has_extension(hidden[i]), "%s is listed", hidden[i]);
-    VkPhysicalDeviceRayTracingPipelineFeaturesKHR pipelines = {
-        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_FEATURES_KHR,
-        .rayTracingPipeline = VK_TRUE};
-    device_get_features(&pipelines);
-    assert_false(pipelines.rayTracingPipeline);
+    VkPhysicalDeviceOpacityMicromapFeaturesEXT micromaps = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_OPACITY_MICROMAP_FEATURES_EXT, .micromap = VK_TRUE};
+    device_get_features(&micromaps);
+    assert_false(micromaps.micromap);
 }
 
 TEST(each_extension_is_listed_once_and_a_short_list_is_incomplete)
@@ -76,7 +75,7 @@ TEST(unless_forced_the_layer_passes_through_to_native_ray_queries)
     VkPhysicalDevice first = device.physical;
     device_push(&(DeviceOptions){0});
     assert_int_equal(we_are_a_tool(device.physical), !native);
-    assert_int_equal(device_has_extension(VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME), native && pipelines);
+    assert_int_equal(device_has_extension(VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME), !native || pipelines);
     /* The instance that was made before keeps its own settings. */
     assert_true(we_are_a_tool(first));
 }
@@ -105,6 +104,16 @@ TEST(a_second_device_without_ray_tracing_is_not_intercepted)
         REQUIRE(!is_in_the_layer(second, names[i]), "%s is intercepted", names[i]);
     vkDestroyDevice(second, NULL);
     expect_scene(built(scattered_triangles(20), 0));
+}
+
+TEST(a_device_with_ray_queries_alone_pays_nothing_for_ray_pipelines)
+{
+    skip_unless_layered();
+    skip_unless(is_in_the_layer(device.handle, "vkCmdPipelineBarrier"), "another layer is above ours");
+    static const char *const names[] = {"vkCmdBindDescriptorSets", "vkCreatePipelineLayout",
+                                        "vkDestroyPipeline", "vkDestroyShaderModule", "vkCmdTraceRaysKHR"};
+    for (uint32_t i = 0; i < COUNT(names); i++)
+        REQUIRE(!is_in_the_layer(device.handle, names[i]), "%s is intercepted", names[i]);
 }
 
 TEST(with_an_allocator_kernels_are_compiled_on_first_use)

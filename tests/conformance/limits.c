@@ -15,7 +15,7 @@ TEST(features_and_limits)
     assert_int_equal(device.accel_struct_features.accelerationStructureCaptureReplay,
                      addresses.bufferDeviceAddressCaptureReplay);
     assert_true(maintenance.rayTracingMaintenance1);
-    assert_false(maintenance.rayTracingPipelineTraceRaysIndirect2);
+    assert_true(maintenance.rayTracingPipelineTraceRaysIndirect2);
 
     assert_true(device.limits.maxGeometryCount >= (1u << 24) - 1);
     assert_true(device.limits.maxInstanceCount >= (1u << 24) - 1);

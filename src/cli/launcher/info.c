@@ -40,7 +40,7 @@ static const char *describe_takeover(const struct physical_device *native)
     if (native->has_ray_queries)
         return "steps aside, as the driver has ray queries; --force makes it take over";
     if (native->has_ray_pipelines)
-        return "takes over, as the driver has no ray queries, and hides the driver's ray pipelines";
+        return "takes over, as the driver has no ray queries, and replaces the driver's ray pipelines";
     return "takes over, as the driver has no ray queries";
 }
 

@@ -1,6 +1,8 @@
 #include "layer/commands/bound_state.h"
 
 #include "layer/core/hook.h"
+#include "layer/core/shader_stages.h"
+#include "layer/objects/ray_pipeline.h"
 
 CoppiceRecorder *library_work_begin(CommandBuffer *cmd)
 {
@@ -30,10 +32,26 @@ void library_work_end(CommandBuffer *cmd, VkResult result)
     push_constant_log_replay(&cmd->push_constants, next->CmdPushConstants, cmd->handle);
 }
 
+static void bind_ray_pipeline(CommandBuffer *cmd, VkPipeline handle)
+{
+    const RayPipeline *pipeline = ray_pipeline_of(cmd->device, handle);
+    if (!pipeline || pipeline->is_library) {
+        command_buffer_fail(cmd, VK_ERROR_UNKNOWN,
+                            "vkCmdBindPipeline: the pipeline is a library, or not for ray tracing");
+        return;
+    }
+    cmd->bound.ray_pipeline = handle;
+    cmd->bound.ray_layout = pipeline->layout->handle;
+}
+
 static VKAPI_ATTR void VKAPI_CALL bind_pipeline(VkCommandBuffer handle, VkPipelineBindPoint point,
                                                 VkPipeline pipeline)
 {
     CommandBuffer *cmd = command_buffer_of(handle);
+    if (point == VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR) {
+        bind_ray_pipeline(cmd, pipeline);
+        return;
+    }
     cmd->bound.may_draw_or_dispatch = true;
     if (point == VK_PIPELINE_BIND_POINT_COMPUTE) {
         cmd->bound.compute_pipeline = pipeline;
@@ -57,10 +75,23 @@ static VKAPI_ATTR void VKAPI_CALL bind_shaders(VkCommandBuffer handle, uint32_t 
     cmd->device->next.CmdBindShaders(handle, count, stages, shaders);
 }
 
-static void log_push_constants(CommandBuffer *cmd, PushConstantUpdate update, const void *values)
+/* Returns the stages that the driver gets, if any. */
+static VkShaderStageFlags log_push_constants(CommandBuffer *cmd, PushConstantUpdate update,
+                                             const void *values)
 {
-    if (!push_constant_log_add(&cmd->push_constants, &cmd->pool->allocator, update, values))
+    const VkAllocationCallbacks *allocator = &cmd->pool->allocator;
+    VkPushConstantRange *range = &update.range;
+    bool logged = true;
+    if (range->stageFlags & RAY_STAGES && device_has_ray_pipelines(cmd->device)) {
+        const PushConstantUpdate for_rays = {.range = {RAY_STAGES, range->offset, range->size}};
+        logged = push_constant_log_add(&cmd->ray_constants, allocator, for_rays, values);
+        range->stageFlags = without_ray_stages(range->stageFlags);
+    }
+    if (range->stageFlags)
+        logged &= push_constant_log_add(&cmd->push_constants, allocator, update, values);
+    if (!logged)
         command_buffer_fail(cmd, VK_ERROR_OUT_OF_HOST_MEMORY, "out of host memory for push constants");
+    return range->stageFlags;
 }
 
 static VKAPI_ATTR void VKAPI_CALL push_constants(VkCommandBuffer handle, VkPipelineLayout layout,
@@ -68,16 +99,20 @@ static VKAPI_ATTR void VKAPI_CALL push_constants(VkCommandBuffer handle, VkPipel
                                                  const void *values)
 {
     CommandBuffer *cmd = command_buffer_of(handle);
-    log_push_constants(cmd, (PushConstantUpdate){layout, {stages, offset, size}}, values);
-    cmd->device->next.CmdPushConstants(handle, layout, stages, offset, size, values);
+    stages = log_push_constants(cmd, (PushConstantUpdate){layout, {stages, offset, size}}, values);
+    if (stages)
+        cmd->device->next.CmdPushConstants(handle, layout, stages, offset, size, values);
 }
 
-static VKAPI_ATTR void VKAPI_CALL push_constants2(VkCommandBuffer handle, const VkPushConstantsInfoKHR *info)
+static VKAPI_ATTR void VKAPI_CALL push_constants2(VkCommandBuffer handle,
+                                                  const VkPushConstantsInfoKHR *app_info)
 {
     CommandBuffer *cmd = command_buffer_of(handle);
-    log_push_constants(cmd, (PushConstantUpdate){info->layout, {info->stageFlags, info->offset, info->size}},
-                       info->pValues);
-    cmd->device->next.CmdPushConstants2(handle, info);
+    VkPushConstantsInfoKHR info = *app_info;
+    info.stageFlags = log_push_constants(
+        cmd, (PushConstantUpdate){info.layout, {info.stageFlags, info.offset, info.size}}, info.pValues);
+    if (info.stageFlags)
+        cmd->device->next.CmdPushConstants2(handle, &info);
 }
 
 const Hook bound_state_hooks[] = {

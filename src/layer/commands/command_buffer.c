@@ -32,7 +32,8 @@ static void reset_state(CommandBuffer *cmd)
     cmd->recorder_in_use = false;
     cmd->failure = VK_SUCCESS;
     cmd->bound = (BoundState){0};
-    cmd->push_constants.size = 0;
+    cmd->push_constants.size = cmd->ray_constants.size = 0;
+    cmd->compute_descriptors.size = cmd->ray_descriptors.size = 0;
 }
 
 static void destroy_record(CommandBuffer *cmd)
@@ -44,7 +45,10 @@ static void destroy_record(CommandBuffer *cmd)
         capture_release(cmd->device, cmd->handle);
     if (cmd->recorder)
         coppice_recorder_destroy(cmd->recorder);
-    push_constant_log_free(&cmd->push_constants, &pool->allocator);
+    byte_buffer_free(&cmd->push_constants, &pool->allocator);
+    byte_buffer_free(&cmd->ray_constants, &pool->allocator);
+    byte_buffer_free(&cmd->compute_descriptors, &pool->allocator);
+    byte_buffer_free(&cmd->ray_descriptors, &pool->allocator);
     host_free(&pool->allocator, cmd);
 }
 

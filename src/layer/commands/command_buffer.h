@@ -2,6 +2,7 @@
 #ifndef COPPICE_LAYER_COMMANDS_COMMAND_BUFFER_H
 #define COPPICE_LAYER_COMMANDS_COMMAND_BUFFER_H
 
+#include "layer/commands/descriptor_log.h"
 #include "layer/commands/push_constant_log.h"
 #include "layer/core/arena.h"
 #include "layer/core/handle_table.h"
@@ -9,10 +10,12 @@
 
 #include <stdatomic.h>
 
-/* What the application has set, and the library's dispatches would disturb or obey. */
+/* What the application has set, and our dispatches would disturb or obey. */
 typedef struct BoundState {
     VkPipeline compute_pipeline;
     VkShaderEXT compute_shader;
+    VkPipeline ray_pipeline;     /* the driver gets it only at a trace */
+    VkPipelineLayout ray_layout; /* its shadow layout */
     bool conditional_rendering;
     VkConditionalRenderingBeginInfoEXT condition;
     /* Both include the secondary command buffers that it executes. */
@@ -39,6 +42,9 @@ typedef struct CommandBuffer {
     VkResult failure;          /* the first of this recording */
     BoundState bound;
     PushConstantLog push_constants;
+    /* These stay empty on a device without ray tracing pipelines. */
+    PushConstantLog ray_constants;
+    DescriptorLog compute_descriptors, ray_descriptors;
 } CommandBuffer;
 
 typedef struct CommandBuffers {

@@ -41,9 +41,10 @@ static void execute_secondary(CommandBuffer *cmd, VkCommandBuffer handle)
     const bool suspended = affected && !secondary->may_draw_or_dispatch;
     if (affected && !suspended &&
         !atomic_exchange(&device->command_buffers->warned_of_inherited_condition, true))
-        instance_log(device->instance, COPPICE_LOG_WARNING,
-                     "commands on acceleration structures obey the inherited conditional rendering of a "
-                     "secondary command buffer that also binds shaders: give them one of their own");
+        instance_log(
+            device->instance, COPPICE_LOG_WARNING,
+            "traces and commands on acceleration structures obey the inherited conditional rendering of a "
+            "secondary command buffer that also binds shaders: give them one of their own");
     if (suspended)
         device->next.CmdEndConditionalRendering(cmd->handle);
     device->next.CmdExecuteCommands(cmd->handle, 1, &handle);

@@ -29,20 +29,11 @@ bool push_constant_log_add(PushConstantLog *log, const VkAllocationCallbacks *al
     }
     log->size = kept;
 
-    size_t size = kept + record_size(&update);
-    if (size > log->capacity) {
-        char *bytes = host_allocate(allocator, 2 * size, VK_SYSTEM_ALLOCATION_SCOPE_OBJECT);
-        if (!bytes)
-            return false;
-        if (kept)
-            memcpy(bytes, log->bytes, kept);
-        host_free(allocator, log->bytes);
-        log->bytes = bytes;
-        log->capacity = 2 * size;
-    }
-    memcpy(log->bytes + kept, &update, sizeof update);
-    memcpy(log->bytes + kept + sizeof update, values, update.range.size);
-    log->size = size;
+    PushConstantUpdate *added = byte_buffer_append(log, allocator, record_size(&update));
+    if (!added)
+        return false;
+    *added = update;
+    memcpy(added + 1, values, update.range.size);
     return true;
 }
 
@@ -57,8 +48,13 @@ void push_constant_log_replay(const PushConstantLog *log, PFN_vkCmdPushConstants
     }
 }
 
-void push_constant_log_free(PushConstantLog *log, const VkAllocationCallbacks *allocator)
+void push_constant_log_flatten(const PushConstantLog *log, void *constants, uint32_t size)
 {
-    host_free(allocator, log->bytes);
-    *log = (PushConstantLog){0};
+    memset(constants, 0, size);
+    for (size_t at = 0; at < log->size;) {
+        const PushConstantUpdate *update = (const PushConstantUpdate *)(log->bytes + at);
+        if ((uint64_t)update->range.offset + update->range.size <= size)
+            memcpy((char *)constants + update->range.offset, update + 1, update->range.size);
+        at += record_size(update);
+    }
 }

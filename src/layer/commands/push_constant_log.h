@@ -3,7 +3,7 @@
 #ifndef COPPICE_LAYER_COMMANDS_PUSH_CONSTANT_LOG_H
 #define COPPICE_LAYER_COMMANDS_PUSH_CONSTANT_LOG_H
 
-#include "layer/core/host_memory.h"
+#include "layer/core/byte_buffer.h"
 
 typedef struct PushConstantUpdate {
     VkPipelineLayout layout;
@@ -11,10 +11,7 @@ typedef struct PushConstantUpdate {
 } PushConstantUpdate;
 
 /* Each PushConstantUpdate is followed by its values. */
-typedef struct PushConstantLog {
-    char *bytes;
-    size_t size, capacity;
-} PushConstantLog;
+typedef ByteBuffer PushConstantLog;
 
 /* Drops the updates that this one overwrites whole, so the log does not grow with the number of draws.
  * False if memory runs out. */
@@ -22,6 +19,7 @@ bool push_constant_log_add(PushConstantLog *log, const VkAllocationCallbacks *al
                            PushConstantUpdate update, const void *values);
 void push_constant_log_replay(const PushConstantLog *log, PFN_vkCmdPushConstants push_constants,
                               VkCommandBuffer handle);
-void push_constant_log_free(PushConstantLog *log, const VkAllocationCallbacks *allocator);
+/* Writes the first `size` bytes of the constants, whatever their stages. Those never set are zero. */
+void push_constant_log_flatten(const PushConstantLog *log, void *constants, uint32_t size);
 
 #endif

@@ -32,11 +32,15 @@
     X(BindBufferMemory, )                                                                                    \
     X(BindBufferMemory2, KHR)                                                                                \
     X(CmdBeginConditionalRendering, EXT)                                                                     \
+    X(CmdBindDescriptorSets, )                                                                               \
+    X(CmdBindDescriptorSets2, KHR)                                                                           \
     X(CmdBindPipeline, )                                                                                     \
     X(CmdBindShaders, EXT)                                                                                   \
     X(CmdClearAttachments, )                                                                                 \
     X(CmdCopyBuffer, )                                                                                       \
     X(CmdCopyQueryPoolResults, )                                                                             \
+    X(CmdDispatch, )                                                                                         \
+    X(CmdDispatchIndirect, )                                                                                 \
     X(CmdEndConditionalRendering, EXT)                                                                       \
     X(CmdExecuteCommands, )                                                                                  \
     X(CmdFillBuffer, )                                                                                       \
@@ -68,6 +72,7 @@
     X(CreateFence, )                                                                                         \
     X(CreateGraphicsPipelines, )                                                                             \
     X(CreatePipelineCache, )                                                                                 \
+    X(CreatePipelineLayout, )                                                                                \
     X(CreateQueryPool, )                                                                                     \
     X(CreateRenderPass, )                                                                                    \
     X(CreateRenderPass2, KHR)                                                                                \
@@ -80,9 +85,12 @@
     X(DestroyDescriptorUpdateTemplate, KHR)                                                                  \
     X(DestroyDevice, )                                                                                       \
     X(DestroyFence, )                                                                                        \
+    X(DestroyPipeline, )                                                                                     \
     X(DestroyPipelineCache, )                                                                                \
+    X(DestroyPipelineLayout, )                                                                               \
     X(DestroyPrivateDataSlot, EXT)                                                                           \
     X(DestroyQueryPool, )                                                                                    \
+    X(DestroyShaderModule, )                                                                                 \
     X(DeviceWaitIdle, )                                                                                      \
     X(EndCommandBuffer, )                                                                                    \
     X(FreeCommandBuffers, )                                                                                  \
@@ -92,9 +100,12 @@
     X(GetDescriptorSetLayoutSupport, KHR)                                                                    \
     X(GetDeviceBufferMemoryRequirements, KHR)                                                                \
     X(GetPipelineCacheData, )                                                                                \
+    X(GetPipelineExecutableProperties, KHR)                                                                  \
+    X(GetPipelineProperties, EXT)                                                                            \
     X(GetPrivateData, EXT)                                                                                   \
     X(GetQueryPoolResults, )                                                                                 \
     X(GetShaderBinaryData, EXT)                                                                              \
+    X(GetShaderInfo, AMD)                                                                                    \
     X(QueueSubmit, )                                                                                         \
     X(QueueSubmit2, KHR)                                                                                     \
     X(QueueWaitIdle, )                                                                                       \

@@ -1,6 +1,8 @@
-/* Descriptor set layouts and pools, in which acceleration structures become storage buffers. */
+/* Descriptor set layouts and pools, in which acceleration structures become storage buffers, and ray stages
+ * the compute stage. */
 #include "layer/core/chain.h"
 #include "layer/core/hook.h"
+#include "layer/core/shader_stages.h"
 #include "layer/device/device.h"
 
 /* Drivers don't count acceleration structure descriptors, so some applications, such as Q2RTX, allocate more
@@ -46,8 +48,10 @@ static void translate_mutable_types(Arena *arena, void *head)
 static VkDescriptorSetLayoutCreateInfo translate_layout(Arena *arena, VkDescriptorSetLayoutCreateInfo info)
 {
     VkDescriptorSetLayoutBinding *bindings = ARENA_COPY(arena, info.pBindings, info.bindingCount);
-    for (uint32_t i = 0; bindings && i < info.bindingCount; i++)
+    for (uint32_t i = 0; bindings && i < info.bindingCount; i++) {
         bindings[i].descriptorType = translate_type(bindings[i].descriptorType);
+        bindings[i].stageFlags = ray_stages_as_compute(bindings[i].stageFlags);
+    }
     info.pBindings = bindings;
     translate_mutable_types(arena, &info);
     return info;

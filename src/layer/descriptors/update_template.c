@@ -4,12 +4,14 @@
 #include "layer/core/hook.h"
 #include "layer/core/log.h"
 #include "layer/descriptors/accel_struct_descriptor.h"
+#include "layer/descriptors/bind_points.h"
 
 #include <string.h>
 
-/* We keep no record of templates that write no acceleration structure. */
+/* We keep a record only of templates that write acceleration structures, or whose pushes are logged. */
 typedef struct Template {
     HandleEntry entry;
+    VkShaderStageFlags logged_stages;
     size_t packed_size;
     uint32_t count;
     VkDescriptorUpdateTemplateEntry entries[]; /* the application's */
@@ -33,30 +35,29 @@ void update_templates_finish(Device *device)
     device_free(device, device->update_templates);
 }
 
-_Static_assert(sizeof(VkDescriptorImageInfo) <= sizeof(VkDescriptorBufferInfo), "one size serves both");
-
-static size_t element_size(VkDescriptorType type)
+static bool is_accel_struct(const VkDescriptorUpdateTemplateEntry *entry)
 {
-    switch (type) {
-    case VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK:
+    return entry->descriptorType == VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR;
+}
+
+static VkDescriptorType driver_type(const VkDescriptorUpdateTemplateEntry *entry)
+{
+    return is_accel_struct(entry) ? VK_DESCRIPTOR_TYPE_STORAGE_BUFFER : entry->descriptorType;
+}
+
+/* A descriptor that has no struct of its own is a handle. */
+static size_t element_size(const VkDescriptorUpdateTemplateEntry *entry)
+{
+    if (entry->descriptorType == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK)
         return 1;
-    case VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER:
-    case VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER:
-        return sizeof(VkBufferView);
-    default:
-        return sizeof(VkDescriptorBufferInfo);
-    }
+    const size_t size = descriptor_info_size(driver_type(entry));
+    return size ? size : sizeof(uint64_t);
 }
 
 /* Rounded up so that the next entry's 64-bit members are aligned. */
 static size_t packed_size(const VkDescriptorUpdateTemplateEntry *entry)
 {
-    return (entry->descriptorCount * element_size(entry->descriptorType) + 7) / 8 * 8;
-}
-
-static bool is_accel_struct(const VkDescriptorUpdateTemplateEntry *entry)
-{
-    return entry->descriptorType == VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR;
+    return (entry->descriptorCount * element_size(entry) + 7) / 8 * 8;
 }
 
 static VkResult create_packed(Device *device, VkDescriptorUpdateTemplateCreateInfo info,
@@ -67,10 +68,9 @@ static VkResult create_packed(Device *device, VkDescriptorUpdateTemplateCreateIn
     arena_begin(&arena, &device->allocator);
     VkDescriptorUpdateTemplateEntry *entries = ARENA_COPY(&arena, template->entries, template->count);
     for (uint32_t i = 0; entries && i < template->count; i++) {
-        if (is_accel_struct(&entries[i]))
-            entries[i].descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+        entries[i].descriptorType = driver_type(&entries[i]);
         entries[i].offset = template->packed_size;
-        entries[i].stride = element_size(entries[i].descriptorType);
+        entries[i].stride = element_size(&entries[i]);
         template->packed_size += packed_size(&entries[i]);
     }
     info.pDescriptorUpdateEntries = entries;
@@ -82,24 +82,31 @@ static VkResult create_packed(Device *device, VkDescriptorUpdateTemplateCreateIn
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL create_template(VkDevice device_handle,
-                                                      const VkDescriptorUpdateTemplateCreateInfo *info,
+                                                      const VkDescriptorUpdateTemplateCreateInfo *app_info,
                                                       const VkAllocationCallbacks *allocator,
                                                       VkDescriptorUpdateTemplate *handle)
 {
     Device *device = device_of(device_handle);
+    VkDescriptorUpdateTemplateCreateInfo info = *app_info;
+    const bool pushes = info.templateType == VK_DESCRIPTOR_UPDATE_TEMPLATE_TYPE_PUSH_DESCRIPTORS_KHR;
+    const VkShaderStageFlags logged_stages =
+        pushes && device_has_ray_pipelines(device) ? logged_stages_of(info.pipelineBindPoint) : 0;
+    if (info.pipelineBindPoint == VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR)
+        info.pipelineBindPoint = VK_PIPELINE_BIND_POINT_COMPUTE;
     bool writes_accel_structs = false;
-    for (uint32_t i = 0; i < info->descriptorUpdateEntryCount; i++)
-        writes_accel_structs |= is_accel_struct(&info->pDescriptorUpdateEntries[i]);
-    if (!writes_accel_structs)
-        return device->next.CreateDescriptorUpdateTemplate(device_handle, info, allocator, handle);
+    for (uint32_t i = 0; i < info.descriptorUpdateEntryCount; i++)
+        writes_accel_structs |= is_accel_struct(&info.pDescriptorUpdateEntries[i]);
+    if (!writes_accel_structs && !logged_stages)
+        return device->next.CreateDescriptorUpdateTemplate(device_handle, &info, allocator, handle);
 
-    size_t size = info->descriptorUpdateEntryCount * sizeof *info->pDescriptorUpdateEntries;
+    size_t size = info.descriptorUpdateEntryCount * sizeof *info.pDescriptorUpdateEntries;
     Template *template = device_allocate_object(device, allocator, sizeof *template + size);
     if (!template)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
-    template->count = info->descriptorUpdateEntryCount;
-    memcpy(template->entries, info->pDescriptorUpdateEntries, size);
-    VkResult result = create_packed(device, *info, allocator, template, handle);
+    template->logged_stages = logged_stages;
+    template->count = info.descriptorUpdateEntryCount;
+    memcpy(template->entries, info.pDescriptorUpdateEntries, size);
+    VkResult result = create_packed(device, info, allocator, template, handle);
     if (result == VK_SUCCESS) {
         result = handle_table_add(&device->update_templates->table, (uint64_t)*handle, &template->entry);
         if (result != VK_SUCCESS)
@@ -122,7 +129,7 @@ static VKAPI_ATTR void VKAPI_CALL destroy_template(VkDevice device_handle, VkDes
 static void pack_entry(const Device *device, const VkDescriptorUpdateTemplateEntry *entry, uintptr_t data,
                        char *packed)
 {
-    size_t size = element_size(entry->descriptorType);
+    size_t size = element_size(entry);
     size_t stride = entry->descriptorType == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK ? 1 : entry->stride;
     for (uint32_t i = 0; i < entry->descriptorCount; i++, packed += size) {
         const void *element = (const void *)(data + entry->offset + i * stride);
@@ -137,12 +144,16 @@ static void pack_entry(const Device *device, const VkDescriptorUpdateTemplateEnt
     }
 }
 
+static const Template *template_of(const Device *device, VkDescriptorUpdateTemplate handle)
+{
+    return handle_table_find(&device->update_templates->table, (uint64_t)handle);
+}
+
 /* Begins the arena, and returns the data as the driver's template lays it out. */
-static const void *translate_data(Arena *arena, Device *device, VkDescriptorUpdateTemplate handle,
+static const void *translate_data(Arena *arena, const Device *device, const Template *template,
                                   const void *data)
 {
     arena_begin(arena, &device->allocator);
-    const Template *template = handle_table_find(&device->update_templates->table, (uint64_t)handle);
     if (!template)
         return data;
     char *packed = arena_allocate(arena, template->packed_size);
@@ -154,9 +165,9 @@ static const void *translate_data(Arena *arena, Device *device, VkDescriptorUpda
 static VKAPI_ATTR void VKAPI_CALL update_set(VkDevice handle, VkDescriptorSet set,
                                              VkDescriptorUpdateTemplate template, const void *data)
 {
-    Device *device = device_of(handle);
+    const Device *device = device_of(handle);
     Arena arena;
-    data = translate_data(&arena, device, template, data);
+    data = translate_data(&arena, device, template_of(device, template), data);
     if (arena.failed)
         instance_log(device->instance, COPPICE_LOG_ERROR,
                      "vkUpdateDescriptorSetWithTemplate: out of host memory");
@@ -165,26 +176,42 @@ static VKAPI_ATTR void VKAPI_CALL update_set(VkDevice handle, VkDescriptorSet se
     arena_end(&arena);
 }
 
+/* Begins the arena, translates `info` and logs the push as writes. Returns whether the driver gets it now. */
+static bool translate_push(Arena *arena, VkCommandBuffer handle, VkPushDescriptorSetWithTemplateInfoKHR *info)
+{
+    const Device *device = device_of(handle);
+    const Template *template = template_of(device, info->descriptorUpdateTemplate);
+    info->pData = translate_data(arena, device, template, info->pData);
+    if (arena->failed || !template || !template->logged_stages)
+        return !arena->failed;
+    const char *packed = info->pData;
+    for (uint32_t i = 0; i < template->count; packed += packed_size(&template->entries[i++])) {
+        const VkDescriptorUpdateTemplateEntry *entry = &template->entries[i];
+        const VkWriteDescriptorSet write = descriptor_write(
+            entry->dstBinding, entry->dstArrayElement, entry->descriptorCount, driver_type(entry), packed);
+        log_pushed_descriptors(device, handle, template->logged_stages, info->layout, info->set, 1, &write);
+    }
+    return template->logged_stages == VK_SHADER_STAGE_COMPUTE_BIT;
+}
+
 static VKAPI_ATTR void VKAPI_CALL push_set(VkCommandBuffer handle, VkDescriptorUpdateTemplate template,
                                            VkPipelineLayout layout, uint32_t set, const void *data)
 {
-    Device *device = device_of(handle);
     Arena arena;
-    data = translate_data(&arena, device, template, data);
-    if (!arena.failed)
-        device->next.CmdPushDescriptorSetWithTemplate(handle, template, layout, set, data);
+    VkPushDescriptorSetWithTemplateInfoKHR info = {
+        .descriptorUpdateTemplate = template, .layout = layout, .set = set, .pData = data};
+    if (translate_push(&arena, handle, &info))
+        device_of(handle)->next.CmdPushDescriptorSetWithTemplate(handle, template, layout, set, info.pData);
     command_buffer_end_arena(handle, &arena);
 }
 
 static VKAPI_ATTR void VKAPI_CALL push_set2(VkCommandBuffer handle,
                                             const VkPushDescriptorSetWithTemplateInfoKHR *app_info)
 {
-    Device *device = device_of(handle);
     Arena arena;
     VkPushDescriptorSetWithTemplateInfoKHR info = *app_info;
-    info.pData = translate_data(&arena, device, info.descriptorUpdateTemplate, info.pData);
-    if (!arena.failed)
-        device->next.CmdPushDescriptorSetWithTemplate2(handle, &info);
+    if (translate_push(&arena, handle, &info))
+        device_of(handle)->next.CmdPushDescriptorSetWithTemplate2(handle, &info);
     command_buffer_end_arena(handle, &arena);
 }
 

@@ -1,6 +1,6 @@
 /* Descriptor update templates. A VkDescriptorBufferInfo is larger than a VkAccelerationStructureKHR, so a
  * template that writes acceleration structures gets a packed layout of our own, and each update's data is
- * repacked to it. */
+ * repacked to it. So does one whose pushes are logged, since packed entries are the arrays of writes. */
 #ifndef COPPICE_LAYER_DESCRIPTORS_UPDATE_TEMPLATE_H
 #define COPPICE_LAYER_DESCRIPTORS_UPDATE_TEMPLATE_H
 

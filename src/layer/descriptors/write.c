@@ -3,7 +3,9 @@
 #include "layer/core/chain.h"
 #include "layer/core/hook.h"
 #include "layer/core/log.h"
+#include "layer/core/shader_stages.h"
 #include "layer/descriptors/accel_struct_descriptor.h"
+#include "layer/descriptors/bind_points.h"
 
 static void translate_write(Arena *arena, const Device *device, VkWriteDescriptorSet *write)
 {
@@ -58,8 +60,11 @@ static VKAPI_ATTR void VKAPI_CALL push_set(VkCommandBuffer handle, VkPipelineBin
     Arena arena;
     arena_begin(&arena, &device->allocator);
     writes = translate_writes(&arena, device, count, writes);
-    if (!arena.failed)
-        device->next.CmdPushDescriptorSet(handle, point, layout, set, count, writes);
+    if (!arena.failed) {
+        log_pushed_descriptors(device, handle, logged_stages_of(point), layout, set, count, writes);
+        if (point != VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR)
+            device->next.CmdPushDescriptorSet(handle, point, layout, set, count, writes);
+    }
     command_buffer_end_arena(handle, &arena);
 }
 
@@ -72,8 +77,13 @@ static VKAPI_ATTR void VKAPI_CALL push_set2(VkCommandBuffer handle,
     VkPushDescriptorSetInfoKHR info = *app_info;
     info.pDescriptorWrites =
         translate_writes(&arena, device, info.descriptorWriteCount, info.pDescriptorWrites);
-    if (!arena.failed)
-        device->next.CmdPushDescriptorSet2(handle, &info);
+    if (!arena.failed) {
+        log_pushed_descriptors(device, handle, info.stageFlags, info.layout, info.set,
+                               info.descriptorWriteCount, info.pDescriptorWrites);
+        info.stageFlags = without_ray_stages(info.stageFlags);
+        if (info.stageFlags)
+            device->next.CmdPushDescriptorSet2(handle, &info);
+    }
     command_buffer_end_arena(handle, &arena);
 }
 

@@ -38,6 +38,7 @@ static VkResult translate_extensions(Arena *arena, const PhysicalDevice *physica
             break;
         case EXTENSION_RAY_TRACING:
             enabled->ray_tracing = true;
+            enabled->ray_pipelines |= strcmp(name, VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME) == 0;
             enabled->maintenance1 |= strcmp(name, VK_KHR_RAY_TRACING_MAINTENANCE_1_EXTENSION_NAME) == 0;
             break;
         case EXTENSION_EMULATED:
@@ -49,6 +50,12 @@ static VkResult translate_extensions(Arena *arena, const PhysicalDevice *physica
             return VK_ERROR_EXTENSION_NOT_PRESENT;
         }
     }
+    /* Applications read the result of an operation that we never deferred, so we answer for it even where the
+     * driver could. Only ARM's data graphs would hand one to the driver. */
+    enabled->emulated_deferred_operations |=
+        enabled->ray_pipelines &&
+        names_include(names, count, VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME) &&
+        !names_include(names, count, "VK_ARM_data_graph");
     for (uint32_t i = 0; enabled->ray_tracing && i < needed_count; i++)
         if (driver_has_extension(physical, needed[i]) && !names_include(names, count, needed[i]))
             names[count++] = needed[i];
@@ -70,10 +77,6 @@ static const char *unsupported_feature(const PhysicalDevice *physical, const voi
     if (requested && requested->descriptorBindingAccelerationStructureUpdateAfterBind &&
         !offered.descriptorBindingAccelerationStructureUpdateAfterBind)
         return "descriptorBindingAccelerationStructureUpdateAfterBind";
-    const VkPhysicalDeviceRayTracingMaintenance1FeaturesKHR *maintenance =
-        chain_find(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_MAINTENANCE_1_FEATURES_KHR);
-    if (maintenance && maintenance->rayTracingPipelineTraceRaysIndirect2)
-        return "rayTracingPipelineTraceRaysIndirect2";
     return NULL;
 }
 
@@ -178,6 +181,35 @@ static void enable_required_features(Arena *arena, const PhysicalDevice *physica
     }
 }
 
+#define SMALL_STORAGE(type, Struct, bits)                                                                    \
+    {                                                                                                        \
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##type, offsetof(Struct, storagePushConstant##bits),               \
+            offsetof(Struct, storageBuffer##bits##BitAccess)                                                 \
+    }
+
+/* Ray stages read their push constants from a buffer, which must allow the same small members. */
+static void enable_small_storage(Arena *arena, const PhysicalDevice *physical, VkDeviceCreateInfo *info)
+{
+    static const struct {
+        VkStructureType type;
+        size_t in_push_constants, in_buffers;
+    } rows[] = {
+        SMALL_STORAGE(16BIT_STORAGE_FEATURES, VkPhysicalDevice16BitStorageFeatures, 16),
+        SMALL_STORAGE(VULKAN_1_1_FEATURES, VkPhysicalDeviceVulkan11Features, 16),
+        SMALL_STORAGE(8BIT_STORAGE_FEATURES, VkPhysicalDevice8BitStorageFeatures, 8),
+        SMALL_STORAGE(VULKAN_1_2_FEATURES, VkPhysicalDeviceVulkan12Features, 8),
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        char *requested = chain_edit(arena, info, rows[i].type);
+        if (!requested || !*(const VkBool32 *)(requested + rows[i].in_push_constants))
+            continue;
+        VkPhysicalDeviceVulkan12Features supported = {.sType = rows[i].type}; /* the largest of the four */
+        physical_device_query_features(physical, &supported);
+        *(VkBool32 *)(requested + rows[i].in_buffers) |=
+            *(const VkBool32 *)((const char *)&supported + rows[i].in_buffers);
+    }
+}
+
 static VkResult translate_features(Arena *arena, const PhysicalDevice *physical, VkDeviceCreateInfo *info,
                                    EnabledFeatures *enabled)
 {
@@ -197,6 +229,8 @@ static VkResult translate_features(Arena *arena, const PhysicalDevice *physical,
             chain_remove(arena, info, node->sType);
     if (enabled->ray_tracing)
         enable_required_features(arena, physical, original, info);
+    if (enabled->ray_pipelines)
+        enable_small_storage(arena, physical, info);
     if (!driver_has_extension(physical, VK_EXT_DESCRIPTOR_INDEXING_EXTENSION_NAME))
         remove_emulated_indexing(arena, physical, info);
     return arena->failed ? VK_ERROR_OUT_OF_HOST_MEMORY : VK_SUCCESS;

@@ -5,6 +5,11 @@ bool device_has_ray_tracing(const Device *device)
     return device->enabled.ray_tracing;
 }
 
+bool device_has_ray_pipelines(const Device *device)
+{
+    return device->enabled.ray_pipelines;
+}
+
 bool device_emulates_deferred_operations(const Device *device)
 {
     return device->enabled.emulated_deferred_operations;
@@ -39,6 +44,15 @@ void *device_allocate(const Device *device, size_t size)
 void device_free(const Device *device, void *memory)
 {
     host_free(&device->allocator, memory);
+}
+
+VkResult device_create_table(const Device *device, HandleTable **table)
+{
+    *table = device_allocate(device, sizeof **table);
+    if (!*table)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    handle_table_init(*table, &device->allocator);
+    return VK_SUCCESS;
 }
 
 void *device_allocate_object(const Device *device, const VkAllocationCallbacks *callbacks, size_t size)

@@ -3,7 +3,7 @@
 #define COPPICE_LAYER_DEVICE_DEVICE_H
 
 #include "accel/mapped_buffer.h"
-#include "layer/core/host_memory.h"
+#include "layer/core/handle_table.h"
 #include "layer/device/physical_device.h"
 
 enum {
@@ -14,6 +14,7 @@ enum {
 /* What the application has enabled, as far as it concerns the layer. */
 typedef struct EnabledFeatures {
     bool ray_tracing;
+    bool ray_pipelines;
     bool maintenance1; /* VK_KHR_ray_tracing_maintenance1 */
     bool emulated_deferred_operations;
     bool inherited_conditional_rendering;
@@ -45,6 +46,7 @@ typedef struct Device {
     struct CommandBuffers *command_buffers;
     struct Suballocation *null_descriptor;
     struct UpdateTemplates *update_templates;
+    HandleTable *ray_modules, *shadow_layouts, *ray_pipelines;
 } Device;
 
 /* From a device, a queue or a command buffer. */
@@ -54,6 +56,7 @@ static inline Device *device_of(const void *dispatchable)
 }
 
 bool device_has_ray_tracing(const Device *device);
+bool device_has_ray_pipelines(const Device *device);
 bool device_emulates_deferred_operations(const Device *device);
 /* Whether the application can get handles that the layer made, and that the driver does not know. */
 bool device_has_layer_handles(const Device *device);
@@ -63,6 +66,8 @@ void device_read_queue_families(Device *device, const VkDeviceCreateInfo *info);
 /* Zeroed memory that may last as long as the device. */
 void *device_allocate(const Device *device, size_t size);
 void device_free(const Device *device, void *memory);
+/* An empty table, which device_free frees. */
+VkResult device_create_table(const Device *device, HandleTable **table);
 
 /* Zeroed memory for our record of an object, from its own callbacks or else from the device's. */
 void *device_allocate_object(const Device *device, const VkAllocationCallbacks *callbacks, size_t size);

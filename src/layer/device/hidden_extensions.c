@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-static const char ray_pipelines[] = "the driver's ray pipelines could not read the layer's structures";
+static const char ray_pipelines[] = "it works on the driver's own ray tracing, which the layer replaces";
+static const char reordering[] = "the layer does not link its instructions for hit objects and reordering";
 static const char structures[] = "it is part of the driver's own structures";
 static const char descriptors[] = "its descriptors could name a structure without passing the layer";
 static const char compiled[] = "it could name compiled shaders whose ray queries were never lowered";
@@ -10,13 +11,12 @@ static const char state[] = "the layer could not restore its state after a build
 
 /* Whatever depends on one of these is here too. */
 static const HiddenExtension hidden[] = {
-    {"VK_KHR_ray_tracing_pipeline", 348, ray_pipelines},
-    {"VK_EXT_pipeline_library_group_handles", 499, ray_pipelines},
-    {"VK_EXT_ray_tracing_invocation_reorder", 582, ray_pipelines},
     {"VK_HUAWEI_invocation_mask", 371, ray_pipelines},
     {"VK_NV_ray_tracing", 166, ray_pipelines},
-    {"VK_NV_ray_tracing_invocation_reorder", 491, ray_pipelines},
     {"VK_NV_ray_tracing_validation", 569, ray_pipelines},
+
+    {"VK_EXT_ray_tracing_invocation_reorder", 582, reordering},
+    {"VK_NV_ray_tracing_invocation_reorder", 491, reordering},
 
     {"VK_KHR_opacity_micromap", 624, structures},
     {"VK_EXT_opacity_micromap", 397, structures},

@@ -21,13 +21,6 @@ typedef struct SingleFeatureStruct {
     VkBool32 enabled;
 } SingleFeatureStruct;
 
-static void query_features(const PhysicalDevice *physical, void *features)
-{
-    VkPhysicalDeviceFeatures2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
-                                     .pNext = features};
-    physical->instance->next.GetPhysicalDeviceFeatures2(physical->handle, &all);
-}
-
 static bool subgroup_size_varies(const PhysicalDevice *physical)
 {
     VkPhysicalDeviceSubgroupSizeControlProperties sizes = {
@@ -43,14 +36,14 @@ const char *kernel_features_read(PhysicalDevice *physical)
     for (size_t i = 0; i < COUNT_OF(reconvergence_features) && !physical->kernel_features; i++) {
         SingleFeatureStruct feature = {.header.sType = reconvergence_features[i].type};
         if (driver_has_extension(physical, reconvergence_features[i].extension))
-            query_features(physical, &feature);
+            physical_device_query_features(physical, &feature);
         physical->kernel_features = feature.enabled ? reconvergence_features[i].flag : 0;
     }
     if (physical->api_version < VK_API_VERSION_1_3 &&
         !driver_has_extension(physical, VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME))
         return subgroup_size_varies(physical) ? VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME : NULL;
     VkPhysicalDeviceSubgroupSizeControlFeatures control = {.sType = SIZE_CONTROL};
-    query_features(physical, &control);
+    physical_device_query_features(physical, &control);
     if (control.subgroupSizeControl && control.computeFullSubgroups)
         physical->kernel_features |= COPPICE_DEVICE_SUBGROUP_SIZE_CONTROL;
     return NULL;

@@ -9,3 +9,10 @@ bool driver_has_extension(const PhysicalDevice *physical, const char *name)
             return true;
     return false;
 }
+
+void physical_device_query_features(const PhysicalDevice *physical, void *features)
+{
+    VkPhysicalDeviceFeatures2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
+                                     .pNext = features};
+    physical->instance->next.GetPhysicalDeviceFeatures2(physical->handle, &all);
+}

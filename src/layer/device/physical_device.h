@@ -24,5 +24,7 @@ typedef struct PhysicalDevice {
 } PhysicalDevice;
 
 bool driver_has_extension(const PhysicalDevice *physical, const char *name);
+/* Has the driver fill in a chain of feature structs. */
+void physical_device_query_features(const PhysicalDevice *physical, void *features);
 
 #endif

@@ -2,10 +2,12 @@
 
 #include "layer/core/chain.h"
 #include "layer/core/hook.h"
+#include "layer/core/shader_stages.h"
 #include "layer/core/struct_sizes.h"
 #include "layer/device/buffer_usage.h"
 #include "layer/device/extensions.h"
 #include "layer/device/takeover.h"
+#include "shared/ray_pipeline.h"
 
 #include <string.h>
 
@@ -20,6 +22,31 @@ VkPhysicalDeviceAccelerationStructureFeaturesKHR accel_struct_features(const Phy
             physical->indexing_features.descriptorBindingStorageBufferUpdateAfterBind,
     };
 }
+
+static const VkPhysicalDeviceRayTracingPipelineFeaturesKHR ray_pipeline_features = {
+    .rayTracingPipeline = VK_TRUE,
+    .rayTracingPipelineShaderGroupHandleCaptureReplay = VK_TRUE,
+    .rayTracingPipelineShaderGroupHandleCaptureReplayMixed = VK_TRUE,
+    .rayTracingPipelineTraceRaysIndirect = VK_TRUE,
+    .rayTraversalPrimitiveCulling = VK_TRUE,
+};
+
+static const VkPhysicalDeviceRayTracingMaintenance1FeaturesKHR maintenance1_features = {
+    .rayTracingMaintenance1 = VK_TRUE,
+    .rayTracingPipelineTraceRaysIndirect2 = VK_TRUE,
+};
+
+/* The alignments, the stride and the attributes are Direct3D 12's, which vkd3d-proton needs. */
+static const VkPhysicalDeviceRayTracingPipelinePropertiesKHR ray_pipeline_properties = {
+    .shaderGroupHandleSize = sizeof(GroupHandle),
+    .maxRayRecursionDepth = MAX_RAY_RECURSION_DEPTH,
+    .maxShaderGroupStride = 4096,
+    .shaderGroupBaseAlignment = 64,
+    .shaderGroupHandleCaptureReplaySize = sizeof(GroupHandle),
+    .maxRayDispatchInvocationCount = MAX_LAUNCH_SIZE,
+    .shaderGroupHandleAlignment = 32,
+    .maxRayHitAttributeSize = 32,
+};
 
 /* Overwrites what follows sType and pNext. */
 static void fill_body(VkBaseOutStructure *node, const void *source)
@@ -70,6 +97,10 @@ static void fill_features(const PhysicalDevice *physical, VkBaseOutStructure *no
         fill_body(node, &features);
     } else if (node->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_INDEXING_FEATURES) {
         fill_body(node, &physical->indexing_features);
+    } else if (node->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_FEATURES_KHR) {
+        fill_body(node, &ray_pipeline_features);
+    } else if (node->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_MAINTENANCE_1_FEATURES_KHR) {
+        fill_body(node, &maintenance1_features);
     } else if (is_answered_by_layer(node->sType)) {
         clear_features(node);
         *(VkBool32 *)(node + 1) = is_layer_extension_struct(node->sType);
@@ -104,6 +135,35 @@ accel_struct_properties(const PhysicalDevice *physical)
     };
 }
 
+/* Ray stages have the subgroup operations of the compute stage. But they share one shader, so none can have a
+ * subgroup size of its own, and the driver cannot generate their traces. */
+static void correct_stages(VkBaseOutStructure *node)
+{
+    switch ((uint32_t)node->sType) {
+    case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES:
+        ((VkPhysicalDeviceSubgroupProperties *)node)->supportedStages |= RAY_STAGES;
+        break;
+    case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES:
+        ((VkPhysicalDeviceVulkan11Properties *)node)->subgroupSupportedStages |= RAY_STAGES;
+        break;
+    case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES:
+        ((VkPhysicalDeviceSubgroupSizeControlProperties *)node)->requiredSubgroupSizeStages &= ~RAY_STAGES;
+        break;
+    case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES:
+        ((VkPhysicalDeviceVulkan13Properties *)node)->requiredSubgroupSizeStages &= ~RAY_STAGES;
+        break;
+    case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DEVICE_GENERATED_COMMANDS_PROPERTIES_EXT: {
+        VkPhysicalDeviceDeviceGeneratedCommandsPropertiesEXT *generated = (void *)node;
+        generated->supportedIndirectCommandsShaderStages &= ~RAY_STAGES;
+        generated->supportedIndirectCommandsShaderStagesPipelineBinding &= ~RAY_STAGES;
+        generated->supportedIndirectCommandsShaderStagesShaderBinding &= ~RAY_STAGES;
+        break;
+    }
+    default:
+        break;
+    }
+}
+
 static VKAPI_ATTR void VKAPI_CALL get_properties(VkPhysicalDevice handle,
                                                  VkPhysicalDeviceProperties2 *properties)
 {
@@ -114,6 +174,10 @@ static VKAPI_ATTR void VKAPI_CALL get_properties(VkPhysicalDevice handle,
             fill_body(node, &ours);
         } else if (node->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_INDEXING_PROPERTIES) {
             fill_body(node, &physical->indexing_properties);
+        } else if (node->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_PROPERTIES_KHR) {
+            fill_body(node, &ray_pipeline_properties);
+        } else {
+            correct_stages(node);
         }
     }
 }

@@ -25,7 +25,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL get_tool_properties(VkPhysicalDevice handl
             .name = "Coppice",
             .version = COPPICE_VERSION,
             .purposes = VK_TOOL_PURPOSE_ADDITIONAL_FEATURES_BIT | VK_TOOL_PURPOSE_MODIFYING_FEATURES_BIT,
-            .description = "Acceleration structures and ray queries by compute shaders",
+            .description =
+                "Acceleration structures, ray queries and ray tracing pipelines by compute shaders",
             .layer = LAYER_NAME,
         };
     }

@@ -1,5 +1,5 @@
-/* VK_KHR_deferred_host_operations, where the driver lacks it. No command that we offer can be deferred,
- * so an operation is always complete. */
+/* VK_KHR_deferred_host_operations, where the driver lacks it or the device has ray tracing pipelines. We
+ * defer no command, so an operation is always complete. */
 #include "layer/core/hook.h"
 #include "layer/objects/private_data_store.h"
 

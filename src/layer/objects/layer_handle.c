@@ -1,6 +1,7 @@
 #include "layer/objects/layer_handle.h"
 
 #include "layer/objects/query_pool.h"
+#include "layer/objects/ray_pipeline.h"
 
 bool is_layer_handle(Device *device, VkObjectType type, uint64_t object)
 {
@@ -11,6 +12,8 @@ bool is_layer_handle(Device *device, VkObjectType type, uint64_t object)
         return device_emulates_deferred_operations(device);
     case VK_OBJECT_TYPE_QUERY_POOL:
         return device_has_ray_tracing(device) && query_pool_of(device, (VkQueryPool)object);
+    case VK_OBJECT_TYPE_PIPELINE:
+        return is_ray_library(device, (VkPipeline)object);
     default:
         return false;
     }

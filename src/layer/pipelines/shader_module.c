@@ -1,5 +1,6 @@
-/* Lowers the code of a shader module. */
+/* Lowers the code of a shader module, and keeps the original if ray tracing pipelines can use it. */
 #include "layer/core/hook.h"
+#include "layer/objects/ray_shader.h"
 #include "layer/pipelines/lowering.h"
 
 static VKAPI_ATTR VkResult VKAPI_CALL create_module(VkDevice handle, const VkShaderModuleCreateInfo *app_info,
@@ -14,6 +15,12 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_module(VkDevice handle, const VkSha
     if (result == VK_SUCCESS)
         result = device->next.CreateShaderModule(handle, &info, allocator, module);
     arena_end(&arena);
+    const SpirvWords code = {app_info->pCode, app_info->codeSize / sizeof *app_info->pCode};
+    if (result != VK_SUCCESS || !device_has_ray_pipelines(device) || !spirv_has_ray_stages(code))
+        return result;
+    result = ray_module_add(device, *module, code);
+    if (result != VK_SUCCESS)
+        device->next.DestroyShaderModule(handle, *module, allocator);
     return result;
 }
 

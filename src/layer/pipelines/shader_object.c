@@ -1,6 +1,7 @@
 /* VK_EXT_shader_object: lowers SPIR-V, and tags the driver's binaries. */
 #include "layer/core/hook.h"
 #include "layer/debugging/shader_dump.h"
+#include "layer/objects/shadow_layout.h"
 #include "layer/pipelines/lowering.h"
 
 #include <string.h>
@@ -38,6 +39,10 @@ static VKAPI_ATTR VkResult VKAPI_CALL get_shader_binary(VkDevice handle, VkShade
 
 static VkResult translate_shader(Arena *arena, const Device *device, VkShaderCreateInfoEXT *info)
 {
+    if (device_has_ray_pipelines(device))
+        push_ranges_translate(arena, &info->pushConstantRangeCount, &info->pPushConstantRanges);
+    if (arena->failed)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
     if (info->codeType == VK_SHADER_CODE_TYPE_SPIRV_EXT) {
         const uint32_t *words = info->pCode;
         VkResult result = lower_shader(arena, device, &words, &info->codeSize);

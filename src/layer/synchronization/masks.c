@@ -1,6 +1,5 @@
 #include "layer/synchronization/masks.h"
 
-/* The ray tracing shader stage is here because applications name it even without ray tracing pipelines. */
 #define RAY_TRACING_STAGES                                                                                   \
     (VK_PIPELINE_STAGE_2_ACCELERATION_STRUCTURE_BUILD_BIT_KHR |                                              \
      VK_PIPELINE_STAGE_2_ACCELERATION_STRUCTURE_COPY_BIT_KHR |                                               \

@@ -1,5 +1,5 @@
-/* Translates stage and access masks: to the driver, acceleration structure builds and copies are compute
- * shaders. The 32-bit flags are the low bits of synchronization2's. */
+/* Translates stage and access masks: to the driver, acceleration structure builds, copies and traces are
+ * compute shaders. The 32-bit flags are the low bits of synchronization2's. */
 #ifndef COPPICE_LAYER_SYNCHRONIZATION_MASKS_H
 #define COPPICE_LAYER_SYNCHRONIZATION_MASKS_H
 

@@ -64,14 +64,13 @@ static const char *const usual[] = {"VK_KHR_ray_query", "VK_KHR_acceleration_str
 static void extensions_that_would_bypass_the_layer_are_hidden(void **state)
 {
     (void)state;
-    static const char *const hidden[] = {"VK_KHR_ray_tracing_pipeline", "VK_NV_ray_tracing_motion_blur",
+    static const char *const hidden[] = {"VK_NV_ray_tracing", "VK_NV_ray_tracing_motion_blur",
                                          "VK_EXT_opacity_micromap", "VK_EXT_descriptor_buffer",
                                          "VK_NV_command_buffer_inheritance"};
     for (size_t i = 0; i < COUNT_OF(hidden); i++)
         assert_int_equal(extension_source(physical, hidden[i]), EXTENSION_UNAVAILABLE);
     assert_int_equal(extension_source(physical, "VK_EXT_not_yet_written"), EXTENSION_PASSED_THROUGH);
     assert_int_equal(extension_source(physical, "VK_KHR_swapchain"), EXTENSION_PASSED_THROUGH);
-    assert_int_equal(extension_source(physical, "VK_KHR_pipeline_library"), EXTENSION_PASSED_THROUGH);
     assert_int_equal(translate(NULL, 1, hidden), VK_ERROR_EXTENSION_NOT_PRESENT);
 }
 
@@ -92,7 +91,7 @@ static void our_features_become_those_that_we_need(void **state)
 
     assert_int_equal(translate(&first, COUNT_OF(usual), usual), VK_SUCCESS);
     assert_true(enabled.ray_tracing);
-    assert_false(enabled.emulated_deferred_operations);
+    assert_false(enabled.ray_pipelines || enabled.emulated_deferred_operations);
     assert_int_equal(info.enabledExtensionCount, 1);
     assert_null(info.pEnabledFeatures);
     const VkPhysicalDeviceFeatures2 *sent_first = info.pNext;
@@ -103,6 +102,58 @@ static void our_features_become_those_that_we_need(void **state)
                 sent->shaderStorageBufferArrayNonUniformIndexing &&
                 sent->descriptorBindingStorageBufferUpdateAfterBind);
     assert_ptr_equal(sent->pNext, &last);
+}
+
+static void ray_pipelines_and_their_libraries_are_the_layers_own(void **state)
+{
+    (void)state;
+    static const char *const names[] = {"VK_KHR_deferred_host_operations", "VK_KHR_ray_tracing_pipeline",
+                                        "VK_KHR_pipeline_library", "VK_EXT_pipeline_library_group_handles"};
+    static const VkPhysicalDevicePipelineLibraryGroupHandlesFeaturesEXT handles = {
+        .sType = FEATURES(PIPELINE_LIBRARY_GROUP_HANDLES_FEATURES_EXT),
+        .pipelineLibraryGroupHandles = VK_TRUE};
+    static const VkPhysicalDeviceRayTracingPipelineFeaturesKHR pipelines = {
+        .sType = FEATURES(RAY_TRACING_PIPELINE_FEATURES_KHR),
+        .pNext = (void *)&handles,
+        .rayTracingPipeline = VK_TRUE};
+    assert_int_equal(translate(&pipelines, COUNT_OF(names), names), VK_SUCCESS);
+    assert_true(enabled.ray_tracing && enabled.ray_pipelines && enabled.emulated_deferred_operations);
+    assert_int_equal(info.enabledExtensionCount, 1);
+    assert_string_equal(info.ppEnabledExtensionNames[0], names[0]);
+    assert_null(chain_find(info.pNext, pipelines.sType));
+    assert_null(chain_find(info.pNext, handles.sType));
+
+    /* Graphics pipeline libraries need the driver's, where it has one. */
+    strcpy(physical->extensions[physical->extension_count - 1].extensionName, "VK_KHR_pipeline_library");
+    assert_int_equal(translate(NULL, 1, &names[2]), VK_SUCCESS);
+    assert_int_equal(info.enabledExtensionCount, 1);
+    assert_false(enabled.ray_tracing);
+}
+
+static void support_only_16_bit_buffers(VkPhysicalDevice handle, VkPhysicalDeviceFeatures2 *features)
+{
+    (void)handle;
+    VkPhysicalDeviceVulkan11Features *core = features->pNext;
+    if (core->sType == FEATURES(VULKAN_1_1_FEATURES))
+        core->storageBuffer16BitAccess = VK_TRUE;
+}
+
+static void small_push_constants_of_ray_stages_enable_what_buffers_support(void **state)
+{
+    (void)state;
+    static const VkPhysicalDevice8BitStorageFeatures bytes = {.sType = FEATURES(8BIT_STORAGE_FEATURES),
+                                                              .storagePushConstant8 = VK_TRUE};
+    static const VkPhysicalDeviceVulkan11Features core = {
+        .sType = FEATURES(VULKAN_1_1_FEATURES), .pNext = (void *)&bytes, .storagePushConstant16 = VK_TRUE};
+    instance.next.GetPhysicalDeviceFeatures2 = support_only_16_bit_buffers;
+    static const char *const names[] = {"VK_KHR_ray_query", "VK_KHR_ray_tracing_pipeline"};
+    for (uint32_t with_pipelines = 0; with_pipelines < 2; with_pipelines++) {
+        assert_int_equal(translate(&core, 1, &names[with_pipelines]), VK_SUCCESS);
+        const VkPhysicalDeviceVulkan11Features *sent = chain_find(info.pNext, core.sType);
+        const VkPhysicalDevice8BitStorageFeatures *sent_bytes = chain_find(info.pNext, bytes.sType);
+        assert_int_equal(sent->storageBuffer16BitAccess, with_pipelines);
+        assert_false(sent_bytes->storageBuffer8BitAccess);
+    }
 }
 
 static void vulkan_1_1_gets_extensions_and_their_own_structs(void **state)
@@ -153,10 +204,10 @@ static void features_that_we_lack_are_refused(void **state)
     (void)state;
     static const VkPhysicalDeviceAccelerationStructureFeaturesKHR host = {
         .sType = FEATURES(ACCELERATION_STRUCTURE_FEATURES_KHR), .accelerationStructureHostCommands = VK_TRUE};
-    static const VkPhysicalDeviceRayTracingPipelineFeaturesKHR pipelines = {
-        .sType = FEATURES(RAY_TRACING_PIPELINE_FEATURES_KHR), .rayTracingPipeline = VK_TRUE};
+    static const VkPhysicalDeviceOpacityMicromapFeaturesEXT micromaps = {
+        .sType = FEATURES(OPACITY_MICROMAP_FEATURES_EXT), .micromap = VK_TRUE};
     assert_int_equal(translate(&host, COUNT_OF(usual), usual), VK_ERROR_FEATURE_NOT_PRESENT);
-    assert_int_equal(translate(&pipelines, COUNT_OF(usual), usual), VK_ERROR_FEATURE_NOT_PRESENT);
+    assert_int_equal(translate(&micromaps, COUNT_OF(usual), usual), VK_ERROR_FEATURE_NOT_PRESENT);
 }
 
 static void a_device_that_we_leave_alone_has_only_its_own(void **state)
@@ -179,6 +230,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(extensions_that_would_bypass_the_layer_are_hidden),
         TEST(our_features_become_those_that_we_need),
+        TEST(ray_pipelines_and_their_libraries_are_the_layers_own),
+        TEST(small_push_constants_of_ray_stages_enable_what_buffers_support),
         TEST(vulkan_1_1_gets_extensions_and_their_own_structs),
         TEST(size_control_is_set_in_the_struct_of_vulkan_1_3_if_that_is_there),
         TEST(descriptor_indexing_that_only_we_list_does_not_reach_the_driver),

@@ -42,12 +42,30 @@ static void a_replay_restores_any_series_of_pushes_from_a_short_log(void **state
         assert_memory_equal(replayed, pushed, sizeof pushed);
         assert_in_range(log.size, 1, 4096);
     }
-    push_constant_log_free(&log, &allocator);
+    byte_buffer_free(&log, &allocator);
+}
+
+static void flattening_gives_the_latest_of_each_byte_and_stays_in_bounds(void **state)
+{
+    (void)state;
+    const VkAllocationCallbacks allocator = {0};
+    static const VkPushConstantRange ranges[] = {{1, 0, 8}, {2, 4, 8}, {1, 16, 8}};
+    PushConstantLog log = {0};
+    for (uint32_t i = 0; i < COUNT_OF(ranges); i++)
+        assert_true(push_constant_log_add(&log, &allocator, (PushConstantUpdate){.range = ranges[i]},
+                                          (uint32_t[]){10 * i + 1, 10 * i + 2}));
+    uint32_t words[] = {9, 9, 9, 9, 9, 9};
+    push_constant_log_flatten(&log, words, 5 * sizeof *words);
+    static const uint32_t expected[] = {1, 11, 12, 0, 0, 9};
+    assert_memory_equal(words, expected, sizeof words);
+    byte_buffer_free(&log, &allocator);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_replay_restores_any_series_of_pushes_from_a_short_log)};
+        cmocka_unit_test(a_replay_restores_any_series_of_pushes_from_a_short_log),
+        cmocka_unit_test(flattening_gives_the_latest_of_each_byte_and_stays_in_bounds),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

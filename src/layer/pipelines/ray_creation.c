@@ -1,0 +1,226 @@
+/* Creates ray tracing pipelines. A library keeps its shaders, and any other has them linked into one compute
+ * pipeline. */
+#include "layer/core/chain.h"
+#include "layer/core/hook.h"
+#include "layer/core/log.h"
+#include "layer/debugging/shader_dump.h"
+#include "layer/pipelines/ray_gathering.h"
+#include "os/clock.h"
+
+#include <string.h>
+
+/* Those that mean the same for a compute pipeline. */
+#define COMPUTE_FLAGS                                                                                        \
+    (VK_PIPELINE_CREATE_DISABLE_OPTIMIZATION_BIT | VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR |           \
+     VK_PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR |                                           \
+     VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT |                                              \
+     VK_PIPELINE_CREATE_2_64_BIT_INDEXING_BIT_EXT)
+
+/* The making of one pipeline. */
+typedef struct Creation {
+    const Device *device;
+    VkPipelineCache cache;
+    const VkAllocationCallbacks *allocator;
+    const VkRayTracingPipelineCreateInfoKHR *info;
+    VkFlags64 flags;
+    const VkPipelineCreationFeedbackCreateInfo *feedback; /* or NULL */
+    VkPipelineCreationFeedback driver_feedback;
+} Creation;
+
+static VkFlags64 flags_of(const VkRayTracingPipelineCreateInfoKHR *info)
+{
+    const VkPipelineCreateFlags2CreateInfoKHR *flags2 =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR);
+    return flags2 ? flags2->flags : info->flags;
+}
+
+static VkResult link_shaders(const Creation *creation, const RayPipeline *pipeline,
+                             const VkAllocationCallbacks *allocator, SpirvResult *linked)
+{
+    Arena arena;
+    arena_begin(&arena, allocator);
+    SpirvRayShader *shaders = arena_allocate(&arena, pipeline->shader_count * sizeof *shaders);
+    for (uint32_t i = 0; shaders && i < pipeline->shader_count; i++)
+        shaders[i] = pipeline->shaders[i]->spirv;
+    const SpirvRayPipeline input = {
+        .shaders = shaders,
+        .shader_count = pipeline->shader_count,
+        .hit_groups = pipeline->hit_groups,
+        .hit_group_count = pipeline->hit_group_count,
+        .max_recursion_depth = creation->info->maxPipelineRayRecursionDepth,
+        .skips_triangles = creation->flags & VK_PIPELINE_CREATE_RAY_TRACING_SKIP_TRIANGLES_BIT_KHR,
+        .skips_aabbs = creation->flags & VK_PIPELINE_CREATE_RAY_TRACING_SKIP_AABBS_BIT_KHR,
+    };
+    const SpirvStatus status =
+        shaders ? spirv_link_ray_pipeline(&input, host_callbacks(allocator), linked) : SPIRV_OUT_OF_MEMORY;
+    arena_end(&arena);
+    if (status == SPIRV_REFUSED) {
+        instance_log(creation->device->instance, COPPICE_LOG_ERROR, "cannot link a ray tracing pipeline: %s",
+                     linked->error);
+        return VK_ERROR_INVALID_SHADER_NV;
+    }
+    return status == SPIRV_LOWERED ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
+}
+
+static VkResult create_linked_module(const Creation *creation, const RayPipeline *pipeline,
+                                     VkShaderModule *module)
+{
+    const Device *device = creation->device;
+    const VkAllocationCallbacks allocator = host_allocator(creation->allocator, &device->allocator);
+    SpirvResult linked;
+    VkResult result = link_shaders(creation, pipeline, &allocator, &linked);
+    if (result != VK_SUCCESS)
+        return result;
+    const SpirvWords code = {linked.words, linked.count};
+    shader_dump(device->instance, code, ".linked.spv", code);
+    const VkShaderModuleCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                           .codeSize = code.count * sizeof *code.words,
+                                           .pCode = code.words};
+    result = device->next.CreateShaderModule(device->handle, &info, creation->allocator, module);
+    spirv_result_free(&linked, host_callbacks(&allocator));
+    return result;
+}
+
+/* Each struct is chained only if the application used it, and so has enabled its extension. */
+static VkResult create_compute_pipeline(Creation *creation, const RayPipeline *pipeline,
+                                        VkShaderModule module, VkPipeline *handle)
+{
+    const VkFlags64 flags = creation->flags & COMPUTE_FLAGS;
+    VkComputePipelineCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+        .flags = (VkPipelineCreateFlags)flags,
+        .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                  .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                  .module = module,
+                  .pName = "main"},
+        .layout = pipeline->layout->handle,
+    };
+    const VkPipelineCreateFlags2CreateInfoKHR flags2 = {
+        VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR, NULL, flags};
+    if (flags != info.flags)
+        info.pNext = &flags2;
+
+    VkPipelineRobustnessCreateInfoEXT robustness = pipeline->robustness;
+    robustness.sType = VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO_EXT;
+    robustness.pNext = info.pNext;
+    if (robustness.storageBuffers || robustness.uniformBuffers || robustness.images)
+        info.pNext = &robustness;
+
+    VkPipelineCreationFeedback stage_feedback;
+    const VkPipelineCreationFeedbackCreateInfo feedback = {
+        VK_STRUCTURE_TYPE_PIPELINE_CREATION_FEEDBACK_CREATE_INFO, info.pNext, &creation->driver_feedback, 1,
+        &stage_feedback};
+    if (creation->feedback)
+        info.pNext = &feedback;
+    return creation->device->next.CreateComputePipelines(creation->device->handle, creation->cache, 1, &info,
+                                                         creation->allocator, handle);
+}
+
+static VkResult compile(Creation *creation, RayPipeline *pipeline, VkPipeline *handle)
+{
+    const Device *device = creation->device;
+    pipeline->layout = shadow_layout_of(device, creation->info->layout);
+    if (!pipeline->layout) {
+        instance_log(device->instance, COPPICE_LOG_ERROR,
+                     "cannot create a ray tracing pipeline: it has no layout");
+        return VK_ERROR_UNKNOWN;
+    }
+    pipeline->layout->references++;
+    VkShaderModule module;
+    VkResult result = create_linked_module(creation, pipeline, &module);
+    ray_pipeline_release_shaders(device, pipeline);
+    if (result != VK_SUCCESS)
+        return result;
+    result = create_compute_pipeline(creation, pipeline, module, handle);
+    device->next.DestroyShaderModule(device->handle, module, creation->allocator);
+    return result;
+}
+
+/* A handle depends on its shaders alone, so a replayed one is the same, or else cannot be had. */
+static VkResult check_replayed_handles(const Creation *creation, const RayPipeline *pipeline)
+{
+    if (!(creation->flags & VK_PIPELINE_CREATE_RAY_TRACING_SHADER_GROUP_HANDLE_CAPTURE_REPLAY_BIT_KHR))
+        return VK_SUCCESS;
+    for (uint32_t i = 0; i < creation->info->groupCount; i++) {
+        const void *captured = creation->info->pGroups[i].pShaderGroupCaptureReplayHandle;
+        if (captured && memcmp(captured, &pipeline->groups[i], sizeof(GroupHandle)) != 0) {
+            instance_log(creation->device->instance, COPPICE_LOG_ERROR,
+                         "cannot replay the handle of group %u: it was captured with other shaders", i);
+            return VK_ERROR_INVALID_OPAQUE_CAPTURE_ADDRESS;
+        }
+    }
+    return VK_SUCCESS;
+}
+
+static VkResult create_pipeline(Creation *creation, VkPipeline *created)
+{
+    const Device *device = creation->device;
+    RayPipeline *pipeline;
+    VkResult result = ray_pipeline_gather(device, creation->info, creation->allocator, &pipeline);
+    if (result != VK_SUCCESS)
+        return result;
+    pipeline->is_library = creation->flags & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
+    VkPipeline handle = (VkPipeline)(uintptr_t)pipeline;
+    result = check_replayed_handles(creation, pipeline);
+    if (result == VK_SUCCESS && !pipeline->is_library)
+        result = compile(creation, pipeline, &handle);
+    if (result == VK_SUCCESS) {
+        result = handle_table_add(device->ray_pipelines, (uint64_t)handle, &pipeline->entry);
+        if (result != VK_SUCCESS && !pipeline->is_library)
+            device->next.DestroyPipeline(device->handle, handle, creation->allocator);
+    }
+    if (result == VK_SUCCESS)
+        *created = handle;
+    else
+        ray_pipeline_free(device, creation->allocator, pipeline);
+    return result;
+}
+
+/* The stages are compiled as one, so none has feedback of its own. */
+static void write_feedback(const Creation *creation, VkResult result, double seconds)
+{
+    const VkPipelineCreationFeedbackCreateInfo *feedback = creation->feedback;
+    for (uint32_t i = 0; i < feedback->pipelineStageCreationFeedbackCount; i++)
+        feedback->pPipelineStageCreationFeedbacks[i] = (VkPipelineCreationFeedback){0};
+    const VkFlags valid = VK_PIPELINE_CREATION_FEEDBACK_VALID_BIT;
+    *feedback->pPipelineCreationFeedback = (VkPipelineCreationFeedback){
+        .flags = result == VK_SUCCESS ? creation->driver_feedback.flags | valid : 0,
+        .duration = (uint64_t)(1e9 * seconds),
+    };
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL create_pipelines(VkDevice handle, VkDeferredOperationKHR operation,
+                                                       VkPipelineCache cache, uint32_t count,
+                                                       const VkRayTracingPipelineCreateInfoKHR *infos,
+                                                       const VkAllocationCallbacks *allocator,
+                                                       VkPipeline *pipelines)
+{
+    memset(pipelines, 0, count * sizeof(VkPipeline));
+    VkResult overall = VK_SUCCESS;
+    for (uint32_t i = 0; i < count; i++) {
+        Creation creation = {
+            .device = device_of(handle),
+            .cache = cache,
+            .allocator = allocator,
+            .info = &infos[i],
+            .flags = flags_of(&infos[i]),
+            .feedback = chain_find(infos[i].pNext, VK_STRUCTURE_TYPE_PIPELINE_CREATION_FEEDBACK_CREATE_INFO),
+        };
+        const double start = os_clock_seconds();
+        const VkResult result = create_pipeline(&creation, &pipelines[i]);
+        if (creation.feedback)
+            write_feedback(&creation, result, os_clock_seconds() - start);
+        if (result == VK_SUCCESS)
+            continue;
+        /* An error outranks VK_PIPELINE_COMPILE_REQUIRED. */
+        overall = overall < 0 ? overall : result;
+        if (creation.flags & VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT)
+            break;
+    }
+    return overall == VK_SUCCESS && operation ? VK_OPERATION_NOT_DEFERRED_KHR : overall;
+}
+
+const Hook ray_creation_hooks[] = {
+    HOOK(vkCreateRayTracingPipelinesKHR, create_pipelines),
+    {0},
+};

@@ -1,0 +1,139 @@
+/* Replays logs into a model of a bind point. */
+#include "unit.h"
+
+#include "layer/commands/descriptor_log.h"
+
+#include <string.h>
+
+enum {
+    SETS = 4,
+    BINDINGS = 2,
+    ELEMENTS = 3,
+};
+
+/* Each bound set has one dynamic offset. Binding 0 of a pushed one has buffers, and binding 1 images. */
+typedef struct Set {
+    uint64_t handle, offset;
+    uint64_t pushed[BINDINGS][ELEMENTS];
+} Set;
+
+/* NOLINTBEGIN(misc-unused-parameters): the mocks have Vulkan's signatures. */
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+/* The command buffer is the array of sets. */
+static void bind(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipelineLayout layout, uint32_t first,
+                 uint32_t count, const VkDescriptorSet *sets, uint32_t offset_count, const uint32_t *offsets)
+{
+    assert_int_equal(point, VK_PIPELINE_BIND_POINT_COMPUTE);
+    for (uint32_t i = 0; i < count; i++) {
+        if (!sets[i])
+            continue;
+        assert_true(offset_count-- > 0);
+        ((Set *)handle)[first + i] = (Set){.handle = (uint64_t)sets[i], .offset = *offsets++};
+    }
+    assert_int_equal(offset_count, 0);
+}
+
+static void push(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipelineLayout layout, uint32_t index,
+                 uint32_t count, const VkWriteDescriptorSet *write)
+{
+    assert_true(point == VK_PIPELINE_BIND_POINT_COMPUTE && count == 1);
+    Set *set = (Set *)handle + index;
+    set->handle = set->offset = 0;
+    for (uint32_t i = 0; i < write->descriptorCount; i++)
+        set->pushed[write->dstBinding][write->dstArrayElement + i] =
+            write->descriptorType == VK_DESCRIPTOR_TYPE_STORAGE_IMAGE
+                ? (uint64_t)write->pImageInfo[i].imageView
+                : write->pBufferInfo[i].range;
+}
+
+static void *no_memory(void *user, size_t size, size_t alignment, VkSystemAllocationScope scope)
+{
+    return NULL;
+}
+
+/* NOLINTEND(misc-unused-parameters) */
+
+static const VkAllocationCallbacks allocator;
+static const DeviceDispatch model = {.CmdBindDescriptorSets = bind, .CmdPushDescriptorSet = push};
+
+static uint32_t random_below(uint32_t bound)
+{
+    static uint32_t state = 1;
+    state = state * 1664525 + 1013904223;
+    return (state >> 16) % bound;
+}
+
+static void bind_some_sets(Set *state, DescriptorLog *log)
+{
+    VkDescriptorSet sets[SETS];
+    uint32_t offsets[SETS];
+    SetBinding binding = {.first_set = random_below(SETS), .sets = sets, .offsets = offsets};
+    binding.set_count = 1 + random_below(SETS - binding.first_set);
+    for (uint32_t i = 0; i < binding.set_count; i++) {
+        sets[i] = (VkDescriptorSet)(uintptr_t)random_below(8);
+        if (sets[i])
+            offsets[binding.offset_count++] = random_below(1000);
+    }
+    bind((VkCommandBuffer)state, VK_PIPELINE_BIND_POINT_COMPUTE, VK_NULL_HANDLE, binding.first_set,
+         binding.set_count, sets, binding.offset_count, offsets);
+    assert_true(descriptor_log_bind(log, &allocator, &binding));
+}
+
+static void push_some_descriptors(Set *state, DescriptorLog *log)
+{
+    VkDescriptorBufferInfo buffers[ELEMENTS];
+    VkDescriptorImageInfo images[ELEMENTS];
+    for (uint32_t i = 0; i < ELEMENTS; i++) {
+        buffers[i] = (VkDescriptorBufferInfo){.range = random_below(1000)};
+        images[i] = (VkDescriptorImageInfo){.imageView = (VkImageView)(uintptr_t)random_below(1000)};
+    }
+    const uint32_t set = random_below(SETS), binding = random_below(BINDINGS), first = random_below(ELEMENTS);
+    const VkWriteDescriptorSet write = {
+        .dstBinding = binding,
+        .dstArrayElement = first,
+        .descriptorCount = 1 + random_below(ELEMENTS - first),
+        .descriptorType = binding ? VK_DESCRIPTOR_TYPE_STORAGE_IMAGE : VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER,
+        .pImageInfo = images,
+        .pBufferInfo = buffers,
+    };
+    push((VkCommandBuffer)state, VK_PIPELINE_BIND_POINT_COMPUTE, VK_NULL_HANDLE, set, 1, &write);
+    assert_true(descriptor_log_push(log, &allocator, VK_NULL_HANDLE, set, &write));
+}
+
+static void a_replay_restores_any_series_of_bindings_and_pushes_from_a_short_log(void **state)
+{
+    (void)state;
+    DescriptorLog log = {0};
+    Set direct[SETS] = {0};
+    for (uint32_t i = 0; i < 10000; i++) {
+        (random_below(8) ? push_some_descriptors : bind_some_sets)(direct, &log);
+        Set replayed[SETS] = {0};
+        descriptor_log_replay(&log, &model, (VkCommandBuffer)replayed);
+        assert_memory_equal(replayed, direct, sizeof direct);
+        assert_in_range(log.size, 0, 8192);
+    }
+    byte_buffer_free(&log, &allocator);
+}
+
+static void a_log_without_memory_says_so_and_stays_empty(void **state)
+{
+    (void)state;
+    const VkAllocationCallbacks failing = {.pfnAllocation = no_memory};
+    const SetBinding binding = {.set_count = 1, .sets = (VkDescriptorSet[]){(VkDescriptorSet)1}};
+    const VkWriteDescriptorSet write =
+        descriptor_write(0, 0, 1, VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER, &(VkBufferView){0});
+    DescriptorLog log = {0};
+    assert_false(descriptor_log_bind(&log, &failing, &binding));
+    assert_false(descriptor_log_push(&log, &failing, VK_NULL_HANDLE, 0, &write));
+    assert_int_equal(log.size, 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_replay_restores_any_series_of_bindings_and_pushes_from_a_short_log),
+        cmocka_unit_test(a_log_without_memory_says_so_and_stays_empty),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
