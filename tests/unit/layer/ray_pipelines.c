@@ -234,18 +234,16 @@ static void expect_refusal(Info info, VkResult result, const char *cause)
 static void nested_libraries_follow_a_pipelines_own_stages_and_groups(void **state)
 {
     (void)state;
-    const VkPipeline inner =
-        create((Info)INFO(hit_stages, hit_group), VK_PIPELINE_CREATE_LIBRARY_BIT_KHR, 0, NULL);
+    VkPipeline inner = create((Info)INFO(hit_stages, hit_group), VK_PIPELINE_CREATE_LIBRARY_BIT_KHR, 0, NULL);
     const GroupHandle inner_handle = handle_of(inner, 0);
     static const Stage miss[] = {STAGE(MISS)};
-    const VkPipeline outer =
-        create((Info)INFO(miss, first_stage), VK_PIPELINE_CREATE_LIBRARY_BIT_KHR, 1, &inner);
+    VkPipeline outer = create((Info)INFO(miss, first_stage), VK_PIPELINE_CREATE_LIBRARY_BIT_KHR, 1, &inner);
     destroy(inner);
     assert_int_equal(mock.links, 0);
 
     /* The second group names a shader of the inner library. */
     static const Group groups[] = {GENERAL(0), PROCEDURAL(UNUSED, UNUSED, 4)};
-    const VkPipeline pipeline = create((Info)INFO(raygen, groups), 0, 1, &outer);
+    VkPipeline pipeline = create((Info)INFO(raygen, groups), 0, 1, &outer);
     destroy(outer);
     assert_true(mock.linked.shader_count == 5 && mock.linked.hit_group_count == 2);
     static const SpirvHitGroup hit_groups[] = {{UNUSED, 4}, {3, 4}};
@@ -272,8 +270,7 @@ static void nested_libraries_follow_a_pipelines_own_stages_and_groups(void **sta
 static uint64_t hash_of(Stage stage)
 {
     const Stage stages[] = {stage};
-    const VkPipeline library =
-        create((Info)INFO(stages, first_stage), VK_PIPELINE_CREATE_LIBRARY_BIT_KHR, 0, NULL);
+    VkPipeline library = create((Info)INFO(stages, first_stage), VK_PIPELINE_CREATE_LIBRARY_BIT_KHR, 0, NULL);
     const uint64_t hash = handle_of(library, 0).shader;
     destroy(library);
     return hash;
@@ -354,7 +351,7 @@ static void the_linked_shader_is_as_robust_as_any_of_its_stages_asks(void **stat
         .uniformBuffers = VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED_EXT};
     Info info = INFO(hit_stages, hit_group);
     info.pNext = &asked;
-    const VkPipeline library = create(info, VK_PIPELINE_CREATE_LIBRARY_BIT_KHR, 0, NULL);
+    VkPipeline library = create(info, VK_PIPELINE_CREATE_LIBRARY_BIT_KHR, 0, NULL);
     destroy(create((Info)INFO(raygen, first_stage), 0, 1, &library));
     destroy(library);
     assert_int_equal(mock.robustness.storageBuffers, asked.storageBuffers);
@@ -405,7 +402,7 @@ static void bad_input_is_refused_with_one_line(void **state)
     stages[0].pNext = NULL;
     expect_refusal(info, VK_ERROR_INVALID_SHADER_NV, "stage 0");
 
-    const VkPipeline no_library = create((Info)INFO(raygen, first_stage), 0, 0, NULL);
+    VkPipeline no_library = create((Info)INFO(raygen, first_stage), 0, 0, NULL);
     info.pLibraryInfo = &(VkPipelineLibraryCreateInfoKHR){.libraryCount = 1, .pLibraries = &no_library};
     expect_refusal(info, VK_ERROR_INVALID_SHADER_NV, "library 0");
     destroy(no_library);
