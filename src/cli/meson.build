@@ -61,7 +61,8 @@ install_man('coppice.1')
 cli_shaders = {}
 foreach program, sources : {
   'render': ['heat.comp', 'path.comp'],
-  'bench': ['large.comp', 'trace.comp', 'trace.rchit', 'trace.rgen', 'trace.rmiss'],
+  'bench': ['large.comp', 'trace.comp', 'trace.rchit', 'trace.rgen', 'trace.rmiss', 'paths/cut_out.rahit',
+    'paths/material.rchit', 'paths/path.rgen', 'paths/sky.rmiss', 'paths/sun.rmiss'],
 }
   headers = []
   foreach source : sources
@@ -70,6 +71,13 @@ foreach program, sources : {
       command: glsl + ['--target-env', 'vulkan1.2', '--variable-name', name])
   endforeach
   cli_shaders += {program: headers}
+endforeach
+
+path_query_shaders = []
+foreach materials : ['1', '8', '64', '256']
+  name = 'bench_paths_path_comp_' + materials
+  path_query_shaders += custom_target(name, input: 'bench/paths/path.comp', output: name + '.h', depfile: name + '.d',
+    command: glsl + ['--target-env', 'vulkan1.2', '--variable-name', name, '-DMATERIALS=' + materials])
 endforeach
 
 render_assimp = dependency('assimp', required: get_option('render'))
@@ -124,7 +132,7 @@ if has_bench
       dependencies: embree)
   endif
 
-  coppice_bench = executable('coppice-bench', cli_shaders['bench'],
+  coppice_bench = executable('coppice-bench', cli_shaders['bench'], path_query_shaders,
     'bench/aabb_scene.c',
     'bench/broadphase.c',
     'bench/comparison.c',
@@ -132,6 +140,9 @@ if has_bench
     'bench/main.c',
     'bench/measure.c',
     'bench/oracle.c',
+    'bench/paths/paths.c',
+    'bench/paths/picture.c',
+    'bench/paths/pipelines.c',
     'bench/repetition.c',
     'bench/report.c',
     'bench/startup.c',

@@ -141,6 +141,8 @@ class Usage(Case):
             ('--tile', 'bench', '--tile', '2x'),
             ('multiple of 8', 'bench', '--size', '12'),
             ('refit', 'bench', '--rows', 'build,refit'),
+            ("1,8,64,256, not '6'", 'bench', '--materials', '8,6'),
+            ('names none', 'bench', '--materials', ','),
             ('layer or driver', 'bench', '--only', 'both'),
             ('needs --broadphase', 'bench', '--boxes', '5'),
             ('no mesh', 'bench', '--broadphase', 'a.obj'),
@@ -341,9 +343,10 @@ class Bench(Case):
         return report
 
     def test_every_row_is_measured(self):
-        report = self.bench('--tile', '12', environment={'VK_INSTANCE_LAYERS': 'VK_LAYER_KHRONOS_validation'})
+        report = self.bench('--tile', '12', '--materials', '1',
+                            environment={'VK_INSTANCE_LAYERS': 'VK_LAYER_KHRONOS_validation'})
         self.assertEqual((report['triangles'], report['vertices']), (144 * 12, 144 * 8))
-        self.assertEqual(len(report['rows']), 54)
+        self.assertEqual(len(report['rows']), 62)
         for name, row in report['rows'].items():
             self.assertGreater(row['layer'], 0)
             if report['driver'] and not name.startswith('sah_'):
@@ -365,7 +368,9 @@ class Bench(Case):
         report = self.bench('--rows', 'update', '--only', 'layer')
         self.assertEqual(' '.join(report), 'device driver_version mesh turned tile triangles vertices rays batch '
                                            'instances crowding runs layer driver embree rows')
-        self.assertEqual(' '.join(report['layer']), 'traced_by rays_checked rays_that_hit wrong_hits trace_shader')
+        self.assertEqual(' '.join(report['layer']),
+                         'traced_by rays_checked rays_that_hit wrong_hits trace_shader '
+                         'pictures_compared wrong_pictures pixels_that_hit differing_pixels')
         self.assertEqual(list(report['rows']['update'].items()),
                          [('unit', 'ms'), ('layer', unittest.mock.ANY), ('driver', None), ('ratio', None)])
 
@@ -397,6 +402,15 @@ class Bench(Case):
         if not report['embree']:
             self.skipTest('the command was built without Embree')
         self.assertAlmostEqual(report['embree']['ratio'], 1, places=4)
+
+    def test_the_path_tracer_draws_one_picture_as_a_pipeline_and_as_queries(self):
+        # The box's 12 triangles make geometries of two sizes.
+        report = json.loads(self.coppice('bench', self.write('box.obj', obj()), '--json', '--only', 'layer', '--rows',
+                                         'paths', '--materials', '8', *self.SMALL).stdout)
+        self.assertEqual(list(report['rows']), [f'{figure}_{form}_{scene}_8' for figure in ('paths', 'create')
+                                                for form in ('queries', 'pipeline') for scene in ('opaque', 'cut_out')])
+        self.assertEqual((report['layer']['pictures_compared'], report['layer']['wrong_pictures']), (2, 0))
+        self.assertGreater(report['layer']['pixels_that_hit'], 1000)
 
     def test_a_time_limit_ends_the_runs(self):
         report = self.bench('--rows', 'split', '--only', 'layer', '--runs', '100000', '--limit', '1')

@@ -1,5 +1,5 @@
-foreach name : ['aabb_scene', 'oracle']
-  test('bench-' + name, executable('bench_' + name, name + '.c', '../../src/cli/bench' / name + '.c',
+foreach name, folder : {'aabb_scene': 'bench', 'oracle': 'bench', 'picture': 'bench/paths'}
+  test('bench-' + name, executable('bench_' + name, name + '.c', '../../src/cli' / folder / name + '.c',
     dependencies: [cmocka, cli_dep],
   ), suite: 'cli')
 endforeach

@@ -86,6 +86,20 @@ double trace_and_check(const struct bench *bench, unsigned rows, const struct ac
     return 1e-3 * bench->tracer.side * bench->tracer.side / timer.device;
 }
 
+void upload_mesh(struct bench *bench)
+{
+    const struct mesh *mesh = &bench->workload->mesh;
+    bench->vertices = buffer_upload(bench->gpu, mesh->vertices, mesh->vertex_count * sizeof(vec3));
+    bench->indices =
+        buffer_upload(bench->gpu, mesh->triangles, mesh->triangle_count * sizeof(struct triangle));
+}
+
+void release_mesh(const struct bench *bench)
+{
+    buffer_destroy(bench->gpu, &bench->indices);
+    buffer_destroy(bench->gpu, &bench->vertices);
+}
+
 struct geometry mesh_geometry(const struct bench *bench, const struct buffer *vertices)
 {
     const struct mesh *mesh = &bench->workload->mesh;

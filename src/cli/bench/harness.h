@@ -37,6 +37,10 @@ struct accel_struct time_copy(const struct bench *bench, unsigned rows, unsigned
 struct accel_struct time_compaction(const struct bench *bench, unsigned rows,
                                     const struct accel_struct *source);
 
+/* Into `vertices` and `indices`. */
+void upload_mesh(struct bench *bench);
+void release_mesh(const struct bench *bench);
+
 struct geometry mesh_geometry(const struct bench *bench, const struct buffer *vertices);
 
 /* Prepares one call that builds `count` fast-trace BLASes, each of the next `triangles` unindexed ones. */

@@ -1,19 +1,23 @@
 #include "cli/bench/broadphase.h"
 #include "cli/bench/embree.h"
+#include "cli/bench/paths/paths.h"
 #include "cli/bench/report.h"
 #include "cli/bench/startup.h"
 #include "cli/common/command.h"
 #include "cli/mesh/load.h"
 #include "cli/mesh/vegetation.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-#define ROW_NAMES "build,update,trace,instances,batch,copies,split,rebraid,sah,host,start"
+/* Each in the order of its bits. */
+#define ROW_NAMES "build,update,trace,instances,batch,copies,split,rebraid,sah,host,start,paths"
+#define MATERIAL_COUNTS "1,8,64,256"
 
 static const char help[] =
     "Usage: coppice bench [OPTION]... [MESH]\n"
-    "Time builds, copies and rays on the layer and on the driver's own ray tracing, and check sampled\n"
-    "hits against brute force. With no mesh, use a few trees of the built-in scene.\n\n"
+    "Time builds, copies, rays and a path tracer on the layer and on the driver's own ray tracing, and\n"
+    "check sampled hits against brute force. With no mesh, use a few trees of the built-in scene.\n\n"
     "  --tile N         copy the mesh N by N times\n"
     "  --turn           turn the mesh 45 degrees about two axes first\n"
     "  --rows LIST      some of " ROW_NAMES "\n"
@@ -24,6 +28,7 @@ static const char help[] =
     "  --batch N        small structures built in one call (4096; 64 on a CPU)\n"
     "  --instances N    instances of them in the top level (100000)\n"
     "  --crowding N     overlapping copies are their diagonal over N apart (8)\n"
+    "  --materials LIST hit shaders of the path tracer: some of " MATERIAL_COUNTS " (all; 1,8 on a CPU)\n"
     "  --ray-pipeline   let the driver trace by ray pipeline even if it has ray queries\n"
     "  --broadphase     time the library's broad phase instead, beside Bullet's if built with it\n"
     "  --boxes N        moving boxes for it (1000000; 50000 on a CPU)\n"
@@ -41,6 +46,7 @@ static const struct option options[] = {
     {"batch", required_argument, NULL, 'b'},
     {"instances", required_argument, NULL, 'i'},
     {"crowding", required_argument, NULL, 'c'},
+    {"materials", required_argument, NULL, 'm'},
     {"ray-pipeline", no_argument, NULL, 'p'},
     {"broadphase", no_argument, NULL, 'B'},
     {"boxes", required_argument, NULL, 'x'},
@@ -58,23 +64,25 @@ struct request {
     bool broadphase, ray_pipeline, json;
 };
 
-static unsigned parse_rows(char *list)
+/* Both lists have commas between their words. Returns a bit for each word, by its place in `choices`. */
+static unsigned parse_list(const char *option, char *list, const char *choices)
 {
-    /* In the order of their bits. */
-    static const char *const names[] = {"build", "update",  "trace", "instances", "batch", "copies",
-                                        "split", "rebraid", "sah",   "host",      "start"};
-    unsigned rows = 0;
-    for (const char *name = strtok(list, ","); name; name = strtok(NULL, ",")) {
-        size_t i = 0;
-        while (i < LENGTH(names) && strcmp(name, names[i]) != 0)
-            i++;
-        if (i == LENGTH(names))
-            fail_usage("--rows takes some of " ROW_NAMES ", not '%s'", name);
-        rows |= 1u << i;
+    unsigned bits = 0;
+    for (const char *word = strtok(list, ","); word; word = strtok(NULL, ",")) {
+        const char *choice = choices;
+        unsigned bit = 1;
+        while (strcspn(choice, ",") != strlen(word) || strncmp(choice, word, strlen(word)) != 0) {
+            choice = strchr(choice, ',');
+            if (!choice)
+                fail_usage("%s takes some of %s, not '%s'", option, choices, word);
+            choice++;
+            bit <<= 1;
+        }
+        bits |= bit;
     }
-    if (!rows)
-        fail_usage("--rows names no row");
-    return rows;
+    if (!bits)
+        fail_usage("%s takes some of %s, but names none", option, choices);
+    return bits;
 }
 
 static struct request parse_request(int argc, char **argv)
@@ -90,7 +98,7 @@ static struct request parse_request(int argc, char **argv)
             settings->turned = true;
             break;
         case 'r':
-            settings->rows = parse_rows(optarg);
+            settings->rows = parse_list("--rows", optarg, ROW_NAMES);
             break;
         case 'o':
             if (strcmp(optarg, "layer") != 0 && strcmp(optarg, "driver") != 0)
@@ -116,6 +124,9 @@ static struct request parse_request(int argc, char **argv)
             break;
         case 'c':
             settings->crowding = parse_count("--crowding", optarg, 1000);
+            break;
+        case 'm':
+            settings->material_steps = parse_list("--materials", optarg, MATERIAL_COUNTS);
             break;
         case 'p':
             request.ray_pipeline = true;
@@ -169,6 +180,8 @@ static struct settings apply_device_defaults(struct settings settings,
         settings.side = cpu ? 256 : 2048;
     if (!settings.batch)
         settings.batch = cpu ? 64 : 4096;
+    if (!settings.material_steps)
+        settings.material_steps = (1u << (cpu ? 2 : MATERIAL_STEPS)) - 1;
     return settings;
 }
 
@@ -194,7 +207,8 @@ static bool open_gpu(const void *user, enum provider provider, struct instance *
 }
 
 static void measure_provider(const struct request *request, enum provider provider, const struct mesh *mesh,
-                             struct workload **workload, struct report *report)
+                             struct workload **workload, struct path_references *references,
+                             struct report *report)
 {
     struct instance instance;
     struct gpu gpu;
@@ -209,6 +223,8 @@ static void measure_provider(const struct request *request, enum provider provid
         }
         measure(&gpu, *workload, &report->results[provider]);
         gpu_destroy(&gpu);
+        if (report->settings.rows & ROWS_PATHS)
+            measure_paths(physical_device, provider, *workload, references, &report->results[provider]);
     }
     instance_destroy(&instance);
 }
@@ -222,20 +238,24 @@ static int run_benchmark(int argc, char **argv)
     struct mesh mesh = request.mesh ? mesh_load(request.mesh) : create_builtin_mesh();
     struct report report = {.mesh_name = request.mesh ? request.mesh : "built-in trees"};
     struct workload *workload = NULL;
+    struct path_references *references = allocate(1, sizeof(*references));
     for (enum provider provider = 0; provider < PROVIDER_COUNT; provider++)
         if (is_measured(&request, provider) && request.settings.rows & ROWS_START)
             measure_startup(open_gpu, &request, provider, &mesh, &report.results[provider]);
     for (enum provider provider = 0; provider < PROVIDER_COUNT; provider++)
         if (is_measured(&request, provider))
-            measure_provider(&request, provider, &mesh, &workload, &report);
+            measure_provider(&request, provider, &mesh, &workload, references, &report);
+    free(references);
     if (workload && report.results[PROVIDER_LAYER].figures[FIGURE_SAH_COST + 1] > 0)
         report.embree_cost = embree_sah_cost(&workload->mesh);
     workload_destroy(workload);
     mesh_destroy(&mesh);
 
     (request.json ? report_json : report_table)(&report);
-    bool wrong = report.results[PROVIDER_LAYER].wrong_hits || report.results[PROVIDER_DRIVER].wrong_hits;
-    return wrong ? STATUS_FAILURE : 0;
+    for (enum provider provider = 0; provider < PROVIDER_COUNT; provider++)
+        if (report.results[provider].wrong_hits || report.results[provider].wrong_pictures)
+            return STATUS_FAILURE;
+    return 0;
 }
 
 int main(int argc, char **argv)

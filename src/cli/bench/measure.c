@@ -11,6 +11,8 @@
 /* The host's rows are slow and steady. */
 #define HOST_RUNS 5
 
+const char *const provider_names[PROVIDER_COUNT] = {[PROVIDER_LAYER] = "layer", [PROVIDER_DRIVER] = "driver"};
+
 /* Traces the whole mesh. Returns millions of rays a second. */
 static double trace_mesh(const struct bench *bench, unsigned rows, const struct accel_struct *blas,
                          enum ray_kind kind, const char *subject)
@@ -155,18 +157,14 @@ static void measure_update(const struct bench *bench)
 
 static void measure_whole_mesh(struct bench *bench)
 {
-    const struct mesh *mesh = &bench->workload->mesh;
-    bench->vertices = buffer_upload(bench->gpu, mesh->vertices, mesh->vertex_count * sizeof(vec3));
-    bench->indices =
-        buffer_upload(bench->gpu, mesh->triangles, mesh->triangle_count * sizeof(struct triangle));
+    upload_mesh(bench);
     measure_preference(bench, false);
     measure_preference(bench, true);
     if (rows_selected(bench, ROWS_UPDATE))
         measure_update(bench);
     if (rows_selected(bench, ROWS_REBRAID))
         measure_rebraiding(bench);
-    buffer_destroy(bench->gpu, &bench->indices);
-    buffer_destroy(bench->gpu, &bench->vertices);
+    release_mesh(bench);
 }
 
 static void measure_instances(const struct bench *bench, const struct build *batch)

@@ -2,6 +2,7 @@
 #ifndef COPPICE_CLI_BENCH_MEASURE_H
 #define COPPICE_CLI_BENCH_MEASURE_H
 
+#include "cli/bench/paths/variant.h"
 #include "cli/bench/workload.h"
 #include "cli/client/gpu.h"
 
@@ -44,16 +45,21 @@ enum figure {
     FIGURE_START_COLD,
     FIGURE_START_COMPILATION,
     FIGURE_START_CACHED,
-    FIGURE_COUNT,
+    FIGURE_PATH_FRAME, /* this and the next, plus path_variant_index */
+    FIGURE_PATH_CREATION = FIGURE_PATH_FRAME + PATH_VARIANTS,
+    FIGURE_COUNT = FIGURE_PATH_CREATION + PATH_VARIANTS,
 };
 
 struct results {
     bool measured, used_ray_pipelines;
     double figures[FIGURE_COUNT]; /* 0 where a row was not selected */
     uint32_t rays_checked, rays_that_hit, wrong_hits;
+    uint32_t pictures_compared, pixels_that_hit, differing_pixels, wrong_pictures;
     VkPipelineExecutableStatisticKHR statistics[32];
     uint32_t statistic_count;
 };
+
+extern const char *const provider_names[PROVIDER_COUNT];
 
 void measure(const struct gpu *gpu, const struct workload *workload, struct results *results);
 

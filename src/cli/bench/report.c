@@ -5,12 +5,22 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-const char *const provider_names[PROVIDER_COUNT] = {[PROVIDER_LAYER] = "layer", [PROVIDER_DRIVER] = "driver"};
-
 #define COMPARISON(first, key, label, with, without)                                                         \
     [(first) + COMPARISON_WITH] = {key "_" with, label ", " with, "Mrays/s"},                                \
                [(first) + COMPARISON_WITHOUT] = {key "_" without, label ", " without, "Mrays/s"},            \
                [(first) + COMPARISON_GAIN] = {key "_gain", label ", gain", "times"}
+
+/* In the order of path_variant_index. */
+#define PATH_MATERIALS(key, label)                                                                           \
+    {key "_1", label ", 1", "ms"}, {key "_8", label ", 8", "ms"}, {key "_64", label ", 64", "ms"},           \
+    {                                                                                                        \
+        key "_256", label ", 256", "ms"                                                                      \
+    }
+#define PATH_ROWS(key, label)                                                                                \
+    PATH_MATERIALS(key "_queries_opaque", label ", queries, opaque"),                                        \
+        PATH_MATERIALS(key "_queries_cut_out", label ", queries, cut out"),                                  \
+        PATH_MATERIALS(key "_pipeline_opaque", label ", pipeline, opaque"),                                  \
+        PATH_MATERIALS(key "_pipeline_cut_out", label ", pipeline, cut out")
 
 static const struct {
     const char *key, *label, *unit;
@@ -56,6 +66,8 @@ static const struct {
     [FIGURE_START_COLD] = {"start_cold", "start, every cache empty", "ms"},
     [FIGURE_START_COMPILATION] = {"start_compilation", "start, compilation alone", "ms"},
     [FIGURE_START_CACHED] = {"start_second_program", "start, second program", "ms"},
+    [FIGURE_PATH_FRAME] = PATH_ROWS("paths", "paths"),
+    [FIGURE_PATH_CREATION] = PATH_ROWS("create", "create"),
 };
 
 /* The layer's, the driver's and their ratio. Each is a normal number or else absent. */
@@ -104,6 +116,10 @@ static void print_footnotes(const char *provider, const struct results *results)
     }
     if (results->statistic_count)
         putchar('\n');
+    if (results->pictures_compared)
+        printf("  path tracer: %u pictures compared, %u wrong; %u sampled pixels hit, %u differ\n",
+               results->pictures_compared, results->wrong_pictures, results->pixels_that_hit,
+               results->differing_pixels);
 }
 
 static double sah_ratio(const struct report *report)
@@ -173,6 +189,10 @@ static json_t *provider_to_json(const struct results *results)
     add_json_member(provider, "rays_that_hit", json_integer(results->rays_that_hit));
     add_json_member(provider, "wrong_hits", json_integer(results->wrong_hits));
     add_json_member(provider, "trace_shader", statistics);
+    add_json_member(provider, "pictures_compared", json_integer(results->pictures_compared));
+    add_json_member(provider, "wrong_pictures", json_integer(results->wrong_pictures));
+    add_json_member(provider, "pixels_that_hit", json_integer(results->pixels_that_hit));
+    add_json_member(provider, "differing_pixels", json_integer(results->differing_pixels));
     return provider;
 }
 

@@ -13,8 +13,6 @@ struct report {
     struct results results[PROVIDER_COUNT];
 };
 
-extern const char *const provider_names[PROVIDER_COUNT];
-
 void report_table(const struct report *report);
 void report_json(const struct report *report);
 

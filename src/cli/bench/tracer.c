@@ -11,47 +11,34 @@ struct constants {
     VkDeviceAddress rays, hits;
 };
 
-static const struct shader query_shader = {VK_SHADER_STAGE_COMPUTE_BIT, bench_trace_comp,
-                                           sizeof(bench_trace_comp)};
-
-static const struct shader pipeline_shaders[RAY_PIPELINE_SHADERS] = {
-    {VK_SHADER_STAGE_RAYGEN_BIT_KHR, bench_trace_rgen, sizeof(bench_trace_rgen)},
-    {VK_SHADER_STAGE_MISS_BIT_KHR, bench_trace_rmiss, sizeof(bench_trace_rmiss)},
-    {VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR, bench_trace_rchit, sizeof(bench_trace_rchit)},
-};
-
-static void create_sbt(const struct gpu *gpu, struct tracer *tracer)
+static struct pipeline create_pipeline(const struct gpu *gpu)
 {
-    /* Vulkan fixes a handle's size at 32 bytes, and lets no device align records more coarsely. */
-    enum {
-        HANDLE_SIZE = 32
+    VkPipelineCreateFlags flags =
+        gpu->physical_device->has_statistics ? VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR : 0;
+    if (!gpu->uses_ray_pipelines)
+        return compute_pipeline_create(gpu, SHADER(bench_trace_comp), sizeof(struct constants), flags);
+    struct ray_shaders shaders = {
+        .raygen = SHADER(bench_trace_rgen),
+        .misses = &SHADER(bench_trace_rmiss),
+        .miss_count = 1,
+        .closest_hits = &SHADER(bench_trace_rchit),
+        .hit_count = 1,
+        .recursion_depth = 1,
     };
-    uint8_t table[RAY_PIPELINE_SHADERS][ALIGNMENT] = {0};
-    for (uint32_t i = 0; i < RAY_PIPELINE_SHADERS; i++)
-        CHECK(gpu->GetRayTracingShaderGroupHandlesKHR(gpu->device, tracer->pipeline.handle, i, 1, HANDLE_SIZE,
-                                                      table[i]));
-    tracer->sbt = buffer_upload(gpu, table, sizeof(table));
-    for (size_t i = 0; i < RAY_PIPELINE_SHADERS; i++)
-        tracer->groups[i] =
-            (VkStridedDeviceAddressRegionKHR){tracer->sbt.address + i * ALIGNMENT, HANDLE_SIZE, HANDLE_SIZE};
+    return ray_pipeline_create(gpu, &shaders, sizeof(struct constants), flags);
 }
 
 struct tracer tracer_create(const struct gpu *gpu, uint32_t side)
 {
-    struct tracer tracer = {
-        .pipeline = pipeline_create(gpu, gpu->uses_ray_pipelines ? pipeline_shaders : &query_shader,
-                                    sizeof(struct constants)),
+    return (struct tracer){
+        .pipeline = create_pipeline(gpu),
         .side = side,
         .hits = buffer_create(gpu, sizeof(struct hit) * side * side),
     };
-    if (gpu->uses_ray_pipelines)
-        create_sbt(gpu, &tracer);
-    return tracer;
 }
 
 void tracer_destroy(const struct gpu *gpu, const struct tracer *tracer)
 {
-    buffer_destroy(gpu, &tracer->sbt);
     buffer_destroy(gpu, &tracer->hits);
     pipeline_destroy(gpu, &tracer->pipeline);
 }
@@ -61,8 +48,7 @@ void tracer_record(const struct gpu *gpu, const struct tracer *tracer, const str
     pipeline_bind(gpu, &tracer->pipeline, &(struct constants){rays->address, tracer->hits.address});
     /* A launch of one dimension keeps neighbours in the buffer together, as the workgroups do. */
     if (gpu->uses_ray_pipelines)
-        gpu->CmdTraceRaysKHR(gpu->commands, &tracer->groups[0], &tracer->groups[1], &tracer->groups[2],
-                             &(VkStridedDeviceAddressRegionKHR){0}, tracer->side * tracer->side, 1, 1);
+        ray_pipeline_trace(gpu, &tracer->pipeline, tracer->side * tracer->side, 1);
     else
         vkCmdDispatch(gpu->commands, tracer->side / BLOCK_SIDE, tracer->side / BLOCK_SIDE, 1);
 }

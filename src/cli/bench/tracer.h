@@ -8,8 +8,6 @@ struct tracer {
     struct pipeline pipeline;
     uint32_t side; /* it traces side × side rays */
     struct buffer hits;
-    struct buffer sbt;
-    VkStridedDeviceAddressRegionKHR groups[RAY_PIPELINE_SHADERS];
 };
 
 struct tracer tracer_create(const struct gpu *gpu, uint32_t side);

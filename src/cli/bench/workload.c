@@ -92,25 +92,30 @@ static struct oracle_instance *scatter_instances(const struct mesh *batch_mesh, 
     return instances;
 }
 
-/* From above one corner towards the centre, over 53 degrees, block by block. */
-static struct ray *camera_rays(struct aabb bounds, uint32_t side)
+struct camera camera_above_corner(struct aabb bounds)
 {
     vec3 eye = add_scaled(bounds.high, UP, 0.25f * length(aabb_size(bounds)));
     vec3 forward = normalize(subtract(aabb_centre(bounds), eye));
     vec3 right = perpendicular(forward, 0), level = cross(forward, UP);
     if (length(level) > 0)
         right = normalize(level);
-    vec3 down = cross(forward, right);
+    return (struct camera){eye, forward, right, cross(forward, right)};
+}
 
+/* Block by block. */
+static struct ray *camera_rays(struct aabb bounds, uint32_t side)
+{
+    struct camera camera = camera_above_corner(bounds);
     struct ray *rays = allocate((size_t)side * side, sizeof(*rays));
     struct ray *next = rays;
     for (uint32_t top = 0; top < side; top += BLOCK_SIDE) {
         for (uint32_t left = 0; left < side; left += BLOCK_SIDE) {
             for (uint32_t i = 0; i < BLOCK_SIDE * BLOCK_SIDE; i++) {
                 uint32_t x = left + i % BLOCK_SIDE, y = top + i / BLOCK_SIDE;
-                vec3 direction = add_scaled(forward, right, ((float)x + 0.5f) / (float)side - 0.5f);
-                direction = add_scaled(direction, down, ((float)y + 0.5f) / (float)side - 0.5f);
-                *next++ = (struct ray){eye, 0, normalize(direction), FLT_MAX};
+                vec3 direction =
+                    add_scaled(camera.forward, camera.right, ((float)x + 0.5f) / (float)side - 0.5f);
+                direction = add_scaled(direction, camera.down, ((float)y + 0.5f) / (float)side - 0.5f);
+                *next++ = (struct ray){camera.eye, 0, normalize(direction), FLT_MAX};
             }
         }
     }

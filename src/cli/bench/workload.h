@@ -25,13 +25,15 @@ enum rows {
     ROWS_SAH = 1 << 8,
     ROWS_HOST = 1 << 9,
     ROWS_START = 1 << 10,
-    ROWS_ALL = (1 << 11) - 1,
+    ROWS_PATHS = 1 << 11,
+    ROWS_ALL = (1 << 12) - 1,
     ROWS_OF_SMALL_BLASES = ROWS_INSTANCES | ROWS_BATCH,
-    ROWS_OF_WHOLE_MESH = ROWS_ALL & ~(ROWS_OF_SMALL_BLASES | ROWS_HOST | ROWS_START),
+    ROWS_OF_WHOLE_MESH = ROWS_ALL & ~(ROWS_OF_SMALL_BLASES | ROWS_HOST | ROWS_START | ROWS_PATHS),
 };
 
 struct settings {
     unsigned rows;
+    unsigned material_steps; /* a bit for each count that --materials names */
     struct run_limits run_limits;
     uint32_t tile, side, batch, instances, crowding; /* as the options; `side` is --size */
     bool turned;
@@ -72,6 +74,13 @@ struct workload {
     struct instance_group interleaved, overlapping, separate;
     struct ray_set ray_sets[RAY_KINDS];
 };
+
+struct camera {
+    vec3 eye, forward, right, down;
+};
+
+/* It looks towards the centre. The picture is one unit wide at a distance of one, which is 53 degrees. */
+struct camera camera_above_corner(struct aabb bounds);
 
 struct workload *workload_create(const struct mesh *mesh, struct settings settings);
 void workload_destroy(struct workload *workload);

@@ -152,29 +152,62 @@ VkAccelerationStructureInstanceKHR accel_struct_instance(const struct accel_stru
     };
 }
 
-/* Fills in one build's description, and returns the sizes that it needs. */
-static VkAccelerationStructureBuildSizesInfoKHR fill_build_info(const struct gpu *gpu, struct build *build,
-                                                                uint32_t index,
-                                                                VkBuildAccelerationStructureFlagsKHR flags)
+static VkAccelerationStructureBuildGeometryInfoKHR
+make_build_info(const VkAccelerationStructureGeometryKHR *geometries, uint32_t count,
+                VkBuildAccelerationStructureFlagsKHR flags)
 {
-    const struct geometry *geometry = &build->geometries[index];
-    build->ranges[index] = &geometry->range;
-    build->infos[index] = (VkAccelerationStructureBuildGeometryInfoKHR){
+    return (VkAccelerationStructureBuildGeometryInfoKHR){
         .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_BUILD_GEOMETRY_INFO_KHR,
-        .type = geometry->description.geometryType == VK_GEOMETRY_TYPE_INSTANCES_KHR
+        .type = geometries->geometryType == VK_GEOMETRY_TYPE_INSTANCES_KHR
                     ? VK_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL_KHR
                     : VK_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL_KHR,
         .flags = flags,
-        .geometryCount = 1,
-        .pGeometries = &geometry->description,
+        .geometryCount = count,
+        .pGeometries = geometries,
     };
+}
+
+/* The build's scratch size is enough for an update too, where one is allowed. */
+static VkAccelerationStructureBuildSizesInfoKHR
+query_sizes(const struct gpu *gpu, const VkAccelerationStructureBuildGeometryInfoKHR *info,
+            const uint32_t *primitive_counts)
+{
     VkAccelerationStructureBuildSizesInfoKHR sizes = {
         .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_BUILD_SIZES_INFO_KHR};
     gpu->GetAccelerationStructureBuildSizesKHR(gpu->device, VK_ACCELERATION_STRUCTURE_BUILD_TYPE_DEVICE_KHR,
-                                               &build->infos[index], &geometry->range.primitiveCount, &sizes);
-    if ((flags & ALLOW_UPDATE) && sizes.updateScratchSize > sizes.buildScratchSize)
+                                               info, primitive_counts, &sizes);
+    if ((info->flags & ALLOW_UPDATE) && sizes.updateScratchSize > sizes.buildScratchSize)
         sizes.buildScratchSize = sizes.updateScratchSize;
     return sizes;
+}
+
+struct accel_struct blas_build(const struct gpu *gpu, const struct geometry *geometries, uint32_t count,
+                               VkBuildAccelerationStructureFlagsKHR flags)
+{
+    VkAccelerationStructureGeometryKHR *descriptions = allocate(count, sizeof(*descriptions));
+    VkAccelerationStructureBuildRangeInfoKHR *ranges = allocate(count, sizeof(*ranges));
+    uint32_t *primitive_counts = allocate(count, sizeof(*primitive_counts));
+    for (uint32_t i = 0; i < count; i++) {
+        descriptions[i] = geometries[i].description;
+        ranges[i] = geometries[i].range;
+        primitive_counts[i] = ranges[i].primitiveCount;
+    }
+    VkAccelerationStructureBuildGeometryInfoKHR info = make_build_info(descriptions, count, flags);
+    VkAccelerationStructureBuildSizesInfoKHR sizes = query_sizes(gpu, &info, primitive_counts);
+    struct accel_struct blas = accel_struct_create(gpu, sizes.accelerationStructureSize);
+    struct buffer scratch = buffer_create(gpu, sizes.buildScratchSize);
+    info.dstAccelerationStructure = blas.handle;
+    info.scratchData.deviceAddress = scratch.address;
+
+    const VkAccelerationStructureBuildRangeInfoKHR *first_range = ranges;
+    gpu_begin(gpu);
+    gpu->CmdBuildAccelerationStructuresKHR(gpu->commands, 1, &info, &first_range);
+    gpu_finish(gpu);
+    buffer_destroy(gpu, &scratch);
+    free(primitive_counts);
+    free(ranges);
+    free(descriptions);
+    return blas;
 }
 
 struct build build_create(const struct gpu *gpu, const struct geometry *geometries, uint32_t count,
@@ -191,7 +224,9 @@ struct build build_create(const struct gpu *gpu, const struct geometry *geometri
     VkDeviceSize storage = 0, scratch = 0;
     for (uint32_t i = 0; i < count; i++) {
         build.geometries[i] = geometries[i];
-        sizes[i] = fill_build_info(gpu, &build, i, flags);
+        build.ranges[i] = &build.geometries[i].range;
+        build.infos[i] = make_build_info(&build.geometries[i].description, 1, flags);
+        sizes[i] = query_sizes(gpu, &build.infos[i], &build.ranges[i]->primitiveCount);
         storage += align_up(sizes[i].accelerationStructureSize);
         scratch += align_up(sizes[i].buildScratchSize);
     }

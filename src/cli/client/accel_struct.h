@@ -1,4 +1,4 @@
-/* Acceleration structures of one opaque geometry each, and the calls that build them. */
+/* Acceleration structures of opaque geometry, and the calls that build them. */
 #ifndef COPPICE_CLI_CLIENT_ACCEL_STRUCT_H
 #define COPPICE_CLI_CLIENT_ACCEL_STRUCT_H
 
@@ -43,7 +43,11 @@ VkAccelerationStructureInstanceKHR accel_struct_instance(const struct accel_stru
                                                          VkTransformMatrixKHR transform,
                                                          uint32_t custom_index);
 
-/* One call's worth of builds, with their destinations and scratch. */
+/* Builds a BLAS of several geometries and waits. It has storage of its own. */
+struct accel_struct blas_build(const struct gpu *gpu, const struct geometry *geometries, uint32_t count,
+                               VkBuildAccelerationStructureFlagsKHR flags);
+
+/* One call's worth of builds, of one geometry each, with their destinations and scratch. */
 struct build {
     uint32_t count;
     struct accel_struct *accel_structs;

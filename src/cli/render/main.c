@@ -126,11 +126,9 @@ struct trace_seconds {
 static struct trace_seconds trace(const struct gpu *gpu, const struct request *request, struct view view,
                                   const struct device_scene *device_scene, struct picture *picture)
 {
-    struct shader shader = {VK_SHADER_STAGE_COMPUTE_BIT, render_path_comp, sizeof(render_path_comp)};
-    if (picture->is_heatmap)
-        shader = (struct shader){VK_SHADER_STAGE_COMPUTE_BIT, render_heat_comp, sizeof(render_heat_comp)};
+    struct shader shader = picture->is_heatmap ? SHADER(render_heat_comp) : SHADER(render_path_comp);
     double start = os_clock_seconds();
-    struct pipeline pipeline = pipeline_create(gpu, &shader, sizeof(struct frame));
+    struct pipeline pipeline = compute_pipeline_create(gpu, shader, sizeof(struct frame), 0);
     struct trace_seconds seconds = {.compilation = os_clock_seconds() - start};
     pipeline_set_tlas(gpu, &pipeline, device_scene->tlas.accel_structs);
     uint32_t pixel_count = picture->width * picture->height;
