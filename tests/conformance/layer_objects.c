@@ -11,14 +11,6 @@ enum {
     OBJECTS = 4
 };
 
-static VkDeferredOperationKHR deferred_operation(void)
-{
-    VkDeferredOperationKHR operation;
-    CHECK(DEVICE_FUNCTION(vkCreateDeferredOperationKHR)(device.handle, NULL, &operation));
-    OWN(DEVICE_FUNCTION(vkDestroyDeferredOperationKHR), operation);
-    return operation;
-}
-
 static AccelStruct *unbuilt_accel_struct(void)
 {
     AccelStruct *accel_struct = describe(0, 1, (Geometry[]){scattered_triangles(1)});

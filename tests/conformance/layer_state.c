@@ -95,27 +95,9 @@ TEST(push_constants_of_maintenance6_are_restored)
     EXPECT_TLAS_HITS(scene, 1, 0, 1);
 }
 
-static void push_device_with_conditions(void)
-{
-    push_device_with(EXTENSIONS(VK_EXT_CONDITIONAL_RENDERING_EXTENSION_NAME),
-                     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CONDITIONAL_RENDERING_FEATURES_EXT);
-}
-
-static void begin_false_condition(VkCommandBuffer command_buffer)
-{
-    const VkConditionalRenderingBeginInfoEXT info = {
-        .sType = VK_STRUCTURE_TYPE_CONDITIONAL_RENDERING_BEGIN_INFO_EXT,
-        .buffer = buffer_unbound(
-            4, VK_BUFFER_USAGE_CONDITIONAL_RENDERING_BIT_EXT | VK_BUFFER_USAGE_TRANSFER_DST_BIT, 0, NULL),
-    };
-    buffer_bind(info.buffer, 0, NULL);
-    vkCmdFillBuffer(transfers(), info.buffer, 0, 4, 0);
-    DEVICE_FUNCTION(vkCmdBeginConditionalRenderingEXT)(command_buffer, &info);
-}
-
 TEST(a_build_ignores_conditional_rendering_and_leaves_it_active)
 {
-    push_device_with_conditions();
+    push_device_with_conditions((DeviceOptions){0});
     const TlasArray *scene = build_tlas_array();
     const Binding bound = written_binding(scene);
     AccelStruct *blas = describe(0, 1, (Geometry[]){scattered_triangles(20)});
@@ -133,7 +115,7 @@ TEST(a_build_ignores_conditional_rendering_and_leaves_it_active)
 
 TEST(a_secondary_command_buffer_builds_during_its_own_conditional_rendering)
 {
-    push_device_with_conditions();
+    push_device_with_conditions((DeviceOptions){0});
     AccelStruct *blas = describe(0, 1, (Geometry[]){scattered_triangles(20)});
     const Build planned = plan_build(blas);
     const AccelStruct *clone = create_like(blas, blas->storage.size);
@@ -151,7 +133,7 @@ TEST(a_secondary_command_buffer_builds_during_its_own_conditional_rendering)
 
 static void push_device_with_inherited_conditions(void)
 {
-    push_device_with_conditions();
+    push_device_with_conditions((DeviceOptions){0});
     VkPhysicalDeviceConditionalRenderingFeaturesEXT *features = device.options.features;
     if (features->inheritedConditionalRendering)
         return;

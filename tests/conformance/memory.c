@@ -7,26 +7,6 @@
 
 static const VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
 
-/* Runs `body` on a new device, from vkCreateInstance on, with each allocation failing in turn. */
-static void with_allocation_failures(void (*body)(const InjectedFailures *failures), bool without_layer)
-{
-    skip_unless_layered();
-    skip_unless(!validation_is_above(), "validation makes calls of its own, and hides their errors");
-    const Usage before = usage_now();
-    const InjectedFailures *failures = start_failing_allocations();
-    VkPhysicalDevicePrivateDataFeatures features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRIVATE_DATA_FEATURES,
-                                                    NULL, VK_TRUE};
-    device_push(
-        &(DeviceOptions){.features = &features, .count_allocations = true, .without_layer = without_layer});
-    const InjectedFailures at_creation = *failures;
-    assert_true(at_creation.device > 0);
-    body(failures);
-    assert_true(failures->host > at_creation.host);
-    device_pop();
-    expect_usage(before, 0);
-    print_message("failed %u host and %u device allocations\n", failures->host, failures->device);
-}
-
 static uint32_t total(const InjectedFailures *failures)
 {
     return failures->host + failures->device;
@@ -130,7 +110,7 @@ static void every_command(const InjectedFailures *failures)
 
 TEST(each_failure_while_recording_logs_one_line_and_fails_the_command_buffer)
 {
-    with_allocation_failures(every_command, false);
+    with_allocation_failures(every_command, (DeviceOptions){0});
 }
 
 static void destroy_operation(void *operation)
@@ -185,7 +165,7 @@ static void other_objects(const InjectedFailures *failures)
 
 TEST(each_failure_while_creating_other_objects)
 {
-    with_allocation_failures(other_objects, false);
+    with_allocation_failures(other_objects, (DeviceOptions){0});
 }
 
 static VkResult record_broad_phase(const World *world, CoppiceRecorder *recorder,
@@ -225,18 +205,13 @@ static void library_alone(const InjectedFailures *failures)
 
 TEST(each_failure_of_the_library_without_the_layer)
 {
-    with_allocation_failures(library_alone, true);
-}
-
-static void end_of_frame(void *unused)
-{
-    (void)unused;
+    with_allocation_failures(library_alone, (DeviceOptions){.without_layer = true});
 }
 
 /* Everything is created and destroyed in each frame. The triangle moves to z = `depth` by an update. */
 static void run_frame(float depth)
 {
-    defer(end_of_frame, NULL);
+    begin_scope();
     const Geometry geometry = stacked_triangles(1), placed = instances(1);
     AccelStruct *blas = describe(ALLOW_UPDATE, 1, &geometry);
     record_builds(commands(), 1, (Build[]){plan_build(blas)});
@@ -246,7 +221,7 @@ static void run_frame(float depth)
     accel_struct_barrier(commands());
     placed.instances[0] = instance_of(blas, translation(vec(0, 0, 0)));
     expect_hit(built(placed, 0), ray(vec(0, 0, 0), vec(0, 0, 1)), 0, depth);
-    release_through(end_of_frame);
+    end_scope();
     buffers_release();
 }
 

@@ -27,6 +27,15 @@ conformance_groups = files(
   'presplitting.c',
   'query_pools.c',
   'random_chains.c',
+  'ray_bad_input.c',
+  'ray_bind_point.c',
+  'ray_calls.c',
+  'ray_data.c',
+  'ray_hits.c',
+  'ray_launches.c',
+  'ray_libraries.c',
+  'ray_modules.c',
+  'ray_pipelines.c',
   'ray_query.c',
   'rebraiding.c',
   'recording.c',
@@ -51,9 +60,12 @@ conformance_support = files(
   'support/geometry.c',
   'support/indirect.c',
   'support/input.c',
+  'support/launch.c',
   'support/mock.c',
   'support/oracle.c',
   'support/out_of_memory.c',
+  'support/probe.c',
+  'support/ray_pipeline.c',
   'support/steps.c',
   'support/stored.c',
   'support/test.c',
@@ -92,6 +104,38 @@ foreach source : conformance_shaders
     depfile: name + '.d', command: glsl + ['--target-env', 'spirv1.4', '-V', '--vn', name])
 endforeach
 
+# Each file of shaders/rays holds the shaders of a pipeline: probe.glsl becomes rays_probe.h.
+ray_shaders = {
+  'bind_point.glsl': [],
+  'built_ins.glsl': [],
+  'candidates.glsl': [],
+  'control_flow.glsl': ['--optimize', find_program('spirv-opt')],
+  'debug_information.glsl': ['--debug'],
+  'entry_points.glsl': ['--link', find_program('spirv-link')],
+  'idioms.spvasm': ['--assemble', find_program('spirv-as')],
+  'ignore.glsl': [],
+  'launch.glsl': [],
+  'memory_model.glsl': [],
+  'miss.hlsl': [],
+  'nv.glsl': [],
+  'payloads.glsl': [],
+  'positions.glsl': [],
+  'probe.glsl': [],
+  'queries.glsl': [],
+  'recursion.glsl': [],
+  'report.glsl': [],
+  'shader_records.glsl': [],
+  'specialization.glsl': [],
+  'subgroups.glsl': [],
+  'unequal_payloads.glsl': [],
+  'wide_payloads.glsl': [],
+}
+foreach source, options : ray_shaders
+  conformance_headers += custom_target(input: 'shaders/rays' / source, output: 'rays_@BASENAME@.h',
+    depend_files: ['shaders/records.h', 'shaders/rays/common.glsl', 'shaders/rays/control_flow.h', 'shaders/rays/log.h'],
+    command: [find_program('compile_shaders.py'), glslang, '@INPUT@', '@OUTPUT@', options])
+endforeach
+
 test_layer = shared_library('VkLayer_test', 'support/mock_driver.c', 'support/out_of_memory_layer.c', 'support/test_layer.c',
   dependencies: [vulkan_headers, spirv_headers])
 configure_file(input: 'support/VkLayer_test.json.in', output: '@BASENAME@',
@@ -106,25 +150,29 @@ conformance = executable('conformance', conformance_groups, conformance_support,
 
 bvh_groups = ['batch', 'build', 'deep_trees', 'hard_inputs', 'triangle_pairs', 'presplitting', 'random_chains',
   'hidden_instances', 'rebraiding', 'stale_instances', 'update', 'watertight', 'wrong_counts']
+ray_groups = ['ray_bad_input', 'ray_bind_point', 'ray_calls', 'ray_data', 'ray_hits', 'ray_launches', 'ray_libraries',
+  'ray_modules', 'ray_pipelines']
 other_groups = []
 foreach source : conformance_groups
-  other_groups += fs.stem(source) in bvh_groups ? [] : fs.stem(source)
+  other_groups += fs.stem(source) in bvh_groups + ray_groups ? [] : fs.stem(source)
 endforeach
-every_group = bvh_groups + other_groups
+# Ray tracing pipelines are slow to compile, so their groups are in fewer runs.
+query_groups = bvh_groups + other_groups
 
 # From a run's name to its suite, its groups and its environment. docs/testing.md explains them.
 # Subgroups of 8 are in two parts, so that they fill two cores where they run alone.
 conformance_runs = {
-  'subgroups-16': ['widths', every_group, {'LP_NATIVE_VECTOR_WIDTH': '512'}],
+  'subgroups-16': ['widths', query_groups, {'LP_NATIVE_VECTOR_WIDTH': '512'}],
   'subgroups-8-trees': ['conformance', bvh_groups, {'LP_NATIVE_VECTOR_WIDTH': '256'}],
-  'subgroups-4': ['widths', every_group, {'LP_NATIVE_VECTOR_WIDTH': '128'}],
-  'subgroups-8-others': ['conformance', other_groups, {'LP_NATIVE_VECTOR_WIDTH': '256'}],
+  'subgroups-4': ['widths', query_groups, {'LP_NATIVE_VECTOR_WIDTH': '128'}],
+  'subgroups-8-others': ['conformance', other_groups + ray_groups, {'LP_NATIVE_VECTOR_WIDTH': '256'}],
+  'pipelines-subgroups-4': ['thorough', ray_groups, {'LP_NATIVE_VECTOR_WIDTH': '128'}],
 }
 foreach place : ['above', 'beneath']
-  conformance_runs += {'validation-' + place: ['thorough', every_group, {'COPPICE_TEST_VALIDATION': place}]}
+  conformance_runs += {'validation-' + place: ['thorough', query_groups + ray_groups, {'COPPICE_TEST_VALIDATION': place}]}
 endforeach
 foreach builder : ['hploc', 'linear', 'implicit']
-  conformance_runs += {'builder-' + builder: ['thorough', every_group, {'VK_COPPICE_RAY_TRACING_BUILDER': builder}]}
+  conformance_runs += {'builder-' + builder: ['thorough', query_groups, {'VK_COPPICE_RAY_TRACING_BUILDER': builder}]}
 endforeach
 conformance_runs += {'frames': ['thorough', ['memory'], {'COPPICE_TEST_FRAMES': '10000'}]}
 

@@ -280,7 +280,7 @@ static void expect_positions(const Instance *instance, const Ray *ray, const Hit
 
 TEST(position_fetch)
 {
-    push_device_with_position_fetch();
+    push_device_with_position_fetch((DeviceOptions){0});
     Geometry geometries[] = {sphere(4, 7), scattered_triangles(30), terrain(30)};
     geometries[2].transform = (Transform[]){random_transform(1)};
     const AccelStruct *blas =

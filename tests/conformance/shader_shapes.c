@@ -140,7 +140,7 @@ TEST(an_address_of_64_bits)
 
 TEST(position_fetch)
 {
-    push_device_with_position_fetch();
+    push_device_with_position_fetch((DeviceOptions){0});
     expect_shapes("RayQueryPositionFetchKHR", false);
 }
 

@@ -95,6 +95,8 @@ static Block *add_block(VkDeviceSize size, bool staging)
         if (!device.options.without_layer)
             usage |= VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR |
                      VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_BIT_KHR;
+        if (device.options.ray_pipelines)
+            usage |= VK_BUFFER_USAGE_SHADER_BINDING_TABLE_BIT_KHR | VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT;
         block->whole.handle = create_buffer(size, usage, 0, NULL);
         block->memory = bind_memory(block->whole.handle, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT,
                                     VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT, NULL);

@@ -25,7 +25,7 @@ typedef struct Names {
 Device device;
 
 static atomic_uint errors;
-static Device outer_devices[4];
+static Device outer_devices[4], ray_device;
 static uint32_t outer_count;
 
 void device_add_error(void)
@@ -327,6 +327,20 @@ static void add_ray_tracing(Names *extensions, void **chain)
     }
 }
 
+static void add_ray_pipelines(Names *extensions, void **chain)
+{
+    static const char *const needed[] = {VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME,
+                                         VK_KHR_PIPELINE_LIBRARY_EXTENSION_NAME};
+    for (uint32_t i = 0; i < COUNT(needed); i++) {
+        REQUIRE(!device.layered || device_has_extension(needed[i]), "%s is not offered", needed[i]);
+        skip_unless(device_has_extension(needed[i]), needed[i]);
+        add_name(extensions, needed[i]);
+    }
+    device.ray_pipeline_features = *(VkPhysicalDeviceRayTracingPipelineFeaturesKHR *)add_features(
+        chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_FEATURES_KHR,
+        sizeof device.ray_pipeline_features);
+}
+
 /* Under the mock driver, the layer must do that by itself. */
 static bool controls_subgroup_size(void)
 {
@@ -374,6 +388,8 @@ static void create_device(void)
                      sizeof(VkPhysicalDeviceSubgroupSizeControlFeatures));
     if (!device.options.without_layer && !device.options.without_ray_tracing)
         add_ray_tracing(&extensions, &chain);
+    if (device.options.ray_pipelines)
+        add_ray_pipelines(&extensions, &chain);
 
     /* Only what our own shaders need, so that the layer can't depend on a feature by accident. */
     VkPhysicalDeviceFeatures has;
@@ -451,6 +467,8 @@ void device_close(void)
         vkDestroyPipelineLayout(device.handle, device.pipeline_layout, NULL);
         for (uint32_t i = 0; i < COUNT(device.set_layouts); i++)
             vkDestroyDescriptorSetLayout(device.handle, device.set_layouts[i], NULL);
+        vkDestroyPipelineLayout(device.handle, device.ray_layout, NULL);
+        vkDestroyDescriptorSetLayout(device.handle, device.ray_set_layout, NULL);
         vkDestroyCommandPool(device.handle, device.pool, device.allocator);
         vkDestroyDevice(device.handle, device.allocator);
     }
@@ -466,12 +484,17 @@ static void return_to_outer_device(void *unused)
     device = outer_devices[--outer_count];
 }
 
-void device_push(const DeviceOptions *options)
+static void leave_device(void (*come_back)(void *unused))
 {
     REQUIRE(outer_count < COUNT(outer_devices), "too many devices");
     submit();
     outer_devices[outer_count++] = device;
-    defer(return_to_outer_device, NULL);
+    defer(come_back, NULL);
+}
+
+void device_push(const DeviceOptions *options)
+{
+    leave_device(return_to_outer_device);
     device_open(options);
 }
 
@@ -481,7 +504,57 @@ void device_pop(void)
     release_through(return_to_outer_device);
 }
 
+static void return_from_ray_device(void *unused)
+{
+    if (!device.handle) {
+        return_to_outer_device(unused);
+        return;
+    }
+    device_abandon_commands();
+    buffers_release();
+    ray_device = device;
+    device = outer_devices[--outer_count];
+}
+
+void use_ray_device(void)
+{
+    leave_device(return_from_ray_device);
+    if (ray_device.handle)
+        device = ray_device;
+    else
+        device_open(&(DeviceOptions){.ray_pipelines = true});
+}
+
+void close_ray_device(void)
+{
+    const Device current = device;
+    device = ray_device;
+    device_close();
+    device = current;
+}
+
+VkPipeline *cached_pipeline(const uint32_t *code)
+{
+    uint32_t slot = 0;
+    while (device.pipelines[slot].code && device.pipelines[slot].code != code)
+        REQUIRE(++slot < MAX_CACHED_PIPELINES, "raise MAX_CACHED_PIPELINES");
+    device.pipelines[slot].code = code;
+    return &device.pipelines[slot].pipeline;
+}
+
 void skip_unless_layered(void)
 {
     skip_unless(device.layered, "Coppice guarantees this, but the specification does not");
+}
+
+bool is_native_lavapipe(void)
+{
+    return !device.layered && device.properties.vendorID == VK_VENDOR_ID_MESA;
+}
+
+void skip_on_native_lavapipe(const char *fault)
+{
+    char reason[256];
+    snprintf(reason, sizeof reason, "lavapipe 26 fails by itself: %s", fault);
+    skip_unless(!is_native_lavapipe(), reason);
 }

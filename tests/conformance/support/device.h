@@ -44,10 +44,13 @@ typedef struct DeviceOptions {
     bool compute_only;
     /* Enables shaderInt64, if the device has it. */
     bool shader_int64;
+    /* Enables ray tracing pipelines and their libraries. The test is skipped if the driver's own are missing.
+     */
+    bool ray_pipelines;
 } DeviceOptions;
 
 enum {
-    MAX_CACHED_PIPELINES = 16
+    MAX_CACHED_PIPELINES = 32
 };
 
 typedef struct Device {
@@ -74,6 +77,7 @@ typedef struct Device {
     /* All that the device has of these are enabled. */
     VkPhysicalDeviceFeatures features;
     VkPhysicalDeviceAccelerationStructureFeaturesKHR accel_struct_features;
+    VkPhysicalDeviceRayTracingPipelineFeaturesKHR ray_pipeline_features;
 
 #define DECLARE(name) PFN_vk##name name;
     DEVICE_FUNCTIONS(DECLARE)
@@ -89,9 +93,15 @@ typedef struct Device {
     /* Set once this test has deserialized anything. */
     bool has_deserialized;
 
+    /* Of ray_pipeline.c. */
+    VkDescriptorSetLayout ray_set_layout;
+    VkPipelineLayout ray_layout;
+
     /* Of trace.c. */
     VkDescriptorSetLayout set_layouts[2];
     VkPipelineLayout pipeline_layout;
+
+    /* Of both, by the code of the first shader. */
     struct {
         const uint32_t *code;
         VkPipeline pipeline;
@@ -108,8 +118,15 @@ void device_close(void);
 void device_push(const DeviceOptions *options);
 void device_pop(void);
 
+/* Switches to a second shared device, which has ray tracing pipelines, until the test ends. */
+void use_ray_device(void);
+void close_ray_device(void);
+
 /* False if validation is on, and older than this VK_HEADER_VERSION. */
 bool validation_knows(uint32_t header_version);
+
+/* The place in device.pipelines of the pipeline with this code, which is null until the caller creates it. */
+VkPipeline *cached_pipeline(const uint32_t *code);
 
 /* For the library on this device. */
 CoppiceDeviceInfo library_info(void);
@@ -122,6 +139,9 @@ bool device_has_extension(const char *name);
 /* Fills in one feature struct. */
 void device_get_features(void *features);
 void skip_unless_layered(void);
+/* Whether lavapipe's own ray tracing is under test, which has faults that the tests step round. */
+bool is_native_lavapipe(void);
+void skip_on_native_lavapipe(const char *fault);
 
 /* The command buffer being recorded, and one that runs before it. */
 VkCommandBuffer commands(void);

@@ -134,6 +134,21 @@ void release_through(void (*last)(void *object))
     }
 }
 
+static void scope_mark(void *unused)
+{
+    (void)unused;
+}
+
+void begin_scope(void)
+{
+    defer(scope_mark, NULL);
+}
+
+void end_scope(void)
+{
+    release_through(scope_mark);
+}
+
 void reset_test_state(void)
 {
     device_abandon_commands();
@@ -238,6 +253,7 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < count; i++)
         failures += wanted[i] ? run_group(groups[i]) : 0;
     release_through(NULL);
+    close_ray_device();
     device_close();
 
     print_message("%d tests failed\n", failures);

@@ -61,6 +61,9 @@ void context(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void defer(void (*release)(void *object), void *object);
 /* Does so now, back to the latest use of `last`. */
 void release_through(void (*last)(void *object));
+/* The second releases what was deferred since the first. */
+void begin_scope(void);
+void end_scope(void);
 
 /* Zeroed memory, and a copy, that last until the test ends. */
 void *allocate(size_t count, size_t size);

@@ -25,26 +25,78 @@ void own(PFN_vkVoidFunction destroy, void *object)
     defer(release_owned, owned);
 }
 
-void push_device_with(const char *const *extensions, VkStructureType features)
+void device_push_with(DeviceOptions options, VkStructureType features)
 {
-    for (const char *const *name = extensions; name && *name; name++)
+    for (const char *const *name = options.extensions; name && *name; name++)
         skip_unless(device_has_extension(*name), *name);
     /* Large enough for any feature struct. */
     VkBaseOutStructure *all = allocate(1, 1024);
     all->sType = features;
     device_get_features(all);
     skip_unless(*(VkBool32 *)(all + 1), "the device lacks the feature");
-    device_push(&(DeviceOptions){.extensions = extensions, .features = all});
+    options.features = all;
+    device_push(&options);
 }
 
-void push_device_with_position_fetch(void)
+void push_device_with(const char *const *extensions, VkStructureType features)
+{
+    device_push_with((DeviceOptions){.extensions = extensions}, features);
+}
+
+void push_device_with_position_fetch(DeviceOptions options)
 {
     skip_unless(!validation_is_above() || validation_knows(249),
                 "this validation layer predates position fetch");
     REQUIRE(!device.layered || device_has_extension(VK_KHR_RAY_TRACING_POSITION_FETCH_EXTENSION_NAME),
             "position fetch is not offered");
-    push_device_with(EXTENSIONS(VK_KHR_RAY_TRACING_POSITION_FETCH_EXTENSION_NAME),
-                     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_POSITION_FETCH_FEATURES_KHR);
+    options.extensions = EXTENSIONS(VK_KHR_RAY_TRACING_POSITION_FETCH_EXTENSION_NAME);
+    device_push_with(options, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_POSITION_FETCH_FEATURES_KHR);
+}
+
+void push_device_with_conditions(DeviceOptions options)
+{
+    options.extensions = EXTENSIONS(VK_EXT_CONDITIONAL_RENDERING_EXTENSION_NAME);
+    device_push_with(options, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CONDITIONAL_RENDERING_FEATURES_EXT);
+}
+
+void begin_false_condition(VkCommandBuffer command_buffer)
+{
+    const VkConditionalRenderingBeginInfoEXT info = {
+        .sType = VK_STRUCTURE_TYPE_CONDITIONAL_RENDERING_BEGIN_INFO_EXT,
+        .buffer = buffer_unbound(
+            4, VK_BUFFER_USAGE_CONDITIONAL_RENDERING_BIT_EXT | VK_BUFFER_USAGE_TRANSFER_DST_BIT, 0, NULL),
+    };
+    buffer_bind(info.buffer, 0, NULL);
+    vkCmdFillBuffer(transfers(), info.buffer, 0, 4, 0);
+    DEVICE_FUNCTION(vkCmdBeginConditionalRenderingEXT)(command_buffer, &info);
+}
+
+VkDeferredOperationKHR deferred_operation(void)
+{
+    VkDeferredOperationKHR operation;
+    CHECK(DEVICE_FUNCTION(vkCreateDeferredOperationKHR)(device.handle, NULL, &operation));
+    OWN(DEVICE_FUNCTION(vkDestroyDeferredOperationKHR), operation);
+    return operation;
+}
+
+void with_allocation_failures(void (*body)(const InjectedFailures *failures), DeviceOptions options)
+{
+    skip_unless_layered();
+    skip_unless(!validation_is_above(), "validation makes calls of its own, and hides their errors");
+    const Usage before = usage_now();
+    const InjectedFailures *failures = start_failing_allocations();
+    VkPhysicalDevicePrivateDataFeatures features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRIVATE_DATA_FEATURES,
+                                                    NULL, VK_TRUE};
+    options.features = &features;
+    options.count_allocations = true;
+    device_push(&options);
+    const InjectedFailures at_creation = *failures;
+    assert_true(at_creation.device > 0);
+    body(failures);
+    assert_true(failures->host > at_creation.host);
+    device_pop();
+    expect_usage(before, 0);
+    print_message("failed %u host and %u device allocations\n", failures->host, failures->device);
 }
 
 bool validation_is_above(void)

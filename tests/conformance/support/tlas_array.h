@@ -19,8 +19,17 @@ void own(PFN_vkVoidFunction destroy, void *object);
 /* Pushes a device with this extension, if any, and all that it has of one feature struct. Skips the test
  * unless the struct's first feature is there. */
 void push_device_with(const char *const *extensions, VkStructureType features);
+/* The same with more options. */
+void device_push_with(DeviceOptions options, VkStructureType features);
 
-void push_device_with_position_fetch(void);
+void push_device_with_position_fetch(DeviceOptions options);
+void push_device_with_conditions(DeviceOptions options);
+void begin_false_condition(VkCommandBuffer command_buffer);
+
+/* Runs `body` on a new device, from vkCreateInstance on, with each allocation failing in turn. */
+void with_allocation_failures(void (*body)(const InjectedFailures *failures), DeviceOptions options);
+
+VkDeferredOperationKHR deferred_operation(void);
 
 /* For the few tests that the validation layer would reject before they reach ours. */
 bool validation_is_above(void);

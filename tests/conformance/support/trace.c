@@ -84,10 +84,8 @@ VkShaderModule shader_module(Shader shader)
 
 VkPipeline compute_pipeline(Shader shader)
 {
-    uint32_t slot = 0;
-    while (device.pipelines[slot].code && device.pipelines[slot].code != shader.code)
-        REQUIRE(++slot < MAX_CACHED_PIPELINES, "raise MAX_CACHED_PIPELINES");
-    if (!device.pipelines[slot].code) {
+    VkPipeline *pipeline = cached_pipeline(shader.code);
+    if (!*pipeline) {
         const VkComputePipelineCreateInfo info = {
             .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
             .stage =
@@ -99,11 +97,9 @@ VkPipeline compute_pipeline(Shader shader)
                 },
             .layout = trace_pipeline_layout(),
         };
-        CHECK_ALLOCATING(vkCreateComputePipelines(device.handle, VK_NULL_HANDLE, 1, &info, NULL,
-                                                  &device.pipelines[slot].pipeline));
-        device.pipelines[slot].code = shader.code;
+        CHECK_ALLOCATING(vkCreateComputePipelines(device.handle, VK_NULL_HANDLE, 1, &info, NULL, pipeline));
     }
-    return device.pipelines[slot].pipeline;
+    return *pipeline;
 }
 
 static void destroy_descriptor_pool(void *pool)

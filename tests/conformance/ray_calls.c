@@ -1,0 +1,210 @@
+/* A shader goes on where it was, with all that it held, after a trace or a callable shader. */
+#include "support/probe.h"
+
+#include "rays_control_flow.h"
+#include "rays_queries.h"
+#include "rays_recursion.h"
+#include "rays_subgroups.h"
+
+/* The host runs the same source as the shaders, and checks each word that it would log. */
+static Reader flow_reader;
+
+static void put(uint32_t word)
+{
+    expect_words(&flow_reader, WORDS(word));
+}
+
+static uint32_t visit(uint32_t value)
+{
+    put(value);
+    return (value * 37 + 11) % 101;
+}
+
+#include "shaders/rays/control_flow.h"
+
+static void expect_control_flow(Stage raygen, Stage miss)
+{
+    use_ray_device();
+    const Group groups[] = {{.raygen = raygen},
+                            {.miss = STAGE(visit_rmiss)},
+                            {.closest_hit = STAGE(visit_rchit)},
+                            {.miss = miss},
+                            {.callable = STAGE(visit_rcall)}};
+    TraceCall calls[120];
+    for (uint32_t i = 0; i < COUNT(calls); i++)
+        calls[i] = (TraceCall){.argument = i};
+    const Log *logs =
+        run_groups(1, COUNT(groups), groups, built(stacked_triangles(1), 0), COUNT(calls), calls);
+    for (uint32_t i = 0; i < COUNT(calls); i++) {
+        context("invocation %u", i);
+        flow_reader = (Reader){&logs[i], 0};
+        every_construct(i);
+        every_construct(i + 7);
+        expect_end(&flow_reader);
+    }
+}
+
+TEST(calls_in_loops_switches_conditions_and_functions)
+{
+    expect_control_flow(STAGE(flow_rgen), STAGE(flow_rmiss));
+}
+
+TEST(calls_in_optimized_code)
+{
+    expect_control_flow(STAGE(optimized_flow_rgen), STAGE(optimized_flow_rmiss));
+}
+
+/* What the shaders of recursion.glsl log on their way back from `depth`. */
+static void expect_levels(const Log *log, uint32_t depth, uint32_t argument)
+{
+    Reader reader = {log, 0};
+    for (uint32_t level = depth; level > 0; level--) {
+        if (level % 3 == 0) {
+            expect_words(&reader, WORDS(7 * level));
+            expect_float(&reader, (float)(50 + level));
+        } else {
+            const float x = (float)level / 128;
+            expect_words(&reader, WORDS(level, 7 + level, 100 * level + (argument - level) % 3));
+            expect_float(&reader, x);
+            expect_float(&reader, (x + 0.5f) / 2);
+        }
+    }
+    expect_words(&reader, WORDS(depth * (depth + 1) / 2));
+    expect_end(&reader);
+}
+
+static Group *recursive_groups(void)
+{
+    const Group groups[] = {{.raygen = STAGE(tracing_rgen)},
+                            {.miss = STAGE(tracing_rmiss)},
+                            {.closest_hit = STAGE(tracing_rchit)}};
+    return duplicate(groups, sizeof groups);
+}
+
+/* Invocation i tries to recurse to depth i + 1. */
+static void expect_recursion(VkPipeline pipeline, uint32_t declared_depth, uint32_t count)
+{
+    TraceCall *calls = allocate(count, sizeof *calls);
+    for (uint32_t i = 0; i < count; i++)
+        calls[i].argument = i + 1;
+    const Launch launch = plan_launch(pipeline, 3, built(stacked_triangles(1), 0), count, calls);
+    const Log *logs = run_launch(&launch);
+    for (uint32_t i = 0; i < count; i++) {
+        context("depth %u", i + 1);
+        expect_levels(&logs[i], i < declared_depth ? i + 1 : declared_depth, i + 1);
+    }
+}
+
+TEST(hit_and_miss_shaders_recurse_to_each_depth_up_to_31)
+{
+    use_ray_device();
+    expect_recursion(shared_pipeline(MAX_DEPTH, 3, recursive_groups()), MAX_DEPTH, MAX_DEPTH);
+}
+
+TEST(a_trace_past_the_declared_depth_runs_nothing)
+{
+    skip_unless_layered();
+    use_ray_device();
+    expect_recursion(shared_pipeline(MAX_DEPTH, 3, recursive_groups()), MAX_DEPTH, 100);
+    expect_recursion(ray_pipeline(describe_pipeline(2, 3, recursive_groups())), 2, 100);
+}
+
+/* The default stack is only for two levels of callable shaders. */
+static const Log *run_callables(uint32_t count, const TraceCall *calls)
+{
+    const Group groups[] = {
+        {.raygen = STAGE(calling_rgen)}, {.callable = STAGE(odd_rcall)}, {.callable = STAGE(even_rcall)}};
+    VkRayTracingPipelineCreateInfoKHR info = describe_pipeline(0, COUNT(groups), groups);
+    const VkDynamicState state = VK_DYNAMIC_STATE_RAY_TRACING_PIPELINE_STACK_SIZE_KHR;
+    info.pDynamicState = &(VkPipelineDynamicStateCreateInfo){
+        VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO, NULL, 0, 1, &state};
+    const Launch launch = plan_launch(ray_pipeline(info), COUNT(groups), NULL, count, calls);
+    VkDeviceSize stack_size = 0;
+    for (uint32_t i = 0; i < COUNT(groups); i++)
+        stack_size += MAX_DEPTH * DEVICE_FUNCTION(vkGetRayTracingShaderGroupStackSizeKHR)(
+                                      device.handle, launch.pipeline, i, VK_SHADER_GROUP_SHADER_GENERAL_KHR);
+    bind_launch(commands(), &launch);
+    DEVICE_FUNCTION(vkCmdSetRayTracingPipelineStackSizeKHR)(commands(), (uint32_t)stack_size);
+    record_trace(commands(), TRACE_DIRECT, &launch.sbt, launch.size);
+    return collect_logs(&launch);
+}
+
+static void expect_callable_levels(const Log *log, uint32_t depth)
+{
+    Reader reader = {log, 0};
+    for (uint32_t level = depth; level > 0; level--)
+        expect_words(&reader, WORDS(level, level % 2 ? 7 + level : 7 * level, 2 - level % 2));
+    expect_words(&reader, WORDS(depth * (depth + 1) / 2));
+    expect_end(&reader);
+}
+
+TEST(callable_shaders_nest_to_each_depth_up_to_31_with_a_dynamic_stack_size)
+{
+    use_ray_device();
+    TraceCall calls[MAX_DEPTH];
+    for (uint32_t i = 0; i < COUNT(calls); i++)
+        calls[i] = (TraceCall){.argument = i + 1};
+    const Log *logs = run_callables(COUNT(calls), calls);
+    for (uint32_t i = 0; i < COUNT(calls); i++) {
+        context("depth %u", i + 1);
+        expect_callable_levels(&logs[i], i + 1);
+    }
+}
+
+TEST(endless_callable_shaders_stop_at_the_end_of_the_stack)
+{
+    skip_unless_layered();
+    use_ray_device();
+    const Log *log = run_callables(1, &(TraceCall){.argument = UINT32_MAX});
+    const uint32_t depth = log->count / 3;
+    assert_in_range(depth, MAX_DEPTH, LOG_CAPACITY / 3 - 1);
+    expect_callable_levels(log, depth);
+}
+
+/* Each stage's query logs a number of its own, and every log ends with those of the callable shader and of
+ * ray generation. */
+static const Log *run_queries(TraceCall call)
+{
+    const Group groups[] = {{.raygen = STAGE(queries_rgen)},
+                            {.miss = STAGE(queries_rmiss)},
+                            {.closest_hit = STAGE(queries_rchit)},
+                            {.any_hit = STAGE(queries_rahit), .intersection = STAGE(queries_rint)},
+                            {.callable = STAGE(queries_rcall)}};
+    return run_groups(3, COUNT(groups), groups, triangles_and_aabb(6), 1, &call);
+}
+
+TEST(each_stage_has_ray_queries_of_its_own)
+{
+    use_ray_device();
+    expect_log(run_queries(ray_up(AT_NOTHING, 1, 0)), WORDS(3, 4, 0));
+    expect_log(run_queries(ray_up(AT_AABB, 3, 0)), WORDS(1, 2, 4, 0));
+}
+
+TEST(a_ray_query_goes_on_after_its_shader_has_recursed)
+{
+    use_ray_device();
+    expect_log(run_queries(ray_up(AT_TRIANGLE, 2, 2)), WORDS(0x3C, 0x3E, 0x3F, 4, 0));
+}
+
+TEST(subgroup_operations_span_only_the_invocations_of_one_shader)
+{
+    use_ray_device();
+    VkPhysicalDeviceSubgroupProperties subgroups = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES};
+    vkGetPhysicalDeviceProperties2(
+        device.physical, &(VkPhysicalDeviceProperties2){
+                             .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &subgroups});
+    const bool offered = (subgroups.supportedStages & RAY_STAGES) == RAY_STAGES;
+    REQUIRE(offered || !device.layered, "the ray stages have no subgroup operations");
+    skip_unless(offered, "the ray stages have no subgroup operations");
+
+    const Group groups[] = {{.raygen = STAGE(subgroups_rgen)},
+                            {.callable = STAGE(first_rcall)},
+                            {.callable = STAGE(second_rcall)}};
+    TraceCall calls[70];
+    for (uint32_t i = 0; i < COUNT(calls); i++)
+        calls[i] = (TraceCall){.mask = 33, .argument = 1 + random_below(2)};
+    const Log *logs = run_groups(0, COUNT(groups), groups, NULL, COUNT(calls), calls);
+    for (uint32_t i = 0; i < COUNT(calls); i++)
+        expect_log(&logs[i], WORDS(true, true, calls[i].argument == 1 ? 1 : 20, true, true, 33));
+}
