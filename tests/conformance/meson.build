@@ -125,6 +125,7 @@ ray_shaders = {
   'recursion.glsl': [],
   'report.glsl': [],
   'shader_records.glsl': [],
+  'shadows.glsl': [],
   'specialization.glsl': [],
   'subgroups.glsl': [],
   'unequal_payloads.glsl': [],
@@ -146,7 +147,7 @@ conformance = executable('conformance', conformance_groups, conformance_support,
   spirv_cases['shapes'],
   c_args: '-DFIXTURES="@0@"'.format(meson.current_source_dir() / 'fixtures'),
   link_with: [libcoppice, test_layer], include_directories: includes,
-  dependencies: [cmocka, vulkan, threads, libm, serialized_dep, dependency('dl')])
+  dependencies: [cmocka, vulkan, spirv_headers, threads, libm, serialized_dep, dependency('dl')])
 
 bvh_groups = ['batch', 'build', 'deep_trees', 'hard_inputs', 'triangle_pairs', 'presplitting', 'random_chains',
   'hidden_instances', 'rebraiding', 'stale_instances', 'update', 'watertight', 'wrong_counts']

@@ -131,9 +131,9 @@ static Scene *build_scene(Method method, bool overlapping_ranges)
         .tlases = build_tlas_array(),
         .log = buffer_with_data("log", &(Log){0}, sizeof(Log), 0),
         .values = buffer_with_data("values", values, sizeof values, 0),
-        .rays = {VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR, {VK_SHADER_STAGE_RAYGEN_BIT_KHR, 4, 4}},
+        .rays = {VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR, .range = {VK_SHADER_STAGE_RAYGEN_BIT_KHR, 4, 4}},
         .compute = {VK_PIPELINE_BIND_POINT_COMPUTE,
-                    {VK_SHADER_STAGE_COMPUTE_BIT, overlapping_ranges ? 4 : 20, 4}},
+                    .range = {VK_SHADER_STAGE_COMPUTE_BIT, overlapping_ranges ? 4 : 20, 4}},
         .command_buffer = commands(),
     };
     create_sets(scene);

@@ -1,9 +1,12 @@
 /* A shader goes on where it was, with all that it held, after a trace or a callable shader. */
 #include "support/probe.h"
 
+#include <spirv/unified1/spirv.h>
+
 #include "rays_control_flow.h"
 #include "rays_queries.h"
 #include "rays_recursion.h"
+#include "rays_shadows.h"
 #include "rays_subgroups.h"
 
 /* The host runs the same source as the shaders, and checks each word that it would log. */
@@ -52,6 +55,21 @@ TEST(calls_in_loops_switches_conditions_and_functions)
 TEST(calls_in_optimized_code)
 {
     expect_control_flow(STAGE(optimized_flow_rgen), STAGE(optimized_flow_rmiss));
+}
+
+TEST(a_shadow_ray_runs_a_closest_hit_shader_only_if_its_flags_are_changed)
+{
+    use_ray_device();
+    const Group groups[] = {{.raygen = STAGE(shadows_rgen)},
+                            {.miss = STAGE(shadows_rmiss)},
+                            {.closest_hit = STAGE(shadows_rchit)}};
+    TraceCall calls[] = {ray_up(0, 2, 0), ray_up(0, 2, 0), ray_up(0, 2, 1)};
+    calls[1].t_min = 1.5f;
+    const Log *logs =
+        run_groups(3, COUNT(groups), groups, built(stacked_triangles(2), 0), COUNT(calls), calls);
+    expect_log(&logs[0], WORDS(100, 2, 10));
+    expect_log(&logs[1], WORDS(101, 0, 10));
+    expect_log(&logs[2], WORDS(201, 0, 100, 20, 10));
 }
 
 /* What the shaders of recursion.glsl log on their way back from `depth`. */
@@ -107,6 +125,29 @@ TEST(a_trace_past_the_declared_depth_runs_nothing)
     use_ray_device();
     expect_recursion(shared_pipeline(MAX_DEPTH, 3, recursive_groups()), MAX_DEPTH, 100);
     expect_recursion(ray_pipeline(describe_pipeline(2, 3, recursive_groups())), 2, 100);
+}
+
+static Shader with_only_incoming_payloads(Shader shader)
+{
+    uint32_t *code = duplicate(shader.code, shader.size);
+    for (uint32_t *at = code + 5; at < code + shader.size / sizeof *code; at += *at >> SpvWordCountShift) {
+        const uint32_t opcode = *at & SpvOpCodeMask;
+        uint32_t *storage = opcode == SpvOpTypePointer ? &at[2] : opcode == SpvOpVariable ? &at[3] : NULL;
+        if (storage && *storage == SpvStorageClassRayPayloadKHR)
+            *storage = SpvStorageClassIncomingRayPayloadKHR;
+    }
+    return (Shader){code, shader.size};
+}
+
+/* The specification forbids it, but programs do it. */
+TEST(a_second_incoming_payload_serves_for_the_shaders_own_traces)
+{
+    skip_unless_layered();
+    skip_unless(!validation_is_above(), "validation would object first");
+    use_ray_device();
+    Group *groups = recursive_groups();
+    groups[2].closest_hit.shader = with_only_incoming_payloads(groups[2].closest_hit.shader);
+    expect_recursion(ray_pipeline(describe_pipeline(4, 3, groups)), 4, 4);
 }
 
 /* The default stack is only for two levels of callable shaders. */

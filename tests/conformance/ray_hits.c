@@ -282,7 +282,7 @@ static void expect_reports(const Log *log, const TraceCall *call)
             committed = kind;
             t_max = distances[kind];
         }
-        if (accepted && (decisions & (0x10000u << kind)))
+        if (accepted && ((decisions & (0x10000u << kind)) || (call->flags & RAY_TERMINATE_ON_FIRST_HIT)))
             break;
         expect_words(&reader, WORDS(accepted));
         /* lavapipe 26's own RayTmaxKHR stays as it was when the intersection shader began. */
@@ -343,4 +343,10 @@ TEST(an_ignored_report_leaves_the_kind_and_attributes_of_the_hit)
 TEST(terminating_accepts_the_report_and_ends_the_intersection_shader)
 {
     report_with(0, WORDS(0x020000, 0x400000, 0x100008, 0x150000, 0x10000FF));
+}
+
+TEST(the_first_accepted_report_can_end_the_ray)
+{
+    skip_on_native_lavapipe("its intersection shader goes on reporting");
+    report_with(RAY_TERMINATE_ON_FIRST_HIT, WORDS(0, 0x002, 0x01A));
 }

@@ -55,6 +55,21 @@ TEST(each_of_many_shaders_from_one_module_is_found_by_its_handle)
         expect_log(&logs[i - 1], WORDS(RAN(PROBE_CALLABLE + i, i), RAYGEN_RAN));
 }
 
+TEST(the_table_chooses_among_ray_generation_shaders)
+{
+    use_ray_device();
+    const Stage raygen = probe_groups()[RAYGEN_GROUP].raygen;
+    const Group groups[] = {{.raygen = raygen},
+                            probe_groups()[MISS_GROUP],
+                            {.raygen = specialized(raygen, WORDS(0), (uint32_t[]){TAG})}};
+    const TraceCall call = ray_up(AT_NOTHING, MISS_GROUP, 0);
+    Launch launch = plan_launch(ray_pipeline(describe_pipeline(1, COUNT(groups), groups)), COUNT(groups),
+                                triangles_and_aabb(1), 1, &call);
+    expect_log(run_launch(&launch), WORDS(RAN(PROBE_MISS, MISS_GROUP), RAYGEN_RAN));
+    launch.sbt.raygen.deviceAddress += 2 * sizeof(SbtRecord);
+    expect_log(run_launch(&launch), WORDS(RAN(PROBE_MISS, MISS_GROUP), RAN(PROBE_RAYGEN + TAG, 2)));
+}
+
 TEST(one_module_serves_several_ray_stages_and_a_compute_pipeline)
 {
     use_ray_device();

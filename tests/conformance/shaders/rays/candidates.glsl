@@ -31,7 +31,8 @@ void main() { report.committed.kind = HIT_NONE; }
 
 #if defined(CANDIDATES_RAHIT) || defined(CANDIDATES_RCHIT)
 layout(shaderRecordEXT) buffer Record { uint record; };
-hitAttributeEXT vec2 barycentrics;
+// Programs often declare one component too many.
+hitAttributeEXT vec3 barycentrics;
 
 Hit this_hit()
 {
