@@ -53,6 +53,9 @@ foreach source : kernel_sources
     command: glsl + ['--target-env', 'vulkan1.1'])}
 endforeach
 
-# Vulkan 1.0 SPIR-V fits into modules of any version.
+# What src/spirv links into applications' shaders. Vulkan 1.0 SPIR-V fits into modules of any version.
+linkable = glsl + ['--target-env', 'vulkan1.0', '--keep-uncalled']
 trace_library = custom_target('trace_library', input: 'trace/library.comp', output: 'trace_library.spv',
-  depfile: 'trace_library.d', command: glsl + ['--target-env', 'vulkan1.0', '--keep-uncalled'])
+  depfile: 'trace_library.d', command: linkable)
+ray_runtime = custom_target('ray_runtime', input: 'ray_pipeline/runtime.comp', output: 'ray_runtime.spv',
+  depfile: 'ray_runtime.d', command: linkable)

@@ -41,5 +41,6 @@ COPPICE_SIZE(TraceArguments, 24);
 #define LAUNCH_GROUPS_Y(tiles) (((tiles) + LAUNCH_ROW - 1u) / LAUNCH_ROW)
 
 #define MAX_RAY_RECURSION_DEPTH 31u
+#define MAX_CALLABLE_DEPTH 32u
 
 #endif

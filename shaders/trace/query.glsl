@@ -12,6 +12,12 @@
 #define COPPICE_ON_STEP(is_leaf)
 #endif
 
+// Called after each leaf. If `found`, it may judge the candidate and clear that, so that the loop goes on and the
+// lane need not wait for the others to leave it.
+#ifndef COPPICE_ON_CANDIDATE
+#define COPPICE_ON_CANDIDATE(found)
+#endif
+
 #define QUERY coppice_queries[q]
 
 void coppice_query_initialize(const uint q, const uvec2 structure, const uint flags, const uint mask,
@@ -165,6 +171,7 @@ bool coppice_query_proceed(const uint q)
             COPPICE_ON_STEP(true);
             found = coppice_visit_leaf(q);
             coppice_advance_leaves(q);
+            COPPICE_ON_CANDIDATE(found);
         }
     }
     return found;

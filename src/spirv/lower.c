@@ -1,25 +1,67 @@
 /* Decides whether a module needs lowering, and runs the passes in order. */
+#include "spirv/ir/build.h"
 #include "spirv/ir/read.h"
 #include "spirv/ir/write.h"
 #include "spirv/passes/passes.h"
+#include "spirv/ray_pipeline.h"
+
+typedef struct Contents {
+    bool has_rays;
+    bool has_ray_stage, has_other_stage;
+} Contents;
+
+static bool is_ray_stage(uint32_t model)
+{
+    return model >= SpvExecutionModelRayGenerationKHR && model <= SpvExecutionModelCallableKHR;
+}
 
 /* Reads no further than the first function, and allocates nothing. */
-static bool needs_lowering(Context *context, SpirvWords code)
+static Contents scan(Context *context, SpirvWords code)
 {
-    bool has_rays = false;
-    bool has_queries = false;
-    bool has_ray_stage = false;
+    Contents contents = {0};
     for (Scanner each = scanner_open(context, code); scanner_next(&each) && each.opcode != SpvOpFunction;) {
-        has_rays |=
-            declares_ray_feature(each.opcode, each.words) || each.opcode == SpvOpTypeAccelerationStructureKHR;
-        has_queries |= each.opcode == SpvOpTypeRayQueryKHR;
-        has_ray_stage |= each.opcode == SpvOpEntryPoint && each.words.count &&
-                         each.words.words[0] >= SpvExecutionModelRayGenerationKHR &&
-                         each.words.words[0] <= SpvExecutionModelCallableKHR;
+        contents.has_rays |= declares_ray_feature(each.opcode, each.words) ||
+                             each.opcode == SpvOpTypeAccelerationStructureKHR ||
+                             each.opcode == SpvOpTypeRayQueryKHR;
+        if (each.opcode == SpvOpEntryPoint && each.words.count)
+            *(is_ray_stage(each.words.words[0]) ? &contents.has_ray_stage : &contents.has_other_stage) = true;
     }
-    if (has_queries && has_ray_stage)
-        context_refuse(context, "the module has ray queries and a stage of a ray tracing pipeline");
-    return context_ok(context) && (has_rays || has_queries) && !has_ray_stage;
+    return contents;
+}
+
+bool spirv_has_ray_stages(SpirvWords code)
+{
+    Context context = {.result = &(SpirvResult){0}, .status = SPIRV_LOWERED};
+    return scan(&context, code).has_ray_stage;
+}
+
+/* A module needs an entry point. */
+static Module *create_empty_shader(Context *context)
+{
+    Module *module = module_create(context, VERSION_1_0, SpvAddressingModelLogical, SpvMemoryModelGLSL450);
+    if (!module)
+        return NULL;
+    uint32_t entry = module_new_id(module);
+    build_statement(cursor_in_section(module, SECTION_ENTRY_POINTS), SpvOpEntryPoint,
+                    OPERANDS(SpvExecutionModelGLCompute, entry, '_'));
+    build_statement(cursor_in_section(module, SECTION_MODES), SpvOpExecutionMode,
+                    OPERANDS(entry, SpvExecutionModeLocalSize, 1, 1, 1));
+    build_function_start(module, entry, 0);
+    build_function_end(module);
+    return module;
+}
+
+static Module *read_without_ray_stages(Context *context, SpirvWords code, Contents contents)
+{
+    if (contents.has_ray_stage && !contents.has_other_stage)
+        return create_empty_shader(context);
+    Module *module = module_read(context, code);
+    if (!module || !contents.has_ray_stage)
+        return module;
+    for (Instruction *each = module->sections[SECTION_ENTRY_POINTS].first; each; each = each->next)
+        if (is_ray_stage(operand(each, 0)))
+            instruction_remove(module, each);
+    return extract_entry_points(module);
 }
 
 SpirvStatus spirv_lower(SpirvWords code, SpirvWords library, const VkAllocationCallbacks *allocator,
@@ -27,10 +69,11 @@ SpirvStatus spirv_lower(SpirvWords code, SpirvWords library, const VkAllocationC
 {
     *result = (SpirvResult){0};
     Context context = {allocator, result, .status = SPIRV_LOWERED};
-    if (!needs_lowering(&context, code))
-        return context_ok(&context) ? SPIRV_UNCHANGED : context.status;
+    const Contents contents = scan(&context, code);
+    if (context_ok(&context) && !contents.has_rays && !contents.has_ray_stage)
+        return SPIRV_UNCHANGED;
 
-    Module *module = module_read(&context, code);
+    Module *module = read_without_ray_stages(&context, code, contents);
     if (module) {
         lower_descriptors(module);
         lower_queries(module, library);

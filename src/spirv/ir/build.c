@@ -29,6 +29,82 @@ void build_decoration(Module *module, uint32_t opcode, const uint32_t *operands,
     build_statement(cursor_in_section(module, SECTION_DECORATIONS), opcode, operands, count);
 }
 
+Cursor cursor_for_operand(Module *module, Instruction *instruction)
+{
+    Instruction *previous = instruction->previous;
+    bool is_merged =
+        previous && (previous->opcode == SpvOpSelectionMerge || previous->opcode == SpvOpLoopMerge);
+    return cursor_before(module, is_merged ? previous : instruction);
+}
+
+Cursor cursor_at_function_start(Module *module, Function *function)
+{
+    Instruction *last = function->first_block->instructions.first;
+    while (last->next && last->next->opcode == SpvOpVariable)
+        last = last->next;
+    return cursor_after(module, last);
+}
+
+uint32_t build_load(Cursor at, uint32_t variable)
+{
+    return build_value(at, SpvOpLoad, module_pointee_of(at.module, variable)->result, &variable, 1);
+}
+
+void build_store(Cursor at, uint32_t variable, uint32_t value)
+{
+    build_statement(at, SpvOpStore, OPERANDS(variable, value));
+}
+
+uint32_t build_bitcast(Cursor at, uint32_t type, uint32_t value)
+{
+    return module_definition(at.module, value)->type == type ? value
+                                                             : build_value(at, SpvOpBitcast, type, &value, 1);
+}
+
+void build_any_return(Cursor at, const Function *function)
+{
+    uint32_t type = function->header.first->type;
+    if (module_definition(at.module, type)->opcode == SpvOpTypeVoid)
+        build_statement(at, SpvOpReturn, NULL, 0);
+    else
+        build_statement(at, SpvOpReturnValue, OPERANDS(declare_global(at.module, SpvOpUndef, type, NULL, 0)));
+}
+
+uint32_t build_function_start(Module *module, uint32_t id, uint32_t parameter_type)
+{
+    const Cursor at = cursor_after_functions(module);
+    const uint32_t signature[] = {declare_type(module, TYPE_VOID), parameter_type};
+    uint32_t type = declare_unique(module, SpvOpTypeFunction, signature, parameter_type ? 2 : 1);
+    build_instruction(at, SpvOpFunction, signature[0], id, OPERANDS(SpvFunctionControlMaskNone, type));
+    uint32_t parameter =
+        parameter_type ? build_value(at, SpvOpFunctionParameter, parameter_type, NULL, 0) : 0;
+    build_value(at, SpvOpLabel, 0, NULL, 0);
+    return parameter;
+}
+
+void build_function_end(Module *module)
+{
+    build_statement(cursor_after_functions(module), SpvOpReturn, NULL, 0);
+    build_statement(cursor_after_functions(module), SpvOpFunctionEnd, NULL, 0);
+}
+
+uint32_t build_if(Module *module, uint32_t condition)
+{
+    const Cursor at = cursor_after_functions(module);
+    uint32_t then = module_new_id(module);
+    uint32_t merge = module_new_id(module);
+    build_statement(at, SpvOpSelectionMerge, OPERANDS(merge, SpvSelectionControlMaskNone));
+    build_statement(at, SpvOpBranchConditional, OPERANDS(condition, then, merge));
+    build_instruction(at, SpvOpLabel, 0, then, NULL, 0);
+    return merge;
+}
+
+void build_end_if(Module *module, uint32_t merge)
+{
+    build_statement(cursor_after_functions(module), SpvOpBranch, &merge, 1);
+    build_instruction(cursor_after_functions(module), SpvOpLabel, 0, merge, NULL, 0);
+}
+
 bool declaration_is_unique(uint32_t opcode)
 {
     Section section = section_of(opcode);
@@ -94,6 +170,10 @@ static uint32_t find_or_declare_type(Module *module, BasicType type)
         return declare_composite(module, SpvOpTypeVector, TYPE_BOOL, 2);
     case TYPE_UVEC2:
         return declare_composite(module, SpvOpTypeVector, TYPE_UINT, 2);
+    case TYPE_UVEC3:
+        return declare_composite(module, SpvOpTypeVector, TYPE_UINT, 3);
+    case TYPE_UVEC4:
+        return declare_composite(module, SpvOpTypeVector, TYPE_UINT, 4);
     case TYPE_VEC2:
         return declare_composite(module, SpvOpTypeVector, TYPE_FLOAT, 2);
     case TYPE_VEC3:
@@ -121,26 +201,63 @@ uint32_t declare_uint(Module *module, uint32_t value)
     return id;
 }
 
+uint32_t declare_bool(Module *module, bool value)
+{
+    uint32_t type = declare_type(module, TYPE_BOOL);
+    return build_value(cursor_in_section(module, SECTION_BASICS),
+                       value ? SpvOpConstantTrue : SpvOpConstantFalse, type, NULL, 0);
+}
+
+uint32_t declare_global(Module *module, uint32_t opcode, uint32_t type, const uint32_t *operands,
+                        size_t count)
+{
+    return build_value(cursor_in_section(module, SECTION_GLOBALS), opcode, type, operands, count);
+}
+
+uint32_t declare_pointer(Module *module, uint32_t storage, uint32_t pointee)
+{
+    return declare_global(module, SpvOpTypePointer, 0, OPERANDS(storage, pointee));
+}
+
+uint32_t declare_variable(Module *module, uint32_t storage, uint32_t type)
+{
+    return declare_global(module, SpvOpVariable, declare_pointer(module, storage, type), &storage, 1);
+}
+
+uint32_t declare_local(Module *module, Function *function, uint32_t type)
+{
+    uint32_t pointer = declare_pointer(module, SpvStorageClassFunction, type);
+    return build_value(cursor_after(module, function->first_block->instructions.first), SpvOpVariable,
+                       pointer, OPERANDS(SpvStorageClassFunction));
+}
+
 void declare_in_interfaces(Module *module, const WordList *variables)
 {
     if (module->version < VERSION_1_4 || !variables->count)
         return;
     Context *context = module->context;
+    IdMap listed_by = {0};
     for (Instruction *entry = module->sections[SECTION_ENTRY_POINTS].first; entry; entry = entry->next) {
         if (entry->opcode != SpvOpEntryPoint)
             continue;
         WordList operands = {0};
         word_list_append(context, &operands, entry->operands, entry->count);
-        for (size_t i = 0; i < variables->count; i++) {
-            uint32_t at = 0;
-            while (at < entry->count &&
-                   (entry->kinds[at] != OPERAND_ID || entry->operands[at] != variables->words[i]))
-                at++;
-            if (at == entry->count)
-                word_list_append(context, &operands, &variables->words[i], 1);
-        }
+        for (uint32_t i = 0; i < entry->count; i++)
+            if (entry->kinds[i] == OPERAND_ID)
+                id_map_set(context, &listed_by, entry->operands[i], entry);
+        for (size_t i = 0; i < variables->count; i++)
+            word_list_append(context, &operands, &variables->words[i],
+                             id_map_get(&listed_by, variables->words[i]) != entry);
         instruction_rewrite(module, entry, SpvOpEntryPoint, operands.words, operands.count);
     }
+}
+
+void replace_scopes(Module *module, Instruction *instruction, SpvScope from, SpvScope to)
+{
+    for (uint32_t i = 0, scope; instruction->scopes >> i; i++)
+        if (((instruction->scopes >> i) & 1) && module_constant(module, operand(instruction, i), &scope) &&
+            scope == from)
+            instruction->operands[i] = declare_uint(module, to);
 }
 
 Uint build_uint_from(Cursor at, uint32_t id)

@@ -16,6 +16,24 @@ static inline Cursor cursor_before(Module *module, Instruction *instruction)
     return (Cursor){module, instruction->list, instruction};
 }
 
+static inline Cursor cursor_after(Module *module, Instruction *instruction)
+{
+    return (Cursor){module, instruction->list, instruction->next};
+}
+
+/* After a failure `block` may be NULL. */
+static inline Cursor cursor_in_block(Module *module, Block *block)
+{
+    return (Cursor){module, block ? &block->instructions : NULL, NULL};
+}
+
+/* Where to compute an operand: before the instruction, and before the merge instruction that belongs to it.
+ */
+Cursor cursor_for_operand(Module *module, Instruction *instruction);
+
+/* After the variables of a function that has blocks. */
+Cursor cursor_at_function_start(Module *module, Function *function);
+
 static inline Cursor cursor_in_section(Module *module, Section section)
 {
     return (Cursor){module, &module->sections[section], NULL};
@@ -35,6 +53,22 @@ uint32_t build_value(Cursor at, uint32_t opcode, uint32_t type, const uint32_t *
 void build_statement(Cursor at, uint32_t opcode, const uint32_t *operands, size_t count);
 void build_decoration(Module *module, uint32_t opcode, const uint32_t *operands, size_t count);
 
+uint32_t build_load(Cursor at, uint32_t variable);
+void build_store(Cursor at, uint32_t variable, uint32_t value);
+/* `value` itself if it has that type. */
+uint32_t build_bitcast(Cursor at, uint32_t type, uint32_t value);
+
+/* A return from `function`, with an undefined value if it needs one. */
+void build_any_return(Cursor at, const Function *function);
+
+/* After all functions: opens one that returns nothing, and returns its parameter if it is given a type for
+ * one. */
+uint32_t build_function_start(Module *module, uint32_t id, uint32_t parameter_type);
+void build_function_end(Module *module);
+/* Within such a function: opens a selection, and returns the label that build_end_if closes it with. */
+uint32_t build_if(Module *module, uint32_t condition);
+void build_end_if(Module *module, uint32_t merge);
+
 /* Whether SPIR-V forbids a second declaration with the same operands, or has no use for one. */
 bool declaration_is_unique(uint32_t opcode);
 /* Finds such a declaration or adds it, and returns its result if it has one. */
@@ -50,6 +84,8 @@ typedef enum BasicType {
     TYPE_FLOAT,
     TYPE_BVEC2,
     TYPE_UVEC2,
+    TYPE_UVEC3,
+    TYPE_UVEC4,
     TYPE_VEC2,
     TYPE_VEC3,
     TYPE_MAT4X3,
@@ -57,9 +93,21 @@ typedef enum BasicType {
 
 uint32_t declare_type(Module *module, BasicType type);
 uint32_t declare_uint(Module *module, uint32_t value);
+uint32_t declare_bool(Module *module, bool value);
+
+/* These add a declaration at the end of the globals. */
+uint32_t declare_global(Module *module, uint32_t opcode, uint32_t type, const uint32_t *operands,
+                        size_t count);
+uint32_t declare_pointer(Module *module, uint32_t storage, uint32_t pointee);
+uint32_t declare_variable(Module *module, uint32_t storage, uint32_t type);
+/* A variable of a function that has blocks. */
+uint32_t declare_local(Module *module, Function *function, uint32_t type);
 
 /* From SPIR-V 1.4 on, an entry point lists every global variable that it may use. This adds some to each. */
 void declare_in_interfaces(Module *module, const WordList *variables);
+
+/* Replaces each scope among an instruction's operands that is `from`. */
+void replace_scopes(Module *module, Instruction *instruction, SpvScope from, SpvScope to);
 
 /* A 32-bit unsigned integer, which is known now unless it has an id. */
 typedef struct Uint {

@@ -8,8 +8,19 @@ enum {
     MAX_POINTER_STEPS = 64
 }; /* compilers emit a few; a malformed module can have a cycle */
 
+/* The last instruction but for debug information. */
+Instruction *block_terminator(const Block *block);
+/* NULL unless the block is the header of a selection or a loop. */
+Instruction *block_merge(const Block *block);
+/* NULL unless the function has such a block. */
+Block *block_with_label(const Module *module, const Function *function, uint32_t label);
+
 /* Walks the blocks that `block` may branch to. `position` starts at 0, and NULL ends the walk. */
 Block *block_next_successor(const Module *module, const Block *block, uint32_t *position);
+
+/* The ids of `root` and of the functions that it reaches, each after all that it calls. It refuses recursion.
+ */
+WordList functions_callees_first(const Module *module, uint32_t root);
 
 /* Whether an instruction is an access chain or a copy: its first operand is a pointer, the rest indices. */
 bool derives_pointer(const Instruction *instruction);
@@ -31,5 +42,8 @@ typedef struct PointerPath {
 /* Follows a pointer back through access chains and copies, and refuses the module if they are too many. */
 void pointer_path(const Module *module, uint32_t pointer, PointerPath *path);
 const Instruction *pointer_root(const Module *module, uint32_t pointer);
+
+/* The variables and parameters that some function of the module may write through. */
+IdMap find_written_variables(const Module *module);
 
 #endif

@@ -3,7 +3,7 @@
  *   i  an id               c    the literal of a switch case    ?  those after this may be missing
  *   l  a literal word      e    an extended instruction         *  those after this repeat
  *   s  a string            o    the opcode of OpSpecConstantOp
- *                          A-Z  an enumeration or mask whose values have parameters */
+ *   p  the id of a scope   A-Z  an enumeration or mask whose values have parameters */
 #include "spirv/ir/grammar.h"
 
 #include <stdlib.h>
@@ -83,6 +83,9 @@ static Outcome parse_enumerant(OperandParser *parser, char enumeration, uint32_t
 static Outcome parse_operand(OperandParser *parser, char letter)
 {
     switch (letter) {
+    case 'p':
+        parser->scopes |= parser->parsed_count < 16 ? (uint16_t)(1u << parser->parsed_count) : 0;
+        return take(parser, 1, OPERAND_ID);
     case 'i':
         return take(parser, 1, OPERAND_ID);
     case 's':

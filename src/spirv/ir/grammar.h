@@ -8,6 +8,9 @@
 
 /* Newer than the oldest headers that we build with. */
 enum {
+    OP_EXT_INST_WITH_FORWARD_REFS = 4433,
+    OP_RAW_ACCESS_CHAIN = 5398,
+    BUILT_IN_HIT_TRIANGLE_VERTEX_POSITIONS = 5335,
     OP_RAY_QUERY_GET_VERTEX_POSITIONS = 5340,
     CAPABILITY_RAY_TRACING_POSITION_FETCH = 5336,
     CAPABILITY_OPACITY_MICROMAP = 5381,
@@ -43,6 +46,7 @@ typedef struct OperandParser {
     uint32_t case_width;   /* of OpSwitch: the words of its selector, or 0 if that is unknown */
     bool set_takes_ids;    /* of OpExtInst: its set is known to have no other operands */
     uint32_t parsed_count; /* starts at 0 */
+    uint16_t scopes;       /* gets a bit for each word that is the id of a scope */
 } OperandParser;
 
 /* Fills `kinds`. False if an operand that the instruction needs is missing. */

@@ -9,6 +9,7 @@ Json = dict[str, Any]
 LETTERS = {
     "IdResultType": "",
     "IdResult": "",
+    "IdScope": "p",
     "LiteralString": "s",
     "LiteralContextDependentNumber": "l*l",
     "LiteralExtInstInteger": "e",
@@ -18,10 +19,17 @@ LETTERS = {
     "PairIdRefIdRef": "ii",
 }
 
-# We lower this one, and the oldest grammar that we build with lacks it.
-VERTEX_POSITIONS: Json = {
-    "opcode": 5340,
-    "operands": [{"kind": kind} for kind in ("IdResultType", "IdResult", "IdRef", "IdRef")],
+# Instructions that the oldest grammar we build with lacks, by opcode. Each has a type and a result.
+NEWER = {
+    4427: "iii",  # OpFmaKHR
+    4433: "ie*i",  # OpExtInstWithForwardRefsKHR
+    4461: "i",  # OpConstantCompositeReplicateEXT
+    4462: "i",  # OpSpecConstantCompositeReplicateEXT
+    4463: "i",  # OpCompositeConstructReplicateEXT
+    5110: "i",  # OpGroupNonUniformQuadAllKHR
+    5111: "i",  # OpGroupNonUniformQuadAnyKHR
+    5340: "ii",  # OpRayQueryGetIntersectionTriangleVertexPositionsKHR
+    5398: "iiii?l",  # OpRawAccessChainNV
 }
 
 
@@ -51,7 +59,8 @@ def tables(grammar: Json) -> str:
         for each in kind["enumerants"]:
             letter, value = letters[kind["kind"]], int(str(each["value"]), 0)
             enumerants[letter, value] = f"'{letter}', {value}u, \"{signature(each.get('parameters', []), letters)}\""
-    opcodes = {each["opcode"]: opcode_row(each, letters) for each in [VERTEX_POSITIONS, *grammar["instructions"]]}
+    opcodes = {opcode: f'{opcode}, 1, 1, 0, "{operands}"' for opcode, operands in NEWER.items()}
+    opcodes |= {each["opcode"]: opcode_row(each, letters) for each in grammar["instructions"]}
     masks = "".join(letters[kind["kind"]] for kind in enumerations if kind["category"] == "BitEnum")
     return (table("OpcodeGrammar opcodes", opcodes) + table("Enumerant enumerants", enumerants) +
             f'static const char masks[] = "{masks}";\n')

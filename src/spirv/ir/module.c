@@ -83,11 +83,12 @@ Section section_of(uint32_t opcode)
         return SECTION_ENTRY_POINTS;
     case SpvOpExecutionMode:
     case SpvOpExecutionModeId:
+        return SECTION_MODES;
     case SpvOpString:
     case SpvOpSource:
     case SpvOpSourceContinued:
     case SpvOpSourceExtension:
-        return SECTION_MODES_AND_SOURCES;
+        return SECTION_SOURCES;
     case SpvOpName:
     case SpvOpMemberName:
         return SECTION_NAMES;
@@ -105,6 +106,19 @@ Section section_of(uint32_t opcode)
         return grammar && grammar->is_annotation ? SECTION_DECORATIONS : SECTION_GLOBALS;
     }
     }
+}
+
+Module *module_create(Context *context, uint32_t version, uint32_t addressing_model, uint32_t memory_model)
+{
+    Module *module = context_allocate(context, sizeof *module);
+    if (!module)
+        return NULL;
+    *module = (Module){context, version, .bound = 1};
+    Instruction *model =
+        instruction_create(module, SpvOpMemoryModel, 0, 0, OPERANDS(addressing_model, memory_model));
+    if (model)
+        instruction_insert(&module->sections[SECTION_MEMORY_MODEL], NULL, model);
+    return model ? module : NULL;
 }
 
 uint32_t module_new_id(Module *module)
@@ -140,6 +154,7 @@ static void parse_operands(const Module *module, Instruction *instruction)
     }
     if (!grammar_parse(grammar, &parser))
         context_refuse(module->context, "an instruction is too short for opcode %u", instruction->opcode);
+    instruction->scopes = parser.scopes;
 }
 
 void instruction_rewrite(Module *module, Instruction *instruction, uint32_t opcode, const uint32_t *operands,
@@ -203,15 +218,42 @@ static InstructionList *add_function(Module *module)
     return &function->header;
 }
 
-static InstructionList *add_block(Module *module, Function *function)
+static Block *add_block(Module *module, Function *function, Block *previous)
 {
     Block *block = context_allocate(module->context, sizeof *block);
     if (!block)
         return NULL;
-    *block = (Block){{.function = function, .block = block}, .index = function->block_count++};
-    *(function->last_block ? &function->last_block->next : &function->first_block) = block;
-    function->last_block = block;
-    return &block->instructions;
+    Block **link = previous ? &previous->next : &function->first_block;
+    *block = (Block){{.function = function, .block = block}, *link, function->block_count++};
+    *link = block;
+    if (!block->next)
+        function->last_block = block;
+    return block;
+}
+
+Block *block_create(Module *module, Function *function, Block *previous)
+{
+    Instruction *label = instruction_create(module, SpvOpLabel, 0, module_new_id(module), NULL, 0);
+    Block *block = label ? add_block(module, function, previous) : NULL;
+    if (block)
+        instruction_insert(&block->instructions, NULL, label);
+    return block;
+}
+
+Block *block_split_after(Module *module, Instruction *last)
+{
+    InstructionList *list = last->list;
+    Block *block = block_create(module, list->function, list->block);
+    Instruction *branch = instruction_create(module, SpvOpBranch, 0, 0, OPERANDS(block_label(block)));
+    if (!branch)
+        return NULL;
+    for (Instruction *each = last->next, *next; each; each = next) {
+        next = each->next;
+        instruction_insert(&block->instructions, NULL, each);
+    }
+    list->last = last;
+    instruction_insert(list, NULL, branch);
+    return block;
 }
 
 static InstructionList *list_for_code(Module *module, uint32_t opcode)
@@ -226,8 +268,8 @@ static InstructionList *list_for_code(Module *module, uint32_t opcode)
         return add_function(module);
     if (opcode == SpvOpFunctionEnd || !is_open)
         return &function->footer;
-    if (opcode == SpvOpLabel)
-        return add_block(module, function);
+    if (opcode == SpvOpLabel && !add_block(module, function, function->last_block))
+        return NULL;
     return function->last_block ? &function->last_block->instructions : &function->header;
 }
 

@@ -36,13 +36,14 @@ struct Instruction {
     uint32_t result;    /* likewise */
     uint16_t count;     /* of operands */
     uint16_t opcode;
-    bool is_known; /* to the grammar */
+    uint16_t scopes; /* a bit for each operand that is the id of a scope */
+    bool is_known;   /* to the grammar */
 };
 
 struct Block {
     InstructionList instructions; /* from its OpLabel on */
     Block *next;
-    uint32_t index; /* within its function */
+    uint32_t index; /* below its function's block_count, and no other block's */
 };
 
 struct Function {
@@ -60,7 +61,8 @@ typedef enum Section {
     SECTION_IMPORTS,
     SECTION_MEMORY_MODEL,
     SECTION_ENTRY_POINTS,
-    SECTION_MODES_AND_SOURCES,
+    SECTION_MODES,
+    SECTION_SOURCES,
     SECTION_NAMES,
     SECTION_PROCESSES,
     SECTION_DECORATIONS,
@@ -79,6 +81,7 @@ typedef struct Module {
     InstructionList sections[SECTION_COUNT];
     Function *first_function, *last_function;
     IdMap definitions;
+    struct Declarations *declarations; /* see declarations.h */
     IdMap basic_types, uint_constants; /* the caches of build.c, by BasicType and by value */
 } Module;
 
@@ -113,6 +116,9 @@ Instruction *function_next(const Instruction *instruction);
 /* Where an instruction outside functions belongs. */
 Section section_of(uint32_t opcode);
 
+/* A module with nothing but its OpMemoryModel, or NULL after a failure. */
+Module *module_create(Context *context, uint32_t version, uint32_t addressing_model, uint32_t memory_model);
+
 uint32_t module_new_id(Module *module);
 
 /* A new instruction that defines `result` and is in no list yet, or NULL after a failure. */
@@ -125,6 +131,17 @@ void instruction_rewrite(Module *module, Instruction *instruction, uint32_t opco
 void instruction_insert(InstructionList *list, Instruction *before, Instruction *instruction);
 /* It keeps its `next`, so a walk can go on from it. */
 void instruction_remove(Module *module, Instruction *instruction);
+
+/* A new block with a new label, after `previous` or else first in the function. NULL after a failure. */
+Block *block_create(Module *module, Function *function, Block *previous);
+
+/* Moves what follows `last` into a new block, which it branches to and returns. It leaves OpPhi as it is. */
+Block *block_split_after(Module *module, Instruction *last);
+
+static inline uint32_t block_label(const Block *block)
+{
+    return block ? block->instructions.first->result : 0;
+}
 
 /* Adds an instruction after the last of the last function. OpFunction starts a function, and OpLabel a block.
  */

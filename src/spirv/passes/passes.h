@@ -4,8 +4,23 @@
 
 #include "spirv/ir/module.h"
 
+/* Gives the specialization constants their values for good. `info` may be NULL. */
+void specialize(Module *module, const VkSpecializationInfo *info);
+
+/* A new module of the entry points and what they reach, without debug information. NULL after a failure. */
+Module *extract_entry_points(Module *source);
+
+/* Rewrites a module of the GLSL450 memory model so that it can be linked with one of Vulkan's. */
+void upgrade_memory_model(Module *module);
+
+/* Moves what FPFastMathDefault says onto the instructions, so that it holds under another entry point. */
+void spell_out_fast_math(Module *module);
+
+/* Marks the resource variables that share a binding as Aliased, if one of them can be written. */
+void mark_aliased_resources(Module *module);
+
 /* An acceleration structure becomes its address, and its descriptor a storage buffer that holds the address.
- * OpRayQueryInitializeKHR stays, but takes the address as a uvec2. */
+ * OpRayQueryInitializeKHR and OpTraceRayKHR stay, but take the address as a uvec2. */
 void lower_descriptors(Module *module);
 
 /* Ray queries become calls of `traversal`, the compiled shaders/trace/library.comp. It follows

@@ -48,7 +48,7 @@ bool declares_ray_feature(uint32_t opcode, SpirvWords operands)
 
 void strip_ray_features(Module *module)
 {
-    for (Section section = 0; section <= SECTION_MODES_AND_SOURCES; section++)
+    for (Section section = 0; section <= SECTION_MODES; section++)
         for (Instruction *each = module->sections[section].first; each; each = each->next)
             if (declares_ray_feature(each->opcode, (SpirvWords){each->operands, each->count}))
                 instruction_remove(module, each);

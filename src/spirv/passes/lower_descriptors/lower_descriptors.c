@@ -169,12 +169,12 @@ static void lower_conversion(OpaquePass *pass, Instruction *conversion)
     instruction_rewrite(module, conversion, SpvOpCompositeConstruct, &address, 1);
 }
 
-static void lower_initialize(OpaquePass *pass, Instruction *initialize)
+static void lower_tlas_operand(OpaquePass *pass, Instruction *instruction, uint32_t index)
 {
-    uint32_t *tlas = &initialize->operands[1];
+    uint32_t *tlas = &instruction->operands[index];
     if (opaque_kind_of_value(pass, *tlas) != &accel_struct)
         context_refuse(pass->module->context, "%%%u is not an acceleration structure", *tlas);
-    *tlas = opaque_unwrap(pass, cursor_before(pass->module, initialize), *tlas);
+    *tlas = opaque_unwrap(pass, cursor_before(pass->module, instruction), *tlas);
 }
 
 static bool points_to_descriptors(const DescriptorPass *pass, uint32_t id)
@@ -191,7 +191,9 @@ static void lower_instruction(DescriptorPass *pass, Instruction *instruction)
     else if (instruction->opcode == SpvOpConvertUToAccelerationStructureKHR)
         lower_conversion(&pass->opaque, instruction);
     else if (instruction->opcode == SpvOpRayQueryInitializeKHR)
-        lower_initialize(&pass->opaque, instruction);
+        lower_tlas_operand(&pass->opaque, instruction, 1);
+    else if (instruction->opcode == SpvOpTraceRayKHR)
+        lower_tlas_operand(&pass->opaque, instruction, 0);
     else
         opaque_lower_use(&pass->opaque, instruction);
 }

@@ -8,7 +8,11 @@
 
 /* Expanding calls can take exponential time, so the steps are limited: some 10 ms of them, and more in
  * proportion to the module. Past a limit no slot is shared. */
-enum { BASE_STEPS = 1 << 18, STEPS_PER_ID = 16, MAX_CALL_DEPTH = 64 };
+enum {
+    BASE_STEPS = 1 << 18,
+    STEPS_PER_ID = 16,
+    MAX_CALL_DEPTH = 64
+};
 
 typedef enum Direction {
     FORWARD,

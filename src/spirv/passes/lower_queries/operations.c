@@ -55,13 +55,11 @@ bool is_query_operation(uint32_t opcode)
 
 static uint32_t build_is_committed(Cursor at, uint32_t id)
 {
-    uint32_t type = declare_type(at.module, TYPE_BOOL);
     const Uint which = build_uint_from(at, id);
     if (!which.id)
-        return build_value(cursor_in_section(at.module, SECTION_BASICS),
-                           which.value ? SpvOpConstantTrue : SpvOpConstantFalse, type, NULL, 0);
+        return declare_bool(at.module, which.value);
     uint32_t zero = declare_uint(at.module, 0);
-    return build_value(at, SpvOpINotEqual, type, OPERANDS(which.id, zero));
+    return build_value(at, SpvOpINotEqual, declare_type(at.module, TYPE_BOOL), OPERANDS(which.id, zero));
 }
 
 static uint32_t build_argument(QueryPass *pass, Cursor at, char letter, uint32_t id)

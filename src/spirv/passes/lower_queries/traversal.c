@@ -1,19 +1,13 @@
 #include "spirv/passes/lower_queries/traversal.h"
 
+#include "spirv/ir/annotations.h"
 #include "spirv/ir/read.h"
 
-#include <string.h>
-
-/* glslang ends a function's name with its parameter types: "name(u1;b1;". */
-static Instruction *find_by_name(const Module *module, const char *name, uint32_t opcode)
+static const Instruction *find_by_name(const Module *module, const char *name, uint32_t opcode)
 {
-    size_t length = strlen(name);
-    for (const Instruction *each = module->sections[SECTION_NAMES].first; each; each = each->next) {
-        const char *text = each->opcode == SpvOpName ? operand_string(each, 1) : "";
-        if (!strncmp(text, name, length) && (text[length] == '(' || !text[length]) &&
-            module_definition(module, operand(each, 0))->opcode == opcode)
-            return id_map_get(&module->definitions, operand(each, 0));
-    }
+    const Instruction *found = module_definition(module, module_find_name(module, name));
+    if (found->opcode == opcode)
+        return found;
     context_refuse(module->context, "the traversal library has no %s", name);
     return NULL;
 }
@@ -23,11 +17,11 @@ uint32_t traversal_function(Traversal *traversal, uint32_t opcode, const char *n
     Context *context = traversal->linker.target->context;
     if (id_map_word(&traversal->functions, opcode))
         return id_map_word(&traversal->functions, opcode);
-    if (!traversal->module)
-        traversal->linker.source = traversal->module = module_read(context, traversal->code);
+    if (!traversal->module && (traversal->module = module_read(context, traversal->code)))
+        traversal->linker = link_open(traversal->linker.target, traversal->module);
     const Instruction *function =
         traversal->module ? find_by_name(traversal->module, name, SpvOpFunction) : NULL;
-    uint32_t id = function ? link_function(&traversal->linker, function->result) : 0;
+    uint32_t id = function ? link_want(&traversal->linker, function->result) : 0;
     id_map_set_word(context, &traversal->functions, opcode, id);
     return id;
 }
@@ -50,7 +44,7 @@ static void zero_the_states(Traversal *traversal)
 static void follow_fast_math_default(Traversal *traversal)
 {
     bool has_default = false;
-    for (const Instruction *each = traversal->linker.target->sections[SECTION_MODES_AND_SOURCES].first; each;
+    for (const Instruction *each = traversal->linker.target->sections[SECTION_MODES].first; each;
          each = each->next)
         has_default |=
             each->opcode == SpvOpExecutionModeId && operand(each, 1) == EXECUTION_MODE_FP_FAST_MATH_DEFAULT;

@@ -1,0 +1,38 @@
+// What the linker fills in: the sizes that a pipeline's shaders need, and the functions that choose among them.
+#ifndef COPPICE_LINKAGE_GLSL
+#define COPPICE_LINKAGE_GLSL
+
+layout(constant_id = 0) const uint max_recursion_depth = 1u;
+layout(constant_id = 1) const uint pipeline_ray_flags = 0u;
+layout(constant_id = 2) const uint triangle_any_hit_count = 0u;
+layout(constant_id = 3) const uint payload_words = 1u;
+layout(constant_id = 4) const uint attribute_words = 2u;
+layout(constant_id = 5) const uint raygen_frame_words = 1u;
+
+// Closest-hit and miss shaders share their frames. A frame ends with the words of the payload from `tail_start` to
+// `tail_end`, which some shader does not declare and yet must leave as they were.
+layout(constant_id = 6) const uint hit_frame_count = 0u;
+layout(constant_id = 7) const uint hit_frame_words = 1u;
+layout(constant_id = 8) const uint hit_tail_start = 0u;
+layout(constant_id = 9) const uint hit_tail_end = 0u;
+
+layout(constant_id = 10) const uint callable_frame_count = 0u;
+layout(constant_id = 11) const uint callable_frame_words = 1u;
+layout(constant_id = 12) const uint callable_tail_start = 0u;
+layout(constant_id = 13) const uint callable_tail_end = 0u;
+
+// The number of the shader that runs next, or 0 for none.
+uint current_shader;
+
+// These set current_shader if the pipeline has a shader of that stage with that hash.
+void select_raygen(const uvec2 hash) {}
+void select_closest_hit(const uvec2 hash) {}
+void select_miss(const uvec2 hash) {}
+void select_callable(const uvec2 hash) {}
+
+// These run a shader, if there is such a one. A number is the high word.
+void run_shader(const uvec2 number) {}
+void run_triangle_any_hit(const uvec2 hash) {}
+void run_intersection(const uvec2 hash) {}
+
+#endif

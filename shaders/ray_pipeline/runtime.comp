@@ -1,0 +1,80 @@
+// The compute shader that a ray tracing pipeline's shaders are linked into. One loop holds the traversal once and each
+// shader once, so all lanes trace together whichever shader sent them.
+#version 460
+#extension GL_GOOGLE_include_directive : require
+
+#include "ray_pipeline/builtins.glsl"
+
+// What a suspended shader waits for: a trace, or else this callable.
+bool is_trace_requested;
+uint requested_callable;
+
+// OpTraceRayKHR and OpExecuteCallableKHR. Past the depth that there are frames for, they do nothing.
+void request_trace(const uvec2 tlas, const uint flags, const uint mask, const uint offset, const uint stride,
+                   const uint miss, const vec3 origin, const float tmin, const vec3 direction, const float tmax)
+{
+    requested_ray = Ray(tlas, origin, tmin, direction, tmax);
+    ray_flags = flags;
+    cull_mask = mask & 0xffu;
+    sbt_offset = offset & 0xfu;
+    sbt_stride = stride & 0xfu;
+    miss_index = miss & 0xffffu;
+    is_trace_requested = suspended = trace_depth < max_recursion_depth && has_frame();
+}
+
+void request_callable(const uint index)
+{
+    requested_callable = index;
+    suspended = has_frame();
+}
+
+void start_requested_callable()
+{
+    callable_depth++;
+    current_shader = 0u;
+    select_callable(select_record(TablesAt(arguments.tables).callable, requested_callable).shader);
+}
+
+bool has_ended()
+{
+    return current_shader == 0u && trace_depth == 0u && callable_depth == 0u;
+}
+
+// Runs shaders until one asks for a trace, or the ray generation shader ends.
+void run_shaders()
+{
+    is_trace_requested = false;
+    while (!is_trace_requested && !has_ended()) {
+        // These are set only so that the compiler sees that their old values need no registers.
+        requested_ray = Ray(uvec2(0u), vec3(0.0), 0.0, vec3(0.0), 0.0);
+        requested_callable = 0u;
+
+        if (current_shader == 0u)
+            return_to_caller();
+        run_shader(uvec2(0u, current_shader));
+        if (suspended) {
+            note_suspended_shader();
+            if (!is_trace_requested)
+                start_requested_callable();
+        } else {
+            current_shader = 0u;
+        }
+    }
+}
+
+void main()
+{
+    trace_depth = callable_depth = current_shader = 0u;
+    suspended = false;
+
+    TablesAt tables = TablesAt(arguments.tables);
+    const GroupHandle raygen = select_record(Sbt(tables.raygen_address, tables.raygen_size, uvec2(0u)), 0u);
+    if (find_launch_id())
+        select_raygen(raygen.shader);
+    while (true) {
+        run_shaders();
+        if (!is_trace_requested)
+            break;
+        trace_requested_ray();
+    }
+}

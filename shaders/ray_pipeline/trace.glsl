@@ -1,0 +1,126 @@
+// Traces the ray that a shader has asked for. Any-hit and intersection shaders run inside the traversal's loop. They
+// cannot trace, so one query serves every depth of recursion.
+#ifndef COPPICE_PIPELINE_TRACE_GLSL
+#define COPPICE_PIPELINE_TRACE_GLSL
+
+void judge_candidate();
+#define COPPICE_ON_CANDIDATE(found) if (found) { judge_candidate(); found = false; }
+#include "trace/query.glsl"
+
+#include "ray_pipeline/frames.glsl"
+#include "ray_pipeline/sbt.glsl"
+
+const uint RAY_SKIP_CLOSEST_HIT = 0x8u;
+const uint HIT_KIND_FRONT = 0xfeu, HIT_KIND_BACK = 0xffu;
+
+struct Ray {
+    uvec2 tlas;
+    vec3 origin;
+    float tmin;
+    vec3 direction;
+    float tmax;
+};
+
+// The operands of OpTraceRayKHR.
+Ray requested_ray;
+uint ray_flags, cull_mask, sbt_offset, sbt_stride, miss_index;
+
+// Those of the hit that the next shader is run for, and those of the closest one that was reported and accepted.
+uint attributes[attribute_words], accepted_attributes[attribute_words];
+uint hit_kind, accepted_hit_kind;
+
+const uint ACCEPT = 0u, IGNORE = 1u, ACCEPT_AND_END = 2u;
+uint verdict;
+
+// The any-hit shader of the intersection shader that is running, or 0 if its AABB is opaque.
+uvec2 any_hit_for_reports;
+
+GroupHandle select_hit_group(const bool committed)
+{
+    return select_record(TablesAt(arguments.tables).hit, coppice_query_binding_offset(0u, committed) + sbt_offset +
+                                                             sbt_stride * coppice_query_geometry(0u, committed));
+}
+
+void describe_triangle(const bool committed)
+{
+    const uvec2 barycentrics = floatBitsToUint(coppice_query_barycentrics(0u, committed));
+    [[unroll]] for (uint i = 0u; i < attribute_words; i++)
+        attributes[i] = i == 0u ? barycentrics.x : (i == 1u ? barycentrics.y : 0u);
+    hit_kind = coppice_query_front_face(0u, committed) ? HIT_KIND_FRONT : HIT_KIND_BACK;
+}
+
+// OpIgnoreIntersectionKHR and OpTerminateRayKHR.
+void end_any_hit(const bool ignores)
+{
+    verdict = ignores ? IGNORE : ACCEPT_AND_END;
+    suspended = true;
+}
+
+// OpReportIntersectionKHR is these two, around a call of the any-hit shader that the first returns.
+uvec2 begin_report(const float t, const uint kind)
+{
+    const bool is_in_range = t >= coppice_query_tmin(0u) && t <= coppice_query_t(0u, true);
+    verdict = is_in_range ? ACCEPT : IGNORE;
+    coppice_queries[0].candidate.t = t;
+    hit_kind = kind;
+    return is_in_range ? any_hit_for_reports : uvec2(0u);
+}
+
+bool end_report()
+{
+    suspended = verdict == ACCEPT_AND_END || (verdict == ACCEPT && (ray_flags & COPPICE_RAY_FIRST_HIT) != 0u);
+    if (verdict != IGNORE) {
+        [[unroll]] for (uint i = 0u; i < attribute_words; i++)
+            accepted_attributes[i] = attributes[i];
+        accepted_hit_kind = hit_kind;
+        coppice_query_confirm(0u);
+    }
+    return verdict != IGNORE;
+}
+
+void judge_candidate()
+{
+    const bool is_aabb = (pipeline_ray_flags & COPPICE_RAY_SKIP_BOXES) == 0u && coppice_query_type(0u, false) != 0u;
+    verdict = ACCEPT;
+    suspended = false;
+    if (is_aabb || triangle_any_hit_count != 0u) {
+        const GroupHandle group = select_hit_group(false);
+        if (is_aabb) {
+            any_hit_for_reports = coppice_query_candidate_box_opaque(0u) ? uvec2(0u) : group.any_hit;
+            run_intersection(group.intersection);
+        } else {
+            describe_triangle(false);
+            run_triangle_any_hit(group.any_hit);
+        }
+    }
+    if (!is_aabb && verdict != IGNORE)
+        coppice_query_confirm(0u);
+    if (verdict == ACCEPT_AND_END)
+        coppice_query_terminate(0u);
+}
+
+// Ends by selecting the closest-hit or miss shader, if any.
+void trace_requested_ray()
+{
+    coppice_query_initialize(0u, requested_ray.tlas, ray_flags | pipeline_ray_flags, cull_mask, requested_ray.origin,
+                             requested_ray.tmin, requested_ray.direction, requested_ray.tmax);
+    coppice_query_proceed(0u);
+
+    trace_depth++;
+    current_shader = 0u;
+    suspended = false;
+    describe_triangle(true);
+    const uint type = coppice_query_type(0u, true);
+    if ((pipeline_ray_flags & COPPICE_RAY_SKIP_BOXES) == 0u && type == COPPICE_HIT_AABB) {
+        [[unroll]] for (uint i = 0u; i < attribute_words; i++)
+            attributes[i] = accepted_attributes[i];
+        hit_kind = accepted_hit_kind;
+    }
+    sbt_record = arguments.tables;
+    if (type == 0u)
+        select_miss(select_record(TablesAt(arguments.tables).miss, miss_index).shader);
+    else if ((ray_flags & RAY_SKIP_CLOSEST_HIT) == 0u)
+        select_closest_hit(select_hit_group(true).shader);
+}
+
+#endif

@@ -1,0 +1,35 @@
+/* Keeps values of any plain type in an array of uints: a word for each scalar, and two for one of 64 bits. */
+#ifndef COPPICE_SPIRV_WORDS_H
+#define COPPICE_SPIRV_WORDS_H
+
+#include "spirv/ir/build.h"
+
+enum {
+    MAX_VALUE_WORDS = 16384,
+    NOT_PLAIN = MAX_VALUE_WORDS + 1,
+};
+
+/* NOT_PLAIN for a type that is larger, has no known size, or holds a logical pointer or an opaque type. */
+uint32_t words_in_type(const Module *module, uint32_t type);
+
+/* A place in a Private array, which advances with each value. */
+typedef struct WordCursor {
+    uint32_t array; /* 0 reads as zeros */
+    uint32_t row;   /* the id of a first index, if the array has two dimensions */
+    uint32_t word;
+    uint32_t pointer_type; /* starts at 0 */
+} WordCursor;
+
+/* The type must be plain. */
+void build_store_words(Cursor at, WordCursor *words, uint32_t value);
+uint32_t build_load_words(Cursor at, WordCursor *words, uint32_t type);
+uint32_t build_zero(Cursor at, uint32_t type);
+
+/* The same for the content of a variable. */
+void build_save_variable(Cursor at, WordCursor *words, uint32_t variable);
+void build_restore_variable(Cursor at, WordCursor *words, uint32_t variable);
+
+/* Of the widest scalar in a type. */
+uint32_t scalar_bytes_in_type(const Module *module, uint32_t type);
+
+#endif

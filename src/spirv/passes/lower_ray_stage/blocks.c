@@ -1,0 +1,77 @@
+/* An entry point may have only one block of push constants, and that is the runtime's. So the application's
+ * block becomes a buffer reference, as its shader record does. */
+#include "spirv/ir/words.h"
+#include "spirv/passes/lower_ray_stage/stage.h"
+
+static bool is_addressed(uint32_t storage)
+{
+    return storage == SpvStorageClassPushConstant || storage == SpvStorageClassShaderRecordBufferKHR;
+}
+
+static bool points_into_block(const Module *module, uint32_t id)
+{
+    const Instruction *type = module_type_of(module, id);
+    return type->opcode == SpvOpTypePointer && is_addressed(operand(type, 0));
+}
+
+static uint32_t build_block_pointer(StagePass *pass, Cursor at, const Instruction *variable)
+{
+    Module *module = pass->module;
+    bool is_record = operand(variable, 0) == SpvStorageClassShaderRecordBufferKHR;
+    if (is_record && !pass->record_address)
+        pass->record_address =
+            declare_variable(module, SpvStorageClassPrivate, declare_type(module, TYPE_UVEC2));
+    uint32_t address = is_record ? build_load(at, pass->record_address)
+                                 : call_runtime(pass, at, "push_constants_address", TYPE_UVEC2, NULL, 0);
+    return build_value(at, SpvOpBitcast, variable->type, &address, 1);
+}
+
+static uint32_t alignment_of(const Module *module, uint32_t pointer)
+{
+    return scalar_bytes_in_type(module, module_pointee_of(module, pointer)->result);
+}
+
+/* The blocks never change, so no other memory operand matters. */
+static void align_read(Module *module, Instruction *read)
+{
+    uint32_t source = operand(read, read->opcode == SpvOpCopyMemory);
+    const uint32_t load[] = {source, SpvMemoryAccessAlignedMask, alignment_of(module, source)};
+    if (read->opcode == SpvOpLoad) {
+        instruction_rewrite(module, read, SpvOpLoad, load, LENGTH_OF(load));
+        return;
+    }
+    uint32_t type = module_pointee_of(module, source)->result;
+    uint32_t value = build_value(cursor_before(module, read), SpvOpLoad, type, load, LENGTH_OF(load));
+    instruction_rewrite(module, read, SpvOpStore, OPERANDS(operand(read, 0), value, load[1], load[2]));
+}
+
+static void lower_instruction(StagePass *pass, Instruction *instruction)
+{
+    Module *module = pass->module;
+    for (uint32_t i = 0; i < instruction->count; i++) {
+        if (instruction->kinds[i] != OPERAND_ID)
+            continue;
+        const Instruction *variable = module_definition(module, instruction->operands[i]);
+        if (variable->opcode == SpvOpVariable && is_addressed(operand(variable, 0)))
+            instruction->operands[i] =
+                build_block_pointer(pass, cursor_for_operand(module, instruction), variable);
+    }
+    if ((instruction->opcode == SpvOpLoad && points_into_block(module, operand(instruction, 0))) ||
+        (instruction->opcode == SpvOpCopyMemory && points_into_block(module, operand(instruction, 1))))
+        align_read(module, instruction);
+}
+
+void address_blocks(StagePass *pass)
+{
+    Module *module = pass->module;
+    for (Instruction *each = module_first_in_blocks(module); each; each = module_next_in_blocks(each))
+        lower_instruction(pass, each);
+    for (Instruction *each = module->sections[SECTION_GLOBALS].first; each; each = each->next)
+        if (each->opcode == SpvOpTypePointer && is_addressed(operand(each, 0)))
+            each->operands[0] = SpvStorageClassPhysicalStorageBuffer;
+
+    if (module_has_capability(module, SpvCapabilityStoragePushConstant16))
+        declare_capability(module, SpvCapabilityStorageBuffer16BitAccess);
+    if (module_has_capability(module, SpvCapabilityStoragePushConstant8))
+        declare_capability(module, SpvCapabilityStorageBuffer8BitAccess);
+}

@@ -1,0 +1,143 @@
+/* The entry point gets two functions around it. The inner one takes the shader's inputs from the runtime and
+ * gives its payload back, so it runs once from start to end. The outer one runs whenever the shader starts or
+ * resumes. */
+#include "shared/ray_pipeline.h"
+#include "spirv/ir/flow.h"
+#include "spirv/passes/lower_ray_stage/stage.h"
+#include "spirv/passes/make_resumable/make_resumable.h"
+
+/* The names in frames.glsl for the shaders of one part of the stack. */
+typedef struct FrameNames {
+    const char *frames, *frame_index, *level, *copy_tail;
+} FrameNames;
+
+static const FrameNames raygen_names = {"raygen_frames", "raygen_frame", "raygen_frame", NULL};
+static const FrameNames hit_names = {"hit_frames", "hit_frame", "hit_level", "copy_hit_tail"};
+static const FrameNames callable_names = {"callable_frames", "callable_frame", "callable_level",
+                                          "copy_callable_tail"};
+
+/* NULL for the stages that run within the traversal. */
+static const FrameNames *frame_names_of(SpvExecutionModel model)
+{
+    switch (model) {
+    case SpvExecutionModelRayGenerationKHR:
+        return &raygen_names;
+    case SpvExecutionModelClosestHitKHR:
+    case SpvExecutionModelMissKHR:
+        return &hit_names;
+    case SpvExecutionModelCallableKHR:
+        return &callable_names;
+    default:
+        return NULL;
+    }
+}
+
+static bool is_terminator(uint32_t opcode)
+{
+    return (opcode >= SpvOpBranch && opcode <= SpvOpUnreachable) || opcode == SpvOpIgnoreIntersectionKHR ||
+           opcode == SpvOpTerminateRayKHR;
+}
+
+/* What the changes to control flow rely on. */
+static void check_blocks(const Module *module)
+{
+    for (const Function *function = module->first_function; function; function = function->next) {
+        if (!function->first_block)
+            context_refuse(module->context, "a function has no blocks");
+        for (const Instruction *each = function->header.first; each; each = function_next(each))
+            if (is_terminator(each->opcode) != (each->list->block && !each->next))
+                context_refuse(module->context, "a block does not end with its only terminator");
+    }
+}
+
+static void build_call(Cursor at, uint32_t function)
+{
+    build_value(at, SpvOpFunctionCall, declare_type(at.module, TYPE_VOID), &function, 1);
+}
+
+static void build_tail_copy(StagePass *pass, Cursor at, bool is_saving)
+{
+    const FrameNames *names = frame_names_of(pass->model);
+    if (names && names->copy_tail && pass->result.outgoing_words)
+        call_runtime(pass, at, names->copy_tail, TYPE_VOID, OPERANDS(declare_bool(at.module, is_saving)));
+}
+
+static uint32_t build_inner_function(StagePass *pass, uint32_t entry)
+{
+    Module *module = pass->module;
+    const Cursor at = cursor_after_functions(module);
+    uint32_t function = module_new_id(module);
+    build_function_start(module, function, 0);
+    build_built_ins(pass, at, true);
+    if (pass->record_address)
+        build_store(at, pass->record_address,
+                    call_runtime(pass, at, "shader_record_address", TYPE_UVEC2, NULL, 0));
+    if (pass->model != SpvExecutionModelIntersectionKHR)
+        pass->result.attribute_words = build_take_words(pass, at, "attributes", pass->attributes);
+    pass->result.incoming_words = build_take_words(pass, at, "payload", pass->incoming);
+    build_tail_copy(pass, at, true);
+
+    build_call(at, entry);
+
+    build_tail_copy(pass, at, false);
+    build_pass_words(pass, at, "payload", pass->incoming);
+    build_function_end(module);
+    return function;
+}
+
+static uint32_t build_outer_function(StagePass *pass, uint32_t inner)
+{
+    Module *module = pass->module;
+    const Cursor at = cursor_after_functions(module);
+    uint32_t function = module_new_id(module);
+    build_function_start(module, function, 0);
+    build_private_resets(at);
+    build_built_ins(pass, at, false);
+    build_call(at, inner);
+    build_function_end(module);
+    return function;
+}
+
+static Suspension describe_suspension(StagePass *pass, uint32_t entry, uint32_t inner,
+                                      uint32_t max_recursion_depth)
+{
+    const FrameNames *names = frame_names_of(pass->model);
+    uint32_t flag = import(pass, "suspended");
+    /* These end early, and still give back their payload. */
+    if (!names)
+        return (Suspension){
+            entry, flag, .setters = {import(pass, pass->result.run_any_hit ? "end_report" : "end_any_hit")}};
+
+    Suspension suspension = {inner, flag, .level_count = 1};
+    suspension.setters[0] = import(pass, "request_trace");
+    suspension.setters[1] = import(pass, "request_callable");
+    suspension.frames = import(pass, names->frames);
+    suspension.frame_index = import(pass, names->frame_index);
+    suspension.level = import(pass, names->level);
+    if (names == &callable_names)
+        suspension.level_count = MAX_CALLABLE_DEPTH;
+    else if (names == &hit_names && max_recursion_depth)
+        suspension.level_count = max_recursion_depth;
+    return suspension;
+}
+
+RayStage lower_ray_stage(Module *module, uint32_t max_recursion_depth)
+{
+    const Instruction *entry_point = module->sections[SECTION_ENTRY_POINTS].first;
+    StagePass pass = {module, operand(entry_point, 0), .decorations = index_decorations(module)};
+    check_blocks(module);
+    if (!context_ok(module->context))
+        return pass.result;
+
+    pass.result.may_run_closest_hit = may_run_closest_hit(module);
+    make_interface_private(&pass);
+    address_blocks(&pass);
+    lower_ray_operations(&pass);
+    uint32_t entry = operand(entry_point, 1);
+    uint32_t inner = build_inner_function(&pass, entry);
+    const Suspension suspension = describe_suspension(&pass, entry, inner, max_recursion_depth);
+    pass.result.frame_words = make_resumable(module, &suspension);
+    zero_small_locals(module);
+    pass.result.function = build_outer_function(&pass, inner);
+    return pass.result;
+}

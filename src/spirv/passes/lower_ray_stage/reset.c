@@ -1,0 +1,48 @@
+/* A linked shader runs many times in one invocation, so its Private variables must get their initial values
+ * each time.
+ *
+ * Those without one are zeroed, and so are local ones. Otherwise a compiler that sees a path on which a
+ * variable is read before it is written keeps it in registers all around the runtime's loop, for every shader
+ * at once. */
+#include "spirv/ir/flow.h"
+#include "spirv/ir/words.h"
+#include "spirv/passes/lower_ray_stage/stage.h"
+
+/* Untuned. A larger variable is taken to be an array in memory, which costs nothing to keep and much to zero.
+ */
+enum {
+    MAX_ZEROED_WORDS = 64
+};
+
+static void zero_if_small(Cursor at, uint32_t variable)
+{
+    uint32_t type = module_pointee_of(at.module, variable)->result;
+    if (words_in_type(at.module, type) <= MAX_ZEROED_WORDS)
+        build_store(at, variable, build_zero(at, type));
+}
+
+void build_private_resets(Cursor at)
+{
+    const IdMap written = find_written_variables(at.module);
+    for (const Instruction *each = at.module->sections[SECTION_GLOBALS].first; each; each = each->next) {
+        if (each->opcode != SpvOpVariable || operand(each, 0) != SpvStorageClassPrivate ||
+            !id_map_word(&written, each->result))
+            continue;
+        if (operand(each, 1))
+            build_store(at, each->result, operand(each, 1));
+        else
+            zero_if_small(at, each->result);
+    }
+}
+
+void zero_small_locals(Module *module)
+{
+    for (Function *function = module->first_function; function && context_ok(module->context);
+         function = function->next) {
+        const Cursor at = cursor_at_function_start(module, function);
+        for (const Instruction *each = function->first_block->instructions.first->next;
+             each && each->opcode == SpvOpVariable; each = each->next)
+            if (!operand(each, 1))
+                zero_if_small(at, each->result);
+    }
+}

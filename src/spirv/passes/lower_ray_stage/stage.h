@@ -1,0 +1,54 @@
+/* What the files of lower_ray_stage share. */
+#ifndef COPPICE_SPIRV_STAGE_H
+#define COPPICE_SPIRV_STAGE_H
+
+#include "spirv/ir/annotations.h"
+#include "spirv/ir/build.h"
+#include "spirv/passes/lower_ray_stage/lower_ray_stage.h"
+
+typedef struct StagePass {
+    Module *module;
+    SpvExecutionModel model;
+    DecorationIndex decorations;
+    RayStage result;
+
+    /* Variables that have become Private, or 0. */
+    uint32_t incoming, attributes;
+    WordList built_ins; /* each followed by its SpvBuiltIn */
+    uint32_t record_address;
+} StagePass;
+
+/* imports.c */
+uint32_t import(StagePass *pass, const char *name);
+/* The runtime's functions take at most this many. */
+enum {
+    MAX_RUNTIME_ARGUMENTS = 10
+};
+uint32_t call_runtime(StagePass *pass, Cursor at, const char *name, BasicType result,
+                      const uint32_t *arguments, size_t count);
+/* Copy a variable to and from the runtime's array of that name, and return its length in words. */
+uint32_t build_pass_words(StagePass *pass, Cursor at, const char *array, uint32_t variable);
+uint32_t build_take_words(StagePass *pass, Cursor at, const char *array, uint32_t variable);
+
+/* interface.c: the variables through which the shader meets the pipeline become Private. */
+void make_interface_private(StagePass *pass);
+
+/* blocks.c: push constants and the shader record are read through their addresses. */
+void address_blocks(StagePass *pass);
+
+/* built_ins.c: sets those that differ from ray to ray, or else the others. */
+void build_built_ins(StagePass *pass, Cursor at, bool of_the_ray);
+/* After a report. */
+void build_new_tmax(StagePass *pass, Cursor at);
+
+/* ray_flags.c */
+bool may_run_closest_hit(const Module *module);
+
+/* operations.c: the instructions of SPV_KHR_ray_tracing become calls. */
+void lower_ray_operations(StagePass *pass);
+
+/* reset.c */
+void build_private_resets(Cursor at);
+void zero_small_locals(Module *module);
+
+#endif

@@ -1,0 +1,178 @@
+/* No piece dominates another, so a value that passes between two goes through a variable. One that no
+ * variable may hold, such as a pointer or an image, is computed again where it is used. */
+#include "spirv/ir/flow.h"
+#include "spirv/passes/make_resumable/routine.h"
+
+enum {
+    MAX_DEPTH = 64
+}; /* of types, and of values that are computed from each other */
+
+/* A local variable may have no explicit layout, and a loaded struct or array has its buffer's. */
+static uint32_t local_type_for(ResumablePass *pass, uint32_t id, uint32_t depth)
+{
+    Module *module = pass->module;
+    const Instruction *type = module_definition(module, id);
+    if ((type->opcode != SpvOpTypeStruct && type->opcode != SpvOpTypeArray) || depth == MAX_DEPTH)
+        return id;
+    if (!id_map_word(&pass->local_types, id) && context_ok(module->context)) {
+        WordList parts = {0};
+        for (uint32_t i = 0; i < type->count; i++)
+            word_list_append(module->context, &parts,
+                             &(uint32_t){local_type_for(pass, type->operands[i], depth + 1)}, 1);
+        uint32_t local = declare_global(module, type->opcode, 0, parts.words, parts.count);
+        id_map_set_word(module->context, &pass->local_types, id, local);
+    }
+    return id_map_word(&pass->local_types, id);
+}
+
+static uint32_t declare_local_for(ResumablePass *pass, Function *function, const Instruction *value)
+{
+    Module *module = pass->module;
+    uint32_t variable = declare_local(module, function, local_type_for(pass, value->type, 0));
+    const Instruction *type = module_definition(module, value->type);
+    for (uint32_t depth = 0; type->opcode == SpvOpTypeArray && depth < MAX_DEPTH; depth++)
+        type = module_definition(module, operand(type, 0));
+    if (type->opcode == SpvOpTypePointer && operand(type, 0) == SpvStorageClassPhysicalStorageBuffer)
+        build_decoration(module, SpvOpDecorate, OPERANDS(variable, SpvDecorationAliasedPointer));
+    return variable;
+}
+
+static uint32_t build_as_type(Cursor at, uint32_t type, uint32_t value)
+{
+    return module_definition(at.module, value)->type == type
+               ? value
+               : build_value(at, SpvOpCopyLogical, type, &value, 1);
+}
+
+static void store_local(Cursor at, uint32_t variable, uint32_t value)
+{
+    build_store(at, variable, build_as_type(at, module_pointee_of(at.module, variable)->result, value));
+}
+
+static void demote_phi(ResumablePass *pass, Function *function, Instruction *phi)
+{
+    Module *module = pass->module;
+    uint32_t variable = declare_local_for(pass, function, phi);
+    for (uint32_t i = 0; i + 1 < phi->count; i += 2) {
+        const Block *parent = block_with_label(module, function, phi->operands[i + 1]);
+        if (parent)
+            store_local(cursor_for_operand(module, block_terminator(parent)), variable, phi->operands[i]);
+    }
+    const Cursor at = cursor_before(module, phi);
+    uint32_t value = build_as_type(at, phi->type, build_load(at, variable));
+    instruction_rewrite(module, phi, SpvOpCopyObject, &value, 1);
+}
+
+void demote_phis(ResumablePass *pass, Function *function)
+{
+    for (Instruction *each = function->header.first; each; each = function_next(each))
+        if (each->opcode == SpvOpPhi)
+            demote_phi(pass, function, each);
+}
+
+typedef struct Demoted {
+    uint32_t variable;
+    const Block *block; /* where it was last used, */
+    uint32_t copy;      /* and under which id */
+} Demoted;
+
+typedef struct Demoter {
+    ResumablePass *pass;
+    const Routine *routine;
+    IdMap values;
+} Demoter;
+
+static bool is_handle(const Instruction *type)
+{
+    return type->opcode == SpvOpTypeImage || type->opcode == SpvOpTypeSampler ||
+           type->opcode == SpvOpTypeSampledImage ||
+           (type->opcode == SpvOpTypePointer && operand(type, 0) != SpvStorageClassPhysicalStorageBuffer);
+}
+
+static bool is_computed_again(const Module *module, const Instruction *value)
+{
+    switch (value->opcode) {
+    case SpvOpAccessChain:
+    case SpvOpInBoundsAccessChain:
+    case SpvOpPtrAccessChain:
+    case OP_RAW_ACCESS_CHAIN:
+    case SpvOpImageTexelPointer:
+    case SpvOpSampledImage:
+    case SpvOpImage:
+    case SpvOpUndef:
+        return true;
+    case SpvOpLoad: /* of a descriptor, which cannot change */
+        return operand(module_type_of(module, operand(value, 0)), 0) == SpvStorageClassUniformConstant;
+    case SpvOpCopyObject:
+    case SpvOpSelect:
+        return is_handle(module_definition(module, value->type));
+    default:
+        return false;
+    }
+}
+
+static uint32_t value_at(Demoter *demoter, Cursor at, uint32_t id, uint32_t depth);
+
+static uint32_t compute_again(Demoter *demoter, Cursor at, const Instruction *value, uint32_t depth)
+{
+    Context *context = at.module->context;
+    if (depth == MAX_DEPTH)
+        context_refuse(context, "a pointer is more than %d steps away from a variable", MAX_DEPTH);
+    WordList operands = {0};
+    word_list_append(context, &operands, value->operands, value->count);
+    for (uint32_t i = 0; i < operands.count && context_ok(context); i++)
+        if (value->kinds[i] == OPERAND_ID)
+            operands.words[i] = value_at(demoter, at, operands.words[i], depth + 1);
+    return build_value(at, value->opcode, value->type, operands.words, operands.count);
+}
+
+static uint32_t load_demoted(Demoter *demoter, Cursor at, Instruction *value, Demoted *demoted)
+{
+    if (!demoted->variable) {
+        demoted->variable = declare_local_for(demoter->pass, demoter->routine->function, value);
+        store_local(cursor_after(at.module, value), demoted->variable, value->result);
+    }
+    return build_as_type(at, value->type, build_load(at, demoted->variable));
+}
+
+static bool is_of_another_piece(const Routine *routine, const Instruction *value, const Block *user)
+{
+    const Block *block =
+        value && value->type && value->list->function == routine->function ? value->list->block : NULL;
+    return block && block != routine->function->first_block &&
+           routine->piece_of_block[block->index] != routine->piece_of_block[user->index];
+}
+
+static uint32_t value_at(Demoter *demoter, Cursor at, uint32_t id, uint32_t depth)
+{
+    Module *module = at.module;
+    Instruction *value = id_map_get(&module->definitions, id);
+    if (!is_of_another_piece(demoter->routine, value, at.list->block))
+        return id;
+    if (!id_map_get(&demoter->values, id))
+        id_map_set(module->context, &demoter->values, id, context_allocate(module->context, sizeof(Demoted)));
+    Demoted *demoted = id_map_get(&demoter->values, id);
+    if (!demoted)
+        return id;
+
+    if (demoted->block != at.list->block) {
+        demoted->copy = is_computed_again(module, value) ? compute_again(demoter, at, value, depth)
+                                                         : load_demoted(demoter, at, value, demoted);
+        demoted->block = at.list->block;
+        if (find_decoration(&demoter->pass->decorations, id, SpvDecorationNonUniform))
+            build_decoration(module, SpvOpDecorate, OPERANDS(demoted->copy, SpvDecorationNonUniform));
+    }
+    return demoted->copy;
+}
+
+void demote_values_between_pieces(ResumablePass *pass, const Routine *routine)
+{
+    Module *module = pass->module;
+    Demoter demoter = {pass, .routine = routine};
+    for (Instruction *each = routine->pieces[0].first->instructions.first;
+         each && context_ok(module->context); each = function_next(each))
+        for (uint32_t i = 0; i < each->count; i++)
+            if (each->kinds[i] == OPERAND_ID)
+                each->operands[i] =
+                    value_at(&demoter, cursor_for_operand(module, each), each->operands[i], 0);
+}

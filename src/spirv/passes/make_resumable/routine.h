@@ -1,0 +1,82 @@
+/* What the files of make_resumable share.
+ *
+ * A site is a call that may set the flag, and a routine is a function with a site. Structured control flow
+ * cannot be entered in the middle, so a routine is cut into pieces, which all stand in one loop:
+ *
+ *     next = 0;
+ *     if (flag) restore next and the live variables;
+ *     do {
+ *         if (next == 0) { piece 0; next = ...; }
+ *         if (next == 1) { piece 1; next = ...; }
+ *     } while (next < piece_count);
+ *     save next - piece_count and the live variables;
+ *
+ * Its returns stay as they are. A routine resumes after a call of a setter, but at a call of another routine.
+ */
+#ifndef COPPICE_SPIRV_ROUTINE_H
+#define COPPICE_SPIRV_ROUTINE_H
+
+#include "spirv/ir/annotations.h"
+#include "spirv/ir/build.h"
+#include "spirv/passes/make_resumable/make_resumable.h"
+
+/* A run of blocks that is entered at the first and left at the last, or by a return. */
+typedef struct Piece {
+    Block *first, *last;
+    const Instruction *site; /* that it ends with, if any */
+} Piece;
+
+typedef struct Routine {
+    Function *function; /* its first block holds only the variables, and is in no piece */
+    Piece *pieces;
+    uint32_t piece_count;
+    uint32_t *piece_of_block;
+    WordList saved;     /* the variables that are live where it resumes */
+    uint32_t frame_end; /* the words before this are its own, or those of the routines that it calls */
+} Routine;
+
+typedef struct ResumablePass {
+    Module *module;
+    const Suspension *suspension;
+    DecorationIndex decorations;
+    WordList functions; /* callees first */
+    IdMap may_set_flag; /* by function */
+    IdMap routines;     /* by function */
+    IdMap local_types;  /* by type: one like it that a local variable may have */
+} ResumablePass;
+
+/* The routine that a site calls, if the shader resumes by calling it again. */
+static inline Routine *resumed_callee(const ResumablePass *pass, const Instruction *site)
+{
+    return site && pass->suspension->frames ? id_map_get(&pass->routines, operand(site, 0)) : NULL;
+}
+
+/* pieces.c */
+bool is_site(const ResumablePass *pass, const Instruction *instruction);
+void cut_into_pieces(ResumablePass *pass, Routine *routine);
+
+/* Where a routine goes on that was suspended at the end of a piece. What follows a site is always the next
+ * piece. */
+static inline uint32_t piece_to_resume(const ResumablePass *pass, const Routine *routine, uint32_t piece)
+{
+    return resumed_callee(pass, routine->pieces[piece].site) ? piece : piece + 1;
+}
+
+/* demote.c: these turn values into variables. */
+void demote_phis(ResumablePass *pass, Function *function);
+void demote_values_between_pieces(ResumablePass *pass, const Routine *routine);
+
+/* liveness.c: fills in `saved`. The root saves the Private variables. */
+void find_saved_variables(ResumablePass *pass);
+
+/* queries.c: takes the ray queries out of `saved`. */
+void keep_queries_by_level(ResumablePass *pass);
+
+/* frames.c: `next` is a variable. */
+void build_restore(const ResumablePass *pass, const Routine *routine, Cursor at, uint32_t next);
+void build_save(const ResumablePass *pass, Routine *routine, Cursor at, uint32_t next);
+
+/* piece_loop.c */
+void build_piece_loop(const ResumablePass *pass, Routine *routine);
+
+#endif

@@ -1,0 +1,176 @@
+/* SPIR-V has no indirect calls, and drivers may turn a switch into a chain of comparisons. So a shader is
+ * found by a balanced tree of them, on the high word of its key, and each leaf compares the whole key. */
+#include "spirv/ir/annotations.h"
+#include "spirv/ray_pipeline/pipeline.h"
+
+#include <stdlib.h>
+
+typedef enum Action {
+    SELECT_BY_HASH,
+    RUN_BY_HASH,
+    RUN_BY_NUMBER,
+} Action;
+
+typedef struct Tree {
+    const Pipeline *pipeline;
+    Action action;
+    uint32_t low, high; /* the ids of the key's words */
+    uint32_t current_shader;
+} Tree;
+
+static uint64_t key_of(const Tree *tree, uint32_t place)
+{
+    return tree->action == RUN_BY_NUMBER ? (uint64_t)(place + 1) << 32
+                                         : tree->pipeline->shaders[place].shader->hash;
+}
+
+static uint32_t high_word_of(const Tree *tree, uint32_t place)
+{
+    return (uint32_t)(key_of(tree, place) >> 32);
+}
+
+static uint32_t build_comparison(Module *module, uint32_t opcode, uint32_t word, uint32_t value)
+{
+    uint32_t constant = declare_uint(module, value);
+    return build_value(cursor_after_functions(module), opcode, declare_type(module, TYPE_BOOL),
+                       OPERANDS(word, constant));
+}
+
+static void build_leaf(const Tree *tree, uint32_t place)
+{
+    Module *module = tree->pipeline->module;
+    const Cursor at = cursor_after_functions(module);
+    uint32_t low = build_comparison(module, SpvOpIEqual, tree->low, (uint32_t)key_of(tree, place));
+    uint32_t high = build_comparison(module, SpvOpIEqual, tree->high, high_word_of(tree, place));
+    uint32_t merge = build_if(
+        module, build_value(at, SpvOpLogicalAnd, declare_type(module, TYPE_BOOL), OPERANDS(low, high)));
+    if (tree->action == SELECT_BY_HASH)
+        build_store(at, tree->current_shader, declare_uint(module, place + 1));
+    else
+        build_value(at, SpvOpFunctionCall, declare_type(module, TYPE_VOID),
+                    &tree->pipeline->shaders[place].stage.function, 1);
+    build_end_if(module, merge);
+}
+
+static void build_subtree(const Tree *tree, const uint32_t *places, size_t count)
+{
+    Module *module = tree->pipeline->module;
+    size_t half = count / 2;
+    while (half && high_word_of(tree, places[half - 1]) == high_word_of(tree, places[half]))
+        half--;
+    if (!half) {
+        for (size_t i = 0; i < count; i++)
+            build_leaf(tree, places[i]);
+        return;
+    }
+    const Cursor at = cursor_after_functions(module);
+    uint32_t is_below =
+        build_comparison(module, SpvOpULessThan, tree->high, high_word_of(tree, places[half]));
+    uint32_t below = module_new_id(module), above = module_new_id(module), merge = module_new_id(module);
+    build_statement(at, SpvOpSelectionMerge, OPERANDS(merge, SpvSelectionControlMaskNone));
+    build_statement(at, SpvOpBranchConditional, OPERANDS(is_below, below, above));
+    build_instruction(at, SpvOpLabel, 0, below, NULL, 0);
+    build_subtree(tree, places, half);
+    build_statement(at, SpvOpBranch, &merge, 1);
+    build_instruction(at, SpvOpLabel, 0, above, NULL, 0);
+    build_subtree(tree, places + half, count - half);
+    build_end_if(module, merge);
+}
+
+/* `places` ascend. */
+static void build_tree(const Pipeline *pipeline, uint32_t function, Action action, const WordList *places)
+{
+    Module *module = pipeline->module;
+    const Cursor at = cursor_after_functions(module);
+    uint32_t key = build_function_start(module, function, declare_type(module, TYPE_UVEC2));
+    Tree tree = {pipeline, action, .current_shader = module_find_name(module, "current_shader")};
+    tree.low = build_value(at, SpvOpCompositeExtract, declare_type(module, TYPE_UINT), OPERANDS(key, 0));
+    tree.high = build_value(at, SpvOpCompositeExtract, declare_type(module, TYPE_UINT), OPERANDS(key, 1));
+    build_subtree(&tree, places->words, places->count);
+    build_function_end(module);
+}
+
+/* Has the runtime's empty function of that name call a tree. */
+static void fill_in(const Pipeline *pipeline, const char *name, Action action, const WordList *places)
+{
+    Module *module = pipeline->module;
+    Function *empty = module_function(module, module_find_name(module, name));
+    uint32_t function = module_new_id(module);
+    build_tree(pipeline, function, action, places);
+    build_value(cursor_at_function_start(module, empty), SpvOpFunctionCall, declare_type(module, TYPE_VOID),
+                OPERANDS(function, empty->header.last->result));
+}
+
+static void fill_in_for_stages(const Pipeline *pipeline, const char *name, Action action,
+                               VkShaderStageFlags stages)
+{
+    WordList places = {0};
+    for (uint32_t i = 0; i < pipeline->shader_count; i++)
+        word_list_append(pipeline->module->context, &places, &i,
+                         (pipeline->shaders[i].shader->stage & stages) != 0);
+    fill_in(pipeline, name, action, &places);
+}
+
+static int compare_words(const void *left, const void *right)
+{
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    return (a > b) - (a < b);
+}
+
+static void sort_without_repeats(WordList *list)
+{
+    if (list->count)
+        qsort(list->words, list->count, sizeof *list->words, compare_words);
+    size_t kept = 0;
+    for (size_t i = 0; i < list->count; i++)
+        if (!kept || list->words[kept - 1] != list->words[i])
+            list->words[kept++] = list->words[i];
+    list->count = kept;
+}
+
+/* shader_count unless the index is that of a shader of this stage. */
+static uint32_t place_of(const Pipeline *pipeline, uint32_t index, VkShaderStageFlagBits stage)
+{
+    bool exists = index < pipeline->info->shader_count && pipeline->info->shaders[index].stage == stage;
+    return exists && pipeline->shaders[pipeline->places[index]].shader->stage == stage
+               ? pipeline->places[index]
+               : pipeline->shader_count;
+}
+
+/* A driver inlines every call, so a report can run only the any-hit shaders that share a group with its
+ * shader. */
+static uint32_t build_any_hit_trees(const Pipeline *pipeline)
+{
+    Context *context = pipeline->module->context;
+    const uint32_t none = pipeline->shader_count;
+    WordList *lists = context_allocate(context, (none + 1) * sizeof *lists); /* by intersection shader */
+    if (!lists)
+        return 0;
+    for (uint32_t i = 0; i < pipeline->info->hit_group_count; i++) {
+        const SpirvHitGroup *group = &pipeline->info->hit_groups[i];
+        uint32_t any_hit = place_of(pipeline, group->any_hit, VK_SHADER_STAGE_ANY_HIT_BIT_KHR);
+        uint32_t intersection = place_of(pipeline, group->intersection, VK_SHADER_STAGE_INTERSECTION_BIT_KHR);
+        word_list_append(context, &lists[intersection], &any_hit, any_hit != none);
+    }
+    for (uint32_t i = 0; i <= none; i++) {
+        sort_without_repeats(&lists[i]);
+        if (i == none)
+            fill_in(pipeline, "run_triangle_any_hit", RUN_BY_HASH, &lists[i]);
+        else if (pipeline->shaders[i].stage.run_any_hit)
+            build_tree(pipeline, pipeline->shaders[i].stage.run_any_hit, RUN_BY_HASH, &lists[i]);
+    }
+    return (uint32_t)lists[none].count;
+}
+
+uint32_t build_dispatch(const Pipeline *pipeline)
+{
+    fill_in_for_stages(pipeline, "select_raygen", SELECT_BY_HASH, VK_SHADER_STAGE_RAYGEN_BIT_KHR);
+    fill_in_for_stages(pipeline, "select_closest_hit", SELECT_BY_HASH, VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR);
+    fill_in_for_stages(pipeline, "select_miss", SELECT_BY_HASH, VK_SHADER_STAGE_MISS_BIT_KHR);
+    fill_in_for_stages(pipeline, "select_callable", SELECT_BY_HASH, VK_SHADER_STAGE_CALLABLE_BIT_KHR);
+    fill_in_for_stages(pipeline, "run_intersection", RUN_BY_HASH, VK_SHADER_STAGE_INTERSECTION_BIT_KHR);
+    fill_in_for_stages(pipeline, "run_shader", RUN_BY_NUMBER,
+                       VK_SHADER_STAGE_RAYGEN_BIT_KHR | VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR |
+                           VK_SHADER_STAGE_MISS_BIT_KHR | VK_SHADER_STAGE_CALLABLE_BIT_KHR);
+    return build_any_hit_trees(pipeline);
+}

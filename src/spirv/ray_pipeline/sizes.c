@@ -1,0 +1,99 @@
+/* Sizes the runtime's arrays by what the shaders need. frames.glsl describes the stack. */
+#include "shared/ray_pipeline.h"
+#include "spirv/ir/annotations.h"
+#include "spirv/passes/passes.h"
+#include "spirv/ray_pipeline/pipeline.h"
+
+/* What the shaders of some stages need. */
+typedef struct Needs {
+    uint32_t payload_words, attribute_words;
+    /* Of those that can be suspended. */
+    uint32_t frame_words;
+    uint32_t tail_start, tail_end;
+    bool may_run_closest_hit, executes_callables;
+} Needs;
+
+static uint32_t larger(uint32_t a, uint32_t b)
+{
+    return a > b ? a : b;
+}
+
+static Needs needs_of(const Pipeline *pipeline, VkShaderStageFlags stages)
+{
+    Needs needs = {.tail_start = UINT32_MAX};
+    for (const LinkedShader *each = pipeline->shaders; each < pipeline->shaders + pipeline->shader_count;
+         each++) {
+        const RayStage *stage = &each->stage;
+        if (!(each->shader->stage & stages))
+            continue;
+        needs.payload_words =
+            larger(needs.payload_words, larger(stage->incoming_words, stage->outgoing_words));
+        needs.attribute_words = larger(needs.attribute_words, stage->attribute_words);
+        needs.frame_words = larger(needs.frame_words, stage->frame_words);
+        needs.may_run_closest_hit |= stage->may_run_closest_hit;
+        needs.executes_callables |= stage->executes_callables;
+        if (stage->incoming_words < stage->outgoing_words) {
+            needs.tail_start =
+                stage->incoming_words < needs.tail_start ? stage->incoming_words : needs.tail_start;
+            needs.tail_end = larger(needs.tail_end, stage->outgoing_words);
+        }
+    }
+    needs.tail_start = needs.tail_end ? needs.tail_start : 0;
+    return needs;
+}
+
+/* A shader at the deepest level may not trace, but may execute callables. If closest-hit shaders trace only
+ * shadow rays, and miss shaders call nothing, no more than one of them is ever suspended. */
+static uint32_t count_hit_frames(const Pipeline *pipeline, const Needs *hits)
+{
+    uint32_t depth = pipeline->info->max_recursion_depth;
+    uint32_t count = hits->frame_words && depth ? depth - !hits->executes_callables : 0;
+    bool has_cycle =
+        hits->may_run_closest_hit || needs_of(pipeline, VK_SHADER_STAGE_MISS_BIT_KHR).frame_words;
+    return count > 1 && !has_cycle ? 1 : count;
+}
+
+static uint32_t words_with_tail(const Needs *needs)
+{
+    return larger(needs->frame_words, 1) + needs->tail_end - needs->tail_start;
+}
+
+void set_sizes(const Pipeline *pipeline, uint32_t triangle_any_hit_count)
+{
+    const SpirvRayPipeline *info = pipeline->info;
+    const Needs all = needs_of(pipeline, VK_SHADER_STAGE_ALL);
+    const Needs raygens = needs_of(pipeline, VK_SHADER_STAGE_RAYGEN_BIT_KHR);
+    const Needs hits = needs_of(pipeline, VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR | VK_SHADER_STAGE_MISS_BIT_KHR);
+    const Needs callables = needs_of(pipeline, VK_SHADER_STAGE_CALLABLE_BIT_KHR);
+    /* Without intersection shaders no AABB can be hit. */
+    bool skips_aabbs = true;
+    for (uint32_t i = 0; i < pipeline->shader_count; i++)
+        skips_aabbs &=
+            info->skips_aabbs || pipeline->shaders[i].shader->stage != VK_SHADER_STAGE_INTERSECTION_BIT_KHR;
+
+    const struct {
+        const char *name;
+        uint32_t value;
+    } constants[] = {
+        {"max_recursion_depth", info->max_recursion_depth},
+        {"pipeline_ray_flags", (info->skips_triangles ? (uint32_t)SpvRayFlagsSkipTrianglesKHRMask : 0) |
+                                   (skips_aabbs ? (uint32_t)SpvRayFlagsSkipAABBsKHRMask : 0)},
+        {"triangle_any_hit_count", triangle_any_hit_count},
+        {"payload_words", larger(all.payload_words, 1)},
+        {"attribute_words", larger(all.attribute_words, 2)},
+        {"raygen_frame_words", words_with_tail(&(Needs){.frame_words = raygens.frame_words})},
+        {"hit_frame_count", count_hit_frames(pipeline, &hits)},
+        {"hit_frame_words", words_with_tail(&hits)},
+        {"hit_tail_start", hits.tail_start},
+        {"hit_tail_end", hits.tail_end},
+        {"callable_frame_count", callables.frame_words ? MAX_CALLABLE_DEPTH - 1 : 0},
+        {"callable_frame_words", words_with_tail(&callables)},
+        {"callable_tail_start", callables.tail_start},
+        {"callable_tail_end", callables.tail_end},
+    };
+    Module *module = pipeline->module;
+    for (size_t i = 0; i < LENGTH_OF(constants); i++)
+        module_definition(module, module_find_name(module, constants[i].name))->operands[0] =
+            constants[i].value;
+    specialize(module, NULL);
+}
