@@ -169,7 +169,8 @@ TEST(shaders_of_both_memory_models_share_a_buffer)
     device_push_with((DeviceOptions){.ray_pipelines = true},
                      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_MEMORY_MODEL_FEATURES);
     const Group groups[] = {{.raygen = STAGE(scoped_rgen)}, {.callable = STAGE(coherent_rcall)}};
-    const TraceCall calls[] = {{.argument = 20}, {.argument = 300}};
+    /* A whole workgroup: lavapipe 22 drops the subgroups that wait at a memory barrier when another ends. */
+    const TraceCall calls[64] = {{.argument = 20}, {.argument = 300}};
     const Log *logs = run_groups(0, COUNT(groups), groups, NULL, COUNT(calls), calls);
     expect_log(&logs[0], WORDS(20, 40, 41));
     expect_log(&logs[1], WORDS(300, 600, 601));

@@ -27,6 +27,14 @@ static void strip_debug_information(Module *module)
             instruction_remove(module, each);
 }
 
+/* Merged types would keep the first one's names, and Mesa 22 fails an OpCopyLogical between structs whose names differ. */
+static void strip_names_of_structs(Module *module)
+{
+    for (Instruction *each = module->sections[SECTION_NAMES].first; each; each = each->next)
+        if (module_definition(module, operand(each, 0))->opcode == SpvOpTypeStruct)
+            instruction_remove(module, each);
+}
+
 static bool is_mode_of(const Instruction *instruction, const IdMap *functions)
 {
     return (instruction->opcode == SpvOpExecutionMode || instruction->opcode == SpvOpExecutionModeId) &&
@@ -56,6 +64,7 @@ Module *extract_entry_points(Module *source)
     if (!module)
         return NULL;
     strip_debug_information(source);
+    strip_names_of_structs(source);
     Linker linker = link_open(module, source);
 
     IdMap functions = {0};
