@@ -186,7 +186,7 @@ VkResult ray_pipeline_gather(const Device *device, const VkRayTracingPipelineCre
         shader_count += library->shader_count;
         group_count += library->group_count;
     }
-    if (!is_within_limit(device, "number of stages", shader_count, SPIRV_MAX_RAY_SHADERS) ||
+    if (!is_within_limit(device, "number of shaders", shader_count, SPIRV_MAX_RAY_SHADERS) ||
         !is_within_limit(device, "number of groups", group_count, MAX_SHADER_GROUPS) ||
         !is_within_limit(device, "recursion depth", info->maxPipelineRayRecursionDepth,
                          MAX_RAY_RECURSION_DEPTH))

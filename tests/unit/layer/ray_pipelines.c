@@ -425,7 +425,7 @@ static void expect_limit(Info one, uint32_t limit, const char *cause)
 static void libraries_count_towards_the_limits_of_stages_and_groups(void **state)
 {
     (void)state;
-    expect_limit((Info)INFO(raygen, first_stage), SPIRV_MAX_RAY_SHADERS, "stages");
+    expect_limit((Info)INFO(raygen, first_stage), SPIRV_MAX_RAY_SHADERS, "shaders");
     expect_limit((Info){.groupCount = 1, .pGroups = &(Group)PROCEDURAL(UNUSED, UNUSED, UNUSED)},
                  MAX_SHADER_GROUPS, "groups");
     assert_int_equal(mock.links, 0);
