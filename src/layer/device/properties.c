@@ -36,7 +36,8 @@ static const VkPhysicalDeviceRayTracingMaintenance1FeaturesKHR maintenance1_feat
     .rayTracingPipelineTraceRaysIndirect2 = VK_TRUE,
 };
 
-/* The alignments, the stride and the attributes are Direct3D 12's, which vkd3d-proton needs. */
+/* The base alignment, the stride and the attributes are Direct3D 12's, which vkd3d-proton needs. A record is
+ * aligned for a vec4, which is more than the linked shader assumes. */
 static const VkPhysicalDeviceRayTracingPipelinePropertiesKHR ray_pipeline_properties = {
     .shaderGroupHandleSize = sizeof(GroupHandle),
     .maxRayRecursionDepth = MAX_RAY_RECURSION_DEPTH,
@@ -44,7 +45,7 @@ static const VkPhysicalDeviceRayTracingPipelinePropertiesKHR ray_pipeline_proper
     .shaderGroupBaseAlignment = 64,
     .shaderGroupHandleCaptureReplaySize = sizeof(GroupHandle),
     .maxRayDispatchInvocationCount = MAX_LAUNCH_SIZE,
-    .shaderGroupHandleAlignment = 32,
+    .shaderGroupHandleAlignment = 16,
     .maxRayHitAttributeSize = 32,
 };
 
