@@ -50,8 +50,8 @@ static VkResult translate_extensions(Arena *arena, const PhysicalDevice *physica
             return VK_ERROR_EXTENSION_NOT_PRESENT;
         }
     }
-    /* Applications read the result of an operation that we never deferred, so we answer for it even where the
-     * driver could. Only ARM's data graphs would hand one to the driver. */
+    /* The driver's operations would know nothing of our pipelines, so we make our own even where it could.
+     * Only ARM's data graphs would hand one to the driver. */
     enabled->emulated_deferred_operations |=
         enabled->ray_pipelines &&
         names_include(names, count, VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME) &&

@@ -4,6 +4,7 @@
 #include "layer/core/hook.h"
 #include "layer/core/log.h"
 #include "layer/debugging/shader_dump.h"
+#include "layer/objects/deferred_operation.h"
 #include "layer/pipelines/ray_gathering.h"
 #include "os/clock.h"
 
@@ -217,7 +218,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_pipelines(VkDevice handle, VkDeferr
         if (creation.flags & VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT)
             break;
     }
-    return overall == VK_SUCCESS && operation ? VK_OPERATION_NOT_DEFERRED_KHR : overall;
+    return overall == VK_SUCCESS ? deferred_operation_succeed(device_of(handle), operation) : overall;
 }
 
 const Hook ray_creation_hooks[] = {

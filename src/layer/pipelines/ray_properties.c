@@ -13,8 +13,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL get_group_handles(VkDevice device_handle, 
     const RayPipeline *pipeline = ray_pipeline_of(device, handle);
     if (!pipeline || (uint64_t)first + count > pipeline->group_count || size / sizeof(GroupHandle) < count) {
         instance_log(device->instance, COPPICE_LOG_ERROR,
-                     "cannot get %u shader group handles from %u: the pipeline has fewer, or the data is too "
-                     "small",
+                     "cannot get %u shader group handles from %u: the pipeline is unknown or has fewer, or "
+                     "the data is too small",
                      count, first);
         return VK_ERROR_UNKNOWN;
     }

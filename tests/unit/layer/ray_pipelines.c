@@ -386,6 +386,27 @@ static void a_batch_goes_on_after_a_failure_unless_told_to_return_early(void **s
     assert_int_equal(mock.errors, 0);
 }
 
+static void a_deferred_creation_wants_one_thread_until_it_is_joined(void **state)
+{
+    (void)state;
+    const Hook *hooks = deferred_operation_hooks;
+    const Info info = INFO(raygen, first_stage);
+    VkDeferredOperationKHR operation;
+    assert_int_equal(CALL(hooks, vkCreateDeferredOperationKHR)(DEVICE, NULL, &operation), VK_SUCCESS);
+    for (uint32_t is_ours = 0; is_ours < 2; is_ours++) {
+        device.enabled.emulated_deferred_operations = is_ours;
+        VkPipeline pipeline;
+        assert_int_equal(CALL(ray_creation_hooks, vkCreateRayTracingPipelinesKHR)(DEVICE, operation, CACHE, 1,
+                                                                                  &info, NULL, &pipeline),
+                         is_ours ? VK_OPERATION_DEFERRED_KHR : VK_OPERATION_NOT_DEFERRED_KHR);
+        assert_int_equal(CALL(hooks, vkGetDeferredOperationMaxConcurrencyKHR)(DEVICE, operation), is_ours);
+        destroy(pipeline);
+    }
+    assert_int_equal(CALL(hooks, vkDeferredOperationJoinKHR)(DEVICE, operation), VK_SUCCESS);
+    assert_int_equal(CALL(hooks, vkGetDeferredOperationMaxConcurrencyKHR)(DEVICE, operation), 0);
+    CALL(hooks, vkDestroyDeferredOperationKHR)(DEVICE, operation, NULL);
+}
+
 static void bad_input_is_refused_with_one_line(void **state)
 {
     (void)state;
@@ -511,6 +532,7 @@ int main(void)
         TEST(each_flag_reaches_the_linker_or_the_driver),
         TEST(the_linked_shader_is_as_robust_as_any_of_its_stages_asks),
         TEST(a_batch_goes_on_after_a_failure_unless_told_to_return_early),
+        TEST(a_deferred_creation_wants_one_thread_until_it_is_joined),
         TEST(bad_input_is_refused_with_one_line),
         TEST(libraries_count_towards_the_limits_of_stages_and_groups),
         TEST(ray_stages_leave_the_push_constant_ranges),
