@@ -2,6 +2,7 @@
 #include "spirv/ir/build.h"
 #include "spirv/ir/read.h"
 #include "spirv/ir/write.h"
+#include "spirv/passes/extract.h"
 #include "spirv/passes/passes.h"
 #include "spirv/ray_pipeline.h"
 
@@ -61,7 +62,8 @@ static Module *read_without_ray_stages(Context *context, SpirvWords code, Conten
     for (Instruction *each = module->sections[SECTION_ENTRY_POINTS].first; each; each = each->next)
         if (is_ray_stage(operand(each, 0)))
             instruction_remove(module, each);
-    return extract_entry_points(module);
+    const LinkSource source = prepare_extraction(module);
+    return extract_all_entry_points(&source);
 }
 
 SpirvStatus spirv_lower(SpirvWords code, SpirvWords library, const VkAllocationCallbacks *allocator,

@@ -9,8 +9,7 @@
 
 enum {
     SPIRV_MAX_RAY_SHADERS = 16384,
-    SPIRV_MAX_RAY_PIPELINE_WORDS =
-        1 << 28, /* of the modules of distinct stages, each counted for each of its stages */
+    SPIRV_MAX_RAY_PIPELINE_WORDS = 1 << 26, /* of its modules together */
 };
 
 typedef struct SpirvRayShader {

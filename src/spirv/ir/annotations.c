@@ -17,10 +17,10 @@ uint32_t module_find_name(const Module *module, const char *name)
     return 0;
 }
 
-DecorationIndex index_decorations(const Module *module)
+DecorationIndex index_section(const Module *module, Section section)
 {
     DecorationIndex index = {0};
-    for (Instruction *each = module->sections[SECTION_DECORATIONS].last; each; each = each->previous) {
+    for (Instruction *each = module->sections[section].last; each; each = each->previous) {
         Decoration *decoration = context_allocate(module->context, sizeof *decoration);
         if (!decoration)
             break;

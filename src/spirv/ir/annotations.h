@@ -17,7 +17,13 @@ typedef struct DecorationIndex {
     IdMap by_target;
 } DecorationIndex;
 
-DecorationIndex index_decorations(const Module *module);
+/* Names and execution modes can be indexed likewise, as their first operand is their target too. */
+DecorationIndex index_section(const Module *module, Section section);
+
+static inline DecorationIndex index_decorations(const Module *module)
+{
+    return index_section(module, SECTION_DECORATIONS);
+}
 
 static inline const Decoration *decorations_of(const DecorationIndex *index, uint32_t id)
 {

@@ -1,5 +1,6 @@
 #include "spirv/ir/containers.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 void word_list_append(Context *context, WordList *list, const uint32_t *words, size_t count)
@@ -26,6 +27,23 @@ void word_list_include(Context *context, WordList *list, uint32_t word)
         if (list->words[i] == word)
             return;
     word_list_append(context, list, &word, 1);
+}
+
+static int compare_words(const void *left, const void *right)
+{
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    return (a > b) - (a < b);
+}
+
+void word_list_sort(WordList *list)
+{
+    if (list->count)
+        qsort(list->words, list->count, sizeof *list->words, compare_words);
+    size_t kept = 0;
+    for (size_t i = 0; i < list->count; i++)
+        if (!kept || list->words[kept - 1] != list->words[i])
+            list->words[kept++] = list->words[i];
+    list->count = kept;
 }
 
 static void set_entry(Context *context, IdMap *map, uint32_t id, IdEntry entry)

@@ -18,6 +18,8 @@ typedef struct WordList {
 void word_list_append(Context *context, WordList *list, const uint32_t *words, size_t count);
 /* Appends `word` unless the list has it. */
 void word_list_include(Context *context, WordList *list, uint32_t word);
+/* Sorts it in ascending order, and drops repeats. */
+void word_list_sort(WordList *list);
 
 typedef union IdEntry {
     void *pointer;

@@ -1,7 +1,6 @@
-/* Makes a module of some entry points and of what they reach. */
+#include "spirv/passes/extract.h"
+
 #include "spirv/ir/build.h"
-#include "spirv/passes/link.h"
-#include "spirv/passes/passes.h"
 
 #include <string.h>
 
@@ -35,10 +34,11 @@ static void strip_names_of_structs(Module *module)
             instruction_remove(module, each);
 }
 
-static bool is_mode_of(const Instruction *instruction, const IdMap *functions)
+LinkSource prepare_extraction(Module *module)
 {
-    return (instruction->opcode == SpvOpExecutionMode || instruction->opcode == SpvOpExecutionModeId) &&
-           id_map_word(functions, operand(instruction, 0));
+    strip_debug_information(module);
+    strip_names_of_structs(module);
+    return link_source(module);
 }
 
 /* Equal variables have been merged. */
@@ -56,38 +56,53 @@ static void remove_repeats_in_interface(Module *module, Instruction *entry)
     instruction_rewrite(module, entry, SpvOpEntryPoint, operands.words, operands.count);
 }
 
-Module *extract_entry_points(Module *source)
+static Linker open_extraction(Context *context, const LinkSource *source)
 {
-    Context *context = source->context;
-    const Instruction *model = source->sections[SECTION_MEMORY_MODEL].first;
-    Module *module = module_create(context, source->version, operand(model, 0), operand(model, 1));
-    if (!module)
-        return NULL;
-    strip_debug_information(source);
-    strip_names_of_structs(source);
-    Linker linker = link_open(module, source);
+    const Instruction *model = source->module->sections[SECTION_MEMORY_MODEL].first;
+    return link_open(context, module_create(context, source->module->version, operand(model, 0), operand(model, 1)), *source);
+}
 
-    IdMap functions = {0};
-    for (const Instruction *each = source->sections[SECTION_ENTRY_POINTS].first; each; each = each->next) {
-        link_want_operands(&linker, each);
-        id_map_set_word(context, &functions, operand(each, 1), true);
+/* The entry points from `first` up to `end`. */
+static Module *finish_extraction(Linker *linker, const Instruction *first, const Instruction *end)
+{
+    const DecorationIndex *modes = &linker->source.modes;
+    for (const Instruction *entry = first; entry != end; entry = entry->next) {
+        link_want_operands(linker, entry);
+        for (const Decoration *each = decorations_of(modes, operand(entry, 1)); each; each = each->next)
+            link_want_operands(linker, each->instruction);
     }
-    for (const Instruction *each = source->sections[SECTION_MODES].first; each; each = each->next)
-        if (is_mode_of(each, &functions))
-            link_want_operands(&linker, each);
+    link_copy(linker);
+
+    IdMap has_modes = {0}; /* by function, which several entry points may share */
+    for (const Instruction *entry = first; entry != end; entry = entry->next) {
+        link_copy_statement(linker, entry);
+        if (id_map_word(&has_modes, operand(entry, 1)))
+            continue;
+        id_map_set_word(linker->context, &has_modes, operand(entry, 1), true);
+        for (const Decoration *each = decorations_of(modes, operand(entry, 1)); each; each = each->next)
+            link_copy_statement(linker, each->instruction);
+    }
+    for (Instruction *each = linker->target->sections[SECTION_ENTRY_POINTS].first; each; each = each->next)
+        remove_repeats_in_interface(linker->target, each);
+    return context_ok(linker->context) ? linker->target : NULL;
+}
+
+Module *extract_all_entry_points(const LinkSource *source)
+{
+    const InstructionList *sections = source->module->sections;
+    Linker linker = open_extraction(source->module->context, source);
+    if (!linker.target)
+        return NULL;
     /* This constant counts though nothing refers to it. */
-    for (const Instruction *each = source->sections[SECTION_DECORATIONS].first; each; each = each->next)
+    for (const Instruction *each = sections[SECTION_DECORATIONS].first; each; each = each->next)
         if (each->opcode == SpvOpDecorate && operand(each, 1) == SpvDecorationBuiltIn &&
             operand(each, 2) == SpvBuiltInWorkgroupSize)
             link_want_operands(&linker, each);
+    return finish_extraction(&linker, sections[SECTION_ENTRY_POINTS].first, NULL);
+}
 
-    link_copy(&linker);
-    for (const Instruction *each = source->sections[SECTION_ENTRY_POINTS].first; each; each = each->next)
-        link_copy_statement(&linker, each);
-    for (const Instruction *each = source->sections[SECTION_MODES].first; each; each = each->next)
-        if (is_mode_of(each, &functions))
-            link_copy_statement(&linker, each);
-    for (Instruction *each = module->sections[SECTION_ENTRY_POINTS].first; each; each = each->next)
-        remove_repeats_in_interface(module, each);
-    return context_ok(context) ? module : NULL;
+Module *extract_entry_point(Context *context, const LinkSource *source, const Instruction *entry)
+{
+    Linker linker = open_extraction(context, source);
+    return linker.target ? finish_extraction(&linker, entry, entry->next) : NULL;
 }

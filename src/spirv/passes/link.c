@@ -9,9 +9,39 @@ typedef enum LinkState {
     BOUND, /* to something of the target's, which keeps its own name and decorations */
 } LinkState;
 
-Linker link_open(Module *target, const Module *source)
+static void place_declaration(LinkSource *source, const Instruction *declaration, uint32_t *count)
 {
-    return (Linker){target, source, .decorations = index_decorations(source)};
+    bool is_forward = declaration->opcode == SpvOpTypeForwardPointer;
+    source->declarations[(*count)++] = declaration;
+    id_map_set_word(source->module->context, is_forward ? &source->forward_places : &source->places,
+                    is_forward ? operand(declaration, 0) : declaration->result, *count);
+}
+
+LinkSource link_source(const Module *module)
+{
+    static const Section sections[] = {SECTION_IMPORTS, SECTION_SOURCES, SECTION_BASICS, SECTION_GLOBALS};
+    LinkSource source = {module, index_section(module, SECTION_NAMES), index_decorations(module),
+                         .modes = index_section(module, SECTION_MODES)};
+    uint32_t count = 0;
+    for (size_t i = 0; i < LENGTH_OF(sections); i++)
+        for (const Instruction *each = module->sections[sections[i]].first; each; each = each->next)
+            count++;
+    for (const Function *each = module->first_function; each; each = each->next)
+        count++;
+    for (const Instruction *each = module->sections[SECTION_DECORATIONS].first; each; each = each->next)
+        if (each->opcode == SpvOpDecorationGroup)
+            context_refuse(module->context, "decoration groups cannot be linked");
+    source.declarations = context_allocate(module->context, count * sizeof(Instruction *));
+    if (!source.declarations)
+        return source;
+
+    count = 0;
+    for (size_t i = 0; i < LENGTH_OF(sections); i++)
+        for (const Instruction *each = module->sections[sections[i]].first; each; each = each->next)
+            place_declaration(&source, each, &count);
+    for (const Function *each = module->first_function; each; each = each->next)
+        place_declaration(&source, each->header.first, &count);
+    return source;
 }
 
 static LinkState state_of(const Linker *linker, uint32_t id)
@@ -22,21 +52,22 @@ static LinkState state_of(const Linker *linker, uint32_t id)
 static uint32_t new_id_of(Linker *linker, uint32_t id)
 {
     if (id && !id_map_word(&linker->new_ids, id))
-        id_map_set_word(linker->source->context, &linker->new_ids, id, module_new_id(linker->target));
+        id_map_set_word(linker->context, &linker->new_ids, id, module_new_id(linker->target));
     return id_map_word(&linker->new_ids, id);
 }
 
 void link_bind(Linker *linker, uint32_t id, uint32_t target_id)
 {
-    id_map_set_word(linker->source->context, &linker->states, id, BOUND);
-    id_map_set_word(linker->source->context, &linker->new_ids, id, target_id);
+    id_map_set_word(linker->context, &linker->states, id, BOUND);
+    id_map_set_word(linker->context, &linker->new_ids, id, target_id);
 }
 
 static void mark(Linker *linker, uint32_t id)
 {
     if (id && state_of(linker, id) == LEFT_BEHIND) {
-        id_map_set_word(linker->source->context, &linker->states, id, WANTED);
-        word_list_append(linker->source->context, &linker->scratch, &id, 1);
+        id_map_set_word(linker->context, &linker->states, id, WANTED);
+        word_list_append(linker->context, &linker->scratch, &id, 1);
+        word_list_append(linker->context, &linker->wanted, &id, 1);
     }
 }
 
@@ -58,17 +89,17 @@ static void mark_operands(Linker *linker, const Instruction *instruction)
             instruction->kinds[i] != OPERAND_UNKNOWN || has_literal_parameters(instruction->opcode);
     }
     if (!is_understood)
-        context_refuse(linker->source->context,
+        context_refuse(linker->context,
                        "opcode %u or one of its operands is unknown, so it cannot be linked",
                        instruction->opcode);
 }
 
 static void mark_definition(Linker *linker, uint32_t id)
 {
-    const Instruction *definition = module_definition(linker->source, id);
+    const Instruction *definition = module_definition(linker->source.module, id);
     if (!definition->result)
-        context_refuse(linker->source->context, "%%%u has no definition that is known", id);
-    for (const Decoration *each = decorations_of(&linker->decorations, id); each; each = each->next)
+        context_refuse(linker->context, "%%%u has no definition that is known", id);
+    for (const Decoration *each = decorations_of(&linker->source.decorations, id); each; each = each->next)
         mark_operands(linker, each->instruction);
     if (definition->opcode != SpvOpFunction) {
         mark_operands(linker, definition);
@@ -106,7 +137,7 @@ static void append_renumbered(Linker *linker, const Instruction *instruction, ui
     for (uint32_t i = first; i < instruction->count; i++) {
         uint32_t word = instruction->operands[i];
         word = instruction->kinds[i] == OPERAND_ID ? new_id_of(linker, word) : word;
-        word_list_append(linker->source->context, &linker->scratch, &word, 1);
+        word_list_append(linker->context, &linker->scratch, &word, 1);
     }
 }
 
@@ -117,7 +148,7 @@ static void copy_instruction(Linker *linker, Cursor at, const Instruction *instr
     append_renumbered(linker, instruction, 0);
     uint32_t type = new_id_of(linker, instruction->type);
     uint32_t result = new_id_of(linker, instruction->result);
-    if (!context_ok(linker->source->context))
+    if (!context_ok(linker->context))
         return;
     /* Its two types must differ, and may have been merged. */
     bool is_plain_copy = instruction->opcode == SpvOpCopyLogical &&
@@ -145,12 +176,12 @@ static bool may_be_merged(const Linker *linker, const Instruction *declaration)
 /* Where the target has, or will have, the id of an equal declaration. */
 static uint32_t *find_equal(Linker *linker, const Instruction *declaration)
 {
-    Context *context = linker->source->context;
+    Context *context = linker->context;
     WordList *key = &linker->scratch;
     uint32_t type = new_id_of(linker, declaration->type);
     word_list_append(context, key, OPERANDS(declaration->opcode, declaration->count, type));
     append_renumbered(linker, declaration, 0);
-    for (const Decoration *each = decorations_of(&linker->decorations, declaration->result); each;
+    for (const Decoration *each = decorations_of(&linker->source.decorations, declaration->result); each;
          each = each->next) {
         word_list_append(context, key, OPERANDS(each->instruction->opcode, each->instruction->count));
         append_renumbered(linker, each->instruction, 1);
@@ -165,7 +196,7 @@ static uint32_t copy_unique(Linker *linker, const Instruction *declaration)
     append_renumbered(linker, declaration, 0);
     const WordList operands = linker->scratch;
     linker->scratch.count = 0;
-    if (!context_ok(linker->source->context))
+    if (!context_ok(linker->context))
         return 0;
     return declare_unique(linker->target, declaration->opcode, operands.words, operands.count);
 }
@@ -180,26 +211,11 @@ static void copy_declaration(Linker *linker, const Instruction *declaration)
     } else {
         link_copy_statement(linker, declaration);
         if (declaration->opcode == SpvOpVariable)
-            word_list_append(linker->source->context, &linker->variables,
+            word_list_append(linker->context, &linker->variables,
                              &(uint32_t){new_id_of(linker, declaration->result)}, 1);
     }
     if (equal)
         *equal = new_id_of(linker, declaration->result);
-}
-
-static void copy_globals(Linker *linker, Section section)
-{
-    for (const Instruction *each = linker->source->sections[section].first; each; each = each->next) {
-        bool is_annotation = section == SECTION_NAMES || section == SECTION_DECORATIONS;
-        uint32_t id =
-            is_annotation || each->opcode == SpvOpTypeForwardPointer ? operand(each, 0) : each->result;
-        if (each->opcode == SpvOpCapability || each->opcode == SpvOpExtension)
-            copy_unique(linker, each);
-        else if (each->opcode == SpvOpGroupDecorate || each->opcode == SpvOpGroupMemberDecorate)
-            context_refuse(linker->source->context, "decoration groups cannot be linked");
-        else if (state_of(linker, id) == WANTED && each->is_known)
-            copy_declaration(linker, each);
-    }
 }
 
 static void copy_function(Linker *linker, const Function *function)
@@ -210,16 +226,42 @@ static void copy_function(Linker *linker, const Function *function)
     build_statement(at, SpvOpFunctionEnd, NULL, 0);
 }
 
+static void copy_declarations(Linker *linker)
+{
+    const LinkSource *source = &linker->source;
+    WordList places = {0};
+    for (size_t i = 0; i < linker->wanted.count; i++) {
+        uint32_t id = linker->wanted.words[i];
+        const uint32_t place = id_map_word(&source->places, id), forward = id_map_word(&source->forward_places, id);
+        word_list_append(linker->context, &places, &place, place && state_of(linker, id) == WANTED);
+        word_list_append(linker->context, &places, &forward, forward && state_of(linker, id) == WANTED);
+    }
+    word_list_sort(&places);
+    for (size_t i = 0; i < places.count && context_ok(linker->context) && context_ok(linker->target->context); i++) {
+        const Instruction *declaration = source->declarations[places.words[i] - 1];
+        if (declaration->opcode == SpvOpFunction)
+            copy_function(linker, declaration->list->function);
+        else
+            copy_declaration(linker, declaration);
+    }
+}
+
 void link_copy(Linker *linker)
 {
-    const Section declarations[] = {SECTION_CAPABILITIES, SECTION_EXTENSIONS, SECTION_IMPORTS,
-                                    SECTION_SOURCES,      SECTION_BASICS,     SECTION_GLOBALS};
-    for (size_t i = 0; i < LENGTH_OF(declarations); i++)
-        copy_globals(linker, declarations[i]);
-    for (const Function *each = linker->source->first_function; each && context_ok(linker->source->context);
-         each = each->next)
-        if (state_of(linker, each->header.first->result) == WANTED)
-            copy_function(linker, each);
-    copy_globals(linker, SECTION_NAMES);
-    copy_globals(linker, SECTION_DECORATIONS);
+    const LinkSource *source = &linker->source;
+    for (Section section = SECTION_CAPABILITIES; section <= SECTION_EXTENSIONS; section++)
+        for (const Instruction *each = source->module->sections[section].first; each; each = each->next)
+            if (each->is_known)
+                copy_unique(linker, each);
+    copy_declarations(linker);
+    for (size_t i = 0; i < linker->wanted.count; i++) {
+        uint32_t id = linker->wanted.words[i];
+        if (state_of(linker, id) != WANTED)
+            continue;
+        for (const Decoration *each = decorations_of(&source->names, id); each; each = each->next)
+            if (each->instruction->is_known)
+                link_copy_statement(linker, each->instruction);
+        for (const Decoration *each = decorations_of(&source->decorations, id); each; each = each->next)
+            link_copy_statement(linker, each->instruction);
+    }
 }

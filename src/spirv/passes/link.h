@@ -5,17 +5,30 @@
 
 #include "spirv/ir/annotations.h"
 
-/* Its own memory is the source's, and it reports what it cannot copy there. */
+/* A module, indexed so that each link from it takes time only for what it copies. */
+typedef struct LinkSource {
+    const Module *module;
+    DecorationIndex names, decorations, modes;
+    const Instruction **declarations; /* those outside functions, and each OpFunction, in order */
+    IdMap places, forward_places;     /* among those, plus 1: of an id, and of its OpTypeForwardPointer */
+} LinkSource;
+
+LinkSource link_source(const Module *module);
+
 typedef struct Linker {
+    Context *context; /* has its memory, and is told what cannot be copied */
     Module *target;
-    const Module *source;
-    DecorationIndex decorations;
+    LinkSource source;
     IdMap new_ids, states; /* by the source's id */
-    WordList variables;    /* the global ones that link_copy has added to the target */
+    WordList wanted;
+    WordList variables; /* the global ones that link_copy has added to the target */
     WordList scratch;
 } Linker;
 
-Linker link_open(Module *target, const Module *source);
+static inline Linker link_open(Context *context, Module *target, LinkSource source)
+{
+    return (Linker){context, target, .source = source};
+}
 
 /* Has every use of the source's `id` refer to something of the target's. */
 void link_bind(Linker *linker, uint32_t id, uint32_t target_id);

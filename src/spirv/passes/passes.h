@@ -7,9 +7,6 @@
 /* Gives the specialization constants their values for good. `info` may be NULL. */
 void specialize(Module *module, const VkSpecializationInfo *info);
 
-/* A new module of the entry points and what they reach, without debug information. NULL after a failure. */
-Module *extract_entry_points(Module *source);
-
 /* Rewrites a module of the GLSL450 memory model so that it can be linked with one of Vulkan's. */
 void upgrade_memory_model(Module *module);
 

@@ -3,8 +3,6 @@
 #include "spirv/ir/annotations.h"
 #include "spirv/ray_pipeline/pipeline.h"
 
-#include <stdlib.h>
-
 typedef enum Action {
     SELECT_BY_HASH,
     RUN_BY_HASH,
@@ -111,23 +109,6 @@ static void fill_in_for_stages(const Pipeline *pipeline, const char *name, Actio
     fill_in(pipeline, name, action, &places);
 }
 
-static int compare_words(const void *left, const void *right)
-{
-    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    return (a > b) - (a < b);
-}
-
-static void sort_without_repeats(WordList *list)
-{
-    if (list->count)
-        qsort(list->words, list->count, sizeof *list->words, compare_words);
-    size_t kept = 0;
-    for (size_t i = 0; i < list->count; i++)
-        if (!kept || list->words[kept - 1] != list->words[i])
-            list->words[kept++] = list->words[i];
-    list->count = kept;
-}
-
 /* shader_count unless the index is that of a shader of this stage. */
 static uint32_t place_of(const Pipeline *pipeline, uint32_t index, VkShaderStageFlagBits stage)
 {
@@ -153,7 +134,7 @@ static uint32_t build_any_hit_trees(const Pipeline *pipeline)
         word_list_append(context, &lists[intersection], &any_hit, any_hit != none);
     }
     for (uint32_t i = 0; i <= none; i++) {
-        sort_without_repeats(&lists[i]);
+        word_list_sort(&lists[i]);
         if (i == none)
             fill_in(pipeline, "run_triangle_any_hit", RUN_BY_HASH, &lists[i]);
         else if (pipeline->shaders[i].stage.run_any_hit)

@@ -43,6 +43,34 @@ static void find_distinct_shaders(Pipeline *pipeline)
     pipeline->shader_count = count;
 }
 
+static bool have_one_module(const LinkedShader *a, const LinkedShader *b)
+{
+    return a->shader->code.words == b->shader->code.words && a->shader->code.count == b->shader->code.count;
+}
+
+static int compare_modules(const void *left, const void *right)
+{
+    const LinkedShader *a = *(LinkedShader *const *)left, *b = *(LinkedShader *const *)right;
+    uintptr_t code_a = (uintptr_t)a->shader->code.words, code_b = (uintptr_t)b->shader->code.words;
+    return code_a != code_b ? (code_a > code_b) - (code_a < code_b) : (a > b) - (a < b);
+}
+
+/* So that each module is read once. Addresses must not decide the order of linking, or no driver's cache would hit. */
+static void group_by_module(const Pipeline *pipeline)
+{
+    LinkedShader **sorted = context_allocate(pipeline->module->context, pipeline->shader_count * sizeof(LinkedShader *));
+    if (!sorted)
+        return;
+    for (uint32_t i = 0; i < pipeline->shader_count; i++)
+        sorted[i] = &pipeline->shaders[i];
+    qsort(sorted, pipeline->shader_count, sizeof(LinkedShader *), compare_modules);
+    for (uint32_t i = 0; i < pipeline->shader_count; i++) {
+        sorted[i]->is_first_of_module = i == 0 || !have_one_module(sorted[i - 1], sorted[i]);
+        if (!sorted[i]->is_first_of_module)
+            sorted[i - 1]->next_of_module = sorted[i];
+    }
+}
+
 /* A malformed module is refused when its turn comes, with its name. */
 static bool has_vulkan_memory_model(SpirvWords code)
 {
@@ -53,10 +81,12 @@ static bool has_vulkan_memory_model(SpirvWords code)
     return false;
 }
 
-static void survey_shaders(Pipeline *pipeline)
+static void check_modules(Pipeline *pipeline)
 {
     uint64_t words = 0;
     for (uint32_t i = 0; i < pipeline->shader_count; i++) {
+        if (!pipeline->shaders[i].is_first_of_module)
+            continue;
         words += pipeline->shaders[i].shader->code.count;
         pipeline->has_vulkan_memory_model |= has_vulkan_memory_model(pipeline->shaders[i].shader->code);
     }
@@ -81,9 +111,11 @@ static void link_pipeline(const SpirvRayPipeline *info, Module *module)
     Pipeline pipeline = {info, module, .entry = operand(module->sections[SECTION_ENTRY_POINTS].first, 1)};
     module->version = VERSION_1_4; /* which ray tracing pipelines require */
     find_distinct_shaders(&pipeline);
-    survey_shaders(&pipeline);
+    group_by_module(&pipeline);
+    check_modules(&pipeline);
     for (uint32_t i = 0; i < pipeline.shader_count && context_ok(context); i++)
-        link_shader(&pipeline, &pipeline.shaders[i]);
+        if (pipeline.shaders[i].is_first_of_module)
+            link_shaders_of_module(&pipeline, &pipeline.shaders[i]);
     if (!context_ok(context))
         return;
 
@@ -106,6 +138,9 @@ SpirvStatus spirv_link_ray_pipeline(const SpirvRayPipeline *pipeline, const VkAl
     if (pipeline->max_recursion_depth > MAX_RAY_RECURSION_DEPTH)
         context_refuse(&context, "its recursion depth is %u, over the limit of %u",
                        pipeline->max_recursion_depth, MAX_RAY_RECURSION_DEPTH);
+    for (uint32_t i = 0; i < pipeline->shader_count && context_ok(&context); i++)
+        if (!is_ray_shader_stage(pipeline->shaders[i].stage))
+            context_refuse(&context, "stage %u is none of a ray tracing pipeline", i);
     Module *module = module_read(&context, (SpirvWords){runtime, LENGTH_OF(runtime)});
     if (module)
         link_pipeline(pipeline, module);

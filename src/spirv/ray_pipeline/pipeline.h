@@ -10,6 +10,8 @@
 typedef struct LinkedShader {
     const SpirvRayShader *shader; /* the first with its hash */
     RayStage stage;               /* its ids are the linked module's, and it has no imports */
+    struct LinkedShader *next_of_module;
+    bool is_first_of_module;
 } LinkedShader;
 
 typedef struct Pipeline {
@@ -23,7 +25,8 @@ typedef struct Pipeline {
 } Pipeline;
 
 /* shader.c */
-void link_shader(Pipeline *pipeline, LinkedShader *linked);
+bool is_ray_shader_stage(VkShaderStageFlagBits stage);
+void link_shaders_of_module(const Pipeline *pipeline, LinkedShader *first);
 
 /* float_modes.c: adds a shader's to the pipeline's, and refuses the shader if they conflict. */
 void unite_float_modes(const Pipeline *pipeline, const Module *shader);

@@ -1,5 +1,5 @@
 #include "spirv/ir/read.h"
-#include "spirv/passes/link.h"
+#include "spirv/passes/extract.h"
 #include "spirv/passes/passes.h"
 #include "spirv/ray_pipeline/pipeline.h"
 
@@ -39,38 +39,30 @@ static void refuse_other_ray_extensions(const Module *module)
                                operand_string(each, 0));
 }
 
-/* Its interface goes too, as that may list what the shader never uses. */
-static void keep_one_entry_point(Module *module, SpvExecutionModel model, const char *name)
+/* An interface may list what its shader never uses. */
+static void drop_interfaces(Module *module)
 {
-    bool is_found = false;
-    for (Instruction *each = module->sections[SECTION_ENTRY_POINTS].first; each; each = each->next) {
-        if (is_found || each->opcode != SpvOpEntryPoint || operand(each, 0) != model ||
-            strcmp(operand_string(each, 2), name) != 0) {
-            instruction_remove(module, each);
-            continue;
-        }
-        is_found = true;
-        each->count = (uint16_t)(3 + strlen(name) / sizeof(uint32_t));
-    }
-    if (!is_found)
-        context_refuse(module->context, "its module has no such entry point");
+    for (Instruction *each = module->sections[SECTION_ENTRY_POINTS].first; each; each = each->next)
+        if (each->opcode == SpvOpEntryPoint)
+            each->count = (uint16_t)(3 + strlen(operand_string(each, 2)) / sizeof(uint32_t));
 }
 
-static Module *read_shader(Context *context, const SpirvRayShader *shader, SpvExecutionModel model)
+static Module *extract_shader(Context *context, const LinkSource *source, const SpirvRayShader *shader)
 {
-    Module *module = module_read(context, shader->code);
-    if (!module)
-        return NULL;
-    refuse_other_ray_extensions(module);
-    keep_one_entry_point(module, model, shader->entry_point);
-    specialize(module, shader->specialization);
-    return context_ok(context) ? extract_entry_points(module) : NULL;
+    const Instruction *entry = source->module->sections[SECTION_ENTRY_POINTS].first;
+    SpvExecutionModel model = find_stage(shader->stage)->model;
+    while (entry && (entry->opcode != SpvOpEntryPoint || operand(entry, 0) != model ||
+                     strcmp(operand_string(entry, 2), shader->entry_point) != 0))
+        entry = entry->next;
+    if (!entry)
+        context_refuse(context, "its module has no such entry point");
+    return entry ? extract_entry_point(context, source, entry) : NULL;
 }
 
 static void copy_shader(const Pipeline *pipeline, const Module *shader, RayStage *stage)
 {
     Module *module = pipeline->module;
-    Linker linker = link_open(module, shader);
+    Linker linker = link_open(shader->context, module, link_source(shader));
     for (const Import *each = stage->imports; each; each = each->next)
         link_bind(&linker, each->id, module_find_name(module, each->name));
     stage->imports = NULL;
@@ -98,27 +90,45 @@ static void lower_and_copy(const Pipeline *pipeline, Module *shader, RayStage *s
         copy_shader(pipeline, shader, stage);
 }
 
-void link_shader(Pipeline *pipeline, LinkedShader *linked)
+/* Ends a context that has worked on a shader, and passes its failure on. */
+static void close_context(const Pipeline *pipeline, const SpirvRayShader *shader, Context *context)
 {
     Context *whole = pipeline->module->context;
-    const SpirvRayShader *shader = linked->shader;
-    const size_t index = (size_t)(shader - pipeline->info->shaders);
-    const Stage *stage = find_stage(shader->stage);
-    if (!stage) {
-        context_refuse(whole, "stage %zu is none of a ray tracing pipeline", index);
-        return;
-    }
-
-    SpirvResult result = {0};
-    Context context = {whole->allocator, &result, .status = SPIRV_LOWERED};
-    Module *module = read_shader(&context, shader, stage->model);
-    if (module)
-        lower_and_copy(pipeline, module, &linked->stage);
-    context_release(&context);
-
-    if (context.status == SPIRV_REFUSED)
-        context_refuse(whole, "stage %zu, the %s shader \"%.48s\": %s", index, stage->name,
-                       shader->entry_point, result.error);
+    context_release(context);
+    if (context->status == SPIRV_REFUSED)
+        context_refuse(whole, "stage %td, the %s shader \"%.48s\": %s", shader - pipeline->info->shaders,
+                       find_stage(shader->stage)->name, shader->entry_point, context->result->error);
     else if (context_ok(whole))
-        whole->status = context.status;
+        whole->status = context->status;
+}
+
+static void link_shader(const Pipeline *pipeline, const LinkSource *source, LinkedShader *linked)
+{
+    Context context = {pipeline->module->context->allocator, &(SpirvResult){0}, .status = SPIRV_LOWERED};
+    Module *module = extract_shader(&context, source, linked->shader);
+    if (module) {
+        specialize(module, linked->shader->specialization);
+        lower_and_copy(pipeline, module, &linked->stage);
+    }
+    close_context(pipeline, linked->shader, &context);
+}
+
+bool is_ray_shader_stage(VkShaderStageFlagBits stage)
+{
+    return find_stage(stage);
+}
+
+void link_shaders_of_module(const Pipeline *pipeline, LinkedShader *first)
+{
+    const Context *whole = pipeline->module->context;
+    Context context = {whole->allocator, &(SpirvResult){0}, .status = SPIRV_LOWERED};
+    Module *module = module_read(&context, first->shader->code);
+    if (module) {
+        refuse_other_ray_extensions(module);
+        drop_interfaces(module);
+        const LinkSource source = prepare_extraction(module);
+        for (LinkedShader *each = first; each && context_ok(&context) && context_ok(whole); each = each->next_of_module)
+            link_shader(pipeline, &source, each);
+    }
+    close_context(pipeline, first->shader, &context);
 }

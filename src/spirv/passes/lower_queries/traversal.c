@@ -18,7 +18,7 @@ uint32_t traversal_function(Traversal *traversal, uint32_t opcode, const char *n
     if (id_map_word(&traversal->functions, opcode))
         return id_map_word(&traversal->functions, opcode);
     if (!traversal->module && (traversal->module = module_read(context, traversal->code)))
-        traversal->linker = link_open(traversal->linker.target, traversal->module);
+        traversal->linker = link_open(context, traversal->linker.target, link_source(traversal->module));
     const Instruction *function =
         traversal->module ? find_by_name(traversal->module, name, SpvOpFunction) : NULL;
     uint32_t id = function ? link_want(&traversal->linker, function->result) : 0;
