@@ -9,7 +9,6 @@ import pathlib
 import re
 import struct
 import subprocess
-import tempfile
 
 SELECTOR = r'\b([A-Z0-9_]+)_(RGEN|RCHIT|RAHIT|RINT|RMISS|RCALL|COMP)\b'
 
@@ -55,14 +54,15 @@ def main() -> None:
     parser.add_argument('glslang')
     parser.add_argument('source', type=pathlib.Path)
     parser.add_argument('header', type=pathlib.Path)
+    parser.add_argument('folder', type=pathlib.Path, help='where the modules are left, to seed the fuzzer')
     parser.add_argument('--optimize', metavar='SPIRV_OPT', help='add an array optimized_NAME_STAGE for each')
     parser.add_argument('--link', metavar='SPIRV_LINK', help='make one array, linked, with each NAME as an entry point')
     parser.add_argument('--debug', action='store_true', help='add the source and line numbers')
     parser.add_argument('--assemble', metavar='SPIRV_AS', help='the source is assembly, and names the one array')
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        translate = assemble if options.assemble else compile_all
-        options.header.write_text(translate(options, pathlib.Path(folder)))
+    options.folder.mkdir(exist_ok=True)
+    translate = assemble if options.assemble else compile_all
+    options.header.write_text(translate(options, options.folder))
 
 
 main()

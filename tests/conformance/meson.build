@@ -131,10 +131,11 @@ ray_shaders = {
   'unequal_payloads.glsl': [],
   'wide_payloads.glsl': [],
 }
+ray_headers = []
 foreach source, options : ray_shaders
-  conformance_headers += custom_target(input: 'shaders/rays' / source, output: 'rays_@BASENAME@.h',
+  ray_headers += custom_target(input: 'shaders/rays' / source, output: 'rays_@BASENAME@.h',
     depend_files: ['shaders/records.h', 'shaders/rays/common.glsl', 'shaders/rays/control_flow.h', 'shaders/rays/log.h'],
-    command: [find_program('compile_shaders.py'), glslang, '@INPUT@', '@OUTPUT@', options])
+    command: [find_program('compile_shaders.py'), glslang, '@INPUT@', '@OUTPUT@', '@PRIVATE_DIR@', options])
 endforeach
 
 test_layer = shared_library('VkLayer_test', 'support/mock_driver.c', 'support/out_of_memory_layer.c', 'support/test_layer.c',
@@ -142,7 +143,7 @@ test_layer = shared_library('VkLayer_test', 'support/mock_driver.c', 'support/ou
 configure_file(input: 'support/VkLayer_test.json.in', output: '@BASENAME@',
   configuration: {'library': fs.name(test_layer.full_path())})
 
-conformance = executable('conformance', conformance_groups, conformance_support, conformance_headers,
+conformance = executable('conformance', conformance_groups, conformance_support, conformance_headers, ray_headers,
   hidden_extensions,
   spirv_cases['shapes'],
   c_args: '-DFIXTURES="@0@"'.format(meson.current_source_dir() / 'fixtures'),

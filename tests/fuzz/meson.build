@@ -2,6 +2,7 @@
 fuzzers = []
 foreach name, needs : {
   'metakernel': declare_dependency(sources: metakernel_test_library, dependencies: metakernel_dep),
+  'ray_pipeline': declare_dependency(dependencies: [spirv_dep, spirv_headers]),
   'serialized': serialized_dep,
   'spirv': spirv_dep,
 }
@@ -10,4 +11,4 @@ foreach name, needs : {
 endforeach
 
 # With the modules that seed them.
-alias_target('fuzzers', fuzzers, spirv_modules, spirv_cases['shapes'], spirv_cases['refusals'])
+alias_target('fuzzers', fuzzers, spirv_modules, spirv_cases['shapes'], spirv_cases['refusals'], ray_headers)

@@ -26,7 +26,8 @@ static void strip_debug_information(Module *module)
             instruction_remove(module, each);
 }
 
-/* Merged types would keep the first one's names, and Mesa 22 fails an OpCopyLogical between structs whose names differ. */
+/* Merged types would keep the first one's names, and Mesa 22 fails an OpCopyLogical between structs whose
+ * names differ. */
 static void strip_names_of_structs(Module *module)
 {
     for (Instruction *each = module->sections[SECTION_NAMES].first; each; each = each->next)
@@ -59,7 +60,9 @@ static void remove_repeats_in_interface(Module *module, Instruction *entry)
 static Linker open_extraction(Context *context, const LinkSource *source)
 {
     const Instruction *model = source->module->sections[SECTION_MEMORY_MODEL].first;
-    return link_open(context, module_create(context, source->module->version, operand(model, 0), operand(model, 1)), *source);
+    return link_open(context,
+                     module_create(context, source->module->version, operand(model, 0), operand(model, 1)),
+                     *source);
 }
 
 /* The entry points from `first` up to `end`. */

@@ -89,8 +89,7 @@ static void mark_operands(Linker *linker, const Instruction *instruction)
             instruction->kinds[i] != OPERAND_UNKNOWN || has_literal_parameters(instruction->opcode);
     }
     if (!is_understood)
-        context_refuse(linker->context,
-                       "opcode %u or one of its operands is unknown, so it cannot be linked",
+        context_refuse(linker->context, "opcode %u or one of its operands is unknown, so it cannot be linked",
                        instruction->opcode);
 }
 
@@ -232,12 +231,14 @@ static void copy_declarations(Linker *linker)
     WordList places = {0};
     for (size_t i = 0; i < linker->wanted.count; i++) {
         uint32_t id = linker->wanted.words[i];
-        const uint32_t place = id_map_word(&source->places, id), forward = id_map_word(&source->forward_places, id);
+        const uint32_t place = id_map_word(&source->places, id),
+                       forward = id_map_word(&source->forward_places, id);
         word_list_append(linker->context, &places, &place, place && state_of(linker, id) == WANTED);
         word_list_append(linker->context, &places, &forward, forward && state_of(linker, id) == WANTED);
     }
     word_list_sort(&places);
-    for (size_t i = 0; i < places.count && context_ok(linker->context) && context_ok(linker->target->context); i++) {
+    for (size_t i = 0; i < places.count && context_ok(linker->context) && context_ok(linker->target->context);
+         i++) {
         const Instruction *declaration = source->declarations[places.words[i] - 1];
         if (declaration->opcode == SpvOpFunction)
             copy_function(linker, declaration->list->function);

@@ -55,10 +55,12 @@ static int compare_modules(const void *left, const void *right)
     return code_a != code_b ? (code_a > code_b) - (code_a < code_b) : (a > b) - (a < b);
 }
 
-/* So that each module is read once. Addresses must not decide the order of linking, or no driver's cache would hit. */
+/* So that each module is read once. Addresses must not decide the order of linking, or no driver's cache
+ * would hit. */
 static void group_by_module(const Pipeline *pipeline)
 {
-    LinkedShader **sorted = context_allocate(pipeline->module->context, pipeline->shader_count * sizeof(LinkedShader *));
+    LinkedShader **sorted =
+        context_allocate(pipeline->module->context, pipeline->shader_count * sizeof(LinkedShader *));
     if (!sorted)
         return;
     for (uint32_t i = 0; i < pipeline->shader_count; i++)

@@ -127,7 +127,8 @@ void link_shaders_of_module(const Pipeline *pipeline, LinkedShader *first)
         refuse_other_ray_extensions(module);
         drop_interfaces(module);
         const LinkSource source = prepare_extraction(module);
-        for (LinkedShader *each = first; each && context_ok(&context) && context_ok(whole); each = each->next_of_module)
+        for (LinkedShader *each = first; each && context_ok(&context) && context_ok(whole);
+             each = each->next_of_module)
             link_shader(pipeline, &source, each);
     }
     close_context(pipeline, first->shader, &context);

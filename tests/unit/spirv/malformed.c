@@ -5,14 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static uint32_t *first_instruction(SpirvWords module, uint32_t opcode)
-{
-    uint32_t *words = (uint32_t *)module.words + 5;
-    while ((*words & SpvOpCodeMask) != opcode)
-        words += *words >> SpvWordCountShift;
-    return words;
-}
-
 static void a_broken_header_is_refused(void **state)
 {
     (void)state;
@@ -98,36 +90,15 @@ static void a_wrong_library_is_refused(void **state)
     assert_has(result.error, "library has no coppice_query_initialize");
 }
 
-/* cmocka fails a test that leaks these allocations or writes past one. */
-static void *reallocate_while_allowed(void *allowance, void *memory, size_t size, size_t alignment,
-                                      VkSystemAllocationScope scope)
+static SpirvStatus lower_parameters(const VkAllocationCallbacks *allocator, SpirvResult *result)
 {
-    (void)alignment, (void)scope;
-    return (*(int *)allowance)-- == 0 ? NULL : test_realloc(memory, size);
-}
-
-static void release(void *allowance, void *memory)
-{
-    (void)allowance;
-    test_free(memory);
+    return spirv_lower(compiled("parameters"), spirv_trace_library(), allocator, result);
 }
 
 static void any_allocation_may_fail(void **state)
 {
     (void)state;
-    SpirvWords module = compiled("parameters");
-    int allowance = 0;
-    const VkAllocationCallbacks allocator = {
-        .pUserData = &allowance, .pfnReallocation = reallocate_while_allowed, .pfnFree = release};
-    int allowed = 0;
-    for (; allowance <= 0; allowed++) {
-        allowance = allowed;
-        SpirvResult result;
-        SpirvStatus status = spirv_lower(module, spirv_trace_library(), &allocator, &result);
-        assert_int_equal(status, allowance < 0 ? SPIRV_OUT_OF_MEMORY : SPIRV_LOWERED);
-        spirv_result_free(&result, &allocator);
-    }
-    assert_true(allowed > 10);
+    fail_each_allocation(lower_parameters);
 }
 
 int main(void)

@@ -24,6 +24,10 @@ endforeach
 foreach name : ['level8', 'level28']
   spirv_glsl += {name: ['call_tree.comp', '--target-env', 'vulkan1.2', '-DTOP=' + name]}
 endforeach
+foreach name, stage : {'raygen': 'rgen', 'shadows': 'rchit', 'mirror': 'rchit', 'sky': 'rmiss', 'flushes': 'rmiss',
+                       'preserves': 'rmiss', 'cut_out': 'rahit', 'sphere': 'rint', 'calls': 'rcall'}
+  spirv_glsl += {name: ['ray_stages.glsl', '--target-env', 'vulkan1.2', '-S', stage, '-D' + name.to_upper()]}
+endforeach
 
 spirv_modules = []
 foreach name, words : spirv_glsl
@@ -37,7 +41,7 @@ endforeach
 
 # SPIRV-Tools is C++ behind its C interface.
 spirv_tools = [dependency('SPIRV-Tools', include_type: 'system'), cc.find_library('stdc++'), libm]
-foreach name : ['grammar', 'glsl', 'assembly', 'malformed']
+foreach name : ['grammar', 'glsl', 'assembly', 'malformed', 'ray_pipeline']
   test('spirv_' + name,
     executable('test_' + name, name + '.c', 'support.c', spirv_cases['shapes'], spirv_cases['refusals'],
       dependencies: [cmocka, spirv_dep, spirv_headers, spirv_tools]),

@@ -1,6 +1,7 @@
 #include "support.h"
 
 #include <spirv-tools/libspirv.h>
+#include <spirv/unified1/spirv.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -39,30 +40,35 @@ static spv_target_env environment_of(uint32_t version)
     return by_minor[version >> 8 & 0xff];
 }
 
-const char *lowered_text(SpirvWords module)
+const char *text_of_result(SpirvStatus status, SpirvResult *result)
 {
-    SpirvResult result;
-    SpirvStatus status = spirv_lower(module, spirv_trace_library(), NULL, &result);
-    assert_string_equal(result.error, "");
+    assert_string_equal(result->error, "");
     assert_int_equal(status, SPIRV_LOWERED);
-    assert_int_equal(result.words[1], module.words[1]);
 
-    spv_context context = spvContextCreate(environment_of(result.words[1]));
+    spv_context context = spvContextCreate(environment_of(result->words[1]));
     spv_diagnostic diagnostic = NULL;
-    if (spvValidateBinary(context, result.words, result.count, &diagnostic) != SPV_SUCCESS)
+    if (spvValidateBinary(context, result->words, result->count, &diagnostic) != SPV_SUCCESS)
         fail_msg("%s", diagnostic->error);
     static spv_text text;
     spvTextDestroy(text);
-    assert_int_equal(spvBinaryToText(context, result.words, result.count,
+    assert_int_equal(spvBinaryToText(context, result->words, result->count,
                                      SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES, &text, NULL),
                      SPV_SUCCESS);
     spvContextDestroy(context);
-    spirv_result_free(&result, NULL);
+    spirv_result_free(result, NULL);
 
     /* Without these, a valid module can hold none of their types or instructions. */
     assert_lacks(text->str, "OpCapability Ray");
     assert_lacks(text->str, "OpExtension \"SPV_KHR_ray");
     return text->str;
+}
+
+const char *lowered_text(SpirvWords module)
+{
+    SpirvResult result;
+    SpirvStatus status = spirv_lower(module, spirv_trace_library(), NULL, &result);
+    assert_true(!result.words || result.words[1] == module.words[1]);
+    return text_of_result(status, &result);
 }
 
 void assert_refused(SpirvWords module, const char *cause)
@@ -71,4 +77,42 @@ void assert_refused(SpirvWords module, const char *cause)
     assert_int_equal(spirv_lower(module, spirv_trace_library(), NULL, &result), SPIRV_REFUSED);
     assert_null(result.words);
     assert_has(result.error, cause);
+}
+
+uint32_t *first_instruction(SpirvWords module, uint32_t opcode)
+{
+    uint32_t *words = (uint32_t *)module.words + 5;
+    while ((*words & SpvOpCodeMask) != opcode)
+        words += *words >> SpvWordCountShift;
+    return words;
+}
+
+/* cmocka fails a test that leaks these allocations or writes past one. */
+static void *reallocate_while_allowed(void *allowance, void *memory, size_t size, size_t alignment,
+                                      VkSystemAllocationScope scope)
+{
+    (void)alignment, (void)scope;
+    return (*(int *)allowance)-- == 0 ? NULL : test_realloc(memory, size);
+}
+
+static void release(void *allowance, void *memory)
+{
+    (void)allowance;
+    test_free(memory);
+}
+
+void fail_each_allocation(SpirvStatus (*work)(const VkAllocationCallbacks *, SpirvResult *))
+{
+    int allowance = 0;
+    const VkAllocationCallbacks allocator = {
+        .pUserData = &allowance, .pfnReallocation = reallocate_while_allowed, .pfnFree = release};
+    int allowed = 0;
+    for (; allowance <= 0; allowed++) {
+        allowance = allowed;
+        SpirvResult result;
+        SpirvStatus status = work(&allocator, &result);
+        assert_int_equal(status, allowance < 0 ? SPIRV_OUT_OF_MEMORY : SPIRV_LOWERED);
+        spirv_result_free(&result, &allocator);
+    }
+    assert_true(allowed > 10);
 }

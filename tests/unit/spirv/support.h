@@ -12,9 +12,15 @@
 /* A module compiled from glsl/; it lasts until the next call. */
 SpirvWords compiled(const char *name);
 
-/* Lowers a module, checks that the result is valid for Vulkan and free of rays, and returns its
- * disassembly, which lasts until the next call. */
+/* Checks that a result is valid for Vulkan and free of rays, frees it, and returns its disassembly, which
+ * lasts until the next call. */
+const char *text_of_result(SpirvStatus status, SpirvResult *result);
 const char *lowered_text(SpirvWords module);
+
+uint32_t *first_instruction(SpirvWords module, uint32_t opcode);
+
+/* Repeats the work with each of its allocations failing in turn. */
+void fail_each_allocation(SpirvStatus (*work)(const VkAllocationCallbacks *, SpirvResult *));
 
 void assert_has(const char *text, const char *part);
 void assert_lacks(const char *text, const char *part);

@@ -1,0 +1,87 @@
+#version 460
+// Shaders of ray tracing pipelines. A macro chooses one.
+#extension GL_EXT_ray_tracing : require
+#extension GL_EXT_spirv_intrinsics : require
+
+layout(binding = 0) uniform accelerationStructureEXT tlas;
+
+#define TRACE(flags, location) traceRayEXT(tlas, flags, 0xffu, 0, 0, 0, vec3(0.0), 0.0, vec3(1.0), 9.0, location)
+
+#if defined(RAYGEN)
+layout(binding = 1) buffer Results { vec4 results[]; };
+layout(location = 0) rayPayloadEXT vec4 colour;
+
+void sample_light(out vec4 light) { light = results[1]; }
+
+void trace(vec4 unused_afterwards)
+{
+    colour = unused_afterwards;
+    TRACE(0u, 0);
+}
+
+// Only `sum` and `i` outlast a trace.
+void main()
+{
+    vec3 sum = vec3(0.0);
+    for (uint i = 0u; i < gl_LaunchIDEXT.x; i++) {
+        vec4 light;
+        sample_light(light);
+        trace(light);
+        sum += colour.xyz;
+    }
+    results[0].xyz = sum;
+}
+
+#elif defined(SHADOWS) || defined(MIRROR)
+layout(location = 0) rayPayloadInEXT float brightness;
+layout(location = 1) rayPayloadEXT vec3 light;
+
+void main()
+{
+    uint flags = gl_RayFlagsSkipClosestHitShaderEXT | gl_RayFlagsOpaqueEXT;
+#ifdef MIRROR
+    if (gl_PrimitiveID == 0)
+        flags = 0u;
+#endif
+    TRACE(flags | gl_IncomingRayFlagsEXT, 1);
+    brightness = light.x;
+}
+
+#elif defined(SKY) || defined(FLUSHES) || defined(PRESERVES)
+layout(binding = 1) readonly buffer Words { uint words[]; };
+layout(constant_id = 7) const uint count = 1u;
+layout(location = 0) rayPayloadInEXT uint copies[2u * count];
+
+#if defined(FLUSHES)
+spirv_execution_mode(extensions = ["SPV_KHR_float_controls"], capabilities = [4465], 4460, 32);
+#elif defined(PRESERVES)
+spirv_execution_mode(extensions = ["SPV_KHR_float_controls"], capabilities = [4464], 4459, 32);
+#endif
+
+void main() { copies[0] = words[0]; }
+
+#elif defined(CUT_OUT)
+void judge() { if (gl_PrimitiveID == 1) ignoreIntersectionEXT; }
+
+void main()
+{
+    judge();
+    terminateRayEXT;
+}
+
+#elif defined(SPHERE)
+hitAttributeEXT vec3 normal;
+
+void main()
+{
+    for (int i = 0; i < gl_PrimitiveID; i++) {
+        normal = gl_ObjectRayOriginEXT;
+        reportIntersectionEXT(gl_RayTmaxEXT - 1.0, 0u);
+    }
+}
+
+#elif defined(CALLS)
+layout(location = 0) callableDataInEXT uint depth;
+
+void main() { if (depth-- != 0u) executeCallableEXT(0u, 0); }
+#endif

@@ -1,0 +1,240 @@
+/* What the linker makes of a pipeline. The conformance suite runs the results of other pipelines. */
+#include "spirv/ray_pipeline.h"
+#include "support.h"
+
+#include <spirv/unified1/spirv.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define SHADERS(...)                                                                                         \
+    .shaders = (const SpirvRayShader[]){__VA_ARGS__},                                                        \
+    .shader_count = sizeof((const SpirvRayShader[]){__VA_ARGS__}) / sizeof(SpirvRayShader)
+
+static SpirvRayShader raygen, shadows, mirror, sky, flushes, preserves, cut_out, sphere, calls;
+
+static SpirvRayShader load(const char *name, VkShaderStageFlagBits stage)
+{
+    static uint32_t words[1 << 14];
+    static size_t used;
+    const SpirvWords module = compiled(name);
+    assert_true(used + module.count <= sizeof words / sizeof *words);
+    const uint32_t *copy = memcpy(words + used, module.words, module.count * sizeof *words);
+    used += module.count;
+    return (SpirvRayShader){(uint64_t)used << 32, stage, {copy, module.count}, "main", NULL};
+}
+
+static int load_shaders(void **state)
+{
+    (void)state;
+    raygen = load("raygen", VK_SHADER_STAGE_RAYGEN_BIT_KHR);
+    shadows = load("shadows", VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR);
+    mirror = load("mirror", VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR);
+    sky = load("sky", VK_SHADER_STAGE_MISS_BIT_KHR);
+    flushes = load("flushes", VK_SHADER_STAGE_MISS_BIT_KHR);
+    preserves = load("preserves", VK_SHADER_STAGE_MISS_BIT_KHR);
+    cut_out = load("cut_out", VK_SHADER_STAGE_ANY_HIT_BIT_KHR);
+    sphere = load("sphere", VK_SHADER_STAGE_INTERSECTION_BIT_KHR);
+    calls = load("calls", VK_SHADER_STAGE_CALLABLE_BIT_KHR);
+    return 0;
+}
+
+static const char *linked_text(SpirvRayPipeline pipeline)
+{
+    SpirvResult result;
+    return text_of_result(spirv_link_ray_pipeline(&pipeline, NULL, &result), &result);
+}
+
+static void assert_link_refused(SpirvRayPipeline pipeline, const char *cause)
+{
+    SpirvResult result;
+    assert_int_equal(spirv_link_ray_pipeline(&pipeline, NULL, &result), SPIRV_REFUSED);
+    assert_has(result.error, cause);
+}
+
+/* A constant of shaders/ray_pipeline/linkage.glsl. */
+static unsigned long constant(const char *text, const char *name)
+{
+    char declaration[64];
+    int length = snprintf(declaration, sizeof declaration, "%%%s = OpConstant %%uint ", name);
+    assert_has(text, declaration);
+    return strtoul(strstr(text, declaration) + length, NULL, 10);
+}
+
+static void a_frame_holds_only_what_is_live(void **state)
+{
+    (void)state;
+    const char *text = linked_text((SpirvRayPipeline){SHADERS(raygen), .max_recursion_depth = 1});
+    assert_int_equal(constant(text, "raygen_frame_words"), 1 + 3 + 1);
+    assert_int_equal(constant(text, "payload_words"), 4);
+    assert_int_equal(constant(text, "hit_frame_count"), 0);
+    assert_int_equal(constant(text, "callable_frame_count"), 0);
+}
+
+static void only_shaders_that_can_recurse_get_a_stack(void **state)
+{
+    (void)state;
+    const char *text =
+        linked_text((SpirvRayPipeline){SHADERS(raygen, shadows, sky), .max_recursion_depth = 31});
+    assert_int_equal(constant(text, "hit_frame_count"), 1);
+    text =
+        linked_text((SpirvRayPipeline){SHADERS(raygen, shadows, mirror, calls), .max_recursion_depth = 31});
+    assert_int_equal(constant(text, "hit_frame_count"), 30);
+    assert_int_equal(constant(text, "callable_frame_count"), 31);
+}
+
+static void a_shader_keeps_the_payload_words_that_it_overwrites_but_does_not_declare(void **state)
+{
+    (void)state;
+    const char *text = linked_text((SpirvRayPipeline){SHADERS(raygen, shadows), .max_recursion_depth = 2});
+    assert_int_equal(constant(text, "hit_tail_start"), 1);
+    assert_int_equal(constant(text, "hit_tail_end"), 3);
+}
+
+static void specialization_can_size_a_payload(void **state)
+{
+    (void)state;
+    SpirvRayShader wide = sky;
+    wide.specialization =
+        &(VkSpecializationInfo){1, &(VkSpecializationMapEntry){7, 0, 4}, 4, &(uint32_t){10}};
+    const char *text = linked_text((SpirvRayPipeline){SHADERS(wide)});
+    assert_int_equal(constant(text, "payload_words"), 20);
+    assert_lacks(text, "SpecId");
+
+    wide.specialization =
+        &(VkSpecializationInfo){1, &(VkSpecializationMapEntry){7, 1, 4}, 4, &(uint32_t){10}};
+    assert_link_refused((SpirvRayPipeline){SHADERS(wide)},
+                        "constant 7 is too large or lies outside its data");
+    wide.specialization =
+        &(VkSpecializationInfo){1, &(VkSpecializationMapEntry){7, 0, 4}, 4, &(uint32_t){1 << 20}};
+    assert_link_refused((SpirvRayPipeline){SHADERS(wide)}, "exceeds 16384 words");
+}
+
+static void an_any_hit_shader_of_aabbs_is_not_called_for_triangles(void **state)
+{
+    (void)state;
+    const SpirvHitGroup groups[] = {{0, 1}, {0, VK_SHADER_UNUSED_KHR}};
+    for (uint32_t count = 1; count <= 2; count++) {
+        const char *text = linked_text((SpirvRayPipeline){SHADERS(cut_out, sphere), groups, count});
+        assert_int_equal(constant(text, "triangle_any_hit_count"), count - 1);
+        assert_int_equal(constant(text, "attribute_words"), 3);
+    }
+}
+
+static void declarations_of_one_binding_are_aliased_if_one_is_written(void **state)
+{
+    (void)state;
+    assert_lacks(linked_text((SpirvRayPipeline){SHADERS(sky, flushes)}), " Aliased\n");
+    assert_has(linked_text((SpirvRayPipeline){SHADERS(raygen, sky)}), " Aliased\n");
+}
+
+static void float_modes_are_united_unless_they_conflict(void **state)
+{
+    (void)state;
+    assert_has(linked_text((SpirvRayPipeline){SHADERS(sky, flushes)}), "%main DenormFlushToZero 32");
+    assert_link_refused((SpirvRayPipeline){SHADERS(flushes, preserves)},
+                        "stage 1, the miss shader \"main\": its denormal mode for 32-bit floats conflicts");
+}
+
+static void an_instruction_of_another_stage_is_refused(void **state)
+{
+    (void)state;
+    uint32_t *words = test_malloc(shadows.code.count * sizeof *words);
+    SpirvRayShader any_hit = {1, VK_SHADER_STAGE_ANY_HIT_BIT_KHR, {words, shadows.code.count}, "main", NULL};
+    memcpy(words, shadows.code.words, shadows.code.count * sizeof *words);
+    first_instruction(any_hit.code, SpvOpEntryPoint)[1] = SpvExecutionModelAnyHitKHR;
+    assert_link_refused((SpirvRayPipeline){SHADERS(any_hit)}, "OpTraceRayKHR is not allowed in this stage");
+    test_free(words);
+}
+
+static SpirvResult link_copies(uint32_t count, uint64_t hash_step)
+{
+    SpirvRayShader *shaders = test_calloc(count, sizeof *shaders);
+    for (uint32_t i = 0; i < count; i++) {
+        shaders[i] = shadows;
+        shaders[i].hash += i * hash_step;
+    }
+    SpirvResult result;
+    spirv_link_ray_pipeline(&(SpirvRayPipeline){shaders, count, .max_recursion_depth = 2}, NULL, &result);
+    spirv_result_free(&(SpirvResult){.words = result.words}, NULL);
+    test_free(shaders);
+    return result;
+}
+
+static void the_result_grows_in_proportion_to_the_distinct_shaders(void **state)
+{
+    (void)state;
+    const uint64_t step = 0x9e3779b97f4a7c15u;
+    size_t one = link_copies(1, step).count;
+    assert_int_equal(link_copies(SPIRV_MAX_RAY_SHADERS, 0).count, one);
+    size_t hundred_more = link_copies(101, step).count - one;
+    assert_in_range(link_copies(1001, step).count - one, 9 * hundred_more, 11 * hundred_more);
+    assert_has(link_copies(SPIRV_MAX_RAY_SHADERS + 1, step).error, "16385 stages, over the limit of 16384");
+}
+
+static void modules_past_the_limit_of_size_are_refused_unread(void **state)
+{
+    (void)state;
+    SpirvRayShader first = raygen, second = sky;
+    first.code.count = second.code.count = SPIRV_MAX_RAY_PIPELINE_WORDS / 2 + 1;
+    assert_link_refused((SpirvRayPipeline){SHADERS(first, second)}, "more than 256 MiB");
+}
+
+static void the_order_of_the_stages_makes_no_difference(void **state)
+{
+    (void)state;
+    SpirvResult a, b;
+    assert_int_equal(spirv_link_ray_pipeline(&(SpirvRayPipeline){SHADERS(raygen, sky, mirror)}, NULL, &a),
+                     SPIRV_LOWERED);
+    assert_int_equal(spirv_link_ray_pipeline(&(SpirvRayPipeline){SHADERS(mirror, raygen, sky)}, NULL, &b),
+                     SPIRV_LOWERED);
+    assert_int_equal(a.count, b.count);
+    assert_memory_equal(a.words, b.words, a.count * sizeof *a.words);
+    spirv_result_free(&a, NULL);
+    spirv_result_free(&b, NULL);
+}
+
+static void a_module_of_ray_stages_alone_lowers_to_an_empty_shader(void **state)
+{
+    (void)state;
+    assert_true(spirv_has_ray_stages(raygen.code));
+    assert_false(spirv_has_ray_stages(compiled("comp")));
+    SpirvResult result;
+    const char *text =
+        text_of_result(spirv_lower(raygen.code, spirv_trace_library(), NULL, &result), &result);
+    assert_has(text, "OpEntryPoint GLCompute");
+    assert_lacks(text, "OpVariable");
+}
+
+static SpirvStatus link_every_stage(const VkAllocationCallbacks *allocator, SpirvResult *result)
+{
+    const SpirvRayPipeline pipeline = {SHADERS(raygen, mirror, sky, cut_out, sphere, calls),
+                                       &(SpirvHitGroup){3, 4}, 1, .max_recursion_depth = 3};
+    return spirv_link_ray_pipeline(&pipeline, allocator, result);
+}
+
+static void any_allocation_may_fail(void **state)
+{
+    (void)state;
+    fail_each_allocation(link_every_stage);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_frame_holds_only_what_is_live),
+        cmocka_unit_test(only_shaders_that_can_recurse_get_a_stack),
+        cmocka_unit_test(a_shader_keeps_the_payload_words_that_it_overwrites_but_does_not_declare),
+        cmocka_unit_test(specialization_can_size_a_payload),
+        cmocka_unit_test(an_any_hit_shader_of_aabbs_is_not_called_for_triangles),
+        cmocka_unit_test(declarations_of_one_binding_are_aliased_if_one_is_written),
+        cmocka_unit_test(float_modes_are_united_unless_they_conflict),
+        cmocka_unit_test(an_instruction_of_another_stage_is_refused),
+        cmocka_unit_test(the_result_grows_in_proportion_to_the_distinct_shaders),
+        cmocka_unit_test(modules_past_the_limit_of_size_are_refused_unread),
+        cmocka_unit_test(the_order_of_the_stages_makes_no_difference),
+        cmocka_unit_test(a_module_of_ray_stages_alone_lowers_to_an_empty_shader),
+        cmocka_unit_test(any_allocation_may_fail),
+    };
+    return cmocka_run_group_tests(tests, load_shaders, NULL);
+}
