@@ -1,7 +1,7 @@
 /* When the layer acts, what it hides, and its settings. */
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for dladdr */
 #include "support/out_of_memory_layer.h"
-#include "support/tlas_array.h"
+#include "support/ray_pipeline.h"
 
 #include <dlfcn.h>
 #include <glob.h>
@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#include "rays_launch.h"
 
 #define OUR_LAYER "VK_LAYER_COPPICE_ray_tracing"
 #define FORCE "VK_COPPICE_RAY_TRACING_FORCE"
@@ -146,12 +148,13 @@ TEST(an_application_of_each_version_works_beside_another_instance)
     expect_scene(outer);
 }
 
-static void push_device_with_setting(const char *key, const char *value, const void *chain)
+static void push_device_with_setting(const char *key, const char *value, const void *chain,
+                                     bool ray_pipelines)
 {
     const VkLayerSettingEXT setting = {OUR_LAYER, key, VK_LAYER_SETTING_TYPE_STRING_EXT, 1, &value};
     const VkLayerSettingsCreateInfoEXT info = {VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT, chain, 1,
                                                &setting};
-    device_push(&(DeviceOptions){.instance_chain = &info});
+    device_push(&(DeviceOptions){.instance_chain = &info, .ray_pipelines = ray_pipelines});
     if (!validation_knows(272)) /* which brought VK_EXT_layer_settings */
         device_take_errors();
 }
@@ -160,7 +163,7 @@ TEST(an_unknown_value_reaches_the_messenger_with_the_valid_ones)
 {
     skip_unless_layered();
     const VkDebugUtilsMessengerCreateInfoEXT saver = message_saver();
-    push_device_with_setting("log_level", "loud", &saver);
+    push_device_with_setting("log_level", "loud", &saver, false);
     assert_non_null(strstr(saver.pUserData, "\"loud\": use error, warning or info"));
 }
 
@@ -198,21 +201,32 @@ TEST(a_truncated_module_is_refused_with_the_cause)
     assert_null(pipeline);
 }
 
-TEST(a_shader_is_dumped_before_and_after)
+static size_t remove_dumps(const char *folder, const char *suffix)
 {
-    skip_unless_layered();
-    char folder[] = "/tmp/coppice-dump-XXXXXX", pattern[64];
-    assert_non_null(mkdtemp(folder));
-    push_device_with_setting("shader_dump", folder, NULL);
-    shader_module(array_shader());
-
-    snprintf(pattern, sizeof pattern, "%s/*.spv", folder);
+    char pattern[64];
+    snprintf(pattern, sizeof pattern, "%s/*%s", folder, suffix);
     glob_t files;
-    assert_int_equal(glob(pattern, 0, NULL, &files), 0);
-    const bool both = files.gl_pathc == 2 && strstr(files.gl_pathv[0], ".lowered.spv");
-    for (size_t i = 0; i < files.gl_pathc; i++)
+    const size_t count = glob(pattern, 0, NULL, &files) == 0 ? files.gl_pathc : 0;
+    for (size_t i = 0; i < count; i++)
         unlink(files.gl_pathv[i]);
     globfree(&files);
+    return count;
+}
+
+TEST(shaders_are_dumped_before_and_after_lowering_and_linking)
+{
+    skip_unless_layered();
+    char folder[] = "/tmp/coppice-dump-XXXXXX";
+    assert_non_null(mkdtemp(folder));
+    push_device_with_setting("shader_dump", folder, NULL, true);
+    shader_module(array_shader());
+    ray_pipeline(describe_pipeline(0, 1, &(Group){.raygen = STAGE(count_rgen)}));
+
+    const size_t linked = remove_dumps(folder, ".linked.spv");
+    const size_t lowered = remove_dumps(folder, ".lowered.spv");
+    const size_t originals = remove_dumps(folder, ".spv");
     rmdir(folder);
-    assert_true(both);
+    assert_int_equal(linked, 1);
+    assert_int_equal(lowered, 2);
+    assert_int_equal(originals, 2);
 }
