@@ -37,6 +37,7 @@ conformance_groups = files(
   'ray_modules.c',
   'ray_pipelines.c',
   'ray_query.c',
+  'ray_stage_queries.c',
   'rebraiding.c',
   'recording.c',
   'shader_shapes.c',
@@ -154,9 +155,11 @@ bvh_groups = ['batch', 'build', 'deep_trees', 'hard_inputs', 'triangle_pairs', '
   'hidden_instances', 'rebraiding', 'stale_instances', 'update', 'watertight', 'wrong_counts']
 ray_groups = ['ray_bad_input', 'ray_bind_point', 'ray_calls', 'ray_data', 'ray_hits', 'ray_launches', 'ray_libraries',
   'ray_modules', 'ray_pipelines']
+# Its pipeline holds seven traversals, and takes lavapipe 22 as long to compile as twenty others.
+all_ray_groups = ray_groups + 'ray_stage_queries'
 other_groups = []
 foreach source : conformance_groups
-  other_groups += fs.stem(source) in bvh_groups + ray_groups ? [] : fs.stem(source)
+  other_groups += fs.stem(source) in bvh_groups + all_ray_groups ? [] : fs.stem(source)
 endforeach
 # Ray tracing pipelines are slow to compile, so their groups are in fewer runs.
 query_groups = bvh_groups + other_groups
@@ -168,10 +171,10 @@ conformance_runs = {
   'subgroups-8-trees': ['conformance', bvh_groups, {'LP_NATIVE_VECTOR_WIDTH': '256'}],
   'subgroups-4': ['widths', query_groups, {'LP_NATIVE_VECTOR_WIDTH': '128'}],
   'subgroups-8-others': ['conformance', other_groups + ray_groups, {'LP_NATIVE_VECTOR_WIDTH': '256'}],
-  'pipelines-subgroups-4': ['thorough', ray_groups, {'LP_NATIVE_VECTOR_WIDTH': '128'}],
+  'pipelines-subgroups-4': ['thorough', all_ray_groups, {'LP_NATIVE_VECTOR_WIDTH': '128'}],
 }
 foreach place : ['above', 'beneath']
-  conformance_runs += {'validation-' + place: ['thorough', query_groups + ray_groups, {'COPPICE_TEST_VALIDATION': place}]}
+  conformance_runs += {'validation-' + place: ['thorough', query_groups + all_ray_groups, {'COPPICE_TEST_VALIDATION': place}]}
 endforeach
 foreach builder : ['hploc', 'linear', 'implicit']
   conformance_runs += {'builder-' + builder: ['thorough', query_groups, {'VK_COPPICE_RAY_TRACING_BUILDER': builder}]}

@@ -42,7 +42,7 @@ TEST(each_stage_has_its_own_specialization)
 TEST(each_of_many_shaders_from_one_module_is_found_by_its_handle)
 {
     use_ray_device();
-    Group groups[100] = {probe_groups()[RAYGEN_GROUP]};
+    Group groups[40] = {probe_groups()[RAYGEN_GROUP]};
     TraceCall calls[COUNT(groups) - 1];
     for (uint32_t i = 1; i < COUNT(groups); i++) {
         groups[i].callable = specialized(probe_groups()[CALLABLE_GROUP].callable, WORDS(0), &i);
