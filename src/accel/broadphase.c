@@ -27,7 +27,7 @@ static const char *check_size_and_count(const CoppiceBroadphase *broadphase)
 {
     if (broadphase->size != sizeof *broadphase)
         return "its size field is not sizeof(CoppiceBroadphase)";
-    return broadphase->box_count > COPPICE_MAX_PRIMITIVES ? "it has more than 536,870,911 boxes" : NULL;
+    return broadphase->box_count > COPPICE_MAX_PRIMITIVES ? "it has more than 536,870,911 AABBs" : NULL;
 }
 
 static const char *check_memory(const CoppiceBroadphase *broadphase, bool uses_scratch)
@@ -48,10 +48,10 @@ static const char *check_build(const CoppiceBroadphase *broadphase)
     if (error || broadphase->box_count == 0)
         return error;
     if (broadphase->box_stride < sizeof(VkAabbPositionsKHR) || broadphase->box_stride % sizeof(float) != 0)
-        return "the boxes' stride is less than 24 or not a multiple of 4";
+        return "the AABBs' stride is less than 24 or not a multiple of 4";
     return is_aligned_address(broadphase->boxes, sizeof(float))
                ? NULL
-               : "the boxes' address is null or not a multiple of 4";
+               : "the AABBs' address is null or not a multiple of 4";
 }
 
 static const char *check_search(const CoppiceBroadphase *broadphase, bool uses_scratch,

@@ -91,7 +91,7 @@ static const char *check_limits(const AccelBuildParams *params)
         return params->primitive_count > COPPICE_MAX_PRIMITIVES ? "it has more than 536,870,911 primitives"
                                                                 : NULL;
     if (params->geometry_count > 1)
-        return "it is a top level with more than one geometry";
+        return "it is a TLAS with more than one geometry";
     return params->primitive_count > COPPICE_MAX_INSTANCES ? "it has more than 16,777,215 instances" : NULL;
 }
 

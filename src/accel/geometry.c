@@ -77,7 +77,7 @@ static const char *describe_data(const VkAccelerationStructureGeometryKHR *geome
                                                          : sizeof(VkAccelerationStructureInstanceKHR);
         return NULL;
     default:
-        return "its geometry type is not triangles, boxes or instances";
+        return "its geometry type is not triangles, AABBs or instances";
     }
 }
 

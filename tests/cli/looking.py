@@ -77,7 +77,7 @@ class Inspect(Case):
         leaf = HEADER + 64 * struct.unpack_from('<I', self.box, HEADER + 32)[0]
         for cause, data in {
             'empty': b'',
-            'not a structure': obj().encode(),
+            'not an acceleration structure': obj().encode(),
             'cut short within': self.box[:40],
             'cut short: ': self.box[:-1],
             'too long': self.box + b'\n',
@@ -85,7 +85,7 @@ class Inspect(Case):
             'version is 2': self.changed(HEADER + 4, '<I', 2),
             'no build makes': self.changed(HEADER + 16, '<I', 7),
             'no leaf of its own': self.changed(ROOT + 20, '<I', 1 << 31),
-            'reaches out of the boxes': self.changed(leaf, '<f', 50),
+            'reaches out of the AABBs': self.changed(leaf, '<f', 50),
             'names primitive 12': self.changed(leaf + 56, '<I', 12),
             'does not match its checksum': self.changed(leaf + 48, '<B', self.box[leaf + 48] ^ 8),
         }.items():

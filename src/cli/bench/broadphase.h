@@ -1,4 +1,4 @@
-/* coppice bench --broadphase: the library's broad phase on moving boxes, beside Bullet's. */
+/* coppice bench --broadphase: the library's broad phase on moving AABBs, beside Bullet's. */
 #ifndef COPPICE_CLI_BENCH_BROADPHASE_H
 #define COPPICE_CLI_BENCH_BROADPHASE_H
 

@@ -19,19 +19,19 @@ static const char help[] =
     "Time builds, copies, rays and a path tracer on the layer and on the driver's own ray tracing, and\n"
     "check sampled hits against brute force. With no mesh, use a few trees of the built-in scene.\n\n"
     "  --tile N         copy the mesh N by N times\n"
-    "  --turn           turn the mesh 45 degrees about two axes first\n"
+    "  --turn           rotate the mesh 45 degrees about two axes first\n"
     "  --rows LIST      some of " ROW_NAMES "\n"
     "  --only WHO       layer or driver; with --broadphase, layer leaves Bullet out\n"
     "  --runs N         take the best of N runs (100; 3 on a CPU)\n"
     "  --limit N        stop a slow row after N milliseconds (250; 1500 on a CPU)\n"
     "  --size N         trace N by N rays, N a multiple of 8 (2048; 256 on a CPU)\n"
-    "  --batch N        small structures built in one call (4096; 64 on a CPU)\n"
-    "  --instances N    instances of them in the top level (100000)\n"
+    "  --batch N        small BLASes built in one call (4096; 64 on a CPU)\n"
+    "  --instances N    instances of them in the TLAS (100000)\n"
     "  --crowding N     overlapping copies are their diagonal over N apart (8)\n"
     "  --materials LIST hit shaders of the path tracer: some of " MATERIAL_COUNTS " (all; 1,8 on a CPU)\n"
     "  --ray-pipeline   let the driver trace by ray pipeline even if it has ray queries\n"
     "  --broadphase     time the library's broad phase instead, beside Bullet's if built with it\n"
-    "  --boxes N        moving boxes for it (1000000; 50000 on a CPU)\n"
+    "  --boxes N        moving AABBs for it (1000000; 50000 on a CPU)\n"
     "  --json           print JSON in place of the table\n" DEVICE_HELP
     "  --help           print this text\n";
 

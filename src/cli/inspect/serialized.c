@@ -131,7 +131,7 @@ static bool check_header(struct serialized *structure, const CoppiceSerializedHe
 {
     const CoppiceHeader *header = &structure->header;
     if (header->magic != COPPICE_MAGIC)
-        return REFUSE(structure, "the structure's header is damaged");
+        return REFUSE(structure, "the acceleration structure's header is damaged");
     if (header->version != COPPICE_FORMAT_VERSION)
         return REFUSE(structure, "the format's version is %u, and only %u is known", header->version,
                       COPPICE_FORMAT_VERSION);
@@ -166,11 +166,11 @@ static bool read_headers(struct serialized *structure, const uint8_t *data, size
     CoppiceSerializedHeader outer = {0};
     memcpy(&outer, data, size < sizeof(outer) ? size : sizeof(outer));
     if (memcmp(outer.format_uuid, uuid, sizeof(uuid)) != 0)
-        return REFUSE(structure, "not a structure that Coppice serialized");
+        return REFUSE(structure, "not an acceleration structure that Coppice serialized");
     if (size < sizeof(outer))
         return REFUSE(structure, "cut short within its header");
     if (outer.structure_size >= SERIALIZED_MAX_BYTES)
-        return REFUSE(structure, "the structure is past the limit of %" PRIu64 " GiB",
+        return REFUSE(structure, "the acceleration structure is past the limit of %" PRIu64 " GiB",
                       SERIALIZED_MAX_BYTES >> 30);
 
     uint64_t start = sizeof(outer) + outer.instance_count * sizeof(CoppiceU64);
@@ -242,7 +242,7 @@ static bool add_instance(struct serialized *structure, uint32_t block, struct st
         return REFUSE(structure, "the leaf in block %u names instance %u, which does not exist", block,
                       place.index);
     if (leaf.flags_and_entry >> 4)
-        return REFUSE(structure, "the leaf in block %u enters its bottom level below the root", block);
+        return REFUSE(structure, "the leaf in block %u enters its BLAS below the root", block);
     structure->primitives[structure->reference_count++] = place;
     return true;
 }
@@ -405,7 +405,7 @@ static bool merge_references(struct serialized *structure)
     structure->primitive_count = count;
     for (uint32_t i = 0; i < count; i++)
         if (primitives[i].outside)
-            return REFUSE(structure, "primitive %u reaches out of the boxes that lead to it",
+            return REFUSE(structure, "primitive %u reaches out of the AABBs that lead to it",
                           primitives[i].index);
     return true;
 }

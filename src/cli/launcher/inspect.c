@@ -13,9 +13,9 @@
 
 static const char help[] =
     "Usage: coppice inspect [OPTION]... FILE\n"
-    "Validate a serialized structure, and print its counts, depth, size and SAH cost.\n\n"
+    "Validate a serialized BLAS or TLAS, and print its counts, depth, size and SAH cost.\n\n"
     "  --json           print JSON\n"
-    "  --export OBJ     save its triangles, or its boxes as cuboids\n" DEVICE_HELP
+    "  --export OBJ     save its triangles, or its AABBs as cuboids\n" DEVICE_HELP
     "                   (also check that this device loads it; otherwise none is used)\n"
     "  --help           print this text\n";
 

@@ -17,7 +17,7 @@ static const char help[] =
     "Check the syntax of a metakernel file, or print the steps that a build records.\n\n"
     "  --primitives N   triangles or instances in each build (default 100000)\n"
     "  --builds N       builds in the one call (default 1)\n"
-    "  --instances      build top levels of instances, not bottom levels of triangles\n"
+    "  --instances      build TLASes of instances, not BLASes of triangles\n"
     "  --update         update them instead\n"
     "  --fast-trace     prefer fast tracing to fast building\n"
     "  --indirect       leave the counts for the device to read\n" DEVICE_HELP

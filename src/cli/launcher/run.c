@@ -19,7 +19,7 @@ enum {
 static const char help[] = "Usage: coppice run [OPTION]... [--] PROGRAM [ARGUMENT]...\n"
                            "Run a Vulkan program with the layer beneath it, and pass on its exit status.\n\n"
                            "  --force          take over even where the driver has ray queries\n"
-                           "  --capture DIR    save the structures that it builds: up to 1000, and 1 GiB\n"
+                           "  --capture DIR    save each BLAS and TLAS it builds: up to 1000, and 1 GiB\n"
                            "  --profile        print device time per step at the end\n"
                            "  --verbose        say what the layer does with each device\n" DEVICE_HELP
                            "                   (the program finds this device first in its list)\n"

@@ -29,7 +29,7 @@ static const char help[] =
     "  --samples N      paths for each pixel (256; on a CPU 3, or 12 for a mesh)\n"
     "  --bounces N      diffuse bounces on each path (4; 1 on a CPU)\n"
     "  --heatmap        draw how many nodes and leaves each camera ray is tested against\n"
-    "  --save FILE      serialize the mesh's structure, or the built-in scene's top level\n"
+    "  --save FILE      serialize the mesh's BLAS, or the built-in scene's TLAS\n"
     "  --driver         use the driver's own ray queries in place of the layer's\n" DEVICE_HELP
     "  --help           print this text\n";
 
@@ -81,10 +81,10 @@ static struct request parse_request(int argc, char **argv)
             request.device = optarg;
     }
     if (request.provider == PROVIDER_DRIVER && (request.heatmap || request.save))
-        fail_usage("%s needs the layer's structures, and so cannot go with --driver",
+        fail_usage("%s needs the layer's acceleration structures, and so cannot go with --driver",
                    request.heatmap ? "--heatmap" : "--save");
     if (request.save && strcmp(request.save, request.output) == 0)
-        fail_usage("the picture and the structure cannot go to the same file");
+        fail_usage("the picture and the acceleration structure cannot go to the same file");
     picture_require_png_name(request.output);
     request.mesh = optional_operand(argc, argv);
     return request;

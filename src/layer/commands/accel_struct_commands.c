@@ -11,7 +11,7 @@ static VkDeviceAddress address_of(CommandBuffer *cmd, VkAccelerationStructureKHR
     VkDeviceAddress address = handle ? accel_struct_of(handle)->range.address : 0;
     if (!address)
         command_buffer_fail(cmd, VK_ERROR_UNKNOWN,
-                            "a command names a structure that is null, or whose buffer has no memory");
+                            "a command names a BLAS or TLAS that is null, or whose buffer has no memory");
     return address;
 }
 

@@ -87,8 +87,8 @@ static bool within_limits(Device *device, CaptureUsage reserved, VkDeviceSize ca
         return true;
     if (!captures->warned_of_limit)
         instance_log(device->instance, COPPICE_LOG_WARNING,
-                     "capture: leaving out what would pass %d structures or %u MiB (capture_limit)",
-                     MAX_FILES, mebibytes);
+                     "capture: leaving out what would pass %d files or %u MiB (capture_limit)", MAX_FILES,
+                     mebibytes);
     captures->warned_of_limit = true;
     return false;
 }
@@ -194,8 +194,8 @@ static void save_build(Device *device, Capture *capture, const CapturedBuild *bu
         device->captures->cannot_write = true;
         return;
     }
-    instance_log(device->instance, COPPICE_LOG_INFO, "capture: %s is the structure at 0x%" PRIx64, path,
-                 build->accel_struct);
+    instance_log(device->instance, COPPICE_LOG_INFO,
+                 "capture: %s is the acceleration structure at 0x%" PRIx64, path, build->accel_struct);
     capture->saved.files++;
     capture->saved.bytes += size;
 }

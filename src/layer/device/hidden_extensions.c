@@ -4,8 +4,8 @@
 
 static const char ray_pipelines[] = "it works on the driver's own ray tracing, which the layer replaces";
 static const char reordering[] = "the layer does not link its instructions for hit objects and reordering";
-static const char structures[] = "it is part of the driver's own structures";
-static const char descriptors[] = "its descriptors could name a structure without passing the layer";
+static const char structures[] = "it is part of the driver's own acceleration structures";
+static const char descriptors[] = "its descriptors could name a TLAS without passing the layer";
 static const char compiled[] = "it could name compiled shaders whose ray queries were never lowered";
 static const char state[] = "the layer could not restore its state after a build";
 
@@ -36,8 +36,8 @@ static const HiddenExtension hidden[] = {
     {"VK_AMDX_shader_enqueue", 135, "its execution graphs take shaders that the layer does not lower"},
 
     {"VK_KHR_device_address_commands", 319,
-     "it has forms of creating a structure, of barriers and of query copies that the layer does not "
-     "translate"},
+     "it has forms of creating an acceleration structure, of barriers and of query copies that the layer "
+     "does not translate"},
 
     {"VK_NV_command_buffer_inheritance", 560, state},
     {"VK_NV_per_stage_descriptor_set", 517, state},

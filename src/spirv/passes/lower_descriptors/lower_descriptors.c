@@ -11,11 +11,11 @@ enum {
 
 /* The payload of these two is the address. */
 static const OpaqueKind accel_struct = {.payload = TYPE_UVEC2};
-static const OpaqueKind descriptor_pointer = {TYPE_UVEC2, "a structure descriptor",
+static const OpaqueKind descriptor_pointer = {TYPE_UVEC2, "an acceleration structure descriptor",
                                               .also_takes = &accel_struct};
 /* The payload is the variable's number. */
 static const OpaqueKind descriptor_array_pointer = {.payload = TYPE_UINT,
-                                                    .pointee = "a structure descriptor"};
+                                                    .pointee = "an acceleration structure descriptor"};
 /* An array of one dimension, and any other array or struct with acceleration structures in it. */
 static const OpaqueKind accel_struct_array = {.payload = TYPE_VOID};
 static const OpaqueKind aggregate = {.payload = TYPE_VOID};
@@ -37,7 +37,7 @@ static const OpaqueKind *classify_pointer(const OpaquePass *pass, const Instruct
     if (pointee != &accel_struct && pointee != &accel_struct_array)
         context_refuse(
             pass->module->context,
-            "type %%%u has structure descriptors in a struct or a nested array, which Vulkan forbids",
+            "type %%%u has acceleration structures in a struct or a nested array, which Vulkan forbids",
             pointer->result);
     return pointee == &accel_struct ? &descriptor_pointer : &descriptor_array_pointer;
 }
@@ -85,7 +85,8 @@ static Origin origin_of(const OpaquePass *pass, uint32_t pointer)
     const OpaqueKind *end = opaque_kind_of_value(pass, pointer);
     bool is_element = index_count == 1 && root == &descriptor_array_pointer && end == &descriptor_pointer;
     if (!is_element && (index_count != 0 || root != end))
-        context_refuse(pass->module->context, "%%%u does not lead to a structure descriptor", pointer);
+        context_refuse(pass->module->context, "%%%u does not lead to an acceleration structure descriptor",
+                       pointer);
     return origin;
 }
 
@@ -161,7 +162,8 @@ static void lower_conversion(OpaquePass *pass, Instruction *conversion)
     const Instruction *scalar = is_vector ? module_definition(module, operand(type, 0)) : type;
     if (scalar->opcode != SpvOpTypeInt || operand(scalar, 0) * (is_vector ? operand(type, 1) : 1) != 64 ||
         opaque_kind_of_type(pass, conversion->type) != &accel_struct)
-        context_refuse(module->context, "%%%u does not convert 64 bits to a structure", conversion->result);
+        context_refuse(module->context, "%%%u does not convert 64 bits to an acceleration structure",
+                       conversion->result);
 
     uint32_t uvec2 = declare_type(module, TYPE_UVEC2);
     if (type->result != uvec2)
