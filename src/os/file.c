@@ -70,6 +70,16 @@ FILE *os_file_open(const char *path)
     return fopen(path, "rbe");
 }
 
+FILE *os_file_create(const char *path)
+{
+    return fopen(path, "wbe");
+}
+
+int os_file_remove(const char *path)
+{
+    return unlink(path) == 0 ? 0 : errno;
+}
+
 static int read_open_file(int file, size_t max_size, void **bytes, size_t *size)
 {
     struct stat status;

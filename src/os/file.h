@@ -1,4 +1,4 @@
-/* Paths, folders and reading files. A function that returns int returns 0, or an errno value. No child
+/* Paths, folders and plain files. A function that returns int returns 0, or an errno value. No child
  * process inherits a file that is opened here. */
 #ifndef COPPICE_OS_FILE_H
 #define COPPICE_OS_FILE_H
@@ -34,6 +34,11 @@ int os_folder_create_private(const char *path);
 
 /* A binary stream, or NULL with the cause in errno. */
 FILE *os_file_open(const char *path);
+/* The same for writing, through symbolic links. It creates or empties the file at once, and may wait on a
+ * pipe. file_writer.h replaces a file safely. */
+FILE *os_file_create(const char *path);
+
+int os_file_remove(const char *path);
 
 /* Reads a whole regular file of up to `max_size` bytes into memory that the caller frees. Never waits on a
  * pipe. */

@@ -61,7 +61,7 @@ void output_require_folder(const char *path)
 
 static FILE *open_stream(const char *path)
 {
-    FILE *file = fopen(path, "wb");
+    FILE *file = os_file_create(path);
     if (!file)
         fail("%s: %s", path, strerror(errno));
     return file;
@@ -105,7 +105,7 @@ static int close_stream(const struct output *output, int error)
         error = errno;
     char target[OS_PATH_MAX];
     if (error && resolve_file(output->path, target))
-        remove(target);
+        os_file_remove(target);
     return error;
 }
 

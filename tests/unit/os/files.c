@@ -147,6 +147,17 @@ static void only_a_private_folder_gets_its_parents_created(void **state)
     assert_int_equal(os_folder_create("parent/child"), 0);
 }
 
+static void a_file_is_created_through_a_link_and_removed(void **state)
+{
+    (void)state;
+    assert_int_equal(symlink("target", "link"), 0);
+    FILE *file = os_file_create("link");
+    assert_true(file && fputs("text", file) >= 0 && fclose(file) == 0);
+    expect_text("target", "text");
+    assert_int_equal(os_file_remove("target"), 0);
+    assert_int_equal(os_file_remove("target"), ENOENT);
+}
+
 static int enter_new_folder(void **state)
 {
     char path[] = "/tmp/coppice-os-XXXXXX";
@@ -178,6 +189,7 @@ int main(void)
         TEST(a_new_file_never_replaces_even_one_that_came_meanwhile),
         TEST(permissions_come_from_the_umask_or_the_old_file_unless_private),
         TEST(a_symbolic_link_is_replaced_and_not_followed),
+        TEST(a_file_is_created_through_a_link_and_removed),
         TEST(a_failed_write_leaves_nothing_and_raises_no_signal),
         TEST(only_a_regular_file_within_the_limit_is_read),
         TEST(only_a_private_folder_gets_its_parents_created),
