@@ -25,7 +25,7 @@ accel_tables = static_library('accel-tables', accel_library, dependencies: metak
 # For the layer and the command. It exports nothing, so the layer cannot clash with an application's libcoppice.
 accel_dep = declare_dependency(dependencies: accel_needs, compile_args: '-DCOPPICE_API=',
   link_with: static_library('accel', accel_sources, c_args: strict + ['-DCOPPICE_API='],
-    link_with: accel_tables, dependencies: accel_needs, gnu_symbol_visibility: 'hidden'))
+    link_with: accel_tables, dependencies: accel_needs, gnu_symbol_visibility: 'hidden', build_by_default: false))
 
 libcoppice = shared_library('coppice', accel_sources, c_args: strict, link_with: accel_tables,
   dependencies: accel_needs, gnu_symbol_visibility: 'hidden', version: meson.project_version(), soversion: '0',
@@ -39,4 +39,5 @@ meson.override_dependency('coppice', declare_dependency(link_with: libcoppice,
 
 # For `coppice metakernel explain` and the tests.
 accel_dry_run_dep = declare_dependency(dependencies: [accel_dep, metakernel_dep],
-  link_with: static_library('accel-dry-run', 'dry_run.c', c_args: strict, dependencies: accel_dep))
+  link_with: static_library('accel-dry-run', 'dry_run.c', c_args: strict, dependencies: accel_dep,
+    build_by_default: false))

@@ -23,7 +23,8 @@ metakernel_tool_sources = files(
 )
 metakernel_dep = declare_dependency(dependencies: metakernel_runtime_dep,
   link_with: static_library('metakernel-tools', metakernel_tool_sources, c_args: strict,
-    dependencies: [metakernel_runtime_dep, os_dep, dependency('SPIRV-Headers')], gnu_symbol_visibility: 'hidden'))
+    dependencies: [metakernel_runtime_dep, os_dep, dependency('SPIRV-Headers')], gnu_symbol_visibility: 'hidden',
+    build_by_default: false))
 
 # It runs on the build machine, so it cannot link the libraries above.
 embed_metakernels = executable('embed-metakernels', 'embed.c', '../os/file.c', '../os/file_writer.c',
