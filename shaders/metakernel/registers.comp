@@ -18,7 +18,7 @@ layout(push_constant) uniform Arguments {
 
 const uvec2 ZERO = uvec2(0);
 
-uvec2 truth(bool condition)
+uvec2 from_bool(bool condition)
 {
     return uvec2(condition ? 1 : 0, 0);
 }
@@ -31,12 +31,12 @@ bool less(uvec2 a, uvec2 b)
 uvec2 add(uvec2 a, uvec2 b)
 {
     uvec2 sum = a + b;
-    return sum + truth(sum.x < a.x).yx;
+    return sum + from_bool(sum.x < a.x).yx;
 }
 
 uvec2 subtract(uvec2 a, uvec2 b)
 {
-    return a - b - truth(a.x < b.x).yx;
+    return a - b - from_bool(a.x < b.x).yx;
 }
 
 uvec2 multiply(uvec2 a, uvec2 b)
@@ -69,12 +69,12 @@ uvec2 divide(uint operation, uvec2 a, uvec2 b)
             remainder = shift_left(remainder, 1) | (shift_right(a, bit) & uvec2(1, 0));
             bool fits = !less(remainder, b);
             remainder = fits ? subtract(remainder, b) : remainder;
-            quotient = shift_left(quotient, 1) | truth(fits);
+            quotient = shift_left(quotient, 1) | from_bool(fits);
         }
     }
     if (operation == GRL_REMAINDER)
         return remainder;
-    return add(quotient, truth(operation == GRL_CEIL_DIV && remainder != ZERO));
+    return add(quotient, from_bool(operation == GRL_CEIL_DIV && remainder != ZERO));
 }
 
 uvec2 load_qword(uvec2 address)
@@ -96,12 +96,12 @@ uvec2 execute(uint operation, uvec2 a, uvec2 b)
     case GRL_AND: return a & b;
     case GRL_OR: return a | b;
     case GRL_XOR: return a ^ b;
-    case GRL_EQUAL: return truth(a == b);
-    case GRL_NOT_EQUAL: return truth(a != b);
-    case GRL_LESS: return truth(less(a, b));
-    case GRL_LESS_EQUAL: return truth(!less(b, a));
-    case GRL_GREATER: return truth(less(b, a));
-    case GRL_GREATER_EQUAL: return truth(!less(a, b));
+    case GRL_EQUAL: return from_bool(a == b);
+    case GRL_NOT_EQUAL: return from_bool(a != b);
+    case GRL_LESS: return from_bool(less(a, b));
+    case GRL_LESS_EQUAL: return from_bool(!less(b, a));
+    case GRL_GREATER: return from_bool(less(b, a));
+    case GRL_GREATER_EQUAL: return from_bool(!less(a, b));
     case GRL_MIN: return less(a, b) ? a : b;
     case GRL_MAX: return less(a, b) ? b : a;
     }

@@ -23,7 +23,7 @@ COPPICE_STRUCT(TraceArguments)
 };
 COPPICE_SIZE(TraceArguments, 24);
 
-/* A workgroup takes a square tile of the launch, or a strip if its height is 1. */
+/* A workgroup takes a square tile of the launch, or a strip if its height is 1. Untuned. */
 #define LAUNCH_TILE_SIDE 8u
 #define LAUNCH_TILE_SIZE (LAUNCH_TILE_SIDE * LAUNCH_TILE_SIDE)
 #define LAUNCH_TILE_WIDTH(height) ((height) == 1u ? LAUNCH_TILE_SIZE : LAUNCH_TILE_SIDE)
@@ -40,6 +40,7 @@ COPPICE_SIZE(TraceArguments, 24);
 #define LAUNCH_GROUPS_X(tiles) ((tiles) < LAUNCH_ROW ? (tiles) : LAUNCH_ROW)
 #define LAUNCH_GROUPS_Y(tiles) (((tiles) + LAUNCH_ROW - 1u) / LAUNCH_ROW)
 
+/* Limits of our choosing: each level may cost a frame of private memory. */
 #define MAX_RAY_RECURSION_DEPTH 31u
 #define MAX_CALLABLE_DEPTH 32u
 

@@ -47,7 +47,7 @@ mat3 with_next_axis_first(const mat3 corners)
     return mat3(corners[0].yzx, corners[1].yzx, corners[2].yzx);
 }
 
-// Shrinks an AABB round the triangles' parts within it, erring outward by `margin`. Each axis in turn is x.
+// Shrinks an AABB to the triangles' parts within it, padded by `margin`. Each axis in turn is x.
 Aabb fit(Aabb aabb, mat3 first, mat3 second, const float margin)
 {
     [[dont_unroll]] for (uint axis = 0u; axis < 3u; axis++) {

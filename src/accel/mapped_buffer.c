@@ -3,6 +3,7 @@
 #include "accel/runtime.h"
 
 enum {
+    /* An arbitrary bound. Later families do not share the buffer. */
     MAX_QUEUE_FAMILIES = 32
 };
 

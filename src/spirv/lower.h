@@ -7,7 +7,7 @@
 #include <vulkan/vulkan_core.h>
 
 typedef enum SpirvStatus {
-    SPIRV_UNCHANGED, /* the module knows nothing of structures or queries: use it as it is */
+    SPIRV_UNCHANGED, /* the module has no acceleration structure or query: use it as it is */
     SPIRV_LOWERED,
     SPIRV_REFUSED, /* malformed, or beyond us */
     SPIRV_OUT_OF_MEMORY,
@@ -27,8 +27,8 @@ typedef struct SpirvResult {
 /* shaders/trace/library.comp, compiled. */
 SpirvWords spirv_trace_library(void);
 
-/* In the result, each structure descriptor is a read-only storage buffer whose first eight bytes hold
- * the structure's address. `allocator` may be NULL. */
+/* In the result, each TLAS descriptor is a read-only storage buffer whose first eight bytes hold
+ * the TLAS's address. `allocator` may be NULL. */
 SpirvStatus spirv_lower(SpirvWords code, SpirvWords library, const VkAllocationCallbacks *allocator,
                         SpirvResult *result);
 void spirv_result_free(SpirvResult *result, const VkAllocationCallbacks *allocator);

@@ -163,7 +163,7 @@ double embree_sah_cost(const struct mesh *mesh)
     arguments.buildQuality = RTC_BUILD_QUALITY_HIGH;
     arguments.maxBranchingFactor = COPPICE_WIDTH;
     arguments.maxDepth = MAX_DEPTH;
-    /* Left at 1, the least size makes it part pairs to fill its nodes, which the cost would punish. */
+    /* With a minLeafSize of 1, Embree splits pairs to fill its nodes, which raises the SAH cost. */
     arguments.minLeafSize = arguments.maxLeafSize = arguments.sahBlockSize = LEAF_TRIANGLES;
     arguments.bvh = rtcNewBVH(device);
     arguments.primitives = primitives;

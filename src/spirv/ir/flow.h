@@ -5,8 +5,9 @@
 #include "spirv/ir/module.h"
 
 enum {
+    /* Compilers emit a few, but a malformed module can have a cycle. */
     MAX_POINTER_STEPS = 64
-}; /* compilers emit a few; a malformed module can have a cycle */
+};
 
 /* The last instruction but for debug information. */
 Instruction *block_terminator(const Block *block);

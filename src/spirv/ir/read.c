@@ -1,6 +1,7 @@
 #include "spirv/ir/read.h"
 
 enum {
+    /* 256 MiB: an arbitrary bound on time and memory. */
     MAX_MODULE_WORDS = 1 << 26
 };
 

@@ -1,6 +1,7 @@
 #include "spirv/ir/words.h"
 
 enum {
+    /* Of types. An arbitrary bound on our recursion. */
     MAX_NESTING = 64
 };
 

@@ -5,6 +5,7 @@
 #include "spirv/ir/build.h"
 
 enum {
+    /* An arbitrary bound, at four times the private memory that NVIDIA's driver allows a shader. */
     MAX_VALUE_WORDS = 16384,
     NOT_PLAIN = MAX_VALUE_WORDS + 1,
 };

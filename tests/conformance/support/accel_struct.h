@@ -65,7 +65,7 @@ AccelStruct *describe(VkBuildAccelerationStructureFlagsKHR flags, uint32_t count
 AccelStruct *build(AccelStruct *accel_struct);
 /* Both steps, for one geometry. */
 AccelStruct *built(Geometry geometry, VkBuildAccelerationStructureFlagsKHR flags);
-/* A TLAS with one instance of `bottom`, untransformed. */
+/* A TLAS with one instance of `blas`, untransformed. */
 AccelStruct *tlas_of(const AccelStruct *blas);
 /* The same, unless it is a TLAS already. */
 const AccelStruct *as_tlas(const AccelStruct *accel_struct);

@@ -66,7 +66,7 @@ void world_plan(World *world, const Body *bodies, uint32_t count)
     broadphase->scratch = world->scratch.address;
     broadphase->tree = buffer_create("tree", tree_size, 0).address;
     if (count > 0) {
-        world->aabbs = buffer_with_data("boxes", bodies, count * sizeof(Body), 4);
+        world->aabbs = buffer_with_data("AABBs", bodies, count * sizeof(Body), 4);
         broadphase->boxes = world->aabbs.address;
     }
 }
@@ -169,7 +169,7 @@ uint64_t expect_pairs(World *world, const CoppiceRay *rays, uint32_t ray_count)
 {
     const Pairs wanted = brute_force_pairs(world, rays, ray_count);
     const Pairs found = find_pairs(world, rays, ray_count, (uint32_t)wanted.count);
-    const char *kind = rays ? "ray" : "box";
+    const char *kind = rays ? "ray" : "AABB";
     REQUIRE(found.count == wanted.count, "%" PRIu64 " %s pairs, not %" PRIu64, found.count, kind,
             wanted.count);
     for (uint64_t i = 0; i < wanted.count; i++) {

@@ -60,7 +60,7 @@ vec3 material_colour(uint material, vec3 position)
     value = sin(value + value.yzx + float(material));
     [[unroll]] for (uint bit = 0; bit < 8; bit++) {
         float other = value[(bit + 1) % 3];
-        value[bit % 3] = (material >> bit & 1) != 0 ? 0.5 * (value[bit % 3] - other) : value[bit % 3] * other + 0.1;
+        value[bit % 3] = ((material >> bit) & 1) != 0 ? 0.5 * (value[bit % 3] - other) : value[bit % 3] * other + 0.1;
     }
     return 0.5 + 0.3 * value;
 }

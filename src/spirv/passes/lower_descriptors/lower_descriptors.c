@@ -6,6 +6,7 @@
 #include "spirv/passes/passes.h"
 
 enum {
+    /* An array that is loaded whole takes a load for each element. An arbitrary bound on that code. */
     MAX_LOADED_DESCRIPTORS = 4096
 };
 

@@ -8,6 +8,7 @@
 #include "spirv/passes/opaque.h"
 
 enum {
+    /* An arbitrary bound, far above the 48 queries that fit on NVIDIA's driver. */
     MAX_SLOTS = 4096
 };
 
