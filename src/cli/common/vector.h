@@ -67,24 +67,24 @@ static inline bool is_finite(vec3 point)
 }
 
 /* Ignores a coordinate that is NaN. */
-static inline void aabb_grow(struct aabb *box, vec3 point)
+static inline void aabb_grow(struct aabb *aabb, vec3 point)
 {
-    box->low.x = point.x < box->low.x ? point.x : box->low.x;
-    box->low.y = point.y < box->low.y ? point.y : box->low.y;
-    box->low.z = point.z < box->low.z ? point.z : box->low.z;
-    box->high.x = point.x > box->high.x ? point.x : box->high.x;
-    box->high.y = point.y > box->high.y ? point.y : box->high.y;
-    box->high.z = point.z > box->high.z ? point.z : box->high.z;
+    aabb->low.x = point.x < aabb->low.x ? point.x : aabb->low.x;
+    aabb->low.y = point.y < aabb->low.y ? point.y : aabb->low.y;
+    aabb->low.z = point.z < aabb->low.z ? point.z : aabb->low.z;
+    aabb->high.x = point.x > aabb->high.x ? point.x : aabb->high.x;
+    aabb->high.y = point.y > aabb->high.y ? point.y : aabb->high.y;
+    aabb->high.z = point.z > aabb->high.z ? point.z : aabb->high.z;
 }
 
-static inline vec3 aabb_size(struct aabb box)
+static inline vec3 aabb_size(struct aabb aabb)
 {
-    return subtract(box.high, box.low);
+    return subtract(aabb.high, aabb.low);
 }
 
-static inline vec3 aabb_centre(struct aabb box)
+static inline vec3 aabb_centre(struct aabb aabb)
 {
-    return add_scaled(box.low, aabb_size(box), 0.5f);
+    return add_scaled(aabb.low, aabb_size(aabb), 0.5f);
 }
 
 static inline vec3 transform_point(const VkTransformMatrixKHR *transform, vec3 point)

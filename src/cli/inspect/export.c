@@ -29,14 +29,14 @@ static int write_triangle(FILE *file, uint64_t first_vertex, const vec3 corners[
     return written;
 }
 
-static int write_cuboid(FILE *file, uint64_t first_vertex, struct aabb box)
+static int write_cuboid(FILE *file, uint64_t first_vertex, struct aabb aabb)
 {
     static const uint8_t sides[6][4] = {{0, 2, 3, 1}, {4, 5, 7, 6}, {0, 1, 5, 4},
                                         {2, 6, 7, 3}, {0, 4, 6, 2}, {1, 3, 7, 5}};
     vec3 corners[8];
     for (int i = 0; i < 8; i++)
-        corners[i] = (vec3){i & 1 ? box.high.x : box.low.x, i & 2 ? box.high.y : box.low.y,
-                            i & 4 ? box.high.z : box.low.z};
+        corners[i] = (vec3){i & 1 ? aabb.high.x : aabb.low.x, i & 2 ? aabb.high.y : aabb.low.y,
+                            i & 4 ? aabb.high.z : aabb.low.z};
     int written = write_vertices(file, corners, 8);
     for (int i = 0; written && i < 6; i++)
         write_face(file, first_vertex, sides[i], 4);

@@ -5,10 +5,10 @@
 
 #include "cli/common/vector.h"
 
-static inline double aabb_area(struct aabb box)
+static inline double aabb_area(struct aabb aabb)
 {
-    double x = (double)box.high.x - box.low.x, y = (double)box.high.y - box.low.y,
-           z = (double)box.high.z - box.low.z;
+    double x = (double)aabb.high.x - aabb.low.x, y = (double)aabb.high.y - aabb.low.y,
+           z = (double)aabb.high.z - aabb.low.z;
     return x >= 0 && y >= 0 && z >= 0 ? 2 * (x * y + y * z + z * x) : 0;
 }
 

@@ -208,15 +208,15 @@ static bool is_between(float low, float value, float high)
     return low <= value && value <= high;
 }
 
-static bool is_inside(struct aabb box, vec3 point)
+static bool is_inside(struct aabb aabb, vec3 point)
 {
-    return is_between(box.low.x, point.x, box.high.x) && is_between(box.low.y, point.y, box.high.y) &&
-           is_between(box.low.z, point.z, box.high.z);
+    return is_between(aabb.low.x, point.x, aabb.high.x) && is_between(aabb.low.y, point.y, aabb.high.y) &&
+           is_between(aabb.low.z, point.z, aabb.high.z);
 }
 
-static bool is_ordered(struct aabb box)
+static bool is_ordered(struct aabb aabb)
 {
-    return box.low.x <= box.high.x && box.low.y <= box.high.y && box.low.z <= box.high.z;
+    return aabb.low.x <= aabb.high.x && aabb.low.y <= aabb.high.y && aabb.low.z <= aabb.high.z;
 }
 
 /* The part of `path_bounds` that lies in a child's AABB, give or take the rounding of the node's planes. */
@@ -260,8 +260,8 @@ static bool has_valid_flags(const CoppiceLeaf *leaf, uint32_t geometry_type)
 static uint8_t corners_outside(const CoppiceLeaf *leaf, bool second, struct aabb path_bounds)
 {
     if (leaf->flags & COPPICE_LEAF_BOX) {
-        struct aabb box = {leaf_vertex(leaf, 0), leaf_vertex(leaf, 1)};
-        return is_ordered(box) && !(is_inside(path_bounds, box.low) && is_inside(path_bounds, box.high));
+        struct aabb aabb = {leaf_vertex(leaf, 0), leaf_vertex(leaf, 1)};
+        return is_ordered(aabb) && !(is_inside(path_bounds, aabb.low) && is_inside(path_bounds, aabb.high));
     }
     if (!(leaf->flags & (second ? COPPICE_LEAF_SECOND : COPPICE_LEAF_FIRST)))
         return 0;
@@ -338,16 +338,16 @@ static bool visit_node(struct walk *walk, uint32_t index, uint32_t depth, struct
              is_node = (node.node_slots_and_ranks >> slot) & 1;
         if (!is_leaf && !is_node)
             continue;
-        struct aabb box = child_aabb(&node, slot);
-        if (is_leaf == is_node || !is_ordered(box) || !is_finite(box.low) || !is_finite(box.high))
+        struct aabb aabb = child_aabb(&node, slot);
+        if (is_leaf == is_node || !is_ordered(aabb) || !is_finite(aabb.low) || !is_finite(aabb.high))
             return REFUSE(structure, "slot %u of node %u is damaged", slot, index);
-        walk->areas += aabb_area(box);
+        walk->areas += aabb_area(aabb);
         if (index == 0) {
-            aabb_grow(&structure->bounds, box.low);
-            aabb_grow(&structure->bounds, box.high);
+            aabb_grow(&structure->bounds, aabb.low);
+            aabb_grow(&structure->bounds, aabb.high);
         }
         if (is_leaf) {
-            if (!visit_leaf(walk, index, &node, slot, intersect_with_child(path_bounds, &node, box)))
+            if (!visit_leaf(walk, index, &node, slot, intersect_with_child(path_bounds, &node, aabb)))
                 return false;
             continue;
         }
@@ -356,7 +356,7 @@ static bool visit_node(struct walk *walk, uint32_t index, uint32_t depth, struct
             return REFUSE(structure, "slot %u of node %u leads to no node of its own", slot, index);
         if (load_node(structure, (uint32_t)child).parent != (uint64_t)index * COPPICE_WIDTH + slot)
             return REFUSE(structure, "node %" PRIu64 " does not name node %u as its parent", child, index);
-        if (!visit_node(walk, (uint32_t)child, depth + 1, intersect_with_child(path_bounds, &node, box)))
+        if (!visit_node(walk, (uint32_t)child, depth + 1, intersect_with_child(path_bounds, &node, aabb)))
             return false;
     }
     return true;
