@@ -20,7 +20,7 @@ static const struct {
 static void print_help(FILE *stream)
 {
     fputs("Usage: coppice COMMAND [OPTION]...\n"
-          "Acceleration structures and ray queries for Vulkan devices, by compute shaders alone.\n\n",
+          "Ray tracing for Vulkan devices, by compute shaders alone.\n\n",
           stream);
     for (size_t i = 0; i < LENGTH(commands); i++)
         fprintf(stream, "  %-12s%s\n", commands[i].name, commands[i].summary);
