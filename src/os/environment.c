@@ -1,9 +1,9 @@
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for environ and program_invocation_name */
 #include "os/environment.h"
 
 #include <errno.h>
 #include <stdlib.h>
-
-extern char **environ;
+#include <unistd.h>
 
 const char *os_environment_get(const char *name)
 {
@@ -19,6 +19,11 @@ const char *const *os_environment_entries(void)
 {
     static const char *const none[] = {NULL};
     return environ ? (const char *const *)environ : none;
+}
+
+const char *os_invocation_name(void)
+{
+    return program_invocation_name ? program_invocation_name : "";
 }
 
 static bool join(char path[OS_PATH_MAX], const char *folder, const char *rest)

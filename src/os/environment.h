@@ -1,4 +1,4 @@
-/* Environment variables, and the user's folders that they name. */
+/* What the process was started with: its name, its environment variables, and the folders that they name. */
 #ifndef COPPICE_OS_ENVIRONMENT_H
 #define COPPICE_OS_ENVIRONMENT_H
 
@@ -15,6 +15,9 @@ int os_environment_set(const char *name, const char *value);
 
 /* Every variable as "NAME=value", and then NULL. */
 const char *const *os_environment_entries(void);
+
+/* argv[0], which may be empty. */
+const char *os_invocation_name(void);
 
 /* Each returns false if the environment names no such folder. The folder need not exist. */
 bool os_user_cache_folder(char path[OS_PATH_MAX]);

@@ -129,27 +129,38 @@ static const struct {
     {"profile", parse_profile}, {"pipeline_cache", parse_pipeline_cache},
 };
 
-/* `value` is NULL where it is of a type that no setting has. */
-static void apply(const Reader *reader, const char *origin, const char *key, const char *value)
+_Static_assert(COUNT_OF(parsers) < 32, "read_line has a bit for each setting");
+
+/* Returns the number of parsers if `key` is no setting. */
+static size_t find_parser(const char *key)
+{
+    size_t i = 0;
+    while (i < COUNT_OF(parsers) && strcmp(key, parsers[i].key) != 0)
+        i++;
+    return i;
+}
+
+/* False after an error. `value` is NULL where it is of a type that no setting has. */
+static bool apply(const Reader *reader, const char *origin, const char *key, const char *value)
 {
     char line[640];
-    for (size_t i = 0; i < COUNT_OF(parsers); i++) {
-        if (strcmp(key, parsers[i].key) != 0)
-            continue;
+    const size_t found = find_parser(key);
+    if (found < COUNT_OF(parsers)) {
         const char *expected =
-            value ? parsers[i].parse(reader->settings, value) : "one string, boolean or integer";
+            value ? parsers[found].parse(reader->settings, value) : "one string, boolean or integer";
         if (expected) {
             snprintf(line, sizeof line, "%.200s: %s cannot be \"%.100s\": use %s", origin, key,
                      value ? value : "of this type", expected);
             reader->report_error(reader->user, line);
         }
-        return;
+        return !expected;
     }
     int length = snprintf(line, sizeof line, "%.200s: there is no setting \"%.100s\": use", origin, key);
     for (size_t i = 0; i < COUNT_OF(parsers); i++)
         length +=
             snprintf(line + length, sizeof line - (size_t)length, "%s %s", i ? "," : "", parsers[i].key);
     reader->report_error(reader->user, line);
+    return false;
 }
 
 enum {
@@ -196,14 +207,51 @@ static bool starts_with(const char *text, const char *start)
     return strncmp(text, start, strlen(start)) == 0;
 }
 
+/* A backslash also ends a folder, for a Windows program's path. */
+static bool has_file_name(const char *path, const char *name, size_t length)
+{
+    for (const char *letter = path; *letter; letter++)
+        if (*letter == '/' || *letter == '\\')
+            path = letter + 1;
+    size_t same = 0;
+    while (same < length && ascii_lower(path[same]) == ascii_lower(name[same]))
+        same++;
+    return same == length && !path[same];
+}
+
+static bool is_this_executable(const char *name, size_t length)
+{
+    char path[OS_PATH_MAX];
+    return has_file_name(os_invocation_name(), name, length) ||
+           (os_executable_path(path) == 0 && has_file_name(path, name, length));
+}
+
+/* `key` is KEY or EXECUTABLE.KEY. `overridden` has a bit for each setting that a line for this executable has
+ * given. A line that does not apply is still checked. */
+static void read_line(const Reader *reader, const char *path, const char *key, const char *value,
+                      uint32_t *overridden)
+{
+    const char *dot = strrchr(key, '.');
+    const size_t name_length = dot ? (size_t)(dot - key) : 0;
+    const char *bare_key = name_length ? dot + 1 : key;
+    const uint32_t bit = 1u << find_parser(bare_key);
+    const bool applies = name_length ? is_this_executable(key, name_length) : !(*overridden & bit);
+
+    Settings unused;
+    const Reader checker = {&unused, reader->report_error, reader->user};
+    if (apply(applies ? reader : &checker, path, bare_key, value) && applies && name_length)
+        *overridden |= bit;
+}
+
 static void read_file(const Reader *reader)
 {
     SettingsFile file;
     if (!settings_file_open(&file))
         return;
+    uint32_t overridden = 0;
     for (const char *key, *value; settings_file_next(&file, &key, &value);)
         if (starts_with(key, FILE_PREFIX))
-            apply(reader, file.path, key + strlen(FILE_PREFIX), value);
+            read_line(reader, file.path, key + strlen(FILE_PREFIX), value, &overridden);
     if (file.is_binary) {
         char line[256];
         snprintf(line, sizeof line, "%.200s: the file is not UTF-8 text", file.path);

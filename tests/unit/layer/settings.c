@@ -1,9 +1,11 @@
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for program_invocation_name */
 #include "unit.h"
 
 #include "layer/core/names.h"
 #include "layer/core/newer_vulkan.h"
 #include "layer/core/settings.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -134,6 +136,58 @@ static void a_number_is_text_or_an_integer_within_its_range(void **state)
     }
 }
 
+static Settings read_as(char *invocation_name, const char *file_text)
+{
+    char *real_name = program_invocation_name;
+    program_invocation_name = invocation_name;
+    const Settings settings = read_with(file_text, NULL, 0);
+    program_invocation_name = real_name;
+    return settings;
+}
+
+static void a_line_for_one_executable_applies_to_it_alone(void **state)
+{
+    (void)state;
+    const char *text = "coppice_ray_tracing.My Game.exe.force = true\n";
+    static char *const same[] = {"My Game.exe", "./bin/my game.EXE", "Z:\\games\\My Game.exe"};
+    for (size_t i = 0; i < sizeof same / sizeof *same; i++)
+        assert_true(read_as(same[i], text).force);
+    static char *const other[] = {"My Game", "My Game.exe2", "Not My Game.exe", "My Game.exe/tool", ""};
+    for (size_t i = 0; i < sizeof other / sizeof *other; i++)
+        assert_false(read_as(other[i], text).force);
+    assert_string_equal(errors, "");
+}
+
+static void a_line_for_one_executable_beats_the_file_but_not_the_environment(void **state)
+{
+    (void)state;
+    setenv("VK_COPPICE_RAY_TRACING_LOG_LEVEL", "info", 1);
+    const Settings settings = read_as("game", "coppice_ray_tracing.game.capture = own\n"
+                                              "coppice_ray_tracing.capture = all\n"
+                                              "coppice_ray_tracing.shader_dump = all\n"
+                                              "coppice_ray_tracing.game.shader_dump = own\n"
+                                              "coppice_ray_tracing.other.profile = false\n"
+                                              "coppice_ray_tracing.profile = true\n"
+                                              "coppice_ray_tracing.game.log_level = error\n");
+    assert_string_equal(settings.capture, "own");
+    assert_string_equal(settings.shader_dump, "own");
+    assert_true(settings.profile);
+    assert_int_equal(settings.log_level, COPPICE_LOG_INFO);
+}
+
+static void a_wrong_line_for_any_executable_is_reported_and_ignored(void **state)
+{
+    (void)state;
+    const Settings settings = read_as("game", "coppice_ray_tracing.game.force = no\n"
+                                              "coppice_ray_tracing.force = true\n"
+                                              "coppice_ray_tracing.other.forse = true\n"
+                                              "coppice_ray_tracing..profile = true\n");
+    assert_true(settings.force);
+    assert_non_null(strstr(errors, "force cannot be \"no\""));
+    assert_non_null(strstr(errors, "there is no setting \"forse\""));
+    assert_non_null(strstr(errors, "there is no setting \".profile\""));
+}
+
 static int enter_folder(void **state)
 {
     (void)state;
@@ -161,6 +215,9 @@ int main(void)
         cmocka_unit_test(a_file_may_start_with_a_byte_order_mark),
         cmocka_unit_test(a_value_may_be_quoted_and_a_line_end_in_a_carriage_return),
         cmocka_unit_test(a_number_is_text_or_an_integer_within_its_range),
+        cmocka_unit_test(a_line_for_one_executable_applies_to_it_alone),
+        cmocka_unit_test(a_line_for_one_executable_beats_the_file_but_not_the_environment),
+        cmocka_unit_test(a_wrong_line_for_any_executable_is_reported_and_ignored),
     };
     return cmocka_run_group_tests(tests, enter_folder, remove_folder);
 }
