@@ -1,7 +1,7 @@
 /* Creates and destroys a VkDevice, and what the folders below keep for it. */
 #include "layer/commands/command_buffer.h"
-#include "layer/core/chain.h"
 #include "layer/core/hook.h"
+#include "layer/core/loader_link.h"
 #include "layer/debugging/capture.h"
 #include "layer/debugging/profile.h"
 #include "layer/debugging/validation_order.h"
@@ -17,8 +17,6 @@
 #include "layer/objects/private_data_store.h"
 #include "layer/objects/query_pool.h"
 #include "layer/objects/ray_pipeline.h"
-
-#include <vulkan/vk_layer.h>
 
 /* The files that keep state for a device. They are set up in this order and torn down in reverse, so each may
  * use those above it. `finish` is also called if `init` failed or was never reached. */
@@ -56,24 +54,12 @@ static void destroy(Device *device, const VkAllocationCallbacks *callbacks)
     host_free(&allocator, device);
 }
 
-/* The loader's link to the next layer. Each layer advances it before it calls down. */
-static VkLayerDeviceCreateInfo *find_layer_link(const void *chain)
-{
-    const VkLayerDeviceCreateInfo *link;
-    while ((link = chain_find(chain, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO)) &&
-           link->function != VK_LAYER_LINK_INFO)
-        chain = link->pNext;
-    return (VkLayerDeviceCreateInfo *)link;
-}
-
 static VkResult create_in_next_layer(Device *device, const VkDeviceCreateInfo *app_info,
                                      const VkAllocationCallbacks *callbacks, VkDevice *handle)
 {
-    VkLayerDeviceCreateInfo *link = find_layer_link(app_info->pNext);
-    if (!link)
+    const VkLayerDeviceLink *next = loader_link_take_device(app_info->pNext);
+    if (!next)
         return VK_ERROR_INITIALIZATION_FAILED;
-    const VkLayerDeviceLink *next = link->u.pLayerInfo;
-    link->u.pLayerInfo = next->pNext;
     PFN_vkCreateDevice create =
         (PFN_vkCreateDevice)next->pfnNextGetInstanceProcAddr(device->instance->handle, "vkCreateDevice");
 

@@ -1,13 +1,12 @@
 /* Creates and destroys a VkInstance, and what the folders below keep for it. */
 #include "layer/core/chain.h"
 #include "layer/core/hook.h"
+#include "layer/core/loader_link.h"
 #include "layer/core/log.h"
 #include "layer/core/names.h"
 #include "layer/debugging/validation_order.h"
 #include "layer/device/takeover.h"
 #include "layer/device/warm_up.h"
-
-#include <vulkan/vk_layer.h>
 
 typedef struct SettingsErrorContext {
     Instance *instance;
@@ -25,16 +24,6 @@ static void report_settings_error(void *user, const char *line)
         log_to_messenger(messenger, COPPICE_LOG_ERROR, line);
 }
 
-/* The loader's link to the next layer. Each layer advances it before it calls down. */
-static VkLayerInstanceCreateInfo *find_layer_link(const void *chain)
-{
-    const VkLayerInstanceCreateInfo *link;
-    while ((link = chain_find(chain, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO)) &&
-           link->function != VK_LAYER_LINK_INFO)
-        chain = link->pNext;
-    return (VkLayerInstanceCreateInfo *)link;
-}
-
 static void destroy(Instance *instance, const VkAllocationCallbacks *callbacks)
 {
     warm_up_stop_all(instance);
@@ -50,12 +39,10 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo
                                                       const VkAllocationCallbacks *callbacks,
                                                       VkInstance *handle)
 {
-    VkLayerInstanceCreateInfo *link = find_layer_link(info->pNext);
-    if (!link)
+    const VkLayerInstanceLink *next = loader_link_take_instance(info->pNext);
+    if (!next)
         return VK_ERROR_INITIALIZATION_FAILED;
-    const VkLayerInstanceLink *next = link->u.pLayerInfo;
     PFN_vkGetInstanceProcAddr get = next->pfnNextGetInstanceProcAddr;
-    link->u.pLayerInfo = next->pNext;
 
     const VkAllocationCallbacks allocator = host_allocator(callbacks, NULL);
     Instance *instance = host_allocate(&allocator, sizeof *instance, VK_SYSTEM_ALLOCATION_SCOPE_INSTANCE);

@@ -29,6 +29,7 @@ layer_parts = static_library('layer_parts', kernels_hash, struct_sizes, hidden_e
   'core/hook.c',
   'core/host_memory.c',
   'core/instance.c',
+  'core/loader_link.c',
   'core/log.c',
   'core/registry.c',
   'core/settings.c',
@@ -130,3 +131,11 @@ install_data(
   configure_file(input: 'manifest.json.in', output: manifest_name + '.installed',
     configuration: manifest + {'library_path': to_libdir / layer_file}),
   rename: manifest_name, install_dir: manifest_folder)
+
+# The implicit manifest has a name of its own, or loader 1.4.341 would drop the explicit one for it. It lists no
+# extensions, which the loader would add to every driver's. Nor can it be a meta-layer: loader 1.3.239 would then
+# list VK_EXT_layer_settings for every program, even with the layer off, and refuse those that enable it.
+install_data(
+  configure_file(input: 'implicit_manifest.json.in', output: 'VkLayer_coppice_implicit.json.installed',
+    configuration: {'library_path': to_libdir / layer_file}),
+  rename: 'VkLayer_coppice_implicit.json', install_dir: fs.parent(manifest_folder) / 'implicit_layer.d')

@@ -1,4 +1,4 @@
-"""The command, as people use it. $COPPICE is its path, and $PROGRAM that of program.c's executable."""
+"""The command, as people use it. $COPPICE_COMMAND is its path, and $PROGRAM that of program.c's executable."""
 import base64
 import json
 import os
@@ -14,7 +14,7 @@ import unittest
 import unittest.mock
 import zlib
 
-COPPICE = os.environ['COPPICE']
+COPPICE = os.environ['COPPICE_COMMAND']
 PROGRAM = os.environ['PROGRAM']
 LAYER = 'VK_LAYER_COPPICE_ray_tracing'
 

@@ -9,6 +9,7 @@ program = executable('program', 'program.c', dependencies: vulkan)
 cli_programs = [coppice]
 cli_scripts = [
   ['command.py', ['Run', 'Info', 'Launcher']],
+  ['implicit.py', ['Implicit']],
   ['layers.py', ['Validation']],
   ['looking.py', ['Metakernel', 'Settings']],
 ]
@@ -28,7 +29,7 @@ foreach script : cli_scripts
   foreach group : script[1]
     test('command-' + group.to_lower(), find_program('python3'), suite: 'cli', timeout: 600,
       args: ['-B', files(script[0]), '-v', group],
-      env: {'COPPICE': coppice.full_path(), 'PROGRAM': program.full_path()},
+      env: {'COPPICE_COMMAND': coppice.full_path(), 'PROGRAM': program.full_path()},
       depends: cli_programs + [layer, program],
     )
   endforeach

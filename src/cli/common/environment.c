@@ -52,13 +52,13 @@ static VkLayerProperties *list_layers(uint32_t *count)
     return layers;
 }
 
-static bool loader_sees_layer(void)
+bool environment_has_layer(const char *name)
 {
     uint32_t count;
     VkLayerProperties *layers = list_layers(&count);
     bool seen = false;
     for (uint32_t i = 0; i < count; i++)
-        seen |= strcmp(layers[i].layerName, LAYER_NAME) == 0;
+        seen |= strcmp(layers[i].layerName, name) == 0;
     free(layers);
     return seen;
 }
@@ -70,7 +70,7 @@ void environment_find_layer(void)
     char folder[OS_PATH_MAX];
     if (locate_folder(LOCATION_LAYER_MANIFEST, LAYER_MANIFEST, folder))
         environment_append(variable, folder);
-    if (!loader_sees_layer())
+    if (!environment_has_layer(LAYER_NAME))
         fail("cannot find " LAYER_NAME ": name its manifest's folder in %s", variable);
 }
 
@@ -79,23 +79,28 @@ static bool filter_matches(const char *filter, const char *layer)
     return strcasecmp(filter, "~all~") == 0 || fnmatch(filter, layer, FNM_CASEFOLD) == 0;
 }
 
+static bool is_ours(const char *layer)
+{
+    return strcmp(layer, LAYER_NAME) == 0 || strcmp(layer, IMPLICIT_LAYER_NAME) == 0;
+}
+
 static void keep_name(const char *variable, const char *name)
 {
-    if (strcmp(name, LAYER_NAME) != 0)
+    if (!is_ours(name))
         append(variable, ':', name);
 }
 
 /* A filter that matches our layer is replaced by the names of the other layers that it matches. */
 static void keep_filter(const char *variable, const char *filter)
 {
-    if (!filter_matches(filter, LAYER_NAME)) {
+    if (!filter_matches(filter, LAYER_NAME) && !filter_matches(filter, IMPLICIT_LAYER_NAME)) {
         append(variable, ',', filter);
         return;
     }
     uint32_t count;
     VkLayerProperties *layers = list_layers(&count);
     for (uint32_t i = 0; i < count; i++)
-        if (filter_matches(filter, layers[i].layerName) && strcmp(layers[i].layerName, LAYER_NAME) != 0)
+        if (filter_matches(filter, layers[i].layerName) && !is_ours(layers[i].layerName))
             append(variable, ',', layers[i].layerName);
     free(layers);
 }
@@ -115,6 +120,7 @@ static void rewrite_list(const char *variable, const char *separator,
 
 void environment_drop_layer(void)
 {
+    environment_set("COPPICE", NULL);
     rewrite_list("VK_INSTANCE_LAYERS", ":", keep_name);
     rewrite_list("VK_LOADER_LAYERS_ENABLE", ",", keep_filter);
 }

@@ -88,6 +88,9 @@ int command_info(int argc, char **argv)
             puts("   limit   loops end after 65,535 iterations: past some hundreds of rays, an invocation "
                  "silently loses hits");
     }
+    puts(environment_has_layer(IMPLICIT_LAYER_NAME)
+             ? "COPPICE=1 enables the layer."
+             : "COPPICE=1 does nothing, as the loader does not find the implicit manifest.");
     instance_destroy(&forced);
     instance_destroy(&native);
     return 0;
