@@ -62,7 +62,8 @@ cli_shaders = {}
 foreach program, sources : {
   'render': ['heat.comp', 'path.comp'],
   'bench': ['large.comp', 'trace.comp', 'trace.rchit', 'trace.rgen', 'trace.rmiss', 'paths/cut_out.rahit',
-    'paths/material.rchit', 'paths/path.rgen', 'paths/sky.rmiss', 'paths/sun.rmiss'],
+    'paths/material.rchit', 'paths/path.rgen', 'paths/sky.rmiss', 'paths/sun.rmiss', 'recording/dispatch.comp',
+    'recording/draw.vert'],
 }
   headers = []
   foreach source : sources
@@ -143,6 +144,8 @@ if has_bench
     'bench/paths/paths.c',
     'bench/paths/picture.c',
     'bench/paths/pipelines.c',
+    'bench/recording/frame.c',
+    'bench/recording/recording.c',
     'bench/repetition.c',
     'bench/report.c',
     'bench/startup.c',

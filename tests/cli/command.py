@@ -331,7 +331,7 @@ class Render(Case):
 
 
 class Bench(Case):
-    SMALL = ['--runs', '1', '--size', '32', '--batch', '3', '--instances', '50']
+    SMALL = ['--runs', '1', '--size', '32', '--batch', '3', '--instances', '50', '--draws', '20']
 
     def bench(self, *arguments, **options):
         name = self.write('a "box".obj', obj())
@@ -346,11 +346,20 @@ class Bench(Case):
         report = self.bench('--tile', '12', '--materials', '1',
                             environment={'VK_INSTANCE_LAYERS': 'VK_LAYER_KHRONOS_validation'})
         self.assertEqual((report['triangles'], report['vertices']), (144 * 12, 144 * 8))
-        self.assertEqual(len(report['rows']), 62)
+        self.assertEqual(len(report['rows']), 64)
         for name, row in report['rows'].items():
             self.assertGreater(row['layer'], 0)
             if report['driver'] and not name.startswith('sah_'):
                 self.assertAlmostEqual(row['ratio'] * row['driver'] / row['layer'], 1, places=3)
+
+    def test_recording_is_compared_with_any_driver_and_is_valid(self):
+        result = self.coppice('bench', self.write('box.obj', obj()), '--json', '--rows', 'recording', *self.SMALL,
+                              '--draws', '1003', environment={'VK_INSTANCE_LAYERS': 'VK_LAYER_KHRONOS_validation'})
+        rows = json.loads(result.stdout)['rows']
+        self.assertEqual(list(rows), ['recording', 'recording_ray_tracing'])
+        for row in rows.values():
+            self.assertEqual(row['driver'], rows['recording']['driver'])
+            self.assertAlmostEqual(row['ratio'] * row['driver'] / row['layer'], 1, places=3)
 
     def test_json_is_utf_8_whatever_the_name(self):
         # Latin-1, good UTF-8, a surrogate, an overlong slash, a code point past the last, and a cut sequence.
@@ -367,7 +376,7 @@ class Bench(Case):
     def test_json_keys_keep_their_order(self):
         report = self.bench('--rows', 'update', '--only', 'layer')
         self.assertEqual(' '.join(report), 'device driver_version mesh turned tile triangles vertices rays batch '
-                                           'instances crowding runs layer driver embree rows')
+                                           'instances crowding draws runs layer driver embree rows')
         self.assertEqual(' '.join(report['layer']),
                          'traced_by rays_checked rays_that_hit wrong_hits trace_shader '
                          'pictures_compared wrong_pictures pixels_that_hit differing_pixels')

@@ -1,6 +1,7 @@
 #include "cli/bench/broadphase.h"
 #include "cli/bench/embree.h"
 #include "cli/bench/paths/paths.h"
+#include "cli/bench/recording/recording.h"
 #include "cli/bench/report.h"
 #include "cli/bench/startup.h"
 #include "cli/common/command.h"
@@ -11,7 +12,7 @@
 #include <string.h>
 
 /* Each in the order of its bits. */
-#define ROW_NAMES "build,update,trace,instances,batch,copies,split,rebraid,sah,host,start,paths"
+#define ROW_NAMES "build,update,trace,instances,batch,copies,split,rebraid,sah,host,start,paths,recording"
 #define MATERIAL_COUNTS "1,8,64,256"
 
 static const char help[] =
@@ -28,6 +29,7 @@ static const char help[] =
     "  --batch N        small BLASes built in one call (4096; 64 on a CPU)\n"
     "  --instances N    instances of them in the TLAS (100000)\n"
     "  --crowding N     overlapping copies are their diagonal over N apart (8)\n"
+    "  --draws N        draws and dispatches to record (100000)\n"
     "  --materials LIST hit shaders of the path tracer: some of " MATERIAL_COUNTS " (all; 1,8 on a CPU)\n"
     "  --ray-pipeline   let the driver trace by ray pipeline even if it has ray queries\n"
     "  --broadphase     time the library's broad phase instead, beside Bullet's if built with it\n"
@@ -46,6 +48,7 @@ static const struct option options[] = {
     {"batch", required_argument, NULL, 'b'},
     {"instances", required_argument, NULL, 'i'},
     {"crowding", required_argument, NULL, 'c'},
+    {"draws", required_argument, NULL, 'D'},
     {"materials", required_argument, NULL, 'm'},
     {"ray-pipeline", no_argument, NULL, 'p'},
     {"broadphase", no_argument, NULL, 'B'},
@@ -87,7 +90,8 @@ static unsigned parse_list(const char *option, char *list, const char *choices)
 
 static struct request parse_request(int argc, char **argv)
 {
-    struct request request = {.settings = {.rows = ROWS_ALL, .tile = 1, .instances = 100000, .crowding = 8}};
+    struct request request = {
+        .settings = {.rows = ROWS_ALL, .tile = 1, .instances = 100000, .crowding = 8, .draws = 100000}};
     struct settings *settings = &request.settings;
     for (int option; (option = next_option(argc, argv, "h", options, help)) != -1;) {
         switch (option) {
@@ -124,6 +128,9 @@ static struct request parse_request(int argc, char **argv)
             break;
         case 'c':
             settings->crowding = parse_count("--crowding", optarg, 1000);
+            break;
+        case 'D':
+            settings->draws = parse_count("--draws", optarg, 1u << 24);
             break;
         case 'm':
             settings->material_steps = parse_list("--materials", optarg, MATERIAL_COUNTS);
@@ -246,6 +253,11 @@ static int run_benchmark(int argc, char **argv)
         if (is_measured(&request, provider))
             measure_provider(&request, provider, &mesh, &workload, references, &report);
     free(references);
+    if (request.settings.rows & ROWS_RECORDING)
+        measure_recording(request.device, &report.settings,
+                          (bool[]){[PROVIDER_LAYER] = is_measured(&request, PROVIDER_LAYER),
+                                   [PROVIDER_DRIVER] = is_measured(&request, PROVIDER_DRIVER)},
+                          report.results);
     if (workload && report.results[PROVIDER_LAYER].figures[FIGURE_SAH_COST + 1] > 0)
         report.embree_cost = embree_sah_cost(&workload->mesh);
     workload_destroy(workload);

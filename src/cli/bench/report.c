@@ -63,6 +63,8 @@ static const struct {
     [FIGURE_TLAS_PLAIN] = {"overlapping_build_plain", "overlapping, build, plain", "ms"},
     [FIGURE_DEVICE_CREATION] = {"device_creation", "device creation", "ms"},
     [FIGURE_SHADER_MODULE] = {"shader_module", "shader module of 200 KB", "ms"},
+    [FIGURE_RECORDING] = {"recording", "recording, no ray tracing", "ms"},
+    [FIGURE_RECORDING_RAY_TRACING] = {"recording_ray_tracing", "recording, ray tracing enabled", "ms"},
     [FIGURE_START_COLD] = {"start_cold", "start, every cache empty", "ms"},
     [FIGURE_START_COMPILATION] = {"start_compilation", "start, compilation alone", "ms"},
     [FIGURE_START_CACHED] = {"start_second_program", "start, second program", "ms"},
@@ -133,8 +135,9 @@ void report_table(const struct report *report)
     printf("%s, %s\n", report->physical_device.properties.deviceName, report->physical_device.driver);
     printf("%s%s, %ux%u: %u triangles, %u vertices\n", report->mesh_name, settings->turned ? ", turned" : "",
            settings->tile, settings->tile, report->triangle_count, report->vertex_count);
-    printf("%ux%u rays, a batch of %u, %u instances, best of up to %u runs\n\n", settings->side,
-           settings->side, settings->batch, settings->instances, settings->run_limits.runs);
+    printf("%ux%u rays, a batch of %u, %u instances, %u draws and dispatches, best of up to %u runs\n\n",
+           settings->side, settings->side, settings->batch, settings->instances, settings->draws,
+           settings->run_limits.runs);
 
     printf("%-41s%13s%13s%13s\n", "", "layer", "driver", "layer/driver");
     for (int figure = 0; figure < FIGURE_COUNT; figure++) {
@@ -238,6 +241,7 @@ void report_json(const struct report *report)
     add_json_member(root, "batch", json_integer(settings->batch));
     add_json_member(root, "instances", json_integer(settings->instances));
     add_json_member(root, "crowding", json_integer(settings->crowding));
+    add_json_member(root, "draws", json_integer(settings->draws));
     add_json_member(root, "runs", json_integer(settings->run_limits.runs));
     for (int i = 0; i < PROVIDER_COUNT; i++)
         add_json_member(root, provider_names[i], provider_to_json(&report->results[i]));

@@ -26,16 +26,18 @@ enum rows {
     ROWS_HOST = 1 << 9,
     ROWS_START = 1 << 10,
     ROWS_PATHS = 1 << 11,
-    ROWS_ALL = (1 << 12) - 1,
+    ROWS_RECORDING = 1 << 12,
+    ROWS_ALL = (1 << 13) - 1,
     ROWS_OF_SMALL_BLASES = ROWS_INSTANCES | ROWS_BATCH,
-    ROWS_OF_WHOLE_MESH = ROWS_ALL & ~(ROWS_OF_SMALL_BLASES | ROWS_HOST | ROWS_START | ROWS_PATHS),
+    ROWS_OF_WHOLE_MESH =
+        ROWS_ALL & ~(ROWS_OF_SMALL_BLASES | ROWS_HOST | ROWS_START | ROWS_PATHS | ROWS_RECORDING),
 };
 
 struct settings {
     unsigned rows;
     unsigned material_steps; /* a bit for each count that --materials names */
     struct run_limits run_limits;
-    uint32_t tile, side, batch, instances, crowding; /* as the options; `side` is --size */
+    uint32_t tile, side, batch, instances, crowding, draws; /* as the options; `side` is --size */
     bool turned;
 };
 
