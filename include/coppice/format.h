@@ -37,7 +37,8 @@ COPPICE_STRUCT(CoppiceHeader)
     CoppiceU32 plain_block;
     /* Word 0 is zero in serialized data. In memory it is a BLAS's stamp, which tells its BVH from others. In
      * both headers of a TLAS with opened instances it is the signed block from which each instance has a
-     * word: the stamp that its BLAS had when it was opened, or zero if it is whole. */
+     * word: the stamp that its BLAS had when it was opened, or zero if it is whole.
+     * Words 2 and 3 are zero in serialized data too. In memory they are a TLAS's own address. */
     CoppiceU32 reserved[4];
 };
 COPPICE_SIZE(CoppiceHeader, 64);

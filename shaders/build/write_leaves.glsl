@@ -30,7 +30,8 @@ void write_leaves(const Span span, const CoppiceHeader header)
         if (i < header.leaf_count && header.plain_block != 0u)
             write_opened_stamp(header, SOURCE(i).x, SOURCE(i).y);
         if (i < QUADS_PER_BLOCK)
-            QUAD(build.destination, i) = header_quad(i == QUADS_PER_BLOCK - 1u ? stamped(header) : header, i);
+            QUAD(build.destination, i) =
+                header_quad(i == RESERVED_QUAD ? stamped(header) : header, build.destination, i);
         write_table_item(header, i, false);
     }
 }

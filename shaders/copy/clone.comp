@@ -1,4 +1,4 @@
-// Copies the bytes in use. A structure holds offsets only, so nothing needs relocating.
+// Copies the bytes in use. A structure holds offsets, so only a TLAS's own address changes.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 
@@ -14,6 +14,9 @@ layout(push_constant) uniform Arguments {
 void main()
 {
     const Span tile = tile_of(CoppiceHeaderAt(source).header.block_count * QUADS_PER_BLOCK);
-    for (uint i = tile.begin + THREAD; i < tile.end; i += GROUP_SIZE)
-        QUAD(destination, i) = QUAD(source, i);
+    const uint geometry_type = CoppiceHeaderAt(source).header.geometry_type;
+    for (uint i = tile.begin + THREAD; i < tile.end; i += GROUP_SIZE) {
+        const uvec4 quad = QUAD(source, i);
+        QUAD(destination, i) = i == RESERVED_QUAD ? with_own_address(quad, geometry_type, destination) : quad;
+    }
 }

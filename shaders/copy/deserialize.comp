@@ -79,7 +79,7 @@ void main()
             quad = relocate(header, block, quad);
         if (header.geometry_type != COPPICE_INSTANCES && i == RESERVED_QUAD)
             quad.x = take_stamp(stamp_counter);
-        QUAD(structure, i) = quad;
+        QUAD(structure, i) = i == RESERVED_QUAD ? with_own_address(quad, header.geometry_type, structure) : quad;
     }
     add_to_sum(damage, checked ? terms : 0u);
 }

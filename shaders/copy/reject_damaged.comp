@@ -17,5 +17,5 @@ void main()
     if (THREAD != 0u || damage.value == 0u || header.block_count > capacity_blocks)
         return;
     for (uint i = 0u; i < header.block_count * QUADS_PER_BLOCK; i++)
-        QUAD(structure, i) = i < QUADS_PER_BLOCK ? header_quad(header, i) : uvec4(0u);
+        QUAD(structure, i) = i < QUADS_PER_BLOCK ? header_quad(header, structure, i) : uvec4(0u);
 }

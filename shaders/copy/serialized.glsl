@@ -8,8 +8,8 @@ layout(buffer_reference, buffer_reference_align = 8) buffer SerializedAt { Coppi
 layout(buffer_reference, buffer_reference_align = 8) buffer SerializedBodyAt { CoppiceHeader header; };
 layout(buffer_reference, buffer_reference_align = 8) buffer SerializedPairsAt { uvec2 pairs[2]; };
 
-// The quads of a CoppiceHeader that end in its build flags, and that are its reserved words.
-const uint FLAGS_QUAD = 0u, RESERVED_QUAD = 3u;
+// The quad of a CoppiceHeader that ends in its build flags.
+const uint FLAGS_QUAD = 0u;
 
 // BLASes may be rebuilt before the data is loaded, so the plain TLAS is serialized, which refers only to their roots.
 uvec2 serialized_part(const uvec2 structure)

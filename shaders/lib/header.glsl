@@ -33,13 +33,22 @@ CoppiceHeader make_header(const uint geometry_type, const uint flags, const uint
                          uint[](0u, 0u, 0u, 0u));
 }
 
+// The quad of a header that is its reserved words.
+const uint RESERVED_QUAD = 3u;
+
+// A TLAS holds its own address, so that a buffer descriptor of its header can stand for it.
+uvec4 with_own_address(const uvec4 reserved, const uint geometry_type, const uvec2 structure)
+{
+    return uvec4(reserved.xy, geometry_type == COPPICE_INSTANCES ? structure : uvec2(0u));
+}
+
 // A header is stored as quads: for a whole struct, glslang 12 writes an invalid alignment.
-uvec4 header_quad(const CoppiceHeader header, const uint i)
+uvec4 header_quad(const CoppiceHeader header, const uvec2 structure, const uint i)
 {
     return i == 0u ? uvec4(header.magic, header.version, header.geometry_type, header.build_flags)
          : (i == 1u ? uvec4(header.node_count, header.leaf_count, header.geometry_count, header.primitive_count)
          : (i == 2u ? uvec4(header.first_leaf_block, header.table_block, header.block_count, header.plain_block)
-                   : uvec4(header.reserved[0], header.reserved[1], header.reserved[2], header.reserved[3])));
+                   : with_own_address(uvec4(header.reserved[0], 0u, 0u, 0u), header.geometry_type, structure)));
 }
 
 #endif

@@ -32,7 +32,7 @@ void refit_leaves()
         tiles.stride = TILE;
     }
     if (moves && group_index() == 0u && THREAD < QUADS_PER_BLOCK)
-        QUAD(build.destination, THREAD) = header_quad(bvh, THREAD);
+        QUAD(build.destination, THREAD) = header_quad(bvh, build.destination, THREAD);
 
     // The leaves have a loop to themselves, which keeps the registers few.
     const uint table_items = bvh.geometry_type == COPPICE_INSTANCES ? bvh.primitive_count : bvh.geometry_count;

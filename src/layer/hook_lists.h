@@ -45,6 +45,7 @@ typedef enum HookKind {
     X(render_pass_hooks, HOOK_WRAPS, device_has_ray_tracing)                                                 \
     X(timestamp_hooks, HOOK_WRAPS, device_has_ray_tracing)                                                   \
     X(bind_point_hooks, HOOK_WRAPS, device_has_ray_pipelines)                                                \
+    X(descriptor_buffer_hooks, HOOK_IMPLEMENTS, device_has_descriptor_buffers)                               \
     X(descriptor_layout_hooks, HOOK_WRAPS, device_has_ray_tracing)                                           \
     X(descriptor_write_hooks, HOOK_WRAPS, device_has_ray_tracing)                                            \
     X(update_template_hooks, HOOK_WRAPS, device_has_ray_tracing)                                             \

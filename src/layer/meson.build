@@ -80,6 +80,7 @@ layer_parts = static_library('layer_parts', kernels_hash, struct_sizes, hidden_e
   'synchronization/timestamp.c',
   'descriptors/accel_struct_descriptor.c',
   'descriptors/bind_points.c',
+  'descriptors/descriptor_buffer.c',
   'descriptors/layout.c',
   'descriptors/update_template.c',
   'descriptors/write.c',

@@ -27,8 +27,8 @@ typedef struct SpirvResult {
 /* shaders/trace/library.comp, compiled. */
 SpirvWords spirv_trace_library(void);
 
-/* In the result, each TLAS descriptor is a read-only storage buffer whose first eight bytes hold
- * the TLAS's address. `allocator` may be NULL. */
+/* In the result, each TLAS descriptor is a read-only storage buffer that holds the TLAS's address, as
+ * shaders/shared/tlas_descriptor.h says. `allocator` may be NULL. */
 SpirvStatus spirv_lower(SpirvWords code, SpirvWords library, const VkAllocationCallbacks *allocator,
                         SpirvResult *result);
 void spirv_result_free(SpirvResult *result, const VkAllocationCallbacks *allocator);

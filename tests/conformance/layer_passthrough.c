@@ -142,11 +142,11 @@ TEST(a_refused_device_names_the_extension)
 {
     skip_unless_layered();
     const char *message = save_latest_message();
-    const VkPhysicalDeviceDescriptorBufferFeaturesEXT hidden = {
-        .sType = FEATURES(DESCRIPTOR_BUFFER_FEATURES_EXT), .descriptorBuffer = VK_TRUE};
+    const VkPhysicalDeviceOpacityMicromapFeaturesEXT hidden = {
+        .sType = FEATURES(OPACITY_MICROMAP_FEATURES_EXT), .micromap = VK_TRUE};
     assert_int_equal(try_second_device(0, NULL, &hidden), VK_ERROR_FEATURE_NOT_PRESENT);
     device_take_errors(); /* The call is invalid on purpose. */
-    assert_non_null(strstr(message, VK_EXT_DESCRIPTOR_BUFFER_EXTENSION_NAME));
+    assert_non_null(strstr(message, VK_EXT_OPACITY_MICROMAP_EXTENSION_NAME));
 
     const char *name = VK_NV_RAY_TRACING_EXTENSION_NAME;
     assert_int_equal(try_second_device(1, &name, NULL), VK_ERROR_EXTENSION_NOT_PRESENT);

@@ -31,6 +31,7 @@ conformance_groups = files(
   'ray_bind_point.c',
   'ray_calls.c',
   'ray_data.c',
+  'ray_descriptor_buffers.c',
   'ray_hits.c',
   'ray_launches.c',
   'ray_libraries.c',
@@ -56,6 +57,7 @@ conformance_support = files(
   'support/accel_struct.c',
   'support/buffer.c',
   'support/commands.c',
+  'support/descriptor_scene.c',
   'support/device.c',
   'support/expect.c',
   'support/geometry.c',
@@ -112,6 +114,7 @@ ray_shaders = {
   'candidates.glsl': [],
   'control_flow.glsl': ['--optimize', find_program('spirv-opt')],
   'debug_information.glsl': ['--debug'],
+  'descriptors.glsl': [],
   'entry_points.glsl': ['--link', find_program('spirv-link')],
   'idioms.spvasm': ['--assemble', find_program('spirv-as')],
   'ignore.glsl': [],
@@ -153,7 +156,8 @@ conformance = executable('conformance', conformance_groups, conformance_support,
 
 bvh_groups = ['batch', 'build', 'deep_trees', 'hard_inputs', 'triangle_pairs', 'presplitting', 'random_chains',
   'hidden_instances', 'rebraiding', 'stale_instances', 'update', 'watertight', 'wrong_counts']
-ray_groups = ['ray_bad_input', 'ray_bind_point', 'ray_calls', 'ray_data', 'ray_hits', 'ray_launches', 'ray_libraries',
+ray_groups = ['ray_descriptor_buffers',
+  'ray_bad_input', 'ray_bind_point', 'ray_calls', 'ray_data', 'ray_hits', 'ray_launches', 'ray_libraries',
   'ray_modules', 'ray_pipelines']
 # Its pipeline holds seven traversals, and takes lavapipe 22 as long to compile as twenty others.
 all_ray_groups = ray_groups + 'ray_stage_queries'

@@ -16,6 +16,7 @@ typedef struct BoundState {
     VkShaderEXT compute_shader;
     VkPipeline ray_pipeline;     /* the driver gets it only at a trace */
     VkPipelineLayout ray_layout; /* its shadow layout */
+    bool has_descriptor_buffers;
     bool conditional_rendering;
     VkConditionalRenderingBeginInfoEXT condition;
     /* Both include the secondary command buffers that it executes. */

@@ -2,17 +2,26 @@
 
 #include <string.h>
 
+typedef enum RecordKind {
+    BOUND_SETS,
+    PUSHED_WRITE,
+    BUFFER_OFFSET,
+    EMBEDDED_SAMPLERS,
+} RecordKind;
+
 /* A binding is followed by its sets and its dynamic offsets, and a pushed write by its descriptors. */
 typedef struct Record {
     size_t size;
     uint64_t live_sets; /* a bit for each of its sets that nothing has replaced */
     VkPipelineLayout layout;
-    bool is_push;
+    RecordKind kind;
+    bool is_applied;
     uint32_t first_set;
     uint32_t count; /* of sets or of descriptors */
     uint32_t offset_count;
     uint32_t binding, element;
     VkDescriptorType type;
+    BufferOffset place;
 } Record;
 
 enum {
@@ -63,10 +72,18 @@ static const void *descriptor_infos(const VkWriteDescriptorSet *write)
     }
 }
 
-/* Pushes to one set add up, so one replaces another only if it writes all the same descriptors. */
+static bool excludes(RecordKind a, RecordKind b)
+{
+    return a == BOUND_SETS && (b == BUFFER_OFFSET || b == EMBEDDED_SAMPLERS);
+}
+
+/* Sets and descriptor buffers invalidate all of each other. Pushes to one set add up, so one replaces another
+ * only if it writes all the same descriptors. */
 static uint64_t replaced_sets(const Record *newer, const Record *older)
 {
-    const bool adds = newer->is_push && older->is_push &&
+    if (excludes(newer->kind, older->kind) || excludes(older->kind, newer->kind))
+        return older->live_sets;
+    const bool adds = newer->kind == PUSHED_WRITE && older->kind == PUSHED_WRITE &&
                       (newer->binding != older->binding || newer->element > older->element ||
                        newer->element + newer->count < older->element + older->count);
     return adds ? 0 : newer->live_sets & ~set_bit(LAST_SET);
@@ -101,6 +118,7 @@ bool descriptor_log_bind(DescriptorLog *log, const VkAllocationCallbacks *alloca
                          const SetBinding *binding)
 {
     Record record = {.layout = binding->layout,
+                     .kind = BOUND_SETS,
                      .first_set = binding->first_set,
                      .count = binding->set_count,
                      .offset_count = binding->offset_count};
@@ -128,7 +146,7 @@ bool descriptor_log_push(DescriptorLog *log, const VkAllocationCallbacks *alloca
         return true;
     const Record record = {.live_sets = set_bit(set),
                            .layout = layout,
-                           .is_push = true,
+                           .kind = PUSHED_WRITE,
                            .first_set = set,
                            .count = write->descriptorCount,
                            .binding = write->dstBinding,
@@ -140,27 +158,69 @@ bool descriptor_log_push(DescriptorLog *log, const VkAllocationCallbacks *alloca
     return data;
 }
 
+bool descriptor_log_set_offset(DescriptorLog *log, const VkAllocationCallbacks *allocator,
+                               VkPipelineLayout layout, uint32_t set, const BufferOffset *place)
+{
+    const Record record = {.live_sets = set_bit(set),
+                           .layout = layout,
+                           .kind = place ? BUFFER_OFFSET : EMBEDDED_SAMPLERS,
+                           .first_set = set,
+                           .place = place ? *place : (BufferOffset){0}};
+    return add_record(log, allocator, record, 0);
+}
+
+void descriptor_log_unbind_buffers(DescriptorLog *log, uint32_t first_buffer)
+{
+    for (size_t at = 0; at < log->size;) {
+        Record *record = (Record *)(log->bytes + at);
+        if (record->kind == BUFFER_OFFSET && record->place.buffer >= first_buffer)
+            record->live_sets = 0;
+        at += record->size;
+    }
+}
+
 static void replay_record(const Record *record, const DeviceDispatch *next, VkCommandBuffer handle)
 {
+    const VkPipelineBindPoint point = VK_PIPELINE_BIND_POINT_COMPUTE;
     const void *data = record + 1;
-    if (!record->is_push) {
+    switch (record->kind) {
+    case BOUND_SETS: {
         const VkDescriptorSet *sets = data;
-        next->CmdBindDescriptorSets(handle, VK_PIPELINE_BIND_POINT_COMPUTE, record->layout, record->first_set,
-                                    record->count, sets, record->offset_count,
-                                    (const uint32_t *)(sets + record->count));
-        return;
+        next->CmdBindDescriptorSets(handle, point, record->layout, record->first_set, record->count, sets,
+                                    record->offset_count, (const uint32_t *)(sets + record->count));
+        break;
     }
-    const VkWriteDescriptorSet write =
-        descriptor_write(record->binding, record->element, record->count, record->type, data);
-    next->CmdPushDescriptorSet(handle, VK_PIPELINE_BIND_POINT_COMPUTE, record->layout, record->first_set, 1,
-                               &write);
+    case PUSHED_WRITE: {
+        const VkWriteDescriptorSet write =
+            descriptor_write(record->binding, record->element, record->count, record->type, data);
+        next->CmdPushDescriptorSet(handle, point, record->layout, record->first_set, 1, &write);
+        break;
+    }
+    case BUFFER_OFFSET:
+        next->CmdSetDescriptorBufferOffsets(handle, point, record->layout, record->first_set, 1,
+                                            &record->place.buffer, &record->place.offset);
+        break;
+    case EMBEDDED_SAMPLERS:
+        next->CmdBindDescriptorBufferEmbeddedSamplers(handle, point, record->layout, record->first_set);
+        break;
+    }
+}
+
+void descriptor_log_set_applied(DescriptorLog *log, bool is_applied)
+{
+    for (size_t at = 0; at < log->size;) {
+        Record *record = (Record *)(log->bytes + at);
+        record->is_applied = is_applied;
+        at += record->size;
+    }
 }
 
 void descriptor_log_replay(const DescriptorLog *log, const DeviceDispatch *next, VkCommandBuffer handle)
 {
     for (size_t at = 0; at < log->size;) {
         const Record *record = (const Record *)(log->bytes + at);
-        replay_record(record, next, handle);
+        if (record->live_sets && !record->is_applied)
+            replay_record(record, next, handle);
         at += record->size;
     }
 }

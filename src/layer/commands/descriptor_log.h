@@ -1,5 +1,6 @@
-/* The bindings of descriptor sets and the pushed descriptors that still have effect at one bind point, oldest
- * first. Traces share the driver's compute bind point, and replaying a log gives it that log's state. */
+/* The descriptor sets, pushed descriptors and offsets in descriptor buffers that still have effect at one
+ * bind point, oldest first. Traces share the driver's compute bind point, and replaying a log gives it that
+ * log's state. */
 #ifndef COPPICE_LAYER_COMMANDS_DESCRIPTOR_LOG_H
 #define COPPICE_LAYER_COMMANDS_DESCRIPTOR_LOG_H
 
@@ -16,6 +17,12 @@ typedef struct SetBinding {
     uint32_t offset_count;
     const uint32_t *offsets;
 } SetBinding;
+
+/* Where a set lies in the bound descriptor buffers. */
+typedef struct BufferOffset {
+    uint32_t buffer;
+    VkDeviceSize offset;
+} BufferOffset;
 
 /* The size of one element of the array that a VkWriteDescriptorSet of this type points to. 0 if the
  * descriptors are in its pNext chain. */
@@ -35,12 +42,21 @@ static inline VkWriteDescriptorSet descriptor_write(uint32_t binding, uint32_t e
                                   .pTexelBufferView = infos};
 }
 
-/* Both drop what they overwrite, so the log does not grow with the number of dispatches. False if memory runs
- * out. */
+/* All three drop what they overwrite, so the log does not grow with the number of dispatches. False if memory
+ * runs out. */
 bool descriptor_log_bind(DescriptorLog *log, const VkAllocationCallbacks *allocator,
                          const SetBinding *binding);
 bool descriptor_log_push(DescriptorLog *log, const VkAllocationCallbacks *allocator, VkPipelineLayout layout,
                          uint32_t set, const VkWriteDescriptorSet *write);
+/* `place` is NULL for a set of embedded samplers. */
+bool descriptor_log_set_offset(DescriptorLog *log, const VkAllocationCallbacks *allocator,
+                               VkPipelineLayout layout, uint32_t set, const BufferOffset *place);
+
+/* Forgets the offsets in the descriptor buffers from this one on. */
+void descriptor_log_unbind_buffers(DescriptorLog *log, uint32_t first_buffer);
+
+/* Says whether the driver has all that is in the log now. Replays leave out what it has. */
+void descriptor_log_set_applied(DescriptorLog *log, bool is_applied);
 
 /* At the compute bind point. */
 void descriptor_log_replay(const DescriptorLog *log, const DeviceDispatch *next, VkCommandBuffer handle);

@@ -16,7 +16,7 @@ static VkResult upload_constants(const CommandBuffer *cmd, VkDeviceAddress *addr
     return result;
 }
 
-static void dispatch(const CommandBuffer *cmd, const AccelLaunch *launch, VkDeviceAddress constants)
+static void dispatch(CommandBuffer *cmd, const AccelLaunch *launch, VkDeviceAddress constants)
 {
     const DeviceDispatch *next = &cmd->device->next;
     const TraceArguments arguments = {
@@ -25,6 +25,8 @@ static void dispatch(const CommandBuffer *cmd, const AccelLaunch *launch, VkDevi
         .constants = constants,
     };
     next->CmdBindPipeline(cmd->handle, VK_PIPELINE_BIND_POINT_COMPUTE, cmd->bound.ray_pipeline);
+    if (cmd->compute_descriptors.size)
+        descriptor_log_set_applied(&cmd->ray_descriptors, false);
     descriptor_log_replay(&cmd->ray_descriptors, next, cmd->handle);
     next->CmdPushConstants(cmd->handle, cmd->bound.ray_layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
                            sizeof arguments, &arguments);

@@ -32,6 +32,9 @@
     X(BindBufferMemory, )                                                                                    \
     X(BindBufferMemory2, KHR)                                                                                \
     X(CmdBeginConditionalRendering, EXT)                                                                     \
+    X(CmdBindDescriptorBufferEmbeddedSamplers, EXT)                                                          \
+    X(CmdBindDescriptorBufferEmbeddedSamplers2, EXT)                                                         \
+    X(CmdBindDescriptorBuffers, EXT)                                                                         \
     X(CmdBindDescriptorSets, )                                                                               \
     X(CmdBindDescriptorSets2, KHR)                                                                           \
     X(CmdBindPipeline, )                                                                                     \
@@ -55,6 +58,8 @@
     X(CmdResetEvent, )                                                                                       \
     X(CmdResetEvent2, KHR)                                                                                   \
     X(CmdResetQueryPool, )                                                                                   \
+    X(CmdSetDescriptorBufferOffsets, EXT)                                                                    \
+    X(CmdSetDescriptorBufferOffsets2, EXT)                                                                   \
     X(CmdSetEvent, )                                                                                         \
     X(CmdSetEvent2, KHR)                                                                                     \
     X(CmdWaitEvents, )                                                                                       \
@@ -97,6 +102,7 @@
     X(GetBufferDeviceAddress, KHR)                                                                           \
     X(GetBufferMemoryRequirements, )                                                                         \
     X(GetBufferMemoryRequirements2, KHR)                                                                     \
+    X(GetDescriptor, EXT)                                                                                    \
     X(GetDescriptorSetLayoutSupport, KHR)                                                                    \
     X(GetDeviceBufferMemoryRequirements, KHR)                                                                \
     X(GetPipelineCacheData, )                                                                                \

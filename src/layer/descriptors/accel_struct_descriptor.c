@@ -1,17 +1,24 @@
 #include "layer/descriptors/accel_struct_descriptor.h"
 
+#include "coppice/format.h"
 #include "layer/objects/accel_struct.h"
+#include "shared/tlas_descriptor.h"
 
 #include <string.h>
+
+_Static_assert(offsetof(CoppiceHeader, reserved[2]) == TLAS_DESCRIPTOR_ADDRESS_OFFSET &&
+                   sizeof(CoppiceHeader) == TLAS_DESCRIPTOR_RANGE,
+               "a TLAS's header can be its descriptor's buffer");
 
 VkResult null_descriptor_init(Device *device)
 {
     VkDeviceAddress empty_tlas = 0;
     VkResult result = coppice_get_empty_structure(device->library, &empty_tlas);
     if (result == VK_SUCCESS)
-        result = suballocate(device, sizeof empty_tlas, &device->null_descriptor);
+        result = suballocate(device, TLAS_DESCRIPTOR_RANGE, &device->null_descriptor);
     if (result == VK_SUCCESS)
-        memcpy(device->null_descriptor->mapped, &empty_tlas, sizeof empty_tlas);
+        memcpy((char *)device->null_descriptor->mapped + TLAS_DESCRIPTOR_ADDRESS_OFFSET, &empty_tlas,
+               sizeof empty_tlas);
     return result;
 }
 

@@ -88,7 +88,93 @@ static VKAPI_ATTR void VKAPI_CALL bind_sets2(VkCommandBuffer handle,
         device_of(handle)->next.CmdBindDescriptorSets2(handle, &info);
 }
 
+/* Offsets in the buffers that stay are kept, as drivers keep them. */
+static VKAPI_ATTR void VKAPI_CALL bind_buffers(VkCommandBuffer handle, uint32_t count,
+                                               const VkDescriptorBufferBindingInfoEXT *infos)
+{
+    CommandBuffer *cmd = command_buffer_of(handle);
+    cmd->bound.has_descriptor_buffers = true;
+    descriptor_log_unbind_buffers(&cmd->compute_descriptors, count);
+    descriptor_log_unbind_buffers(&cmd->ray_descriptors, count);
+    cmd->device->next.CmdBindDescriptorBuffers(handle, count, infos);
+}
+
+/* Without offsets, the sets are of embedded samplers. */
+static void log_offsets(VkCommandBuffer handle, const VkSetDescriptorBufferOffsetsInfoEXT *info)
+{
+    if (!(info->stageFlags & LOGGED_STAGES))
+        return;
+    CommandBuffer *cmd = command_buffer_of(handle);
+    Target targets[2];
+    for (uint32_t i = find_targets(cmd, info->stageFlags, info->layout, targets); i--;) {
+        for (uint32_t j = 0; j < info->setCount; j++) {
+            const BufferOffset *place =
+                info->pOffsets ? &(BufferOffset){info->pBufferIndices[j], info->pOffsets[j]} : NULL;
+            check_logged(cmd, descriptor_log_set_offset(targets[i].log, &cmd->pool->allocator,
+                                                        targets[i].layout, info->firstSet + j, place));
+        }
+    }
+}
+
+static VKAPI_ATTR void VKAPI_CALL set_offsets(VkCommandBuffer handle, VkPipelineBindPoint point,
+                                              VkPipelineLayout layout, uint32_t first, uint32_t count,
+                                              const uint32_t *buffers, const VkDeviceSize *offsets)
+{
+    log_offsets(handle, &(VkSetDescriptorBufferOffsetsInfoEXT){
+                            .stageFlags = logged_stages_of(point), layout, first, count, buffers, offsets});
+    if (point != VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR)
+        device_of(handle)->next.CmdSetDescriptorBufferOffsets(handle, point, layout, first, count, buffers,
+                                                              offsets);
+}
+
+static VKAPI_ATTR void VKAPI_CALL set_offsets2(VkCommandBuffer handle,
+                                               const VkSetDescriptorBufferOffsetsInfoEXT *app_info)
+{
+    VkSetDescriptorBufferOffsetsInfoEXT info = *app_info;
+    log_offsets(handle, &info);
+    info.stageFlags = without_ray_stages(info.stageFlags);
+    if (info.stageFlags)
+        device_of(handle)->next.CmdSetDescriptorBufferOffsets2(handle, &info);
+}
+
+/* lavapipe 26 writes embedded samplers into the first descriptor buffer if that is bound before them. So
+ * those for rays do not wait for a trace, unless compute has something to lose. */
+static void log_samplers(VkCommandBuffer handle, VkShaderStageFlags stages, VkPipelineLayout layout,
+                         uint32_t set)
+{
+    log_offsets(handle, &(VkSetDescriptorBufferOffsetsInfoEXT){
+                            .stageFlags = stages, .layout = layout, .firstSet = set, .setCount = 1});
+    CommandBuffer *cmd = stages & RAY_STAGES ? command_buffer_of(handle) : NULL;
+    if (cmd && !cmd->compute_descriptors.size && !cmd->bound.has_descriptor_buffers) {
+        descriptor_log_replay(&cmd->ray_descriptors, &cmd->device->next, handle);
+        descriptor_log_set_applied(&cmd->ray_descriptors, true);
+    }
+}
+
+static VKAPI_ATTR void VKAPI_CALL bind_samplers(VkCommandBuffer handle, VkPipelineBindPoint point,
+                                                VkPipelineLayout layout, uint32_t set)
+{
+    log_samplers(handle, logged_stages_of(point), layout, set);
+    if (point != VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR)
+        device_of(handle)->next.CmdBindDescriptorBufferEmbeddedSamplers(handle, point, layout, set);
+}
+
+static VKAPI_ATTR void VKAPI_CALL
+bind_samplers2(VkCommandBuffer handle, const VkBindDescriptorBufferEmbeddedSamplersInfoEXT *app_info)
+{
+    VkBindDescriptorBufferEmbeddedSamplersInfoEXT info = *app_info;
+    log_samplers(handle, info.stageFlags, info.layout, info.set);
+    info.stageFlags = without_ray_stages(info.stageFlags);
+    if (info.stageFlags)
+        device_of(handle)->next.CmdBindDescriptorBufferEmbeddedSamplers2(handle, &info);
+}
+
 const Hook bind_point_hooks[] = {
+    HOOK(vkCmdBindDescriptorBuffersEXT, bind_buffers),
+    HOOK(vkCmdSetDescriptorBufferOffsetsEXT, set_offsets),
+    HOOK(vkCmdSetDescriptorBufferOffsets2EXT, set_offsets2),
+    HOOK(vkCmdBindDescriptorBufferEmbeddedSamplersEXT, bind_samplers),
+    HOOK(vkCmdBindDescriptorBufferEmbeddedSamplers2EXT, bind_samplers2),
     HOOK(vkCmdBindDescriptorSets, bind_sets),
     HOOK(vkCmdBindDescriptorSets2KHR, bind_sets2),
     {0},

@@ -56,6 +56,7 @@ static VkResult translate_extensions(Arena *arena, const PhysicalDevice *physica
         enabled->ray_pipelines &&
         names_include(names, count, VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME) &&
         !names_include(names, count, "VK_ARM_data_graph");
+    enabled->descriptor_buffers = names_include(names, count, VK_EXT_DESCRIPTOR_BUFFER_EXTENSION_NAME);
     for (uint32_t i = 0; enabled->ray_tracing && i < needed_count; i++)
         if (driver_has_extension(physical, needed[i]) && !names_include(names, count, needed[i]))
             names[count++] = needed[i];
@@ -223,6 +224,10 @@ static VkResult translate_features(Arena *arena, const PhysicalDevice *physical,
     const VkPhysicalDeviceConditionalRenderingFeaturesEXT *conditional =
         chain_find(original, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CONDITIONAL_RENDERING_FEATURES_EXT);
     enabled->inherited_conditional_rendering = conditional && conditional->inheritedConditionalRendering;
+    const VkPhysicalDeviceFeatures2 *chained =
+        chain_find(original, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
+    const VkPhysicalDeviceFeatures *core = chained ? &chained->features : info->pEnabledFeatures;
+    enabled->robust_buffer_access = core && core->robustBufferAccess;
 
     for (const VkBaseInStructure *node = original; node; node = node->pNext)
         if (is_answered_by_layer(node->sType))

@@ -10,6 +10,11 @@ bool device_has_ray_pipelines(const Device *device)
     return device->enabled.ray_pipelines;
 }
 
+bool device_has_descriptor_buffers(const Device *device)
+{
+    return device->enabled.ray_tracing && device->enabled.descriptor_buffers;
+}
+
 bool device_emulates_deferred_operations(const Device *device)
 {
     return device->enabled.emulated_deferred_operations;

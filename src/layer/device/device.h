@@ -18,6 +18,8 @@ typedef struct EnabledFeatures {
     bool maintenance1; /* VK_KHR_ray_tracing_maintenance1 */
     bool emulated_deferred_operations;
     bool inherited_conditional_rendering;
+    bool descriptor_buffers;
+    bool robust_buffer_access;
 } EnabledFeatures;
 
 typedef struct Device {
@@ -57,6 +59,7 @@ static inline Device *device_of(const void *dispatchable)
 
 bool device_has_ray_tracing(const Device *device);
 bool device_has_ray_pipelines(const Device *device);
+bool device_has_descriptor_buffers(const Device *device);
 bool device_emulates_deferred_operations(const Device *device);
 /* Whether the application can get handles that the layer made, and that the driver does not know. */
 bool device_has_layer_handles(const Device *device);

@@ -28,7 +28,6 @@ static const HiddenExtension hidden[] = {
     {"VK_NV_ray_tracing_linear_swept_spheres", 430, structures},
     {"VK_NV_ray_tracing_motion_blur", 328, structures},
 
-    {"VK_EXT_descriptor_buffer", 317, descriptors},
     {"VK_EXT_descriptor_heap", 136, descriptors},
 
     {"VK_KHR_pipeline_binary", 484, compiled},

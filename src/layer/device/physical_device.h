@@ -17,6 +17,7 @@ typedef struct PhysicalDevice {
     VkBool32 descriptor_indexing; /* the feature of Vulkan 1.2, which needs no extension */
     VkPhysicalDeviceDescriptorIndexingProperties indexing_properties;
     VkPhysicalDeviceBufferDeviceAddressFeatures address_features;
+    size_t storage_descriptor_size, robust_storage_descriptor_size; /* in a descriptor buffer */
     uint32_t kernel_features; /* the CoppiceDeviceFlagBits of those that we enable for the kernels */
     uint32_t api_version;     /* the lower of the driver's and the application's */
     uint32_t extension_count;

@@ -177,6 +177,10 @@ static VKAPI_ATTR void VKAPI_CALL get_properties(VkPhysicalDevice handle,
             fill_body(node, &physical->indexing_properties);
         } else if (node->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_PROPERTIES_KHR) {
             fill_body(node, &ray_pipeline_properties);
+        } else if (node->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_BUFFER_PROPERTIES_EXT) {
+            VkPhysicalDeviceDescriptorBufferPropertiesEXT *buffers = (void *)node;
+            buffers->accelerationStructureDescriptorSize = physical->robust_storage_descriptor_size;
+            buffers->accelerationStructureCaptureReplayDescriptorDataSize = sizeof(VkDeviceAddress);
         } else {
             correct_stages(node);
         }

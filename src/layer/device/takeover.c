@@ -56,6 +56,18 @@ static void read_features(PhysicalDevice *physical)
     physical->descriptor_indexing = core.descriptorIndexing;
 }
 
+static void read_descriptor_sizes(PhysicalDevice *physical)
+{
+    VkPhysicalDeviceDescriptorBufferPropertiesEXT buffers = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_BUFFER_PROPERTIES_EXT};
+    VkPhysicalDeviceProperties2 properties = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                              .pNext = &buffers};
+    if (driver_has_extension(physical, VK_EXT_DESCRIPTOR_BUFFER_EXTENSION_NAME))
+        physical->instance->next.GetPhysicalDeviceProperties2(physical->handle, &properties);
+    physical->storage_descriptor_size = buffers.storageBufferDescriptorSize;
+    physical->robust_storage_descriptor_size = buffers.robustStorageBufferDescriptorSize;
+}
+
 static void decide_takeover(PhysicalDevice *physical)
 {
     Instance *instance = physical->instance;
@@ -92,6 +104,7 @@ static void decide_takeover(PhysicalDevice *physical)
                  native ? "the setting \"force\" is on" : "the driver has no ray queries");
     physical->taken_over = true;
     read_features(physical);
+    read_descriptor_sizes(physical);
 }
 
 static PhysicalDevice *probe(Instance *instance, VkPhysicalDevice handle)

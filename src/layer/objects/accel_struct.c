@@ -3,6 +3,7 @@
 #include "layer/core/hook.h"
 #include "layer/core/log.h"
 #include "layer/objects/private_data_store.h"
+#include "shared/tlas_descriptor.h"
 
 static VKAPI_ATTR void VKAPI_CALL destroy_accel_struct(VkDevice device_handle,
                                                        VkAccelerationStructureKHR handle,
@@ -24,7 +25,8 @@ static VkResult attach_to_buffer(Device *device, const VkAccelerationStructureCr
     BufferRange *range = &accel_struct->range;
     range->offset = info->offset;
     range->size = info->size;
-    range->address_copy = accel_struct->descriptor_data ? accel_struct->descriptor_data->mapped : NULL;
+    if (accel_struct->descriptor_data)
+        range->address_copy = (char *)accel_struct->descriptor_data->mapped + TLAS_DESCRIPTOR_ADDRESS_OFFSET;
     if (!buffer_attach_range(device, info->buffer, range)) {
         instance_log(device->instance, COPPICE_LOG_ERROR,
                      "vkCreateAccelerationStructureKHR: the buffer lacks "
@@ -49,7 +51,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_accel_struct(VkDevice device_handle
 
     VkResult result = VK_SUCCESS;
     if (info->type != VK_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL_KHR)
-        result = suballocate(device, sizeof(VkDeviceAddress), &accel_struct->descriptor_data);
+        result = suballocate(device, TLAS_DESCRIPTOR_RANGE, &accel_struct->descriptor_data);
     if (result == VK_SUCCESS)
         result = attach_to_buffer(device, info, accel_struct);
     if (result == VK_SUCCESS)

@@ -1,6 +1,6 @@
 /* VK_EXT_shader_object: lowers SPIR-V, and tags the driver's binaries. */
 #include "layer/core/hook.h"
-#include "layer/debugging/shader_dump.h"
+#include "layer/device/lowering_hash.h"
 #include "layer/objects/shadow_layout.h"
 #include "layer/pipelines/lowering.h"
 
@@ -10,12 +10,12 @@
  * not read our BVHs. Its 16 bytes keep the driver's part aligned. */
 typedef struct BinaryTag {
     char name[8];
-    uint64_t traversal_hash;
+    uint64_t lowering_hash;
 } BinaryTag;
 
 static BinaryTag binary_tag(void)
 {
-    return (BinaryTag){"coppice", shader_hash(spirv_trace_library())};
+    return (BinaryTag){"coppice", lowering_hash()};
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL get_shader_binary(VkDevice handle, VkShaderEXT shader, size_t *size,

@@ -9,6 +9,7 @@ enum {
     SETS = 4,
     BINDINGS = 2,
     ELEMENTS = 3,
+    EMBEDDED = 99,
 };
 
 /* Each bound set has one dynamic offset. Binding 0 of a pushed one has buffers, and binding 1 images. */
@@ -47,6 +48,17 @@ static void push(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipelineLa
                 : write->pBufferInfo[i].range;
 }
 
+static void set_offset(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipelineLayout layout,
+                       uint32_t index, uint32_t count, const uint32_t *buffer, const VkDeviceSize *offset)
+{
+    ((Set *)handle)[index] = (Set){.handle = *buffer, .offset = *offset};
+}
+
+static void embed(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipelineLayout layout, uint32_t index)
+{
+    ((Set *)handle)[index] = (Set){.handle = EMBEDDED};
+}
+
 static void *no_memory(void *user, size_t size, size_t alignment, VkSystemAllocationScope scope)
 {
     return NULL;
@@ -55,7 +67,10 @@ static void *no_memory(void *user, size_t size, size_t alignment, VkSystemAlloca
 /* NOLINTEND(misc-unused-parameters) */
 
 static const VkAllocationCallbacks allocator;
-static const DeviceDispatch model = {.CmdBindDescriptorSets = bind, .CmdPushDescriptorSet = push};
+static const DeviceDispatch model = {.CmdBindDescriptorSets = bind,
+                                     .CmdPushDescriptorSet = push,
+                                     .CmdSetDescriptorBufferOffsets = set_offset,
+                                     .CmdBindDescriptorBufferEmbeddedSamplers = embed};
 
 static uint32_t random_below(uint32_t bound)
 {
@@ -116,6 +131,34 @@ static void a_replay_restores_any_series_of_bindings_and_pushes_from_a_short_log
     byte_buffer_free(&log, &allocator);
 }
 
+static void expect_replay(const DescriptorLog *log, const Set expected[SETS])
+{
+    Set replayed[SETS] = {0};
+    descriptor_log_replay(log, &model, (VkCommandBuffer)replayed);
+    assert_memory_equal(replayed, expected, sizeof replayed);
+}
+
+static void descriptor_buffers_and_sets_invalidate_each_other(void **state)
+{
+    (void)state;
+    DescriptorLog log = {0};
+    const SetBinding binding = {
+        .first_set = 3, 1, (VkDescriptorSet[]){(VkDescriptorSet)5}, 1, &(uint32_t){6}};
+    assert_true(descriptor_log_bind(&log, &allocator, &binding));
+    assert_true(descriptor_log_set_offset(&log, &allocator, VK_NULL_HANDLE, 0, NULL));
+    descriptor_log_set_applied(&log, true);
+    for (uint32_t set = 1; set < 3; set++)
+        assert_true(
+            descriptor_log_set_offset(&log, &allocator, VK_NULL_HANDLE, set, &(BufferOffset){set, 64}));
+    expect_replay(&log, (Set[SETS]){[1] = {1, .offset = 64}, {2, .offset = 64}});
+    descriptor_log_set_applied(&log, false);
+    descriptor_log_unbind_buffers(&log, 2);
+    expect_replay(&log, (Set[SETS]){{.handle = EMBEDDED}, {1, .offset = 64}});
+    assert_true(descriptor_log_bind(&log, &allocator, &binding));
+    expect_replay(&log, (Set[SETS]){[3] = {5, .offset = 6}});
+    byte_buffer_free(&log, &allocator);
+}
+
 static void a_log_without_memory_says_so_and_stays_empty(void **state)
 {
     (void)state;
@@ -133,6 +176,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_replay_restores_any_series_of_bindings_and_pushes_from_a_short_log),
+        cmocka_unit_test(descriptor_buffers_and_sets_invalidate_each_other),
         cmocka_unit_test(a_log_without_memory_says_so_and_stays_empty),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

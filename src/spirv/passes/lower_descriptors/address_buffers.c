@@ -1,5 +1,7 @@
 #include "spirv/passes/lower_descriptors/address_buffers.h"
 
+#include "shared/tlas_descriptor.h"
+
 /* Compilers disagree on which id carries NonUniform, and calls lose it. So in a module that may index
  * non-uniformly at all, every computed index is taken to do so. dxil-spirv says so by decorations alone. */
 AddressBuffers address_buffers_open(Module *module)
@@ -19,7 +21,8 @@ static void declare_block(AddressBuffers *buffers)
     uint32_t address = declare_type(module, TYPE_UVEC2);
     uint32_t block = build_value(at, SpvOpTypeStruct, 0, &address, 1);
     build_decoration(module, SpvOpDecorate, OPERANDS(block, SpvDecorationBlock));
-    build_decoration(module, SpvOpMemberDecorate, OPERANDS(block, 0, SpvDecorationOffset, 0));
+    build_decoration(module, SpvOpMemberDecorate,
+                     OPERANDS(block, 0, SpvDecorationOffset, TLAS_DESCRIPTOR_ADDRESS_OFFSET));
     build_decoration(module, SpvOpMemberDecorate, OPERANDS(block, 0, SpvDecorationNonWritable));
     if (module->version < VERSION_1_3)
         declare_extension(module, "SPV_KHR_storage_buffer_storage_class");
