@@ -39,14 +39,19 @@ static bool is_terminator(uint32_t opcode)
 }
 
 /* What the changes to control flow rely on. */
-static void check_blocks(const Module *module)
+static void check_functions(const Module *module)
 {
     for (const Function *function = module->first_function; function; function = function->next) {
         if (!function->first_block)
             context_refuse(module->context, "a function has no blocks");
-        for (const Instruction *each = function->header.first; each; each = function_next(each))
+        uint32_t parameter_count = 0;
+        for (const Instruction *each = function->header.first; each; each = function_next(each)) {
+            parameter_count += each->opcode == SpvOpFunctionParameter;
             if (is_terminator(each->opcode) != (each->list->block && !each->next))
                 context_refuse(module->context, "a block does not end with its only terminator");
+        }
+        if (module_definition(module, operand(function->header.first, 1))->count != 1 + parameter_count)
+            context_refuse(module->context, "a function's parameters do not fit its type");
     }
 }
 
@@ -125,7 +130,7 @@ RayStage lower_ray_stage(Module *module, uint32_t max_recursion_depth)
 {
     const Instruction *entry_point = module->sections[SECTION_ENTRY_POINTS].first;
     StagePass pass = {module, operand(entry_point, 0), .decorations = index_decorations(module)};
-    check_blocks(module);
+    check_functions(module);
     if (!context_ok(module->context))
         return pass.result;
 
