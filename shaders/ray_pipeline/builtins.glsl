@@ -10,7 +10,7 @@ vec3 world_ray_direction(const bool committed) { return coppice_query_world_dire
 float ray_tmin(const bool committed) { return coppice_query_tmin(0u); }
 float ray_tmax(const bool committed) { return coppice_query_t(0u, committed); }
 uint incoming_ray_flags(const bool committed) { return ray_flags; }
-uint incoming_cull_mask(const bool committed) { return cull_mask; }
+uint incoming_cull_mask(const bool committed) { return cull_mask(); }
 
 vec3 object_ray_origin(const bool committed) { return coppice_query_object_origin(0u, committed); }
 vec3 object_ray_direction(const bool committed) { return coppice_query_object_direction(0u, committed); }

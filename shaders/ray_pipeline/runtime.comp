@@ -15,10 +15,7 @@ void request_trace(const uvec2 tlas, const uint flags, const uint mask, const ui
 {
     requested_ray = Ray(tlas, origin, tmin, direction, tmax);
     ray_flags = flags;
-    cull_mask = mask & 0xffu;
-    sbt_offset = offset & 0xfu;
-    sbt_stride = stride & 0xfu;
-    miss_index = miss & 0xffffu;
+    set_narrow_operands(mask, offset, stride, miss);
     is_trace_requested = suspended = trace_depth < max_recursion_depth && has_frame();
 }
 

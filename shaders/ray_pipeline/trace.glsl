@@ -23,7 +23,20 @@ struct Ray {
 
 // The operands of OpTraceRayKHR.
 Ray requested_ray;
-uint ray_flags, cull_mask, sbt_offset, sbt_stride, miss_index;
+uint ray_flags;
+
+// The narrow ones share a word, as they take registers all through the traversal.
+uint narrow_operands;
+
+void set_narrow_operands(const uint mask, const uint offset, const uint stride, const uint miss)
+{
+    narrow_operands = (mask & 0xffu) | ((offset & 0xfu) << 8) | ((stride & 0xfu) << 12) | (miss << 16);
+}
+
+uint cull_mask() { return narrow_operands & 0xffu; }
+uint sbt_offset() { return (narrow_operands >> 8) & 0xfu; }
+uint sbt_stride() { return (narrow_operands >> 12) & 0xfu; }
+uint miss_index() { return narrow_operands >> 16; }
 
 // Those of the hit that the next shader is run for, and those of the closest one that was reported and accepted.
 uint attributes[attribute_words], accepted_attributes[attribute_words];
@@ -37,8 +50,8 @@ uvec2 any_hit_for_reports;
 
 GroupHandle select_hit_group(const bool committed)
 {
-    return select_record(TablesAt(arguments.tables).hit, coppice_query_binding_offset(0u, committed) + sbt_offset +
-                                                             sbt_stride * coppice_query_geometry(0u, committed));
+    return select_record(TablesAt(arguments.tables).hit, coppice_query_binding_offset(0u, committed) + sbt_offset() +
+                                                             sbt_stride() * coppice_query_geometry(0u, committed));
 }
 
 void describe_triangle(const bool committed)
@@ -102,7 +115,7 @@ void judge_candidate()
 // Ends by selecting the closest-hit or miss shader, if any.
 void trace_requested_ray()
 {
-    coppice_query_initialize(0u, requested_ray.tlas, ray_flags | pipeline_ray_flags, cull_mask, requested_ray.origin,
+    coppice_query_initialize(0u, requested_ray.tlas, ray_flags | pipeline_ray_flags, cull_mask(), requested_ray.origin,
                              requested_ray.tmin, requested_ray.direction, requested_ray.tmax);
     coppice_query_proceed(0u);
 
@@ -118,7 +131,7 @@ void trace_requested_ray()
     }
     sbt_record = arguments.tables;
     if (type == 0u)
-        select_miss(select_record(TablesAt(arguments.tables).miss, miss_index).shader);
+        select_miss(select_record(TablesAt(arguments.tables).miss, miss_index()).shader);
     else if ((ray_flags & RAY_SKIP_CLOSEST_HIT) == 0u)
         select_closest_hit(select_hit_group(true).shader);
 }

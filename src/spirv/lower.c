@@ -3,6 +3,7 @@
 #include "spirv/ir/read.h"
 #include "spirv/ir/write.h"
 #include "spirv/passes/extract.h"
+#include "spirv/passes/lower_queries/lower_queries.h"
 #include "spirv/passes/passes.h"
 #include "spirv/ray_pipeline.h"
 
@@ -78,7 +79,7 @@ SpirvStatus spirv_lower(SpirvWords code, SpirvWords library, const VkAllocationC
     Module *module = read_without_ray_stages(&context, code, contents);
     if (module) {
         lower_descriptors(module);
-        lower_queries(module, library);
+        lower_queries(module, library, NULL);
         strip_ray_features(module);
         module_write(module);
     }

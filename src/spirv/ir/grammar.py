@@ -32,6 +32,12 @@ NEWER = {
     5398: "iiii?l",  # OpRawAccessChainNV
 }
 
+# Likewise the parameters of enumerants.
+NEWER_ENUMERANTS = {
+    ("ExecutionMode", 6028): "ii",  # FPFastMathDefault
+    ("ExecutionMode", 6031): "i",  # OpacityMicromapIdKHR
+}
+
 
 def signature(operands: list[Json], letters: dict[str, str]) -> str:
     return "".join(each.get("quantifier", "") + letters.get(each["kind"], "i" if each["kind"][:2] == "Id" else "l")
@@ -54,7 +60,8 @@ def tables(grammar: Json) -> str:
     enumerations = [kind for kind in grammar["operand_kinds"]
                     if any(each.get("parameters") for each in kind.get("enumerants", []))]
     letters = LETTERS | {kind["kind"]: "ABCDEFGHIJKLMNOPQRSTUVWXYZ"[i] for i, kind in enumerate(enumerations)}
-    enumerants = {}
+    enumerants = {(letters[kind], value): f"'{letters[kind]}', {value}u, \"{parameters}\""
+                  for (kind, value), parameters in NEWER_ENUMERANTS.items()}
     for kind in enumerations:
         for each in kind["enumerants"]:
             letter, value = letters[kind["kind"]], int(str(each["value"]), 0)

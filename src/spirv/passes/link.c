@@ -200,12 +200,21 @@ static uint32_t copy_unique(Linker *linker, const Instruction *declaration)
     return declare_unique(linker->target, declaration->opcode, operands.words, operands.count);
 }
 
+/* Then the target has no such declaration, and need not be searched for one. */
+static bool has_new_operand(const Linker *linker, const Instruction *declaration)
+{
+    for (uint32_t i = 0; i < declaration->count; i++)
+        if (declaration->kinds[i] == OPERAND_ID && state_of(linker, declaration->operands[i]) == WANTED)
+            return true;
+    return false;
+}
+
 static void copy_declaration(Linker *linker, const Instruction *declaration)
 {
     uint32_t *equal = may_be_merged(linker, declaration) ? find_equal(linker, declaration) : NULL;
     if (equal && *equal) {
         link_bind(linker, declaration->result, *equal);
-    } else if (declaration_is_unique(declaration->opcode)) {
+    } else if (declaration_is_unique(declaration->opcode) && !has_new_operand(linker, declaration)) {
         link_bind(linker, declaration->result, copy_unique(linker, declaration));
     } else {
         link_copy_statement(linker, declaration);

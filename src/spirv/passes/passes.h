@@ -20,10 +20,6 @@ void mark_aliased_resources(Module *module);
  * OpRayQueryInitializeKHR and OpTraceRayKHR stay, but take the address as a uvec2. */
 void lower_descriptors(Module *module);
 
-/* Ray queries become calls of `traversal`, the compiled shaders/trace/library.comp. It follows
- * lower_descriptors. */
-void lower_queries(Module *module, SpirvWords traversal);
-
 /* Removes the capabilities, extensions and execution modes of ray tracing. */
 void strip_ray_features(Module *module);
 /* Whether that would remove an instruction with these operands. */

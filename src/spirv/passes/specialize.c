@@ -1,5 +1,5 @@
-/* Turns specialization constants into constants. Of the operations on them it folds those on 32-bit integers
- * and booleans, which can give an array its length. The others stay, with constant operands. */
+/* Turns specialization constants into constants. Of the operations on them it folds those that give an
+ * integer or a boolean, as an array's length may be. The others stay, with constant operands. */
 #include "spirv/ir/annotations.h"
 #include "spirv/passes/passes.h"
 
@@ -48,43 +48,56 @@ static void make_constant(Module *module, Instruction *instruction, const uint32
     instruction_rewrite(module, instruction, SpvOpConstant, literal, bits > 32 ? 2 : 1);
 }
 
-static bool is_foldable_type(const Instruction *type)
+/* An integer or a boolean, extended both ways. */
+typedef struct Number {
+    uint64_t value;
+    int64_t signed_value;
+} Number;
+
+/* False unless the type is an integer, a boolean or a vector of such. */
+static bool make_number(const Module *module, uint32_t type_id, uint64_t value, Number *number)
 {
-    return type->opcode == SpvOpTypeBool || (type->opcode == SpvOpTypeInt && operand(type, 0) == 32);
+    const Instruction *type = module_definition(module, type_id);
+    if (type->opcode == SpvOpTypeVector)
+        type = module_definition(module, operand(type, 0));
+    uint32_t bits = type->opcode == SpvOpTypeInt ? operand(type, 0) : type->opcode == SpvOpTypeBool;
+    if (bits == 0 || bits > 64)
+        return false;
+    uint64_t sign = UINT64_C(1) << (bits - 1);
+    value &= sign | (sign - 1);
+    *number = (Number){value, (int64_t)((value ^ sign) - sign)};
+    return true;
 }
 
-static bool read_constant(const Module *module, uint32_t id, uint32_t *value)
+static bool evaluate(uint32_t opcode, const Number in[3], uint64_t *out)
 {
-    const Instruction *constant = module_definition(module, id);
-    *value = constant->opcode == SpvOpConstantTrue ? 1 : operand(constant, 0);
-    return is_foldable_type(module_type_of(module, id)) &&
-           (constant->opcode == SpvOpConstant || constant->opcode == SpvOpConstantNull ||
-            constant->opcode == SpvOpConstantTrue || constant->opcode == SpvOpConstantFalse);
-}
-
-/* The signed operands are wide, so that no division overflows. */
-static bool evaluate(uint32_t opcode, const uint32_t in[3], uint32_t *out)
-{
-    const uint32_t a = in[0], b = in[1];
-    const int64_t signed_a = (int32_t)a, signed_b = (int32_t)b;
-    const uint32_t divisor = b ? b : 1;
-    const int64_t signed_divisor = b ? signed_b : 1;
+    const uint64_t a = in[0].value, b = in[1].value;
+    const int64_t signed_a = in[0].signed_value, signed_b = in[1].signed_value;
+    /* What SPIR-V leaves undefined must not be so in C. */
+    const uint64_t divisor = b ? b : 1;
+    const int64_t signed_divisor = b && (signed_b != -1 || signed_a != INT64_MIN) ? signed_b : 1;
+    const int64_t remainder = signed_a % signed_divisor;
     const struct {
-        uint32_t opcode, result;
+        uint32_t opcode;
+        uint64_t result;
     } results[] = {
+        {SpvOpUConvert, a},
+        {SpvOpSConvert, (uint64_t)signed_a},
         {SpvOpSNegate, 0u - a},
         {SpvOpNot, ~a},
         {SpvOpIAdd, a + b},
         {SpvOpISub, a - b},
         {SpvOpIMul, a * b},
         {SpvOpUDiv, a / divisor},
-        {SpvOpSDiv, (uint32_t)(signed_a / signed_divisor)},
+        {SpvOpSDiv, (uint64_t)(signed_a / signed_divisor)},
         {SpvOpUMod, a % divisor},
-        {SpvOpSRem, (uint32_t)(signed_a % signed_divisor)},
-        {SpvOpSMod, (uint32_t)((signed_a % signed_divisor + signed_divisor) % signed_divisor)},
-        {SpvOpShiftLeftLogical, a << (b % 32)},
-        {SpvOpShiftRightLogical, a >> (b % 32)},
-        {SpvOpShiftRightArithmetic, (uint32_t)((uint64_t)signed_a >> (b % 32))},
+        {SpvOpSRem, (uint64_t)remainder},
+        {SpvOpSMod,
+         (uint64_t)(remainder && (remainder < 0) != (signed_divisor < 0) ? remainder + signed_divisor
+                                                                         : remainder)},
+        {SpvOpShiftLeftLogical, a << (b % 64)},
+        {SpvOpShiftRightLogical, a >> (b % 64)},
+        {SpvOpShiftRightArithmetic, signed_a < 0 ? ~(~(uint64_t)signed_a >> (b % 64)) : a >> (b % 64)},
         {SpvOpBitwiseOr, a | b},
         {SpvOpBitwiseXor, a ^ b},
         {SpvOpBitwiseAnd, a & b},
@@ -93,7 +106,7 @@ static bool evaluate(uint32_t opcode, const uint32_t in[3], uint32_t *out)
         {SpvOpLogicalNot, !a},
         {SpvOpLogicalEqual, a == b},
         {SpvOpLogicalNotEqual, a != b},
-        {SpvOpSelect, a ? b : in[2]},
+        {SpvOpSelect, a ? b : in[2].value},
         {SpvOpIEqual, a == b},
         {SpvOpINotEqual, a != b},
         {SpvOpULessThan, a < b},
@@ -114,22 +127,65 @@ static bool evaluate(uint32_t opcode, const uint32_t in[3], uint32_t *out)
     return false;
 }
 
+/* Untuned. Operations on vectors stay, so a component is followed back through this many. */
+enum {
+    MAX_VECTOR_STEPS = 6
+};
+
+static bool read_component(const Module *module, uint32_t id, uint32_t index, uint32_t steps, Number *number);
+
+static bool evaluate_component(const Module *module, const Instruction *operation, uint32_t index,
+                               uint32_t steps, Number *number)
+{
+    uint32_t opcode = operand(operation, 0), first = operand(operation, 1), second = operand(operation, 2);
+    if (opcode == SpvOpCompositeExtract)
+        return operation->count == 3 &&
+               module_type_of(module, operation->result)->opcode != SpvOpTypeVector &&
+               read_component(module, first, second, steps, number);
+    if (opcode == SpvOpVectorShuffle) {
+        uint32_t chosen = operand(operation, 3 + index), length = operand(module_type_of(module, first), 1);
+        return chosen < length ? read_component(module, first, chosen, steps, number)
+                               : read_component(module, second, chosen - length, steps, number);
+    }
+    Number in[3] = {{0}};
+    bool is_known = operation->count <= 1 + LENGTH_OF(in);
+    for (uint32_t i = 1; is_known && i < operation->count; i++)
+        is_known = operation->kinds[i] == OPERAND_ID &&
+                   read_component(module, operation->operands[i], index, steps, &in[i - 1]);
+    uint64_t out = 0;
+    return is_known && evaluate(opcode, in, &out) && make_number(module, operation->type, out, number);
+}
+
+/* A scalar is each of its components. */
+static bool read_component(const Module *module, uint32_t id, uint32_t index, uint32_t steps, Number *number)
+{
+    const Instruction *constant = module_definition(module, id);
+    switch (steps <= MAX_VECTOR_STEPS ? constant->opcode : SpvOpNop) {
+    case SpvOpConstantTrue:
+        return make_number(module, constant->type, 1, number);
+    case SpvOpConstantFalse:
+    case SpvOpConstantNull:
+    case SpvOpConstant:
+        return make_number(module, constant->type,
+                           ((uint64_t)operand(constant, 1) << 32) | operand(constant, 0), number);
+    case SpvOpConstantComposite:
+    case SpvOpSpecConstantComposite:
+        return read_component(module, operand(constant, index), 0, steps + 1, number);
+    case SpvOpSpecConstantOp:
+        return evaluate_component(module, constant, index, steps + 1, number);
+    default:
+        return false;
+    }
+}
+
 static void fold_operation(Module *module, Instruction *operation)
 {
-    uint32_t in[3] = {0};
-    uint32_t out[2] = {0};
-    bool is_known = is_foldable_type(module_definition(module, operation->type)) && operation->count <= 4;
-    const Instruction *composite = module_definition(module, operand(operation, 1));
-    if (is_known && operand(operation, 0) == SpvOpCompositeExtract) {
-        if (operation->count == 3 && composite->opcode == SpvOpConstantComposite &&
-            read_constant(module, operand(composite, operand(operation, 2)), out))
-            make_constant(module, operation, out);
-        return;
-    }
-    for (uint32_t i = 1; is_known && i < operation->count; i++)
-        is_known = read_constant(module, operation->operands[i], &in[i - 1]);
-    if (is_known && evaluate(operand(operation, 0), in, out))
-        make_constant(module, operation, out);
+    uint32_t type = module_definition(module, operation->type)->opcode;
+    Number number;
+    if ((type == SpvOpTypeInt || type == SpvOpTypeBool) &&
+        evaluate_component(module, operation, 0, 0, &number))
+        make_constant(module, operation,
+                      (const uint32_t[]){(uint32_t)number.value, (uint32_t)(number.value >> 32)});
 }
 
 static void fold_composite(Module *module, Instruction *composite)

@@ -124,7 +124,8 @@ static void link_pipeline(const SpirvRayPipeline *info, Module *module)
     set_sizes(&pipeline, build_dispatch(&pipeline));
     mark_aliased_resources(module);
     list_all_variables_in_interface(module);
-    lower_queries(module, spirv_trace_library());
+    const QueryPlan queries = join_query_plans(&pipeline);
+    lower_queries(module, spirv_trace_library(), &queries);
     strip_ray_features(module);
     module_write(module);
 }

@@ -59,13 +59,14 @@ static Module *extract_shader(Context *context, const LinkSource *source, const 
     return entry ? extract_entry_point(context, source, entry) : NULL;
 }
 
-static void copy_shader(const Pipeline *pipeline, const Module *shader, RayStage *stage)
+static void copy_shader(Pipeline *pipeline, const Module *shader, LinkedShader *linked,
+                        const QueryPlan *queries)
 {
+    RayStage *stage = &linked->stage;
     Module *module = pipeline->module;
     Linker linker = link_open(shader->context, module, link_source(shader));
     for (const Import *each = stage->imports; each; each = each->next)
         link_bind(&linker, each->id, module_find_name(module, each->name));
-    stage->imports = NULL;
     if (stage->run_any_hit) {
         uint32_t function = module_new_id(module);
         link_bind(&linker, stage->run_any_hit, function);
@@ -73,11 +74,14 @@ static void copy_shader(const Pipeline *pipeline, const Module *shader, RayStage
     }
     stage->function = link_want(&linker, stage->function);
     link_copy(&linker);
+    add_query_plan(pipeline, linked, queries, &linker.new_ids);
+    stage->imports = NULL;
+    stage->frame.live_queries = (IdMap){0};
     if (shader->version > module->version)
         module->version = shader->version;
 }
 
-static void lower_and_copy(const Pipeline *pipeline, Module *shader, RayStage *stage)
+static void lower_and_copy(Pipeline *pipeline, Module *shader, LinkedShader *linked)
 {
     if (pipeline->has_vulkan_memory_model &&
         operand(shader->sections[SECTION_MEMORY_MODEL].first, 1) != SpvMemoryModelVulkan)
@@ -85,9 +89,10 @@ static void lower_and_copy(const Pipeline *pipeline, Module *shader, RayStage *s
     spell_out_fast_math(shader);
     unite_float_modes(pipeline, shader);
     lower_descriptors(shader);
-    *stage = lower_ray_stage(shader, pipeline->info->max_recursion_depth);
+    const QueryPlan queries = plan_queries(shader);
+    linked->stage = lower_ray_stage(shader);
     if (context_ok(shader->context))
-        copy_shader(pipeline, shader, stage);
+        copy_shader(pipeline, shader, linked, &queries);
 }
 
 /* Ends a context that has worked on a shader, and passes its failure on. */
@@ -102,13 +107,13 @@ static void close_context(const Pipeline *pipeline, const SpirvRayShader *shader
         whole->status = context->status;
 }
 
-static void link_shader(const Pipeline *pipeline, const LinkSource *source, LinkedShader *linked)
+static void link_shader(Pipeline *pipeline, const LinkSource *source, LinkedShader *linked)
 {
     Context context = {pipeline->module->context->allocator, &(SpirvResult){0}, .status = SPIRV_LOWERED};
     Module *module = extract_shader(&context, source, linked->shader);
     if (module) {
         specialize(module, linked->shader->specialization);
-        lower_and_copy(pipeline, module, &linked->stage);
+        lower_and_copy(pipeline, module, linked);
     }
     close_context(pipeline, linked->shader, &context);
 }
@@ -118,7 +123,7 @@ bool is_ray_shader_stage(VkShaderStageFlagBits stage)
     return find_stage(stage);
 }
 
-void link_shaders_of_module(const Pipeline *pipeline, LinkedShader *first)
+void link_shaders_of_module(Pipeline *pipeline, LinkedShader *first)
 {
     const Context *whole = pipeline->module->context;
     Context context = {whole->allocator, &(SpirvResult){0}, .status = SPIRV_LOWERED};

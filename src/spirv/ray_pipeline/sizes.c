@@ -29,7 +29,7 @@ static Needs needs_of(const Pipeline *pipeline, VkShaderStageFlags stages)
         needs.payload_words =
             larger(needs.payload_words, larger(stage->incoming_words, stage->outgoing_words));
         needs.attribute_words = larger(needs.attribute_words, stage->attribute_words);
-        needs.frame_words = larger(needs.frame_words, stage->frame_words);
+        needs.frame_words = larger(needs.frame_words, stage->frame.words);
         needs.may_run_closest_hit |= stage->may_run_closest_hit;
         needs.executes_callables |= stage->executes_callables;
         if (stage->incoming_words < stage->outgoing_words) {

@@ -25,7 +25,8 @@ foreach name : ['level8', 'level28']
   spirv_glsl += {name: ['call_tree.comp', '--target-env', 'vulkan1.2', '-DTOP=' + name]}
 endforeach
 foreach name, stage : {'raygen': 'rgen', 'shadows': 'rchit', 'mirror': 'rchit', 'sky': 'rmiss', 'flushes': 'rmiss',
-                       'preserves': 'rmiss', 'cut_out': 'rahit', 'sphere': 'rint', 'calls': 'rcall'}
+                       'preserves': 'rmiss', 'cut_out': 'rahit', 'sphere': 'rint', 'calls': 'rcall',
+                       'queries': 'rchit'}
   spirv_glsl += {name: ['ray_stages.glsl', '--target-env', 'vulkan1.2', '-S', stage, '-D' + name.to_upper()]}
 endforeach
 

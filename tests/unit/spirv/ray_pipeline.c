@@ -11,7 +11,7 @@
     .shaders = (const SpirvRayShader[]){__VA_ARGS__},                                                        \
     .shader_count = sizeof((const SpirvRayShader[]){__VA_ARGS__}) / sizeof(SpirvRayShader)
 
-static SpirvRayShader raygen, shadows, mirror, sky, flushes, preserves, cut_out, sphere, calls;
+static SpirvRayShader raygen, shadows, mirror, sky, flushes, preserves, cut_out, sphere, calls, queries;
 
 static SpirvRayShader load(const char *name, VkShaderStageFlagBits stage)
 {
@@ -36,6 +36,7 @@ static int load_shaders(void **state)
     cut_out = load("cut_out", VK_SHADER_STAGE_ANY_HIT_BIT_KHR);
     sphere = load("sphere", VK_SHADER_STAGE_INTERSECTION_BIT_KHR);
     calls = load("calls", VK_SHADER_STAGE_CALLABLE_BIT_KHR);
+    queries = load("queries", VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR);
     return 0;
 }
 
@@ -126,6 +127,41 @@ static void declarations_of_one_binding_are_aliased_if_one_is_written(void **sta
     (void)state;
     assert_lacks(linked_text((SpirvRayPipeline){SHADERS(sky, flushes)}), " Aliased\n");
     assert_has(linked_text((SpirvRayPipeline){SHADERS(raygen, sky)}), " Aliased\n");
+}
+
+static void the_ray_queries_of_all_shaders_share_their_slots(void **state)
+{
+    (void)state;
+    SpirvRayShader shaders[20];
+    for (uint32_t i = 0; i < 20; i++) {
+        shaders[i] = queries;
+        shaders[i].hash += i;
+    }
+    /* Two slots for a shader that is running, of which `third` leaves one free, and one for each level. */
+    assert_has(linked_text((SpirvRayPipeline){shaders, 20, .max_recursion_depth = 9}),
+               "OpTypeArray %CoppiceQuery_0 %uint_11");
+}
+
+static void a_default_for_fast_math_moves_onto_the_instructions(void **state)
+{
+    (void)state;
+    const SpirvWords code = assembled(
+        "OpCapability RayTracingKHR OpExtension \"SPV_KHR_ray_tracing\" OpMemoryModel Logical GLSL450 "
+        "OpEntryPoint MissKHR %main \"main\" OpExecutionModeId %main !6028 %float %no_nans "
+        "%void = OpTypeVoid %float = OpTypeFloat 32 %uint = OpTypeInt 32 0 %type = OpTypeFunction %void "
+        "%no_nans = OpConstant %uint 1 %one = OpConstant %float 1 "
+        "%main = OpFunction %void None %type %start = OpLabel %sum = OpFAdd %float %one %one OpReturn "
+        "OpFunctionEnd");
+    const SpirvRayPipeline pipeline = {SHADERS({1, VK_SHADER_STAGE_MISS_BIT_KHR, code, "main", NULL})};
+    SpirvResult result;
+    assert_int_equal(spirv_link_ray_pipeline(&pipeline, NULL, &result), SPIRV_LOWERED);
+
+    /* Older validators don't know the mode. The shader's decorations come last. */
+    const uint32_t *last = first_instruction((SpirvWords){result.words, result.count}, SpvOpTypeVoid) - 4;
+    assert_int_equal(last[0], (4u << SpvWordCountShift) | SpvOpDecorate);
+    assert_int_equal(last[2], SpvDecorationFPFastMathMode);
+    assert_int_equal(last[3], SpvFPFastMathModeNotNaNMask);
+    spirv_result_free(&result, NULL);
 }
 
 static void float_modes_are_united_unless_they_conflict(void **state)
@@ -228,6 +264,8 @@ int main(void)
         cmocka_unit_test(specialization_can_size_a_payload),
         cmocka_unit_test(an_any_hit_shader_of_aabbs_is_not_called_for_triangles),
         cmocka_unit_test(declarations_of_one_binding_are_aliased_if_one_is_written),
+        cmocka_unit_test(the_ray_queries_of_all_shaders_share_their_slots),
+        cmocka_unit_test(a_default_for_fast_math_moves_onto_the_instructions),
         cmocka_unit_test(float_modes_are_united_unless_they_conflict),
         cmocka_unit_test(an_instruction_of_another_stage_is_refused),
         cmocka_unit_test(the_result_grows_in_proportion_to_the_distinct_shaders),

@@ -18,6 +18,16 @@ SpirvWords compiled(const char *name)
     return (SpirvWords){words, count};
 }
 
+SpirvWords assembled(const char *text)
+{
+    static spv_binary binary;
+    spvBinaryDestroy(binary);
+    spv_context context = spvContextCreate(SPV_ENV_VULKAN_1_2);
+    assert_int_equal(spvTextToBinary(context, text, strlen(text), &binary, NULL), SPV_SUCCESS);
+    spvContextDestroy(context);
+    return (SpirvWords){binary->code, binary->wordCount};
+}
+
 void assert_has(const char *text, const char *part)
 {
     if (!strstr(text, part))

@@ -12,6 +12,9 @@
 /* A module compiled from glsl/; it lasts until the next call. */
 SpirvWords compiled(const char *name);
 
+/* The same from assembly. */
+SpirvWords assembled(const char *text);
+
 /* Checks that a result is valid for Vulkan and free of rays, frees it, and returns its disassembly, which
  * lasts until the next call. */
 const char *text_of_result(SpirvStatus status, SpirvResult *result);

@@ -1,5 +1,4 @@
 #include "spirv/passes/lower_queries/queries.h"
-#include "spirv/passes/passes.h"
 
 static uint32_t build_pointer_payload(OpaquePass *opaque, Cursor at, uint32_t pointer)
 {
@@ -84,12 +83,31 @@ static void lower_variable(const QueryPass *pass, Instruction *instruction)
                         initial ? 2 : 1);
 }
 
-void lower_queries(Module *module, SpirvWords traversal)
+QueryPlan plan_queries(Module *module)
+{
+    QueryPass pass = {.opaque.module = module};
+    classify_query_types(&pass);
+    assign_slots(&pass, NULL);
+    if (pass.slot_count.id)
+        context_refuse(module->context, "an array of ray queries has no known length");
+    QueryPlan plan = {.slot_count = pass.slot_count.value};
+    for (const QueryVariable *each = pass.first_variable; each; each = each->next) {
+        QueryPlace *place = context_allocate(module->context, sizeof *place);
+        if (!place)
+            break;
+        *place = (QueryPlace){each->definition->result, each->first_slot.value, each->length.value,
+                              .next = plan.places};
+        plan.places = place;
+    }
+    return plan;
+}
+
+void lower_queries(Module *module, SpirvWords traversal, const QueryPlan *plan)
 {
     QueryPass pass = {.opaque = {module, .build_pointer_payload = build_pointer_payload},
                       .traversal = {traversal, .linker.target = module}};
     classify_query_types(&pass);
-    assign_slots(&pass);
+    assign_slots(&pass, plan);
     for (Instruction *each = module_first_in_blocks(module); each && context_ok(module->context);
          each = module_next_in_blocks(each))
         lower_instruction(&pass, each);

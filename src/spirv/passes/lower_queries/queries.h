@@ -4,6 +4,7 @@
 #ifndef COPPICE_SPIRV_QUERIES_H
 #define COPPICE_SPIRV_QUERIES_H
 
+#include "spirv/passes/lower_queries/lower_queries.h"
 #include "spirv/passes/lower_queries/traversal.h"
 #include "spirv/passes/opaque.h"
 
@@ -20,7 +21,8 @@ typedef struct QueryVariable {
     uint32_t index; /* among the variables that are used */
     Uint length;    /* in queries */
     Uint first_slot;
-    bool is_alias; /* it is assigned to, and so holds the slot of the query that it names */
+    uint32_t level, stride; /* as in QueryPlace */
+    bool is_alias;          /* it is assigned to, and so holds the slot of the query that it names */
     struct QueryVariable *next;
 } QueryVariable;
 
@@ -53,7 +55,7 @@ Conflicts find_conflicts(const QueryPass *pass);
 bool variables_conflict(Conflicts conflicts, const QueryVariable *a, const QueryVariable *b);
 
 /* slots.c */
-void assign_slots(QueryPass *pass);
+void assign_slots(QueryPass *pass, const QueryPlan *plan);
 /* The slot of the first query that a pointer leads to. */
 uint32_t build_slot(QueryPass *pass, Cursor at, uint32_t pointer);
 

@@ -82,9 +82,32 @@ static void place_constant_lengths(QueryPass *pass)
     }
 }
 
-void assign_slots(QueryPass *pass)
+static void follow_plan(QueryPass *pass, const QueryPlan *plan)
+{
+    if (plan->slot_count > MAX_SLOTS)
+        context_refuse(pass->opaque.module->context, "its shaders keep more than %d ray queries at once",
+                       MAX_SLOTS);
+    pass->slot_count.value = plan->slot_count;
+    for (const QueryPlace *place = plan->places; place; place = place->next) {
+        QueryVariable *variable = id_map_get(&pass->variables, place->variable);
+        if (!variable)
+            continue;
+        if (variable->is_alias && place->outlasts_call)
+            context_refuse(pass->opaque.module->context,
+                           "a ray query that is assigned to is live across a shader call");
+        variable->first_slot.value = place->first_slot;
+        variable->level = place->level;
+        variable->stride = place->stride;
+    }
+}
+
+void assign_slots(QueryPass *pass, const QueryPlan *plan)
 {
     find_used_variables(pass);
+    if (plan) {
+        follow_plan(pass, plan);
+        return;
+    }
     place_constant_lengths(pass);
     const Cursor at = cursor_in_section(pass->opaque.module, SECTION_GLOBALS);
     for (QueryVariable *each = pass->first_variable; each; each = each->next) {
@@ -102,7 +125,12 @@ static Uint slot_of_root(QueryPass *pass, Cursor at, const Instruction *root)
         return (Uint){.id = opaque_unwrap(&pass->opaque, at, root->result)};
     if (variable->is_alias)
         return (Uint){.id = build_value(at, SpvOpLoad, declare_type(at.module, TYPE_UINT), &root->result, 1)};
-    return variable->first_slot;
+    if (!variable->level)
+        return variable->first_slot;
+    const Uint level = {
+        .id = build_value(at, SpvOpFunctionCall, declare_type(at.module, TYPE_UINT), &variable->level, 1)};
+    const Uint offset = build_uint_operation(at, SpvOpIMul, level, (Uint){.value = variable->stride});
+    return build_uint_operation(at, SpvOpIAdd, variable->first_slot, offset);
 }
 
 static Uint follow_access_chain(const QueryPass *pass, Cursor at, const Instruction *chain, Uint slot)

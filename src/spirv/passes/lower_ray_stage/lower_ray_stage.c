@@ -1,20 +1,18 @@
 /* The entry point gets two functions around it. The inner one takes the shader's inputs from the runtime and
  * gives its payload back, so it runs once from start to end. The outer one runs whenever the shader starts or
  * resumes. */
-#include "shared/ray_pipeline.h"
 #include "spirv/ir/flow.h"
 #include "spirv/passes/lower_ray_stage/stage.h"
 #include "spirv/passes/make_resumable/make_resumable.h"
 
 /* The names in frames.glsl for the shaders of one part of the stack. */
 typedef struct FrameNames {
-    const char *frames, *frame_index, *level, *copy_tail;
+    const char *frames, *frame_index, *copy_tail;
 } FrameNames;
 
-static const FrameNames raygen_names = {"raygen_frames", "raygen_frame", "raygen_frame", NULL};
-static const FrameNames hit_names = {"hit_frames", "hit_frame", "hit_level", "copy_hit_tail"};
-static const FrameNames callable_names = {"callable_frames", "callable_frame", "callable_level",
-                                          "copy_callable_tail"};
+static const FrameNames raygen_names = {"raygen_frames", "raygen_frame", NULL};
+static const FrameNames hit_names = {"hit_frames", "hit_frame", "copy_hit_tail"};
+static const FrameNames callable_names = {"callable_frames", "callable_frame", "copy_callable_tail"};
 
 /* NULL for the stages that run within the traversal. */
 static const FrameNames *frame_names_of(SpvExecutionModel model)
@@ -103,8 +101,7 @@ static uint32_t build_outer_function(StagePass *pass, uint32_t inner)
     return function;
 }
 
-static Suspension describe_suspension(StagePass *pass, uint32_t entry, uint32_t inner,
-                                      uint32_t max_recursion_depth)
+static Suspension describe_suspension(StagePass *pass, uint32_t entry, uint32_t inner)
 {
     const FrameNames *names = frame_names_of(pass->model);
     uint32_t flag = import(pass, "suspended");
@@ -113,20 +110,14 @@ static Suspension describe_suspension(StagePass *pass, uint32_t entry, uint32_t 
         return (Suspension){
             entry, flag, .setters = {import(pass, pass->result.run_any_hit ? "end_report" : "end_any_hit")}};
 
-    Suspension suspension = {inner, flag, .level_count = 1};
-    suspension.setters[0] = import(pass, "request_trace");
+    Suspension suspension = {inner, flag, .setters = {import(pass, "request_trace")}};
     suspension.setters[1] = import(pass, "request_callable");
     suspension.frames = import(pass, names->frames);
     suspension.frame_index = import(pass, names->frame_index);
-    suspension.level = import(pass, names->level);
-    if (names == &callable_names)
-        suspension.level_count = MAX_CALLABLE_DEPTH;
-    else if (names == &hit_names && max_recursion_depth)
-        suspension.level_count = max_recursion_depth;
     return suspension;
 }
 
-RayStage lower_ray_stage(Module *module, uint32_t max_recursion_depth)
+RayStage lower_ray_stage(Module *module)
 {
     const Instruction *entry_point = module->sections[SECTION_ENTRY_POINTS].first;
     StagePass pass = {module, operand(entry_point, 0), .decorations = index_decorations(module)};
@@ -140,8 +131,8 @@ RayStage lower_ray_stage(Module *module, uint32_t max_recursion_depth)
     lower_ray_operations(&pass);
     uint32_t entry = operand(entry_point, 1);
     uint32_t inner = build_inner_function(&pass, entry);
-    const Suspension suspension = describe_suspension(&pass, entry, inner, max_recursion_depth);
-    pass.result.frame_words = make_resumable(module, &suspension);
+    const Suspension suspension = describe_suspension(&pass, entry, inner);
+    pass.result.frame = make_resumable(module, &suspension);
     zero_small_locals(module);
     pass.result.function = build_outer_function(&pass, inner);
     return pass.result;

@@ -3,7 +3,7 @@
 #ifndef COPPICE_SPIRV_LOWER_RAY_STAGE_H
 #define COPPICE_SPIRV_LOWER_RAY_STAGE_H
 
-#include "spirv/ir/module.h"
+#include "spirv/passes/make_resumable/make_resumable.h"
 
 /* A function or variable of the runtime, and the undefined id by which the shader refers to it. */
 typedef struct Import {
@@ -20,12 +20,12 @@ typedef struct RayStage {
     uint32_t incoming_words; /* of its payload or callable data */
     uint32_t outgoing_words; /* the most that it passes on */
     uint32_t attribute_words;
-    uint32_t frame_words;     /* 0 if it is never suspended */
+    Frame frame;
     bool may_run_closest_hit; /* by a trace of its own */
     bool executes_callables;
 } RayStage;
 
 /* The module has one entry point, which reaches all that is in it. This follows lower_descriptors. */
-RayStage lower_ray_stage(Module *module, uint32_t max_recursion_depth);
+RayStage lower_ray_stage(Module *module);
 
 #endif

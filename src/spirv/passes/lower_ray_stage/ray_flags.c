@@ -2,7 +2,7 @@
 #include "spirv/passes/lower_ray_stage/stage.h"
 
 enum {
-    MAX_DEPTH = 8,
+    MAX_DEPTH = 8, /* untuned: each step can double the work */
     UNKNOWN_VALUE = MAX_ID_BOUND + 1
 };
 

@@ -5,7 +5,7 @@
 
 enum {
     MAX_DEPTH = 64
-}; /* of types, and of values that are computed from each other */
+}; /* of types, and of values that are computed from each other; compilers emit a few */
 
 /* A local variable may have no explicit layout, and a loaded struct or array has its buffer's. */
 static uint32_t local_type_for(ResumablePass *pass, uint32_t id, uint32_t depth)
@@ -25,23 +25,31 @@ static uint32_t local_type_for(ResumablePass *pass, uint32_t id, uint32_t depth)
     return id_map_word(&pass->local_types, id);
 }
 
+static bool is_physical_pointer(const Instruction *type)
+{
+    return type->opcode == SpvOpTypePointer && operand(type, 0) == SpvStorageClassPhysicalStorageBuffer;
+}
+
+/* A pointer is kept as its address, since SwiftShader crashes where one can come from two branches. */
 static uint32_t declare_local_for(ResumablePass *pass, Function *function, const Instruction *value)
 {
     Module *module = pass->module;
-    uint32_t variable = declare_local(module, function, local_type_for(pass, value->type, 0));
     const Instruction *type = module_definition(module, value->type);
+    if (is_physical_pointer(type))
+        return declare_local(module, function, declare_type(module, TYPE_UVEC2));
+    uint32_t variable = declare_local(module, function, local_type_for(pass, value->type, 0));
     for (uint32_t depth = 0; type->opcode == SpvOpTypeArray && depth < MAX_DEPTH; depth++)
         type = module_definition(module, operand(type, 0));
-    if (type->opcode == SpvOpTypePointer && operand(type, 0) == SpvStorageClassPhysicalStorageBuffer)
+    if (is_physical_pointer(type))
         build_decoration(module, SpvOpDecorate, OPERANDS(variable, SpvDecorationAliasedPointer));
     return variable;
 }
 
 static uint32_t build_as_type(Cursor at, uint32_t type, uint32_t value)
 {
-    return module_definition(at.module, value)->type == type
-               ? value
-               : build_value(at, SpvOpCopyLogical, type, &value, 1);
+    uint32_t opcode = module_definition(at.module, type)->opcode;
+    bool is_aggregate = opcode == SpvOpTypeStruct || opcode == SpvOpTypeArray;
+    return is_aggregate ? build_value(at, SpvOpCopyLogical, type, &value, 1) : build_bitcast(at, type, value);
 }
 
 static void store_local(Cursor at, uint32_t variable, uint32_t value)
@@ -79,7 +87,6 @@ typedef struct Demoted {
 typedef struct Demoter {
     ResumablePass *pass;
     const Routine *routine;
-    IdMap values;
 } Demoter;
 
 static bool is_handle(const Instruction *type)
@@ -94,7 +101,6 @@ static bool is_computed_again(const Module *module, const Instruction *value)
     switch (value->opcode) {
     case SpvOpAccessChain:
     case SpvOpInBoundsAccessChain:
-    case SpvOpPtrAccessChain:
     case OP_RAW_ACCESS_CHAIN:
     case SpvOpImageTexelPointer:
     case SpvOpSampledImage:
@@ -103,6 +109,7 @@ static bool is_computed_again(const Module *module, const Instruction *value)
         return true;
     case SpvOpLoad: /* of a descriptor, which cannot change */
         return operand(module_type_of(module, operand(value, 0)), 0) == SpvStorageClassUniformConstant;
+    case SpvOpPtrAccessChain:
     case SpvOpCopyObject:
     case SpvOpSelect:
         return is_handle(module_definition(module, value->type));
@@ -149,9 +156,10 @@ static uint32_t value_at(Demoter *demoter, Cursor at, uint32_t id, uint32_t dept
     Instruction *value = id_map_get(&module->definitions, id);
     if (!is_of_another_piece(demoter->routine, value, at.list->block))
         return id;
-    if (!id_map_get(&demoter->values, id))
-        id_map_set(module->context, &demoter->values, id, context_allocate(module->context, sizeof(Demoted)));
-    Demoted *demoted = id_map_get(&demoter->values, id);
+    if (!id_map_get(&demoter->pass->demoted, id))
+        id_map_set(module->context, &demoter->pass->demoted, id,
+                   context_allocate(module->context, sizeof(Demoted)));
+    Demoted *demoted = id_map_get(&demoter->pass->demoted, id);
     if (!demoted)
         return id;
 

@@ -41,6 +41,11 @@ static bool has_bit(uint64_t bits, size_t number)
     return (bits >> (number % GROUP_LENGTH)) & 1;
 }
 
+static void set_read(Group *groups, size_t number)
+{
+    groups[number / GROUP_LENGTH].read |= UINT64_C(1) << (number % GROUP_LENGTH);
+}
+
 static void number_variable(Analysis *analysis, uint32_t id)
 {
     word_list_append(analysis->module->context, &analysis->variables, &id, 1);
@@ -63,7 +68,7 @@ static void note_read(const Analysis *analysis, uint32_t pointer)
         return;
     uint32_t number = id_map_word(&analysis->numbers, pointer_root(analysis->module, pointer)->result);
     if (number-- && number < analysis->variables.count)
-        analysis->state[number / GROUP_LENGTH].read |= UINT64_C(1) << (number % GROUP_LENGTH);
+        set_read(analysis->state, number);
 }
 
 static void step_back_over_call(const Analysis *analysis, const Instruction *call, const Group *callee)
@@ -150,25 +155,92 @@ static void solve(const Analysis *analysis, const Function *function)
     }
 }
 
-static void sum_up_resuming(const Analysis *analysis, Routine *routine, Group *sum)
+/* By piece: the first piece that control can come to from there or from any later one. */
+static uint32_t *find_earliest_reached(const Analysis *analysis, const Routine *routine)
 {
-    const ResumablePass *pass = analysis->pass;
-    for (const Piece *piece = routine->pieces; piece < routine->pieces + routine->piece_count; piece++) {
+    uint32_t *earliest =
+        context_allocate(analysis->module->context, (routine->piece_count + 1) * sizeof *earliest);
+    if (!earliest)
+        return NULL;
+    earliest[routine->piece_count] = routine->piece_count;
+    for (uint32_t i = routine->piece_count; i--;) {
+        earliest[i] = earliest[i + 1] < i ? earliest[i + 1] : i;
         uint32_t cursor = 0;
-        if (resumed_callee(pass, piece->site)) {
-            step_back_over_block(analysis, piece->last, piece->site);
-            unite(analysis, sum, analysis->state);
-        } else if (piece->site) {
-            unite(analysis, sum,
-                  at_block(analysis, block_next_successor(pass->module, piece->last, &cursor)));
+        for (const Block *next;
+             (next = block_next_successor(analysis->module, routine->pieces[i].last, &cursor));)
+            if (routine->piece_of_block[next->index] < earliest[i])
+                earliest[i] = routine->piece_of_block[next->index];
+    }
+    for (uint32_t i = 0; i < routine->piece_count; i++)
+        earliest[i] = earliest[earliest[i]];
+    return earliest;
+}
+
+/* Adds to `used` the routine's own variables that a piece names. */
+static void note_locals_in_piece(const Analysis *analysis, const Piece *piece, Group *used)
+{
+    for (const Instruction *each = piece->first->instructions.first;
+         each && each->list->block != piece->last->next; each = function_next(each)) {
+        for (uint32_t i = 0; i < each->count; i++) {
+            uint32_t number =
+                each->kinds[i] == OPERAND_ID ? id_map_word(&analysis->numbers, each->operands[i]) : 0;
+            if (number-- && number < analysis->variables.count)
+                set_read(used, number);
         }
     }
+}
+
+/* A local variable that is filled in part by part looks live from the function's start. But it holds nothing
+ * before control has come to a piece that names it. */
+static void sum_up_resuming(const Analysis *analysis, const Routine *routine, Group *sum)
+{
+    const ResumablePass *pass = analysis->pass;
+    const uint32_t *earliest = find_earliest_reached(analysis, routine);
+    Group *used = context_allocate(pass->module->context, analysis->width * sizeof *used);
+    if (!used)
+        return;
+    for (size_t i = 0; i < analysis->variables.count; i++)
+        if (i < analysis->private_count ||
+            module_definition(pass->module, analysis->variables.words[i])->opcode != SpvOpVariable)
+            set_read(used, i);
+
+    for (uint32_t i = 0, noted = 0; i < routine->piece_count; i++) {
+        const Piece *piece = &routine->pieces[i];
+        while (noted < routine->piece_count && earliest[noted] <= i)
+            note_locals_in_piece(analysis, &routine->pieces[noted++], used);
+        if (!piece->site)
+            continue;
+        const Group *live = at_block(analysis, routine->pieces[i + 1].first);
+        if (resumed_callee(pass, piece->site)) {
+            step_back_over_block(analysis, piece->last, piece->site);
+            live = analysis->state;
+        }
+        for (size_t k = 0; k < analysis->width; k++)
+            sum[k] = (Group){sum[k].read | (live[k].read & used[k].read), sum[k].kept | live[k].kept};
+    }
+}
+
+static bool holds_queries(const Module *module, uint32_t variable)
+{
+    const Instruction *type = module_pointee_of(module, variable);
+    while (type->opcode == SpvOpTypeArray && operand(type, 0) < type->result)
+        type = module_definition(module, operand(type, 0));
+    return type->opcode == SpvOpTypeRayQueryKHR;
+}
+
+static void list_saved_variables(const Analysis *analysis, Routine *routine, const Group *live)
+{
+    ResumablePass *pass = analysis->pass;
     bool is_root = routine->function->header.first->result == pass->suspension->root;
     for (size_t i = is_root ? 0 : analysis->private_count; i < analysis->variables.count; i++) {
-        const uint32_t *variable = &analysis->variables.words[i];
-        if (has_bit(sum[i / GROUP_LENGTH].read, i) &&
-            module_definition(pass->module, *variable)->opcode == SpvOpVariable)
-            word_list_append(pass->module->context, &routine->saved, variable, 1);
+        uint32_t variable = analysis->variables.words[i];
+        if (!has_bit(live[i / GROUP_LENGTH].read, i) ||
+            module_definition(pass->module, variable)->opcode != SpvOpVariable)
+            continue;
+        if (holds_queries(pass->module, variable))
+            id_map_set_word(pass->module->context, &pass->live_queries, variable, true);
+        else
+            word_list_append(pass->module->context, &routine->saved, &variable, 1);
     }
 }
 
@@ -195,8 +267,10 @@ static void analyse_function(Analysis *analysis, uint32_t id)
     analysis->at_blocks = groups + 2 * analysis->width;
     solve(analysis, function);
     *summary = (Summary){at_block(analysis, function->first_block), routine ? groups : NULL};
-    if (routine)
+    if (routine) {
         sum_up_resuming(analysis, routine, summary->from_resuming);
+        list_saved_variables(analysis, routine, summary->from_resuming);
+    }
     id_map_set(context, &analysis->summaries, id, summary);
 }
 

@@ -22,7 +22,7 @@ static void add_if_routine(ResumablePass *pass, uint32_t id)
         demote_values_between_pieces(pass, routine);
 }
 
-uint32_t make_resumable(Module *module, const Suspension *suspension)
+Frame make_resumable(Module *module, const Suspension *suspension)
 {
     Context *context = module->context;
     ResumablePass pass = {module, suspension, index_decorations(module),
@@ -33,14 +33,12 @@ uint32_t make_resumable(Module *module, const Suspension *suspension)
         add_if_routine(&pass, pass.functions.words[i]);
 
     const Routine *root = id_map_get(&pass.routines, suspension->root);
-    if (root && suspension->frames && context_ok(context)) {
+    if (root && suspension->frames && context_ok(context))
         find_saved_variables(&pass);
-        keep_queries_by_level(&pass);
-    }
     for (size_t i = 0; i < pass.functions.count && context_ok(context); i++) {
         Routine *routine = id_map_get(&pass.routines, pass.functions.words[i]);
         if (routine)
             build_piece_loop(&pass, routine);
     }
-    return root ? root->frame_end : 0;
+    return (Frame){root ? root->frame_end : 0, pass.live_queries};
 }

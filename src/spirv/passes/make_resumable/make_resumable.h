@@ -13,11 +13,15 @@ typedef struct Suspension {
     /* 0 for a shader that is never resumed. */
     uint32_t frames;      /* an array of arrays of words */
     uint32_t frame_index; /* a function that says which of those is the shader's */
-    uint32_t level;       /* a function that tells apart the runs of the shader that are under way */
-    uint32_t level_count;
 } Suspension;
 
-/* Returns the length of the frame, whose word 0 it leaves alone, or 0 if the shader needs none. */
-uint32_t make_resumable(Module *module, const Suspension *suspension);
+typedef struct Frame {
+    uint32_t words; /* 0 if the shader needs none. Word 0 is left alone */
+    /* The ray queries that are live where it resumes. They are too large to copy, so they need slots that
+     * last. */
+    IdMap live_queries;
+} Frame;
+
+Frame make_resumable(Module *module, const Suspension *suspension);
 
 #endif

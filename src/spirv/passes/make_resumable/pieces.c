@@ -32,7 +32,7 @@ bool is_site(const ResumablePass *pass, const Instruction *instruction)
 }
 
 /* Each site comes to end a block. Going backward, no instruction is moved twice. */
-static void split_at_sites(const ResumablePass *pass, Function *function, IdMap *sites)
+static void split_at_sites(ResumablePass *pass, Function *function)
 {
     Module *module = pass->module;
     for (Block *block = function->first_block->next, *next; block; block = next) {
@@ -44,15 +44,15 @@ static void split_at_sites(const ResumablePass *pass, Function *function, IdMap 
             block_split_after(module, each);
             if (resumed_callee(pass, each))
                 block_split_after(module, previous);
-            id_map_set(module->context, sites, each->result, each);
+            id_map_set(module->context, &pass->sites, each->result, each);
         }
     }
 }
 
-static const Instruction *site_of(const IdMap *sites, const Block *block)
+static const Instruction *site_of(const Cutter *cutter, const Block *block)
 {
     const Instruction *call = block_terminator(block)->previous;
-    return call ? id_map_get(sites, call->result) : NULL;
+    return call ? id_map_get(&cutter->pass->sites, call->result) : NULL;
 }
 
 static Node *node_with_label(const Cutter *cutter, uint32_t label)
@@ -109,11 +109,11 @@ static void relink_blocks(const Cutter *cutter)
     function->last_block->next = NULL;
 }
 
-static bool can_stay_whole(const Cutter *cutter, const IdMap *sites, const Node *header, const Node *merge)
+static bool can_stay_whole(const Cutter *cutter, const Node *header, const Node *merge)
 {
     for (uint32_t i = header->position; i < merge->position; i++) {
         const Block *block = cutter->order[i]->block;
-        if (site_of(sites, block))
+        if (site_of(cutter, block))
             return false;
         uint32_t cursor = 0;
         for (const Block *next; (next = block_next_successor(cutter->module, block, &cursor));) {
@@ -146,14 +146,14 @@ static Block *close_construct(const Cutter *cutter, const Node *header, const No
     return last;
 }
 
-static void find_whole_constructs(const Cutter *cutter, const IdMap *sites)
+static void find_whole_constructs(const Cutter *cutter)
 {
     for (uint32_t i = 0; i < cutter->count && context_ok(cutter->module->context);) {
         Node *node = cutter->order[i++];
         Instruction *declaration = block_merge(node->block);
         const Node *merge = declaration ? node_with_label(cutter, operand(declaration, 0)) : NULL;
         node->last = node->block;
-        if (merge && merge->step && can_stay_whole(cutter, sites, node, merge)) {
+        if (merge && merge->step && can_stay_whole(cutter, node, merge)) {
             node->last = close_construct(cutter, node, merge);
             i = merge->position;
         } else if (declaration) {
@@ -174,13 +174,13 @@ static bool continues_piece(const Cutter *cutter, const Piece *piece, const Node
            branch->opcode == SpvOpBranch && operand(branch, 0) == block_label(node->block);
 }
 
-static void gather_pieces(const Cutter *cutter, const IdMap *sites, Routine *routine)
+static void gather_pieces(const Cutter *cutter, Routine *routine)
 {
     Piece *piece = NULL;
     for (Block *block = cutter->function->first_block->next; block; block = block->next) {
         const Node *node = &cutter->nodes[block->index];
         if (node->last) {
-            const Instruction *site = site_of(sites, block);
+            const Instruction *site = site_of(cutter, block);
             if (!piece || !continues_piece(cutter, piece, node, site)) {
                 piece = &routine->pieces[routine->piece_count++];
                 piece->first = block;
@@ -200,8 +200,7 @@ void cut_into_pieces(ResumablePass *pass, Routine *routine)
     if (!context_ok(context) ||
         !block_split_after(module, cursor_at_function_start(module, function).before->previous))
         return;
-    IdMap sites = {0};
-    split_at_sites(pass, function, &sites);
+    split_at_sites(pass, function);
 
     /* Each block may start a construct, which then gets one more. */
     size_t count = function->block_count;
@@ -213,7 +212,7 @@ void cut_into_pieces(ResumablePass *pass, Routine *routine)
         return;
     sort_blocks(&cutter, order + count);
     relink_blocks(&cutter);
-    find_whole_constructs(&cutter, &sites);
+    find_whole_constructs(&cutter);
     if (context_ok(context))
-        gather_pieces(&cutter, &sites, routine);
+        gather_pieces(&cutter, routine);
 }

@@ -43,6 +43,9 @@ typedef struct ResumablePass {
     IdMap may_set_flag; /* by function */
     IdMap routines;     /* by function */
     IdMap local_types;  /* by type: one like it that a local variable may have */
+    IdMap sites;        /* by result */
+    IdMap demoted;      /* by value */
+    IdMap live_queries;
 } ResumablePass;
 
 /* The routine that a site calls, if the shader resumes by calling it again. */
@@ -66,11 +69,8 @@ static inline uint32_t piece_to_resume(const ResumablePass *pass, const Routine 
 void demote_phis(ResumablePass *pass, Function *function);
 void demote_values_between_pieces(ResumablePass *pass, const Routine *routine);
 
-/* liveness.c: fills in `saved`. The root saves the Private variables. */
+/* liveness.c: fills in `saved` and `live_queries`. The root saves the Private variables. */
 void find_saved_variables(ResumablePass *pass);
-
-/* queries.c: takes the ray queries out of `saved`. */
-void keep_queries_by_level(ResumablePass *pass);
 
 /* frames.c: `next` is a variable. */
 void build_restore(const ResumablePass *pass, const Routine *routine, Cursor at, uint32_t next);

@@ -1,6 +1,8 @@
 #version 460
 // Shaders of ray tracing pipelines. A macro chooses one.
 #extension GL_EXT_ray_tracing : require
+#extension GL_EXT_ray_query : require
+#extension GL_EXT_shader_explicit_arithmetic_types_int16 : require
 #extension GL_EXT_spirv_intrinsics : require
 
 layout(binding = 0) uniform accelerationStructureEXT tlas;
@@ -19,7 +21,7 @@ void trace(vec4 unused_afterwards)
     TRACE(0u, 0);
 }
 
-// Only `sum` and `i` outlast a trace.
+// Only `sum` and `i` outlast a trace, though no store is to the whole of `parts`.
 void main()
 {
     vec3 sum = vec3(0.0);
@@ -29,7 +31,10 @@ void main()
         trace(light);
         sum += colour.xyz;
     }
-    results[0].xyz = sum;
+    vec4 parts;
+    parts.xyz = sum;
+    parts.w = 1.0;
+    results[0] = parts;
 }
 
 #elif defined(SHADOWS) || defined(MIRROR)
@@ -50,7 +55,9 @@ void main()
 #elif defined(SKY) || defined(FLUSHES) || defined(PRESERVES)
 layout(binding = 1) readonly buffer Words { uint words[]; };
 layout(constant_id = 7) const uint count = 1u;
-layout(location = 0) rayPayloadInEXT uint copies[2u * count];
+layout(constant_id = 8) const int16_t less = -2s;
+const ivec2 lengths = (ivec2(count, 1) * 2 + int(less)).yx;
+layout(location = 0) rayPayloadInEXT uint copies[lengths.y + 2];
 
 #if defined(FLUSHES)
 spirv_execution_mode(extensions = ["SPV_KHR_float_controls"], capabilities = [4465], 4460, 32);
@@ -59,6 +66,25 @@ spirv_execution_mode(extensions = ["SPV_KHR_float_controls"], capabilities = [44
 #endif
 
 void main() { copies[0] = words[0]; }
+
+#elif defined(QUERIES)
+layout(location = 0) rayPayloadInEXT float t;
+
+#define QUERY(query) rayQueryInitializeEXT(query, tlas, 0u, 0xffu, vec3(0.0), 0.0, vec3(1.0), 9.0); rayQueryProceedEXT(query)
+
+// Only `third` outlasts a trace.
+void main()
+{
+    rayQueryEXT first, second, third;
+    QUERY(third);
+    QUERY(first);
+    if (t > 0.0) {
+        t = rayQueryGetIntersectionTEXT(first, true);
+        TRACE(0u, 0);
+    }
+    QUERY(second);
+    t += rayQueryGetIntersectionTEXT(second, true) + rayQueryGetIntersectionTEXT(third, true);
+}
 
 #elif defined(CUT_OUT)
 void judge() { if (gl_PrimitiveID == 1) ignoreIntersectionEXT; }
