@@ -36,6 +36,7 @@ static const struct {
     {device_has_ray_pipelines, ray_modules_init, ray_modules_finish},
     {device_has_ray_pipelines, shadow_layouts_init, shadow_layouts_finish},
     {device_has_ray_pipelines, ray_pipelines_init, ray_pipelines_finish},
+    {device_has_ray_pipelines, ray_binaries_init, ray_binaries_finish},
     {profile_is_on, profile_init, profile_finish},
     {capture_is_on, capture_init, capture_finish},
     {device_has_ray_tracing, command_buffers_init, command_buffers_finish},

@@ -50,6 +50,8 @@ typedef enum HookKind {
     X(descriptor_write_hooks, HOOK_WRAPS, device_has_ray_tracing)                                            \
     X(update_template_hooks, HOOK_WRAPS, device_has_ray_tracing)                                             \
     X(pipeline_hooks, HOOK_WRAPS, device_has_ray_tracing)                                                    \
+    X(pipeline_binary_hooks, HOOK_WRAPS, device_has_ray_tracing)                                             \
+    X(module_identifier_hooks, HOOK_WRAPS, device_has_ray_tracing)                                           \
     X(ray_creation_hooks, HOOK_IMPLEMENTS, device_has_ray_pipelines)                                         \
     X(ray_group_hooks, HOOK_IMPLEMENTS, device_has_ray_pipelines)                                            \
     X(ray_executable_hooks, HOOK_WRAPS, device_has_ray_pipelines)                                            \

@@ -76,6 +76,7 @@
     X(CreateDescriptorUpdateTemplate, KHR)                                                                   \
     X(CreateFence, )                                                                                         \
     X(CreateGraphicsPipelines, )                                                                             \
+    X(CreatePipelineBinaries, KHR)                                                                           \
     X(CreatePipelineCache, )                                                                                 \
     X(CreatePipelineLayout, )                                                                                \
     X(CreateQueryPool, )                                                                                     \
@@ -91,6 +92,7 @@
     X(DestroyDevice, )                                                                                       \
     X(DestroyFence, )                                                                                        \
     X(DestroyPipeline, )                                                                                     \
+    X(DestroyPipelineBinary, KHR)                                                                            \
     X(DestroyPipelineCache, )                                                                                \
     X(DestroyPipelineLayout, )                                                                               \
     X(DestroyPrivateDataSlot, EXT)                                                                           \
@@ -105,16 +107,21 @@
     X(GetDescriptor, EXT)                                                                                    \
     X(GetDescriptorSetLayoutSupport, KHR)                                                                    \
     X(GetDeviceBufferMemoryRequirements, KHR)                                                                \
+    X(GetPipelineBinaryData, KHR)                                                                            \
     X(GetPipelineCacheData, )                                                                                \
     X(GetPipelineExecutableProperties, KHR)                                                                  \
+    X(GetPipelineKey, KHR)                                                                                   \
     X(GetPipelineProperties, EXT)                                                                            \
     X(GetPrivateData, EXT)                                                                                   \
     X(GetQueryPoolResults, )                                                                                 \
     X(GetShaderBinaryData, EXT)                                                                              \
     X(GetShaderInfo, AMD)                                                                                    \
+    X(GetShaderModuleCreateInfoIdentifier, EXT)                                                              \
+    X(GetShaderModuleIdentifier, EXT)                                                                        \
     X(QueueSubmit, )                                                                                         \
     X(QueueSubmit2, KHR)                                                                                     \
     X(QueueWaitIdle, )                                                                                       \
+    X(ReleaseCapturedPipelineData, KHR)                                                                      \
     X(ResetCommandBuffer, )                                                                                  \
     X(ResetCommandPool, )                                                                                    \
     X(ResetQueryPool, EXT)                                                                                   \

@@ -48,7 +48,7 @@ typedef struct Device {
     struct CommandBuffers *command_buffers;
     struct Suballocation *null_descriptor;
     struct UpdateTemplates *update_templates;
-    HandleTable *ray_modules, *shadow_layouts, *ray_pipelines;
+    HandleTable *ray_modules, *shadow_layouts, *ray_pipelines, *ray_binaries;
 } Device;
 
 /* From a device, a queue or a command buffer. */

@@ -6,7 +6,6 @@ static const char ray_pipelines[] = "it works on the driver's own ray tracing, w
 static const char reordering[] = "the layer does not link its instructions for hit objects and reordering";
 static const char structures[] = "it is part of the driver's own acceleration structures";
 static const char descriptors[] = "its descriptors could name a TLAS without passing the layer";
-static const char compiled[] = "it could name compiled shaders whose ray queries were never lowered";
 static const char state[] = "the layer could not restore its state after a build";
 
 /* Whatever depends on one of these is here too. */
@@ -30,8 +29,6 @@ static const HiddenExtension hidden[] = {
 
     {"VK_EXT_descriptor_heap", 136, descriptors},
 
-    {"VK_KHR_pipeline_binary", 484, compiled},
-    {"VK_EXT_shader_module_identifier", 463, compiled},
     {"VK_AMDX_shader_enqueue", 135, "its execution graphs take shaders that the layer does not lower"},
 
     {"VK_KHR_device_address_commands", 319,

@@ -10,7 +10,16 @@
 static inline uint64_t lowering_hash(void)
 {
     const SpirvWords traversal = spirv_trace_library();
-    return hash_append_bytes(TLAS_DESCRIPTOR_ADDRESS_OFFSET, traversal.words, traversal.count * sizeof *traversal.words);
+    return hash_append_bytes(TLAS_DESCRIPTOR_ADDRESS_OFFSET, traversal.words,
+                             traversal.count * sizeof *traversal.words);
+}
+
+/* For a key or a UUID of the driver's, by which an application tells whether what it saved still holds. */
+static inline void mix_in_lowering_hash(uint8_t *bytes, size_t size)
+{
+    const uint64_t hash = lowering_hash();
+    for (size_t i = 0; i < size && i < sizeof hash; i++)
+        bytes[i] ^= (uint8_t)(hash >> (8 * i));
 }
 
 #endif

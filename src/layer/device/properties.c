@@ -6,6 +6,7 @@
 #include "layer/core/struct_sizes.h"
 #include "layer/device/buffer_usage.h"
 #include "layer/device/extensions.h"
+#include "layer/device/lowering_hash.h"
 #include "layer/device/takeover.h"
 #include "shared/ray_pipeline.h"
 
@@ -181,6 +182,10 @@ static VKAPI_ATTR void VKAPI_CALL get_properties(VkPhysicalDevice handle,
             VkPhysicalDeviceDescriptorBufferPropertiesEXT *buffers = (void *)node;
             buffers->accelerationStructureDescriptorSize = physical->robust_storage_descriptor_size;
             buffers->accelerationStructureCaptureReplayDescriptorDataSize = sizeof(VkDeviceAddress);
+        } else if (node->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_MODULE_IDENTIFIER_PROPERTIES_EXT) {
+            VkPhysicalDeviceShaderModuleIdentifierPropertiesEXT *identifiers = (void *)node;
+            if (driver_has_extension(physical, VK_EXT_SHADER_MODULE_IDENTIFIER_EXTENSION_NAME))
+                mix_in_lowering_hash(identifiers->shaderModuleIdentifierAlgorithmUUID, VK_UUID_SIZE);
         } else {
             correct_stages(node);
         }

@@ -5,7 +5,7 @@
 
 bool is_layer_handle(Device *device, VkObjectType type, uint64_t object)
 {
-    switch (type) {
+    switch ((uint32_t)type) {
     case VK_OBJECT_TYPE_ACCELERATION_STRUCTURE_KHR:
         return device_has_ray_tracing(device);
     case VK_OBJECT_TYPE_DEFERRED_OPERATION_KHR:
@@ -14,6 +14,8 @@ bool is_layer_handle(Device *device, VkObjectType type, uint64_t object)
         return device_has_ray_tracing(device) && query_pool_of(device, (VkQueryPool)object);
     case VK_OBJECT_TYPE_PIPELINE:
         return is_ray_library(device, (VkPipeline)object);
+    case VK_OBJECT_TYPE_PIPELINE_BINARY_KHR:
+        return ray_binary_of(device, (VkPipelineBinaryKHR)object);
     default:
         return false;
     }

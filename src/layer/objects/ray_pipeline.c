@@ -47,6 +47,7 @@ void ray_pipeline_free(const Device *device, const VkAllocationCallbacks *alloca
 {
     ray_pipeline_release_shaders(device, pipeline);
     shadow_layout_release(device, pipeline->layout);
+    device_free(device, pipeline->captured);
     device_free_object(device, allocator, pipeline);
 }
 

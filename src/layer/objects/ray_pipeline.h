@@ -3,7 +3,7 @@
 #ifndef COPPICE_LAYER_OBJECTS_RAY_PIPELINE_H
 #define COPPICE_LAYER_OBJECTS_RAY_PIPELINE_H
 
-#include "layer/objects/ray_shader.h"
+#include "layer/objects/ray_binary.h"
 #include "layer/objects/shadow_layout.h"
 #include "shared/ray_pipeline.h"
 
@@ -12,6 +12,7 @@ typedef struct RayPipeline {
     HandleEntry entry;
     bool is_library;
     ShadowLayout *layout; /* NULL in a library */
+    RayBinary *captured;  /* until it is released, if the application asked for it */
     VkShaderStageFlags stages;
     VkPipelineRobustnessCreateInfoEXT robustness; /* the most that any shader asks for */
     uint32_t shader_count, hit_group_count, group_count;

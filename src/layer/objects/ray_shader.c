@@ -13,6 +13,11 @@ void ray_modules_finish(Device *device)
     device_free(device, device->ray_modules);
 }
 
+uint64_t ray_code_hash(SpirvWords words)
+{
+    return hash_append_bytes(0, words.words, words.count * sizeof *words.words);
+}
+
 RayCode *ray_code_create(const Device *device, SpirvWords words)
 {
     const size_t size = words.count * sizeof *words.words;
@@ -20,7 +25,7 @@ RayCode *ray_code_create(const Device *device, SpirvWords words)
     if (!code)
         return NULL;
     code->references = 1;
-    code->hash = hash_append_bytes(0, words.words, size);
+    code->hash = ray_code_hash(words);
     code->count = words.count;
     memcpy(code->words, words.words, size);
     return code;

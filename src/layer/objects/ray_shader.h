@@ -33,6 +33,8 @@ VkResult ray_module_add(const Device *device, VkShaderModule module, SpirvWords 
 /* NULL if it has no ray stages. */
 RayCode *ray_module_code(const Device *device, VkShaderModule module);
 
+uint64_t ray_code_hash(SpirvWords words);
+
 /* Both return one reference, or NULL if memory runs out. */
 RayCode *ray_code_create(const Device *device, SpirvWords words);
 RayShader *ray_shader_create(const Device *device, const VkPipelineShaderStageCreateInfo *stage,

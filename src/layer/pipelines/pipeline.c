@@ -1,4 +1,5 @@
-/* Lowers the code that a compute or graphics pipeline has inline, in its stages' pNext chains. */
+#include "layer/pipelines/pipeline.h"
+
 #include "layer/core/chain.h"
 #include "layer/core/hook.h"
 #include "layer/pipelines/lowering.h"
@@ -106,6 +107,20 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_graphics_pipelines(VkDevice handle,
         memset(pipelines, 0, count * sizeof(VkPipeline));
     arena_end(&arena);
     return result;
+}
+
+VkResult lower_chained_pipeline(Arena *arena, const Device *device, VkPipelineCreateInfoKHR *head)
+{
+    const VkStructureType type = *(const VkStructureType *)head->pNext;
+    if (type == VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO) {
+        VkComputePipelineCreateInfo *info = head->pNext = arena_copy(arena, head->pNext, sizeof *info);
+        return info ? lower_stage(arena, device, &info->stage) : VK_ERROR_OUT_OF_HOST_MEMORY;
+    }
+    if (type == VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO) {
+        VkGraphicsPipelineCreateInfo *info = head->pNext = arena_copy(arena, head->pNext, sizeof *info);
+        return info ? lower_graphics_pipeline(arena, device, info) : VK_ERROR_OUT_OF_HOST_MEMORY;
+    }
+    return VK_SUCCESS;
 }
 
 const Hook pipeline_hooks[] = {

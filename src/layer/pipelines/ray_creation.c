@@ -32,7 +32,11 @@ static VkFlags64 flags_of(const VkRayTracingPipelineCreateInfoKHR *info)
 {
     const VkPipelineCreateFlags2CreateInfoKHR *flags2 =
         chain_find(info->pNext, VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR);
-    return flags2 ? flags2->flags : info->flags;
+    const VkFlags64 flags = flags2 ? flags2->flags : info->flags;
+    /* A binary must give a pipeline, though ours is compiled again. */
+    return ray_pipeline_binaries(info)
+               ? flags & ~(VkFlags64)VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT
+               : flags;
 }
 
 static VkResult link_shaders(const Creation *creation, const RayPipeline *pipeline,
@@ -163,6 +167,10 @@ static VkResult create_pipeline(Creation *creation, VkPipeline *created)
     pipeline->is_library = creation->flags & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
     VkPipeline handle = (VkPipeline)(uintptr_t)pipeline;
     result = check_replayed_handles(creation, pipeline);
+    if (result == VK_SUCCESS && creation->flags & VK_PIPELINE_CREATE_2_CAPTURE_DATA_BIT_KHR) {
+        pipeline->captured = ray_binary_capture(device, creation->info->stageCount, pipeline->shaders);
+        result = pipeline->captured ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
+    }
     if (result == VK_SUCCESS && !pipeline->is_library)
         result = compile(creation, pipeline, &handle);
     if (result == VK_SUCCESS) {

@@ -3,6 +3,7 @@
 #include "layer/core/chain.h"
 #include "layer/core/log.h"
 #include "layer/debugging/shader_dump.h"
+#include "layer/pipelines/module_identifier.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -41,10 +42,8 @@ typedef struct InlineCode {
     RayCode *copy;
 } InlineCode;
 
-static RayCode *copy_inline_code(const Device *device, const VkShaderModuleCreateInfo *info,
-                                 InlineCode *latest)
+static RayCode *copy_inline_code(const Device *device, SpirvWords words, InlineCode *latest)
 {
-    const SpirvWords words = {info->pCode, info->codeSize / sizeof *info->pCode};
     if (!latest->copy || latest->source != words.words || latest->copy->count != words.count) {
         shader_dump(device->instance, words, ".spv", words);
         ray_code_release(device, latest->copy);
@@ -53,18 +52,48 @@ static RayCode *copy_inline_code(const Device *device, const VkShaderModuleCreat
     return latest->copy;
 }
 
+const VkPipelineBinaryInfoKHR *ray_pipeline_binaries(const VkRayTracingPipelineCreateInfoKHR *info)
+{
+    const VkPipelineBinaryInfoKHR *binaries =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_PIPELINE_BINARY_INFO_KHR);
+    return binaries && binaries->binaryCount ? binaries : NULL;
+}
+
+/* Code is kept only while its module lives, so an identifier never finds any. */
+static VkResult find_code(const Device *device, const VkRayTracingPipelineCreateInfoKHR *info, uint32_t index,
+                          InlineCode *latest, RayCode **code)
+{
+    const VkPipelineShaderStageCreateInfo *stage = &info->pStages[index];
+    const VkPipelineBinaryInfoKHR *binaries = ray_pipeline_binaries(info);
+    const VkShaderModuleCreateInfo *inline_code =
+        stage->module ? NULL : chain_find(stage->pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
+    SpirvWords words;
+    if (binaries) {
+        const RayBinary *binary = ray_binary_of(device, binaries->pPipelineBinaries[0]);
+        if (!binary || !ray_binary_stage(binary, info->stageCount, index, &words))
+            return refuse(device, "stage", index, "is not in the pipeline's binary");
+    } else if (inline_code) {
+        words = (SpirvWords){inline_code->pCode, inline_code->codeSize / sizeof *inline_code->pCode};
+    } else if (stage_identifier(stage)) {
+        return VK_PIPELINE_COMPILE_REQUIRED;
+    } else {
+        *code = ray_module_code(device, stage->module);
+        return *code ? VK_SUCCESS
+                     : refuse(device, "stage", index, "has no module with a ray tracing entry point");
+    }
+    *code = copy_inline_code(device, words, latest);
+    return *code ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
+}
+
 static VkResult add_stage(const Device *device, RayPipeline *pipeline,
                           const VkRayTracingPipelineCreateInfoKHR *info, InlineCode *latest)
 {
     const VkPipelineShaderStageCreateInfo *stage = &info->pStages[pipeline->shader_count];
-    const VkShaderModuleCreateInfo *inline_code =
-        stage->module ? NULL : chain_find(stage->pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
-    RayCode *code =
-        inline_code ? copy_inline_code(device, inline_code, latest) : ray_module_code(device, stage->module);
-    if (!code && !inline_code)
-        return refuse(device, "stage", pipeline->shader_count,
-                      "has no module with a ray tracing entry point");
-    RayShader *shader = code ? ray_shader_create(device, stage, code) : NULL;
+    RayCode *code = NULL;
+    const VkResult result = find_code(device, info, pipeline->shader_count, latest, &code);
+    if (result != VK_SUCCESS)
+        return result;
+    RayShader *shader = ray_shader_create(device, stage, code);
     if (!shader)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     const VkPipelineRobustnessCreateInfoEXT *robustness = chain_find(stage->pNext, ROBUSTNESS);

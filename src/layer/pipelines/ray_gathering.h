@@ -9,6 +9,9 @@ enum {
     MAX_SHADER_GROUPS = 1 << 20
 };
 
+/* NULL unless the pipeline is to be made from a binary. */
+const VkPipelineBinaryInfoKHR *ray_pipeline_binaries(const VkRayTracingPipelineCreateInfoKHR *info);
+
 /* The record has no handle yet. Bad input is logged. */
 VkResult ray_pipeline_gather(const Device *device, const VkRayTracingPipelineCreateInfoKHR *info,
                              const VkAllocationCallbacks *allocator, RayPipeline **gathered);

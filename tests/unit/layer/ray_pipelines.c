@@ -44,6 +44,12 @@ static void *mock_allocate(void *user, size_t size, size_t alignment, VkSystemAl
     return malloc(size);
 }
 
+static void *mock_reallocate(void *user, void *memory, size_t size, size_t alignment,
+                             VkSystemAllocationScope scope)
+{
+    return memory ? realloc(memory, size) : mock_allocate(user, size, alignment, scope);
+}
+
 static void mock_free(void *user, void *memory)
 {
     mock.live -= memory != NULL;
@@ -63,6 +69,7 @@ static VkResult create_object(void *handle)
         mock_free(NULL, (void *)(uintptr_t)object);                                                          \
     }
 DEFINE_DESTROY(mock_destroy_layout, VkPipelineLayout)
+DEFINE_DESTROY(mock_destroy_binary, VkPipelineBinaryKHR)
 DEFINE_DESTROY(mock_destroy_module, VkShaderModule)
 DEFINE_DESTROY(mock_destroy_pipeline, VkPipeline)
 
@@ -119,6 +126,29 @@ SpirvStatus __wrap_spirv_link_ray_pipeline(const SpirvRayPipeline *pipeline,
     return result->words ? SPIRV_LOWERED : SPIRV_OUT_OF_MEMORY;
 }
 
+/* Its keys and identifiers are the length of the code that it gets. */
+static VkResult mock_key(VkDevice handle, const VkPipelineCreateInfoKHR *info, VkPipelineBinaryKeyKHR *key)
+{
+    const VkComputePipelineCreateInfo *compute = info ? info->pNext : NULL;
+    *key = (VkPipelineBinaryKeyKHR){
+        .keySize = compute ? ((const VkShaderModuleCreateInfo *)compute->stage.pNext)->codeSize : 8};
+    return VK_SUCCESS;
+}
+
+static void mock_identifier(VkDevice handle, const VkShaderModuleCreateInfo *info,
+                            VkShaderModuleIdentifierEXT *identifier)
+{
+    identifier->identifierSize = info->codeSize;
+}
+
+static VkResult mock_binaries(VkDevice handle, const VkPipelineBinaryCreateInfoKHR *info,
+                              const VkAllocationCallbacks *allocator, VkPipelineBinaryHandlesInfoKHR *created)
+{
+    assert_true(info->pKeysAndDataInfo->binaryCount == 1 &&
+                !is_ray_binary_data(*info->pKeysAndDataInfo->pPipelineBinaryData));
+    return create_object(created->pPipelineBinaries);
+}
+
 static VkBool32 note_error(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
                            VkDebugUtilsMessageTypeFlagsEXT type,
                            const VkDebugUtilsMessengerCallbackDataEXT *data, void *user)
@@ -146,13 +176,14 @@ static int set_up(void **state)
     (void)state;
     mock = (struct Mock){0};
     return private_data_init(&device) || ray_modules_init(&device) || shadow_layouts_init(&device) ||
-           ray_pipelines_init(&device) || create_layout(0, NULL, &layout);
+           ray_pipelines_init(&device) || ray_binaries_init(&device) || create_layout(0, NULL, &layout);
 }
 
 static int tear_down(void **state)
 {
     (void)state;
     destroy_layout(layout);
+    ray_binaries_finish(&device);
     ray_pipelines_finish(&device);
     shadow_layouts_finish(&device);
     ray_modules_finish(&device);
@@ -466,6 +497,131 @@ static void ray_stages_leave_the_push_constant_ranges(void **state)
     destroy_layout(created);
 }
 
+/* SPIR-V with one entry point, of ray generation or of a compute shader that declares ray queries. */
+#define MODULE(capability, model)                                                                            \
+    {                                                                                                        \
+        0x07230203, 0x10400, 0, 5, 0, 0x20011, 1, 0x20011, capability, 0x3000E, 0, 1, 0x4000F, model, 1,     \
+            'm', 0x20013, 2, 0x30021, 3, 2, 0x50036, 2, 1, 0, 3, 0x200F8, 4, 0x100FD, 0x10038                \
+    }
+static const uint32_t raygen_words[] = MODULE(4479, 5313), query_words[] = MODULE(4472, 5);
+
+static VkPipelineBinaryKeyKHR key_of(const void *info)
+{
+    VkPipelineBinaryKeyKHR key = {0};
+    const VkPipelineCreateInfoKHR head = {.pNext = (void *)info};
+    assert_int_equal(CALL(pipeline_binary_hooks, vkGetPipelineKeyKHR)(DEVICE, info ? &head : NULL, &key),
+                     VK_SUCCESS);
+    return key;
+}
+
+static void the_driver_identifies_lowered_code_under_a_global_key_of_the_layers(void **state)
+{
+    (void)state;
+    const VkShaderModuleCreateInfo code = {inline_code.sType, NULL, 0, sizeof query_words, query_words};
+    const VkComputePipelineCreateInfo compute = {VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                                 .stage.pNext = &code};
+    VkShaderModuleIdentifierEXT identifier;
+    CALL(module_identifier_hooks, vkGetShaderModuleCreateInfoIdentifierEXT)(DEVICE, &code, &identifier);
+    assert_in_range(identifier.identifierSize, VK_UUID_SIZE, sizeof query_words - 1);
+    assert_int_equal(key_of(&compute).keySize, identifier.identifierSize);
+    const VkPipelineBinaryKeyKHR global = key_of(NULL);
+    assert_memory_not_equal(global.key, (uint8_t[8]){0}, 8);
+}
+
+static void an_identifier_of_a_ray_stage_gives_its_key_and_requires_compiling(void **state)
+{
+    (void)state;
+    const VkShaderModuleCreateInfo code = {inline_code.sType, NULL, 0, sizeof raygen_words, raygen_words};
+    Stage stages[] = {{.stage = VK_SHADER_STAGE_RAYGEN_BIT_KHR, .pName = "m"}};
+    assert_int_equal(CALL(shader_module_hooks, vkCreateShaderModule)(DEVICE, &code, NULL, &stages->module),
+                     VK_SUCCESS);
+    VkShaderModuleIdentifierEXT of_module = {0}, of_code = {0};
+    CALL(module_identifier_hooks, vkGetShaderModuleIdentifierEXT)(DEVICE, stages->module, &of_module);
+    CALL(module_identifier_hooks, vkGetShaderModuleCreateInfoIdentifierEXT)(DEVICE, &code, &of_code);
+    assert_memory_equal(of_module.identifier, of_code.identifier, sizeof of_code.identifier);
+    Info info = INFO(stages, first_stage);
+    info.sType = VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_KHR;
+    const VkPipelineBinaryKeyKHR by_module = key_of(&info);
+    CALL(ray_module_hooks, vkDestroyShaderModule)(DEVICE, stages->module, NULL);
+
+    stages->module = VK_NULL_HANDLE;
+    stages->pNext = &(VkPipelineShaderStageModuleIdentifierCreateInfoEXT){
+        VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_MODULE_IDENTIFIER_CREATE_INFO_EXT, NULL,
+        of_code.identifierSize, of_code.identifier};
+    const VkPipelineBinaryKeyKHR by_identifier = key_of(&info);
+    assert_memory_equal(by_identifier.key, by_module.key, sizeof by_module.key);
+    VkPipeline pipeline;
+    assert_int_equal(try_pipelines(1, &info, &pipeline), VK_PIPELINE_COMPILE_REQUIRED);
+    assert_true(!pipeline && !mock.errors);
+    info.pStages = raygen;
+    const VkPipelineBinaryKeyKHR of_another = key_of(&info);
+    assert_memory_not_equal(of_another.key, by_module.key, sizeof by_module.key);
+}
+
+/* Saves the binary of a pipeline, and returns the handle of its first group. */
+static GroupHandle save_binary(Info info, VkPipelineBinaryDataKHR *data)
+{
+    info.pNext =
+        &(VkPipelineCreateFlags2CreateInfoKHR){VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR,
+                                               NULL, VK_PIPELINE_CREATE_2_CAPTURE_DATA_BIT_KHR};
+    const VkPipelineBinaryCreateInfoKHR source = {.pipeline = create(info, 0, 0, NULL)};
+    const GroupHandle handle = handle_of(source.pipeline, 0);
+    VkPipelineBinaryDataInfoKHR binary = {0};
+    VkPipelineBinaryHandlesInfoKHR created = {.pipelineBinaryCount = 1, &binary.pipelineBinary};
+    assert_int_equal(
+        CALL(pipeline_binary_hooks, vkCreatePipelineBinariesKHR)(DEVICE, &source, NULL, &created),
+        VK_SUCCESS);
+    const VkReleaseCapturedPipelineDataInfoKHR release = {.pipeline = source.pipeline};
+    assert_int_equal(CALL(pipeline_binary_hooks, vkReleaseCapturedPipelineDataKHR)(DEVICE, &release, NULL),
+                     VK_SUCCESS);
+    destroy(source.pipeline);
+
+    const PFN_vkGetPipelineBinaryDataKHR get = CALL(pipeline_binary_hooks, vkGetPipelineBinaryDataKHR);
+    VkPipelineBinaryKeyKHR key;
+    assert_int_equal(get(DEVICE, &binary, &key, &data->dataSize, data->pData), VK_ERROR_NOT_ENOUGH_SPACE_KHR);
+    assert_int_equal(get(DEVICE, &binary, &key, &data->dataSize, data->pData), VK_SUCCESS);
+    CALL(pipeline_binary_hooks, vkDestroyPipelineBinaryKHR)(DEVICE, binary.pipelineBinary, NULL);
+    return handle;
+}
+
+static void a_saved_binary_gives_the_same_pipeline_without_modules(void **state)
+{
+    (void)state;
+    const VkShaderModuleCreateInfo other_code = {inline_code.sType, NULL, 0, sizeof raygen_words,
+                                                 raygen_words};
+    Stage stages[] = {hit_stages[0], hit_stages[1], hit_stages[2]};
+    stages[1].pNext = &other_code;
+    Info info = INFO(stages, hit_group);
+    uint32_t saved[64];
+    VkPipelineBinaryDataKHR data[3] = {{0, saved}, {sizeof words, (void *)words}};
+    const GroupHandle original = save_binary(info, &data[0]);
+    data[2] = (VkPipelineBinaryDataKHR){data[0].dataSize - 4, saved};
+
+    VkPipelineBinaryKHR binaries[COUNT_OF(data)];
+    const VkPipelineBinaryKeysAndDataKHR all = {COUNT_OF(data), (VkPipelineBinaryKeyKHR[COUNT_OF(data)]){{0}},
+                                                data};
+    const VkPipelineBinaryCreateInfoKHR source = {.pKeysAndDataInfo = &all};
+    VkPipelineBinaryHandlesInfoKHR created = {.pipelineBinaryCount = COUNT_OF(data), binaries};
+    assert_int_equal(
+        CALL(pipeline_binary_hooks, vkCreatePipelineBinariesKHR)(DEVICE, &source, NULL, &created),
+        VK_SUCCESS);
+    for (uint32_t i = 0; i < COUNT_OF(stages); i++)
+        stages[i].pNext = NULL;
+    VkPipelineBinaryInfoKHR from = {VK_STRUCTURE_TYPE_PIPELINE_BINARY_INFO_KHR, NULL, 1, binaries};
+    info.pNext = &from;
+    VkPipeline pipeline = create(info, VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT, 0, NULL);
+    const GroupHandle loaded = handle_of(pipeline, 0);
+    assert_memory_equal(&loaded, &original, sizeof loaded);
+    destroy(pipeline);
+
+    /* One of the driver's, and one that is cut short. */
+    for (from.pPipelineBinaries = binaries + 1; from.pPipelineBinaries < binaries + COUNT_OF(binaries);
+         from.pPipelineBinaries++)
+        expect_refusal(info, VK_ERROR_INVALID_SHADER_NV, "binary");
+    for (uint32_t i = 0; i < COUNT_OF(binaries); i++)
+        CALL(pipeline_binary_hooks, vkDestroyPipelineBinaryKHR)(DEVICE, binaries[i], NULL);
+}
+
 /* Each object is destroyed as early as Vulkan allows. The libraries' shaders outgrow an arena's own bytes. */
 static VkResult create_and_destroy_everything(void)
 {
@@ -515,14 +671,20 @@ int main(void)
     log_add_messenger(&instance, &messenger);
     device = (Device){.handle = DEVICE,
                       .instance = &instance,
-                      .allocator = {.pfnAllocation = mock_allocate, .pfnFree = mock_free},
+                      .allocator = {.pfnAllocation = mock_allocate,
+                                    .pfnReallocation = mock_reallocate,
+                                    .pfnFree = mock_free},
                       .enabled = {.ray_tracing = true, .ray_pipelines = true},
                       .next = {.CreatePipelineLayout = mock_layout,
                                .DestroyPipelineLayout = mock_destroy_layout,
                                .CreateShaderModule = mock_module,
                                .DestroyShaderModule = mock_destroy_module,
                                .CreateComputePipelines = mock_pipelines,
-                               .DestroyPipeline = mock_destroy_pipeline}};
+                               .DestroyPipeline = mock_destroy_pipeline,
+                               .GetPipelineKey = mock_key,
+                               .GetShaderModuleCreateInfoIdentifier = mock_identifier,
+                               .CreatePipelineBinaries = mock_binaries,
+                               .DestroyPipelineBinary = mock_destroy_binary}};
     if (registry_add(&loader_table, &device) != VK_SUCCESS)
         return 1;
     const struct CMUnitTest tests[] = {
@@ -536,6 +698,9 @@ int main(void)
         TEST(bad_input_is_refused_with_one_line),
         TEST(libraries_count_towards_the_limits_of_stages_and_groups),
         TEST(ray_stages_leave_the_push_constant_ranges),
+        TEST(the_driver_identifies_lowered_code_under_a_global_key_of_the_layers),
+        TEST(an_identifier_of_a_ray_stage_gives_its_key_and_requires_compiling),
+        TEST(a_saved_binary_gives_the_same_pipeline_without_modules),
         TEST(any_allocation_may_fail_and_nothing_leaks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
