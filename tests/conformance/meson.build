@@ -167,13 +167,16 @@ foreach source : conformance_groups
 endforeach
 # Ray tracing pipelines are slow to compile, so their groups are in fewer runs.
 query_groups = bvh_groups + other_groups
+# Those whose results can depend on the subgroup size or on the builder.
+kernel_groups = bvh_groups + ['aabb_margins', 'applications', 'broadphase', 'copy', 'distances', 'huge', 'inputs',
+  'library', 'query_pools', 'ray_query', 'stored_files', 'subgroups']
 
 # From a run's name to its suite, its groups and its environment. docs/testing.md explains them.
-# Subgroups of 8 are in two parts, so that they fill two cores where they run alone.
+# Subgroups of 8 are in two parts, so that they fill two cores.
 conformance_runs = {
-  'subgroups-16': ['widths', query_groups, {'LP_NATIVE_VECTOR_WIDTH': '512'}],
+  'subgroups-16': ['thorough', kernel_groups, {'LP_NATIVE_VECTOR_WIDTH': '512'}],
   'subgroups-8-trees': ['conformance', bvh_groups, {'LP_NATIVE_VECTOR_WIDTH': '256'}],
-  'subgroups-4': ['widths', query_groups, {'LP_NATIVE_VECTOR_WIDTH': '128'}],
+  'subgroups-4': ['thorough', kernel_groups, {'LP_NATIVE_VECTOR_WIDTH': '128'}],
   'subgroups-8-others': ['conformance', other_groups + ray_groups, {'LP_NATIVE_VECTOR_WIDTH': '256'}],
   'pipelines-subgroups-4': ['thorough', all_ray_groups, {'LP_NATIVE_VECTOR_WIDTH': '128'}],
 }
@@ -181,7 +184,7 @@ foreach place : ['above', 'beneath']
   conformance_runs += {'validation-' + place: ['thorough', query_groups + all_ray_groups, {'COPPICE_TEST_VALIDATION': place}]}
 endforeach
 foreach builder : ['hploc', 'linear', 'implicit']
-  conformance_runs += {'builder-' + builder: ['thorough', query_groups, {'VK_COPPICE_RAY_TRACING_BUILDER': builder}]}
+  conformance_runs += {'builder-' + builder: ['thorough', kernel_groups, {'VK_COPPICE_RAY_TRACING_BUILDER': builder}]}
 endforeach
 conformance_runs += {'frames': ['thorough', ['memory'], {'COPPICE_TEST_FRAMES': '10000'}]}
 
@@ -189,7 +192,7 @@ conformance_runs += {'frames': ['thorough', ['memory'], {'COPPICE_TEST_FRAMES': 
 conformance_folder = meson.current_build_dir()
 foreach name, run : conformance_runs
   test(name, conformance, args: ','.join(run[1]), suite: run[0], depends: layer, timeout: 1200,
-    priority: run[0] == 'thorough' ? 0 : 1,
+    priority: name.startswith('subgroups') ? 1 : 0,
     env: run[2] + {
       'VK_ADD_LAYER_PATH': layer_manifest_dir + ':' + conformance_folder,
       'MESA_SHADER_CACHE_DIR': conformance_folder / 'shader-cache-' + run[2].get('LP_NATIVE_VECTOR_WIDTH', '256'),
