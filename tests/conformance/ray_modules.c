@@ -124,7 +124,7 @@ TEST(a_library_of_entry_points_that_share_functions_and_variables)
     Reader reader = {
         run_groups(2, COUNT(groups), groups, triangles_and_aabb(1), 1, &(TraceCall){.argument = 0}), 0};
     expect_words(&reader, WORDS(1, 2, 3));
-    expect_words(&reader, WORDS(2, AT_AABB));
+    expect_words(&reader, WORDS(2, AT_AABB + AT_NOTHING));
     /* Each shader starts with a `total` of 5, so the miss shader always multiplies by 6. */
     expect_words(&reader, WORDS(1 + 3 * 6, 6, 2 * 6 * 6));
     expect_end(&reader);
