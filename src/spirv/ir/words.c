@@ -103,11 +103,16 @@ static uint32_t load_word(Cursor at, WordCursor *words)
     return words->array ? build_load(at, build_next_pointer(at, words)) : declare_uint(at.module, 0);
 }
 
+static uint32_t scalars_in_word(const Instruction *narrow)
+{
+    return scalar_bits(narrow) == 8 ? 4 : 2;
+}
+
 /* A vector of a narrow scalar that fills a word. Unlike an integer of its width, it needs no further
  * capability. */
 static uint32_t declare_word_vector(Module *module, const Instruction *scalar)
 {
-    return declare_unique(module, SpvOpTypeVector, OPERANDS(scalar->result, 32 / scalar_bits(scalar)));
+    return declare_unique(module, SpvOpTypeVector, OPERANDS(scalar->result, scalars_in_word(scalar)));
 }
 
 static void store_scalar(Cursor at, WordCursor *words, const Instruction *type, uint32_t value)
@@ -126,7 +131,7 @@ static void store_scalar(Cursor at, WordCursor *words, const Instruction *type, 
         value = build_value(at, SpvOpSelect, uint_type, select, LENGTH_OF(select));
     } else if (bits < 32) {
         value = build_value(at, SpvOpCompositeConstruct, declare_word_vector(module, type),
-                            (const uint32_t[]){value, value, value, value}, 32 / bits);
+                            (const uint32_t[]){value, value, value, value}, scalars_in_word(type));
     }
     store_word(at, words, build_bitcast(at, uint_type, value));
 }
