@@ -18,6 +18,11 @@ uvec2 push_constants_address()
     return arguments.constants;
 }
 
+uvec2 resource_heap_address()
+{
+    return arguments.resource_heap;
+}
+
 uvec3 launch_size()
 {
     LaunchSizeAt size = LaunchSizeAt(arguments.launch_size);

@@ -14,14 +14,15 @@ COPPICE_STRUCT(GroupHandle)
 };
 COPPICE_SIZE(GroupHandle, 32);
 
-/* The shader's push constants. Every address is valid, and a multiple of 4. */
+/* The shader's push constants. Every address but the last is valid, and a multiple of 4. */
 COPPICE_STRUCT(TraceArguments)
 {
-    CoppiceU64 tables;      /* the 88 bytes of VkTraceRaysIndirectCommand2KHR before its width */
-    CoppiceU64 launch_size; /* a VkTraceRaysIndirectCommandKHR */
-    CoppiceU64 constants;   /* the application's push constants from offset 0, at a multiple of 16 */
+    CoppiceU64 tables;        /* the 88 bytes of VkTraceRaysIndirectCommand2KHR before its width */
+    CoppiceU64 launch_size;   /* a VkTraceRaysIndirectCommandKHR */
+    CoppiceU64 constants;     /* the application's push constants from offset 0, at a multiple of 16 */
+    CoppiceU64 resource_heap; /* 0 if none is bound */
 };
-COPPICE_SIZE(TraceArguments, 24);
+COPPICE_SIZE(TraceArguments, 32);
 
 /* A workgroup takes a square tile of the launch, or a strip if its height is 1. Untuned. */
 #define LAUNCH_TILE_SIDE 8u

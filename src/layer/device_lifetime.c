@@ -33,7 +33,7 @@ static const struct {
     {device_has_ray_tracing, query_pools_init, query_pools_finish},
     {device_has_ray_tracing, null_descriptor_init, null_descriptor_finish},
     {device_has_ray_tracing, update_templates_init, update_templates_finish},
-    {device_has_ray_pipelines, ray_modules_init, ray_modules_finish},
+    {device_has_ray_pipelines_or_heaps, ray_modules_init, ray_modules_finish},
     {device_has_ray_pipelines, shadow_layouts_init, shadow_layouts_finish},
     {device_has_ray_pipelines, ray_pipelines_init, ray_pipelines_finish},
     {device_has_ray_pipelines, ray_binaries_init, ray_binaries_finish},

@@ -28,7 +28,7 @@ typedef enum HookKind {
     X(device_memory_hooks, HOOK_WRAPS, device_has_ray_tracing)                                               \
     X(private_data_hooks, HOOK_WRAPS, device_has_layer_handles)                                              \
     X(query_pool_hooks, HOOK_WRAPS, device_has_ray_tracing)                                                  \
-    X(ray_module_hooks, HOOK_WRAPS, device_has_ray_pipelines)                                                \
+    X(ray_module_hooks, HOOK_WRAPS, device_has_ray_pipelines_or_heaps)                                       \
     X(ray_pipeline_hooks, HOOK_WRAPS, device_has_ray_pipelines)                                              \
     X(shadow_layout_hooks, HOOK_WRAPS, device_has_ray_pipelines)                                             \
     X(capture_hooks, HOOK_WRAPS, capture_is_on)                                                              \
@@ -38,14 +38,16 @@ typedef enum HookKind {
     X(bound_state_hooks, HOOK_WRAPS, device_has_ray_tracing)                                                 \
     X(command_buffer_hooks, HOOK_WRAPS, device_has_ray_tracing)                                              \
     X(conditional_rendering_hooks, HOOK_WRAPS, device_has_ray_tracing)                                       \
+    X(heap_state_hooks, HOOK_WRAPS, device_has_descriptor_heaps)                                             \
     X(query_command_hooks, HOOK_WRAPS, device_has_ray_tracing)                                               \
     X(trace_command_hooks, HOOK_IMPLEMENTS, device_has_ray_pipelines)                                        \
     X(barrier_hooks, HOOK_WRAPS, device_has_ray_tracing)                                                     \
     X(queue_hooks, HOOK_WRAPS, device_has_ray_tracing)                                                       \
     X(render_pass_hooks, HOOK_WRAPS, device_has_ray_tracing)                                                 \
     X(timestamp_hooks, HOOK_WRAPS, device_has_ray_tracing)                                                   \
-    X(bind_point_hooks, HOOK_WRAPS, device_has_ray_pipelines)                                                \
+    X(bind_point_hooks, HOOK_WRAPS, device_has_ray_pipelines_or_heaps)                                       \
     X(descriptor_buffer_hooks, HOOK_IMPLEMENTS, device_has_descriptor_buffers)                               \
+    X(descriptor_heap_hooks, HOOK_WRAPS, device_has_descriptor_heaps)                                        \
     X(descriptor_layout_hooks, HOOK_WRAPS, device_has_ray_tracing)                                           \
     X(descriptor_write_hooks, HOOK_WRAPS, device_has_ray_tracing)                                            \
     X(update_template_hooks, HOOK_WRAPS, device_has_ray_tracing)                                             \

@@ -11,6 +11,7 @@ spirv_generated = [
 ]
 
 spirv_sources = files(
+  'heap.c',
   'ir/annotations.c',
   'ir/build.c',
   'ir/containers.c',
@@ -26,6 +27,7 @@ spirv_sources = files(
   'passes/extract.c',
   'passes/link.c',
   'passes/lower_descriptors/address_buffers.c',
+  'passes/lower_descriptors/heap_loads.c',
   'passes/lower_descriptors/lower_descriptors.c',
   'passes/lower_queries/lifetimes.c',
   'passes/lower_queries/lower_queries.c',
@@ -38,7 +40,11 @@ spirv_sources = files(
   'passes/lower_ray_stage/imports.c',
   'passes/lower_ray_stage/interface.c',
   'passes/lower_ray_stage/lower_ray_stage.c',
+  'passes/lower_ray_stage/mapped_buffers.c',
+  'passes/lower_ray_stage/mapped_descriptors.c',
+  'passes/lower_ray_stage/mappings.c',
   'passes/lower_ray_stage/operations.c',
+  'passes/lower_ray_stage/places.c',
   'passes/lower_ray_stage/ray_flags.c',
   'passes/lower_ray_stage/reset.c',
   'passes/make_resumable/demote.c',

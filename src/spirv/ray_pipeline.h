@@ -3,7 +3,7 @@
 #ifndef COPPICE_SPIRV_RAY_PIPELINE_H
 #define COPPICE_SPIRV_RAY_PIPELINE_H
 
-#include "spirv/lower.h"
+#include "spirv/heap.h"
 
 #include <stdbool.h>
 
@@ -18,6 +18,8 @@ typedef struct SpirvRayShader {
     SpirvWords code;
     const char *entry_point;
     const VkSpecializationInfo *specialization; /* may be NULL */
+    const SpirvMapping *mappings;
+    uint32_t mapping_count;
 } SpirvRayShader;
 
 /* Indices of shaders, or VK_SHADER_UNUSED_KHR. */
@@ -33,6 +35,7 @@ typedef struct SpirvRayPipeline {
     uint32_t hit_group_count;
     uint32_t max_recursion_depth;
     bool skips_triangles, skips_aabbs;
+    const SpirvHeaps *heaps; /* NULL unless it uses descriptor heaps */
 } SpirvRayPipeline;
 
 /* Whether a module has an entry point of a ray tracing pipeline. spirv_lower leaves those out. */

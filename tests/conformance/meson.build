@@ -32,6 +32,7 @@ conformance_groups = files(
   'ray_calls.c',
   'ray_data.c',
   'ray_descriptor_buffers.c',
+  'ray_descriptor_heaps.c',
   'ray_hits.c',
   'ray_launches.c',
   'ray_libraries.c',
@@ -116,6 +117,7 @@ ray_shaders = {
   'debug_information.glsl': ['--debug'],
   'descriptors.glsl': [],
   'entry_points.glsl': ['--link', find_program('spirv-link')],
+  'heap_access.spvasm': ['--assemble', find_program('spirv-as')],
   'idioms.spvasm': ['--assemble', find_program('spirv-as')],
   'ignore.glsl': [],
   'launch.glsl': [],
@@ -156,7 +158,7 @@ conformance = executable('conformance', conformance_groups, conformance_support,
 
 bvh_groups = ['batch', 'build', 'deep_trees', 'hard_inputs', 'triangle_pairs', 'presplitting', 'random_chains',
   'hidden_instances', 'rebraiding', 'stale_instances', 'update', 'watertight', 'wrong_counts']
-ray_groups = ['ray_descriptor_buffers',
+ray_groups = ['ray_descriptor_buffers', 'ray_descriptor_heaps',
   'ray_bad_input', 'ray_bind_point', 'ray_calls', 'ray_data', 'ray_hits', 'ray_launches', 'ray_libraries',
   'ray_modules', 'ray_pipelines']
 # Its pipeline holds seven traversals, and takes lavapipe 22 as long to compile as twenty others.

@@ -1,5 +1,6 @@
 #include "layer/commands/bound_state.h"
 
+#include "layer/commands/heap_state.h"
 #include "layer/core/hook.h"
 #include "layer/core/shader_stages.h"
 #include "layer/objects/ray_pipeline.h"
@@ -11,7 +12,7 @@ CoppiceRecorder *library_work_begin(CommandBuffer *cmd)
             coppice_recorder_create(cmd->device->library, cmd->handle, &cmd->recorder);
     if (cmd->failure != VK_SUCCESS)
         return NULL;
-    cmd->recorder_in_use = cmd->bound.has_library_dispatches = true;
+    cmd->recorder_in_use = cmd->bound.has_library_dispatches = cmd->bound.heaps_are_lost = true;
     if (cmd->bound.conditional_rendering)
         cmd->device->next.CmdEndConditionalRendering(cmd->handle);
     return cmd->recorder;
@@ -30,6 +31,8 @@ void library_work_end(CommandBuffer *cmd, VkResult result)
         next->CmdBindShaders(cmd->handle, 1, &(VkShaderStageFlagBits){VK_SHADER_STAGE_COMPUTE_BIT},
                              &bound->compute_shader);
     push_constant_log_replay(&cmd->push_constants, next->CmdPushConstants, cmd->handle);
+    heap_state_restore_heaps(cmd);
+    heap_state_restore_push_data(cmd);
 }
 
 static void bind_ray_pipeline(CommandBuffer *cmd, VkPipeline handle)
@@ -41,7 +44,7 @@ static void bind_ray_pipeline(CommandBuffer *cmd, VkPipeline handle)
         return;
     }
     cmd->bound.ray_pipeline = handle;
-    cmd->bound.ray_layout = pipeline->layout->handle;
+    cmd->bound.ray_layout = pipeline->layout ? pipeline->layout->handle : VK_NULL_HANDLE;
 }
 
 static VKAPI_ATTR void VKAPI_CALL bind_pipeline(VkCommandBuffer handle, VkPipelineBindPoint point,
@@ -82,6 +85,7 @@ static VkShaderStageFlags log_push_constants(CommandBuffer *cmd, PushConstantUpd
     const VkAllocationCallbacks *allocator = &cmd->pool->allocator;
     VkPushConstantRange *range = &update.range;
     bool logged = true;
+    heap_state_invalidate(cmd->device, cmd->handle);
     if (range->stageFlags & RAY_STAGES && device_has_ray_pipelines(cmd->device)) {
         const PushConstantUpdate for_rays = {.range = {RAY_STAGES, range->offset, range->size}};
         logged = push_constant_log_add(&cmd->ray_constants, allocator, for_rays, values);

@@ -1,5 +1,6 @@
 #include "layer/commands/command_buffer.h"
 
+#include "layer/core/chain.h"
 #include "layer/core/hook.h"
 #include "layer/core/log.h"
 #include "layer/debugging/capture.h"
@@ -32,7 +33,7 @@ static void reset_state(CommandBuffer *cmd)
     cmd->recorder_in_use = false;
     cmd->failure = VK_SUCCESS;
     cmd->bound = (BoundState){0};
-    cmd->push_constants.size = cmd->ray_constants.size = 0;
+    cmd->push_constants.size = cmd->push_data.size = cmd->ray_constants.size = 0;
     cmd->compute_descriptors.size = cmd->ray_descriptors.size = 0;
 }
 
@@ -46,13 +47,15 @@ static void destroy_record(CommandBuffer *cmd)
     if (cmd->recorder)
         coppice_recorder_destroy(cmd->recorder);
     byte_buffer_free(&cmd->push_constants, &pool->allocator);
+    byte_buffer_free(&cmd->push_data, &pool->allocator);
     byte_buffer_free(&cmd->ray_constants, &pool->allocator);
     byte_buffer_free(&cmd->compute_descriptors, &pool->allocator);
     byte_buffer_free(&cmd->ray_descriptors, &pool->allocator);
     host_free(&pool->allocator, cmd);
 }
 
-static VkResult create_record(Device *device, CommandPool *pool, VkCommandBuffer handle)
+static VkResult create_record(Device *device, CommandPool *pool, VkCommandBufferLevel level,
+                              VkCommandBuffer handle)
 {
     CommandBuffer *cmd = device_allocate_object(device, &pool->allocator, sizeof *cmd);
     if (!cmd ||
@@ -63,6 +66,7 @@ static VkResult create_record(Device *device, CommandPool *pool, VkCommandBuffer
     cmd->handle = handle;
     cmd->device = device;
     cmd->pool = pool;
+    cmd->is_secondary = level == VK_COMMAND_BUFFER_LEVEL_SECONDARY;
     DL_APPEND(pool->buffers, cmd);
     return VK_SUCCESS;
 }
@@ -161,12 +165,23 @@ static VKAPI_ATTR VkResult VKAPI_CALL allocate_buffers(VkDevice device_handle,
         return result;
     CommandPool *pool = handle_table_find(&device->command_buffers->pools, (uint64_t)info->commandPool);
     for (uint32_t i = 0; i < info->commandBufferCount && result == VK_SUCCESS; i++)
-        result = create_record(device, pool, handles[i]);
+        result = create_record(device, pool, info->level, handles[i]);
     if (result != VK_SUCCESS) {
         free_buffers(device_handle, info->commandPool, info->commandBufferCount, handles);
         memset(handles, 0, info->commandBufferCount * sizeof(VkCommandBuffer));
     }
     return result;
+}
+
+static void inherit_heaps(BoundHeaps *heaps, const VkCommandBufferInheritanceInfo *info)
+{
+    const VkCommandBufferInheritanceDescriptorHeapInfoEXT *inherited =
+        chain_find(info, VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_DESCRIPTOR_HEAP_INFO_EXT);
+    if (inherited && inherited->pSamplerHeapBindInfo)
+        heaps->samplers = *inherited->pSamplerHeapBindInfo;
+    if (inherited && inherited->pResourceHeapBindInfo)
+        heaps->resources = *inherited->pResourceHeapBindInfo;
+    heaps->samplers.pNext = heaps->resources.pNext = NULL;
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL begin_buffer(VkCommandBuffer handle,
@@ -175,6 +190,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL begin_buffer(VkCommandBuffer handle,
     CommandBuffer *cmd = command_buffer_of(handle);
     VkResult result = cmd->device->next.BeginCommandBuffer(handle, info);
     reset_state(cmd);
+    if (cmd->is_secondary)
+        inherit_heaps(&cmd->bound.heaps, info->pInheritanceInfo);
     return result;
 }
 

@@ -10,13 +10,20 @@
 
 #include <stdatomic.h>
 
+/* One that is not bound has no address. */
+typedef struct BoundHeaps {
+    VkBindHeapInfoEXT samplers, resources;
+} BoundHeaps;
+
 /* What the application has set, and our dispatches would disturb or obey. */
 typedef struct BoundState {
     VkPipeline compute_pipeline;
     VkShaderEXT compute_shader;
     VkPipeline ray_pipeline;     /* the driver gets it only at a trace */
-    VkPipelineLayout ray_layout; /* its shadow layout */
+    VkPipelineLayout ray_layout; /* its shadow layout, or null if it uses descriptor heaps */
     bool has_descriptor_buffers;
+    BoundHeaps heaps;
+    bool heaps_are_lost; /* the driver has had our push constants since it got them */
     bool conditional_rendering;
     VkConditionalRenderingBeginInfoEXT condition;
     /* Both include the secondary command buffers that it executes. */
@@ -36,13 +43,14 @@ typedef struct CommandBuffer {
     VkCommandBuffer handle;
     Device *device;
     CommandPool *pool;
+    bool is_secondary;
     struct CommandBuffer *prev, *next; /* in the pool */
 
     CoppiceRecorder *recorder; /* created on first use */
     bool recorder_in_use;      /* since the last reset */
     VkResult failure;          /* the first of this recording */
     BoundState bound;
-    PushConstantLog push_constants;
+    PushConstantLog push_constants, push_data;
     /* These stay empty on a device without ray tracing pipelines. */
     PushConstantLog ray_constants;
     DescriptorLog compute_descriptors, ray_descriptors;

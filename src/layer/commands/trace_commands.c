@@ -2,18 +2,38 @@
 #include "accel/launch.h"
 #include "accel/recorder.h"
 #include "layer/commands/bound_state.h"
+#include "layer/commands/heap_state.h"
 #include "layer/core/hook.h"
 #include "shared/ray_pipeline.h"
 
 /* A copy for each trace, as large as any shader can read. */
 static VkResult upload_constants(const CommandBuffer *cmd, VkDeviceAddress *address)
 {
-    const uint32_t size = cmd->device->physical->properties.limits.maxPushConstantsSize;
+    const PhysicalDevice *physical = cmd->device->physical;
+    const bool uses_heaps = !cmd->bound.ray_layout;
+    const uint32_t size = uses_heaps ? (uint32_t)physical->heap_properties.maxPushDataSize
+                                     : physical->properties.limits.maxPushConstantsSize;
     void *constants;
     const VkResult result = accel_upload(cmd->recorder, size, &constants, address);
     if (result == VK_SUCCESS)
-        push_constant_log_flatten(&cmd->ray_constants, constants, size);
+        push_constant_log_flatten(uses_heaps ? &cmd->push_data : &cmd->ray_constants, constants, size);
     return result;
+}
+
+static void bind_with_layout(CommandBuffer *cmd, const TraceArguments *arguments)
+{
+    const DeviceDispatch *next = &cmd->device->next;
+    if (cmd->compute_descriptors.size)
+        descriptor_log_set_applied(&cmd->ray_descriptors, false);
+    descriptor_log_replay(&cmd->ray_descriptors, next, cmd->handle);
+    next->CmdPushConstants(cmd->handle, cmd->bound.ray_layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                           sizeof *arguments, arguments);
+}
+
+static void bind_with_heaps(CommandBuffer *cmd, const TraceArguments *arguments)
+{
+    heap_state_restore_heaps(cmd);
+    push_own_data(cmd, arguments, sizeof *arguments);
 }
 
 static void dispatch(CommandBuffer *cmd, const AccelLaunch *launch, VkDeviceAddress constants)
@@ -23,13 +43,10 @@ static void dispatch(CommandBuffer *cmd, const AccelLaunch *launch, VkDeviceAddr
         .tables = launch->command,
         .launch_size = launch->command + offsetof(VkTraceRaysIndirectCommand2KHR, width),
         .constants = constants,
+        .resource_heap = cmd->bound.heaps.resources.heapRange.address,
     };
     next->CmdBindPipeline(cmd->handle, VK_PIPELINE_BIND_POINT_COMPUTE, cmd->bound.ray_pipeline);
-    if (cmd->compute_descriptors.size)
-        descriptor_log_set_applied(&cmd->ray_descriptors, false);
-    descriptor_log_replay(&cmd->ray_descriptors, next, cmd->handle);
-    next->CmdPushConstants(cmd->handle, cmd->bound.ray_layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                           sizeof arguments, &arguments);
+    (cmd->bound.ray_layout ? bind_with_layout : bind_with_heaps)(cmd, &arguments);
     if (launch->indirect_buffer)
         next->CmdDispatchIndirect(cmd->handle, launch->indirect_buffer, launch->indirect_offset);
     else
@@ -45,6 +62,9 @@ static void record_trace(VkCommandBuffer handle, const AccelLaunchInfo *info)
     CoppiceRecorder *recorder = library_work_begin(cmd);
     if (!recorder)
         return;
+    /* Only an indirect trace runs a kernel first. */
+    if (!cmd->bound.ray_layout && info->kind == ACCEL_LAUNCH_DIRECT)
+        cmd->bound.heaps_are_lost = false;
     AccelLaunch launch;
     VkDeviceAddress constants = 0;
     VkResult result = accel_prepare_launch(recorder, info, &launch);

@@ -8,6 +8,7 @@
 #define INSTANCE_FUNCTIONS(X)                                                                                \
     X(DestroyInstance, )                                                                                     \
     X(EnumerateDeviceExtensionProperties, )                                                                  \
+    X(GetPhysicalDeviceDescriptorSizeEXT, )                                                                  \
     X(GetPhysicalDeviceExternalBufferProperties, KHR)                                                        \
     X(GetPhysicalDeviceFeatures, )                                                                           \
     X(GetPhysicalDeviceFeatures2, KHR)                                                                       \
@@ -38,6 +39,8 @@
     X(CmdBindDescriptorSets, )                                                                               \
     X(CmdBindDescriptorSets2, KHR)                                                                           \
     X(CmdBindPipeline, )                                                                                     \
+    X(CmdBindResourceHeap, EXT)                                                                              \
+    X(CmdBindSamplerHeap, EXT)                                                                               \
     X(CmdBindShaders, EXT)                                                                                   \
     X(CmdClearAttachments, )                                                                                 \
     X(CmdCopyBuffer, )                                                                                       \
@@ -51,6 +54,7 @@
     X(CmdPipelineBarrier2, KHR)                                                                              \
     X(CmdPushConstants, )                                                                                    \
     X(CmdPushConstants2, KHR)                                                                                \
+    X(CmdPushData, EXT)                                                                                      \
     X(CmdPushDescriptorSet, KHR)                                                                             \
     X(CmdPushDescriptorSet2, KHR)                                                                            \
     X(CmdPushDescriptorSetWithTemplate, KHR)                                                                 \
@@ -128,7 +132,8 @@
     X(SetPrivateData, EXT)                                                                                   \
     X(UpdateDescriptorSetWithTemplate, KHR)                                                                  \
     X(UpdateDescriptorSets, )                                                                                \
-    X(WaitForFences, )
+    X(WaitForFences, )                                                                                       \
+    X(WriteResourceDescriptors, EXT)
 
 #define DISPATCH_MEMBER(name, suffix) PFN_vk##name##suffix name;
 

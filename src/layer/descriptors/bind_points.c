@@ -1,6 +1,6 @@
 #include "layer/descriptors/bind_points.h"
 
-#include "layer/commands/command_buffer.h"
+#include "layer/commands/heap_state.h"
 #include "layer/core/hook.h"
 #include "layer/core/shader_stages.h"
 #include "layer/objects/shadow_layout.h"
@@ -32,6 +32,13 @@ static uint32_t find_targets(CommandBuffer *cmd, VkShaderStageFlags stages, VkPi
     return count;
 }
 
+/* Notes a command that binds for these stages. NULL unless it is to be logged. */
+static CommandBuffer *begin_binding(const Device *device, VkCommandBuffer handle, VkShaderStageFlags stages)
+{
+    heap_state_invalidate(device, handle);
+    return stages & LOGGED_STAGES && device_has_ray_pipelines(device) ? command_buffer_of(handle) : NULL;
+}
+
 static void check_logged(CommandBuffer *cmd, bool logged)
 {
     if (!logged)
@@ -42,9 +49,9 @@ void log_pushed_descriptors(const Device *device, VkCommandBuffer handle, VkShad
                             VkPipelineLayout layout, uint32_t set, uint32_t count,
                             const VkWriteDescriptorSet *writes)
 {
-    if (!device_has_ray_pipelines(device) || !(stages & LOGGED_STAGES))
+    CommandBuffer *cmd = begin_binding(device, handle, stages);
+    if (!cmd)
         return;
-    CommandBuffer *cmd = command_buffer_of(handle);
     Target targets[2];
     for (uint32_t i = find_targets(cmd, stages, layout, targets); i--;)
         for (uint32_t j = 0; j < count; j++)
@@ -54,9 +61,9 @@ void log_pushed_descriptors(const Device *device, VkCommandBuffer handle, VkShad
 
 static void log_bound_sets(VkCommandBuffer handle, VkShaderStageFlags stages, SetBinding binding)
 {
-    if (!(stages & LOGGED_STAGES))
+    CommandBuffer *cmd = begin_binding(device_of(handle), handle, stages);
+    if (!cmd)
         return;
-    CommandBuffer *cmd = command_buffer_of(handle);
     Target targets[2];
     for (uint32_t i = find_targets(cmd, stages, binding.layout, targets); i--;) {
         binding.layout = targets[i].layout;
@@ -93,6 +100,7 @@ static VKAPI_ATTR void VKAPI_CALL bind_buffers(VkCommandBuffer handle, uint32_t 
                                                const VkDescriptorBufferBindingInfoEXT *infos)
 {
     CommandBuffer *cmd = command_buffer_of(handle);
+    heap_state_invalidate(cmd->device, handle);
     cmd->bound.has_descriptor_buffers = true;
     descriptor_log_unbind_buffers(&cmd->compute_descriptors, count);
     descriptor_log_unbind_buffers(&cmd->ray_descriptors, count);
@@ -102,9 +110,9 @@ static VKAPI_ATTR void VKAPI_CALL bind_buffers(VkCommandBuffer handle, uint32_t 
 /* Without offsets, the sets are of embedded samplers. */
 static void log_offsets(VkCommandBuffer handle, const VkSetDescriptorBufferOffsetsInfoEXT *info)
 {
-    if (!(info->stageFlags & LOGGED_STAGES))
+    CommandBuffer *cmd = begin_binding(device_of(handle), handle, info->stageFlags);
+    if (!cmd)
         return;
-    CommandBuffer *cmd = command_buffer_of(handle);
     Target targets[2];
     for (uint32_t i = find_targets(cmd, info->stageFlags, info->layout, targets); i--;) {
         for (uint32_t j = 0; j < info->setCount; j++) {

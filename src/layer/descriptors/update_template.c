@@ -1,6 +1,6 @@
 #include "layer/descriptors/update_template.h"
 
-#include "layer/commands/command_buffer.h"
+#include "layer/commands/heap_state.h"
 #include "layer/core/hook.h"
 #include "layer/core/log.h"
 #include "layer/descriptors/accel_struct_descriptor.h"
@@ -180,6 +180,7 @@ static VKAPI_ATTR void VKAPI_CALL update_set(VkDevice handle, VkDescriptorSet se
 static bool translate_push(Arena *arena, VkCommandBuffer handle, VkPushDescriptorSetWithTemplateInfoKHR *info)
 {
     const Device *device = device_of(handle);
+    heap_state_invalidate(device, handle);
     const Template *template = template_of(device, info->descriptorUpdateTemplate);
     info->pData = translate_data(arena, device, template, info->pData);
     if (arena->failed || !template || !template->logged_stages)

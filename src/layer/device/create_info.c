@@ -56,6 +56,7 @@ static VkResult translate_extensions(Arena *arena, const PhysicalDevice *physica
         enabled->ray_pipelines &&
         names_include(names, count, VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME) &&
         !names_include(names, count, "VK_ARM_data_graph");
+    enabled->descriptor_heaps = names_include(names, count, VK_EXT_DESCRIPTOR_HEAP_EXTENSION_NAME);
     enabled->descriptor_buffers = names_include(names, count, VK_EXT_DESCRIPTOR_BUFFER_EXTENSION_NAME);
     for (uint32_t i = 0; enabled->ray_tracing && i < needed_count; i++)
         if (driver_has_extension(physical, needed[i]) && !names_include(names, count, needed[i]))
@@ -132,8 +133,9 @@ static void remove_emulated_indexing(Arena *arena, const PhysicalDevice *physica
 }
 
 /* Shaders may index an array of acceleration structures in any way, and those are storage buffers to the
- * driver. */
-static void enable_dynamic_indexing(Arena *arena, const PhysicalDevice *physical, VkDeviceCreateInfo *info)
+ * driver. With heaps, a linked shader indexes the other kinds too. */
+static void enable_dynamic_indexing(Arena *arena, const PhysicalDevice *physical, bool of_all_kinds,
+                                    VkDeviceCreateInfo *info)
 {
     VkPhysicalDeviceFeatures2 *chained =
         chain_edit(arena, info, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
@@ -148,6 +150,14 @@ static void enable_dynamic_indexing(Arena *arena, const PhysicalDevice *physical
     if (features)
         features->shaderStorageBufferArrayDynamicIndexing |=
             physical->features.shaderStorageBufferArrayDynamicIndexing;
+    if (features && of_all_kinds) {
+        features->shaderUniformBufferArrayDynamicIndexing |=
+            physical->features.shaderUniformBufferArrayDynamicIndexing;
+        features->shaderSampledImageArrayDynamicIndexing |=
+            physical->features.shaderSampledImageArrayDynamicIndexing;
+        features->shaderStorageImageArrayDynamicIndexing |=
+            physical->features.shaderStorageImageArrayDynamicIndexing;
+    }
 }
 
 /* A feature must be set in VkPhysicalDeviceVulkan12Features if that is in the chain, and otherwise in its
@@ -156,7 +166,6 @@ static void enable_required_features(Arena *arena, const PhysicalDevice *physica
                                      VkDeviceCreateInfo *info)
 {
     kernel_features_enable(arena, physical, info);
-    enable_dynamic_indexing(arena, physical, info);
     VkBool32 non_uniform = physical->indexing_features.shaderStorageBufferArrayNonUniformIndexing;
     const VkPhysicalDeviceAccelerationStructureFeaturesKHR *requested =
         chain_find(original, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR);
@@ -180,6 +189,29 @@ static void enable_required_features(Arena *arena, const PhysicalDevice *physica
         indexing->shaderStorageBufferArrayNonUniformIndexing |= non_uniform;
         indexing->descriptorBindingStorageBufferUpdateAfterBind |= after_bind;
     }
+}
+
+/* A linked shader reaches each heap through a runtime array, at an index that may differ between invocations.
+ * The features for all kinds of descriptor lie in a row, in both structs. */
+static void enable_heap_indexing(Arena *arena, const PhysicalDevice *physical, VkDeviceCreateInfo *info)
+{
+    const VkPhysicalDeviceDescriptorIndexingFeatures *supported = &physical->indexing_features;
+    VkPhysicalDeviceVulkan12Features *core =
+        chain_edit(arena, info, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
+    VkPhysicalDeviceDescriptorIndexingFeatures *extension =
+        core ? NULL : chain_edit_or_add(arena, info, supported->sType);
+    if (!core && !extension)
+        return;
+    const size_t first =
+        offsetof(VkPhysicalDeviceDescriptorIndexingFeatures, shaderInputAttachmentArrayDynamicIndexing);
+    const size_t end =
+        offsetof(VkPhysicalDeviceDescriptorIndexingFeatures, descriptorBindingUniformBufferUpdateAfterBind);
+    char *row = core ? (char *)core + offsetof(VkPhysicalDeviceVulkan12Features,
+                                               shaderInputAttachmentArrayDynamicIndexing)
+                     : (char *)extension + first;
+    memcpy(row, (const char *)supported + first, end - first);
+    *(core ? &core->runtimeDescriptorArray : &extension->runtimeDescriptorArray) =
+        supported->runtimeDescriptorArray;
 }
 
 #define SMALL_STORAGE(type, Struct, bits)                                                                    \
@@ -232,10 +264,14 @@ static VkResult translate_features(Arena *arena, const PhysicalDevice *physical,
     for (const VkBaseInStructure *node = original; node; node = node->pNext)
         if (is_answered_by_layer(node->sType))
             chain_remove(arena, info, node->sType);
-    if (enabled->ray_tracing)
+    if (enabled->ray_tracing) {
         enable_required_features(arena, physical, original, info);
+        enable_dynamic_indexing(arena, physical, enabled->ray_pipelines && enabled->descriptor_heaps, info);
+    }
     if (enabled->ray_pipelines)
         enable_small_storage(arena, physical, info);
+    if (enabled->ray_pipelines && enabled->descriptor_heaps)
+        enable_heap_indexing(arena, physical, info);
     if (!driver_has_extension(physical, VK_EXT_DESCRIPTOR_INDEXING_EXTENSION_NAME))
         remove_emulated_indexing(arena, physical, info);
     return arena->failed ? VK_ERROR_OUT_OF_HOST_MEMORY : VK_SUCCESS;

@@ -15,6 +15,16 @@ bool device_has_descriptor_buffers(const Device *device)
     return device->enabled.ray_tracing && device->enabled.descriptor_buffers;
 }
 
+bool device_has_descriptor_heaps(const Device *device)
+{
+    return device->enabled.ray_tracing && device->enabled.descriptor_heaps;
+}
+
+bool device_has_ray_pipelines_or_heaps(const Device *device)
+{
+    return device_has_ray_pipelines(device) || device_has_descriptor_heaps(device);
+}
+
 bool device_emulates_deferred_operations(const Device *device)
 {
     return device->enabled.emulated_deferred_operations;

@@ -18,7 +18,7 @@ typedef struct EnabledFeatures {
     bool maintenance1; /* VK_KHR_ray_tracing_maintenance1 */
     bool emulated_deferred_operations;
     bool inherited_conditional_rendering;
-    bool descriptor_buffers;
+    bool descriptor_buffers, descriptor_heaps;
     bool robust_buffer_access;
 } EnabledFeatures;
 
@@ -60,6 +60,9 @@ static inline Device *device_of(const void *dispatchable)
 bool device_has_ray_tracing(const Device *device);
 bool device_has_ray_pipelines(const Device *device);
 bool device_has_descriptor_buffers(const Device *device);
+bool device_has_descriptor_heaps(const Device *device);
+/* Either needs more of shader modules and bound descriptors than the driver gets at once. */
+bool device_has_ray_pipelines_or_heaps(const Device *device);
 bool device_emulates_deferred_operations(const Device *device);
 /* Whether the application can get handles that the layer made, and that the driver does not know. */
 bool device_has_layer_handles(const Device *device);

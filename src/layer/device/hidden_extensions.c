@@ -5,7 +5,6 @@
 static const char ray_pipelines[] = "it works on the driver's own ray tracing, which the layer replaces";
 static const char reordering[] = "the layer does not link its instructions for hit objects and reordering";
 static const char structures[] = "it is part of the driver's own acceleration structures";
-static const char descriptors[] = "its descriptors could name a TLAS without passing the layer";
 static const char state[] = "the layer could not restore its state after a build";
 
 /* Whatever depends on one of these is here too. */
@@ -26,8 +25,6 @@ static const HiddenExtension hidden[] = {
     {"VK_NV_partitioned_acceleration_structure", 571, structures},
     {"VK_NV_ray_tracing_linear_swept_spheres", 430, structures},
     {"VK_NV_ray_tracing_motion_blur", 328, structures},
-
-    {"VK_EXT_descriptor_heap", 136, descriptors},
 
     {"VK_AMDX_shader_enqueue", 135, "its execution graphs take shaders that the layer does not lower"},
 

@@ -18,6 +18,7 @@ typedef struct PhysicalDevice {
     VkPhysicalDeviceDescriptorIndexingProperties indexing_properties;
     VkPhysicalDeviceBufferDeviceAddressFeatures address_features;
     size_t storage_descriptor_size, robust_storage_descriptor_size; /* in a descriptor buffer */
+    VkPhysicalDeviceDescriptorHeapPropertiesEXT heap_properties;
     uint32_t kernel_features; /* the CoppiceDeviceFlagBits of those that we enable for the kernels */
     uint32_t api_version;     /* the lower of the driver's and the application's */
     uint32_t extension_count;

@@ -237,7 +237,15 @@ get_external_buffer_properties(VkPhysicalDevice handle, const VkPhysicalDeviceEx
     arena_end(&arena);
 }
 
+static VKAPI_ATTR VkDeviceSize VKAPI_CALL get_descriptor_size(VkPhysicalDevice handle, VkDescriptorType type)
+{
+    if (type == VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR && physical_device_taken_over(handle))
+        type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+    return instance_of(handle)->next.GetPhysicalDeviceDescriptorSizeEXT(handle, type);
+}
+
 const Hook properties_hooks[] = {
+    HOOK(vkGetPhysicalDeviceDescriptorSizeEXT, get_descriptor_size),
     HOOK(vkGetPhysicalDeviceFeatures2, get_features),
     HOOK(vkGetPhysicalDeviceProperties2, get_properties),
     HOOK(vkGetPhysicalDeviceFormatProperties, get_format_properties),

@@ -66,6 +66,11 @@ static void read_descriptor_sizes(PhysicalDevice *physical)
         physical->instance->next.GetPhysicalDeviceProperties2(physical->handle, &properties);
     physical->storage_descriptor_size = buffers.storageBufferDescriptorSize;
     physical->robust_storage_descriptor_size = buffers.robustStorageBufferDescriptorSize;
+
+    physical->heap_properties.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_HEAP_PROPERTIES_EXT;
+    properties.pNext = &physical->heap_properties;
+    if (driver_has_extension(physical, VK_EXT_DESCRIPTOR_HEAP_EXTENSION_NAME))
+        physical->instance->next.GetPhysicalDeviceProperties2(physical->handle, &properties);
 }
 
 static void decide_takeover(PhysicalDevice *physical)

@@ -10,8 +10,8 @@
 /* The arrays have the pipeline's own members first, and then those of each library. */
 typedef struct RayPipeline {
     HandleEntry entry;
-    bool is_library;
-    ShadowLayout *layout; /* NULL in a library */
+    bool is_library, uses_heaps;
+    ShadowLayout *layout; /* NULL in a library, and with descriptor heaps */
     RayBinary *captured;  /* until it is released, if the application asked for it */
     VkShaderStageFlags stages;
     VkPipelineRobustnessCreateInfoEXT robustness; /* the most that any shader asks for */

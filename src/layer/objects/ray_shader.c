@@ -63,6 +63,9 @@ static uint64_t hash_shader(const RayShader *shader)
         if (entry->offset <= constants->dataSize && entry->size <= constants->dataSize - entry->offset)
             hash = hash_append_bytes(hash, (const char *)constants->pData + entry->offset, entry->size);
     }
+    if (shader->mappings)
+        hash = hash_append_bytes(hash, shader->mappings->mappings,
+                                 shader->mappings->count * sizeof(SpirvMapping));
     return hash ? hash : 1;
 }
 
@@ -80,8 +83,10 @@ RayShader *ray_shader_create(const Device *device, const VkPipelineShaderStageCr
     const size_t name_size = strlen(stage->pName) + 1;
     RayShader *shader =
         device_allocate(device, sizeof *shader + entries_size + constants.dataSize + name_size);
-    if (!shader)
+    if (!shader || stage_mappings_copy(device, stage, &shader->mappings) != VK_SUCCESS) {
+        device_free(device, shader);
         return NULL;
+    }
     char *data = append((char *)shader->entries, constants.pMapEntries, entries_size);
     char *name = append(data, constants.pData, constants.dataSize);
     append(name, stage->pName, name_size);
@@ -94,7 +99,9 @@ RayShader *ray_shader_create(const Device *device, const VkPipelineShaderStageCr
     shader->spirv = (SpirvRayShader){.stage = stage->stage,
                                      .code = {code->words, code->count},
                                      .entry_point = name,
-                                     .specialization = &shader->specialization};
+                                     .specialization = &shader->specialization,
+                                     .mappings = shader->mappings ? shader->mappings->mappings : NULL,
+                                     .mapping_count = shader->mappings ? shader->mappings->count : 0};
     shader->spirv.hash = hash_shader(shader);
     return shader;
 }
@@ -104,6 +111,7 @@ void ray_shader_release(const Device *device, RayShader *shader)
     if (!shader || --shader->references)
         return;
     ray_code_release(device, shader->code);
+    device_free(device, shader->mappings);
     device_free(device, shader);
 }
 

@@ -3,7 +3,7 @@
 #ifndef COPPICE_LAYER_OBJECTS_RAY_SHADER_H
 #define COPPICE_LAYER_OBJECTS_RAY_SHADER_H
 
-#include "layer/device/device.h"
+#include "layer/objects/stage_mappings.h"
 #include "spirv/ray_pipeline.h"
 
 #include <stdatomic.h>
@@ -20,6 +20,7 @@ typedef struct RayCode {
 typedef struct RayShader {
     atomic_uint references;
     RayCode *code;
+    StageMappings *mappings; /* or NULL */
     SpirvRayShader spirv;
     VkSpecializationInfo specialization;
     VkSpecializationMapEntry entries[]; /* followed by their data, and the entry point's name */
@@ -28,9 +29,10 @@ typedef struct RayShader {
 VkResult ray_modules_init(Device *device);
 void ray_modules_finish(Device *device);
 
-/* Keeps the code of a module that has ray stages, until the module is destroyed. */
+/* Keeps the code of a module until it is destroyed: for its ray stages, or for the heap mappings of its
+ * TLASes. */
 VkResult ray_module_add(const Device *device, VkShaderModule module, SpirvWords code);
-/* NULL if it has no ray stages. */
+/* NULL if none was kept. */
 RayCode *ray_module_code(const Device *device, VkShaderModule module);
 
 uint64_t ray_code_hash(SpirvWords words);

@@ -42,7 +42,7 @@ static VKAPI_ATTR void VKAPI_CALL identify_module(VkDevice handle, VkShaderModul
 {
     const Device *device = device_of(handle);
     const RayCode *code = device_has_ray_pipelines(device) ? ray_module_code(device, module) : NULL;
-    if (code)
+    if (code && spirv_has_ray_stages((SpirvWords){code->words, code->count}))
         identify_by_hash(identifier, code->hash);
     else
         device->next.GetShaderModuleIdentifier(handle, module, identifier);

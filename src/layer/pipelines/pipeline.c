@@ -2,7 +2,9 @@
 
 #include "layer/core/chain.h"
 #include "layer/core/hook.h"
+#include "layer/objects/ray_shader.h"
 #include "layer/pipelines/lowering.h"
+#include "layer/pipelines/query_mappings.h"
 
 #include <string.h>
 
@@ -10,8 +12,13 @@ static VkResult lower_stage(Arena *arena, const Device *device, VkPipelineShader
 {
     const VkShaderModuleCreateInfo *inline_code =
         stage->module ? NULL : chain_find(stage->pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
-    if (!inline_code)
-        return VK_SUCCESS;
+    if (!inline_code) {
+        const RayCode *kept =
+            device->enabled.descriptor_heaps ? ray_module_code(device, stage->module) : NULL;
+        return kept ? query_mappings_translate(arena, stage, (SpirvWords){kept->words, kept->count})
+                    : VK_SUCCESS;
+    }
+    const SpirvWords original = {inline_code->pCode, inline_code->codeSize / sizeof *inline_code->pCode};
     const uint32_t *words = inline_code->pCode;
     size_t size = inline_code->codeSize;
     const VkResult result = lower_shader(arena, device, &words, &size);
@@ -22,7 +29,7 @@ static VkResult lower_stage(Arena *arena, const Device *device, VkPipelineShader
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     code->pCode = words;
     code->codeSize = size;
-    return VK_SUCCESS;
+    return query_mappings_translate(arena, stage, original);
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL create_compute_pipelines(VkDevice handle, VkPipelineCache cache,

@@ -5,6 +5,7 @@
 #include "layer/core/log.h"
 #include "layer/debugging/shader_dump.h"
 #include "layer/objects/deferred_operation.h"
+#include "layer/pipelines/linked_mappings.h"
 #include "layer/pipelines/ray_gathering.h"
 #include "os/clock.h"
 
@@ -24,6 +25,7 @@ typedef struct Creation {
     const VkAllocationCallbacks *allocator;
     const VkRayTracingPipelineCreateInfoKHR *info;
     VkFlags64 flags;
+    const LinkedMappings *mappings;                       /* with descriptor heaps, while it is compiled */
     const VkPipelineCreationFeedbackCreateInfo *feedback; /* or NULL */
     VkPipelineCreationFeedback driver_feedback;
 } Creation;
@@ -55,6 +57,7 @@ static VkResult link_shaders(const Creation *creation, const RayPipeline *pipeli
         .max_recursion_depth = creation->info->maxPipelineRayRecursionDepth,
         .skips_triangles = creation->flags & VK_PIPELINE_CREATE_RAY_TRACING_SKIP_TRIANGLES_BIT_KHR,
         .skips_aabbs = creation->flags & VK_PIPELINE_CREATE_RAY_TRACING_SKIP_AABBS_BIT_KHR,
+        .heaps = creation->mappings ? &creation->mappings->for_linker : NULL,
     };
     const SpirvStatus status =
         shaders ? spirv_link_ray_pipeline(&input, host_callbacks(allocator), linked) : SPIRV_OUT_OF_MEMORY;
@@ -90,15 +93,17 @@ static VkResult create_linked_module(const Creation *creation, const RayPipeline
 static VkResult create_compute_pipeline(Creation *creation, const RayPipeline *pipeline,
                                         VkShaderModule module, VkPipeline *handle)
 {
-    const VkFlags64 flags = creation->flags & COMPUTE_FLAGS;
+    const VkFlags64 flags = (creation->flags & COMPUTE_FLAGS) |
+                            (creation->mappings ? VK_PIPELINE_CREATE_2_DESCRIPTOR_HEAP_BIT_EXT : 0);
     VkComputePipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
         .flags = (VkPipelineCreateFlags)flags,
         .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                  .pNext = creation->mappings ? &creation->mappings->for_driver : NULL,
                   .stage = VK_SHADER_STAGE_COMPUTE_BIT,
                   .module = module,
                   .pName = "main"},
-        .layout = pipeline->layout->handle,
+        .layout = pipeline->layout ? pipeline->layout->handle : VK_NULL_HANDLE,
     };
     const VkPipelineCreateFlags2CreateInfoKHR flags2 = {
         VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR, NULL, flags};
@@ -121,9 +126,13 @@ static VkResult create_compute_pipeline(Creation *creation, const RayPipeline *p
                                                          creation->allocator, handle);
 }
 
-static VkResult compile(Creation *creation, RayPipeline *pipeline, VkPipeline *handle)
+static VkResult find_layout_or_mappings(Arena *arena, Creation *creation, RayPipeline *pipeline)
 {
     const Device *device = creation->device;
+    if (pipeline->uses_heaps) {
+        creation->mappings = linked_mappings_create(arena, device, pipeline);
+        return creation->mappings ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
+    }
     pipeline->layout = shadow_layout_of(device, creation->info->layout);
     if (!pipeline->layout) {
         instance_log(device->instance, COPPICE_LOG_ERROR,
@@ -131,13 +140,24 @@ static VkResult compile(Creation *creation, RayPipeline *pipeline, VkPipeline *h
         return VK_ERROR_UNKNOWN;
     }
     pipeline->layout->references++;
+    return VK_SUCCESS;
+}
+
+static VkResult compile(Creation *creation, RayPipeline *pipeline, VkPipeline *handle)
+{
+    const Device *device = creation->device;
+    Arena arena;
+    arena_begin(&arena, &device->allocator);
     VkShaderModule module;
-    VkResult result = create_linked_module(creation, pipeline, &module);
+    VkResult result = find_layout_or_mappings(&arena, creation, pipeline);
+    if (result == VK_SUCCESS)
+        result = create_linked_module(creation, pipeline, &module);
+    if (result == VK_SUCCESS) {
+        result = create_compute_pipeline(creation, pipeline, module, handle);
+        device->next.DestroyShaderModule(device->handle, module, creation->allocator);
+    }
     ray_pipeline_release_shaders(device, pipeline);
-    if (result != VK_SUCCESS)
-        return result;
-    result = create_compute_pipeline(creation, pipeline, module, handle);
-    device->next.DestroyShaderModule(device->handle, module, creation->allocator);
+    arena_end(&arena);
     return result;
 }
 
@@ -165,6 +185,7 @@ static VkResult create_pipeline(Creation *creation, VkPipeline *created)
     if (result != VK_SUCCESS)
         return result;
     pipeline->is_library = creation->flags & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
+    pipeline->uses_heaps |= (creation->flags & VK_PIPELINE_CREATE_2_DESCRIPTOR_HEAP_BIT_EXT) != 0;
     VkPipeline handle = (VkPipeline)(uintptr_t)pipeline;
     result = check_replayed_handles(creation, pipeline);
     if (result == VK_SUCCESS && creation->flags & VK_PIPELINE_CREATE_2_CAPTURE_DATA_BIT_KHR) {

@@ -150,6 +150,7 @@ static void add_library_shaders(RayPipeline *pipeline, const RayPipeline *librar
         pipeline->shaders[pipeline->shader_count++] = library->shaders[i];
     }
     pipeline->stages |= library->stages;
+    pipeline->uses_heaps |= library->uses_heaps;
 }
 
 static VkResult add_shaders(const Device *device, RayPipeline *pipeline,

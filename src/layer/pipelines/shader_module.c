@@ -1,4 +1,5 @@
-/* Lowers the code of a shader module, and keeps the original if ray tracing pipelines can use it. */
+/* Lowers the code of a shader module, and keeps the original if ray tracing pipelines or heap mappings need
+ * it. */
 #include "layer/core/hook.h"
 #include "layer/objects/ray_shader.h"
 #include "layer/pipelines/lowering.h"
@@ -16,7 +17,9 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_module(VkDevice handle, const VkSha
         result = device->next.CreateShaderModule(handle, &info, allocator, module);
     arena_end(&arena);
     const SpirvWords code = {app_info->pCode, app_info->codeSize / sizeof *app_info->pCode};
-    if (result != VK_SUCCESS || !device_has_ray_pipelines(device) || !spirv_has_ray_stages(code))
+    const bool is_kept = (device_has_ray_pipelines(device) && spirv_has_ray_stages(code)) ||
+                         (device->enabled.descriptor_heaps && info.pCode != app_info->pCode);
+    if (result != VK_SUCCESS || !is_kept)
         return result;
     result = ray_module_add(device, *module, code);
     if (result != VK_SUCCESS)

@@ -3,6 +3,7 @@
 #include "layer/device/lowering_hash.h"
 #include "layer/objects/shadow_layout.h"
 #include "layer/pipelines/lowering.h"
+#include "layer/pipelines/query_mappings.h"
 
 #include <string.h>
 
@@ -45,7 +46,10 @@ static VkResult translate_shader(Arena *arena, const Device *device, VkShaderCre
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     if (info->codeType == VK_SHADER_CODE_TYPE_SPIRV_EXT) {
         const uint32_t *words = info->pCode;
+        const SpirvWords original = {words, info->codeSize / sizeof *words};
         VkResult result = lower_shader(arena, device, &words, &info->codeSize);
+        if (result == VK_SUCCESS && words != original.words)
+            result = query_mappings_translate(arena, info, original);
         info->pCode = words;
         return result == VK_ERROR_INVALID_SHADER_NV ? VK_ERROR_INITIALIZATION_FAILED : result;
     }

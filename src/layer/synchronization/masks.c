@@ -1,5 +1,7 @@
 #include "layer/synchronization/masks.h"
 
+#include "layer/core/newer_vulkan.h"
+
 #define RAY_TRACING_STAGES                                                                                   \
     (VK_PIPELINE_STAGE_2_ACCELERATION_STRUCTURE_BUILD_BIT_KHR |                                              \
      VK_PIPELINE_STAGE_2_ACCELERATION_STRUCTURE_COPY_BIT_KHR |                                               \
@@ -17,6 +19,11 @@
  * command read. Our shaders make both. */
 #define NON_SHADER_READS (VK_ACCESS_2_TRANSFER_READ_BIT | VK_ACCESS_2_INDIRECT_COMMAND_READ_BIT)
 #define NON_SHADER_WRITES VK_ACCESS_2_TRANSFER_WRITE_BIT
+
+/* What a heap mapping reads in these ways, a linked shader reads through an address. */
+#define MAPPED_READS (VK_ACCESS_2_UNIFORM_READ_BIT | VK_ACCESS_2_RESOURCE_HEAP_READ_BIT_EXT)
+#define STAGES_THAT_TRACE                                                                                    \
+    (VK_PIPELINE_STAGE_2_RAY_TRACING_SHADER_BIT_KHR | VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT)
 
 static bool includes_emulated_stage(VkPipelineStageFlags2 stages, bool transfer_includes_copies)
 {
@@ -44,6 +51,7 @@ VkAccessFlags2 translate_access(VkPipelineStageFlags2 stages, VkAccessFlags2 acc
     VkAccessFlags2 result = access & ~(RAY_TRACING_READS | RAY_TRACING_WRITES);
     result |= access & RAY_TRACING_READS ? VK_ACCESS_2_SHADER_READ_BIT : 0;
     result |= access & RAY_TRACING_WRITES ? VK_ACCESS_2_SHADER_WRITE_BIT : 0;
+    result |= access & MAPPED_READS && stages & STAGES_THAT_TRACE ? VK_ACCESS_2_SHADER_READ_BIT : 0;
 
     if (stages & VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT) {
         /* Unlike a shader's accesses, these are legal on every queue. */

@@ -32,8 +32,9 @@ DecorationIndex index_section(const Module *module, Section section)
 
 uint32_t decoration_kind(const Instruction *instruction)
 {
-    bool is_of_member =
-        instruction->opcode == SpvOpMemberDecorate || instruction->opcode == SpvOpMemberDecorateString;
+    bool is_of_member = instruction->opcode == SpvOpMemberDecorate ||
+                        instruction->opcode == SpvOpMemberDecorateString ||
+                        instruction->opcode == OP_MEMBER_DECORATE_ID;
     return operand(instruction, is_of_member ? 2 : 1);
 }
 

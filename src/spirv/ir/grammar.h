@@ -8,6 +8,18 @@
 
 /* Newer than the oldest headers that we build with. */
 enum {
+    OP_TYPE_UNTYPED_POINTER = 4417,
+    OP_UNTYPED_VARIABLE = 4418,
+    OP_UNTYPED_ACCESS_CHAIN = 4419,
+    OP_UNTYPED_IN_BOUNDS_ACCESS_CHAIN = 4420,
+    OP_UNTYPED_PTR_ACCESS_CHAIN = 4423,
+    OP_UNTYPED_IN_BOUNDS_PTR_ACCESS_CHAIN = 4424,
+    OP_TYPE_BUFFER = 5115,
+    OP_BUFFER_POINTER = 5119,
+    OP_UNTYPED_IMAGE_TEXEL_POINTER = 5126,
+    OP_MEMBER_DECORATE_ID = 5127,
+    OP_CONSTANT_SIZE_OF = 5129,
+    CAPABILITY_DESCRIPTOR_HEAP = 5128,
     OP_EXT_INST_WITH_FORWARD_REFS = 4433,
     OP_RAW_ACCESS_CHAIN = 5398,
     BUILT_IN_HIT_TRIANGLE_VERTEX_POSITIONS = 5335,
@@ -19,6 +31,24 @@ enum {
     EXECUTION_MODE_OPACITY_MICROMAP_ID = 6031,
     EXECUTION_MODE_FP_FAST_MATH_DEFAULT = 6028,
 };
+
+/* These two include the untyped forms. */
+static inline bool is_pointer_type(uint32_t opcode)
+{
+    return opcode == SpvOpTypePointer || opcode == OP_TYPE_UNTYPED_POINTER;
+}
+
+static inline bool is_variable(uint32_t opcode)
+{
+    return opcode == SpvOpVariable || opcode == OP_UNTYPED_VARIABLE;
+}
+
+/* Its first operand is the type that it indexes. */
+static inline bool is_untyped_access_chain(uint32_t opcode)
+{
+    return opcode == OP_UNTYPED_ACCESS_CHAIN || opcode == OP_UNTYPED_IN_BOUNDS_ACCESS_CHAIN ||
+           opcode == OP_UNTYPED_PTR_ACCESS_CHAIN || opcode == OP_UNTYPED_IN_BOUNDS_PTR_ACCESS_CHAIN;
+}
 
 typedef enum OperandKind {
     OPERAND_UNKNOWN, /* the word follows an opcode, enumerant or instruction set that the grammar lacks */

@@ -21,6 +21,12 @@ LETTERS = {
 
 # Instructions that the oldest grammar we build with lacks, by opcode. Each has a type and a result.
 NEWER = {
+    4418: "l?ii",  # OpUntypedVariableKHR
+    4419: "ii*i",  # OpUntypedAccessChainKHR
+    4420: "ii*i",  # OpUntypedInBoundsAccessChainKHR
+    4423: "iii*i",  # OpUntypedPtrAccessChainKHR
+    4424: "iii*i",  # OpUntypedInBoundsPtrAccessChainKHR
+    4425: "iil",  # OpUntypedArrayLengthKHR
     4427: "iii",  # OpFmaKHR
     4433: "ie*i",  # OpExtInstWithForwardRefsKHR
     4461: "i",  # OpConstantCompositeReplicateEXT
@@ -28,12 +34,20 @@ NEWER = {
     4463: "i",  # OpCompositeConstructReplicateEXT
     5110: "i",  # OpGroupNonUniformQuadAllKHR
     5111: "i",  # OpGroupNonUniformQuadAnyKHR
+    5119: "i",  # OpBufferPointerEXT
+    5126: "iiii",  # OpUntypedImageTexelPointerEXT
+    5129: "i",  # OpConstantSizeOfEXT
     5340: "ii",  # OpRayQueryGetIntersectionTriangleVertexPositionsKHR
     5398: "iiii?l",  # OpRawAccessChainNV
 }
+# Types among those, which take a storage class, and an annotation.
+NEWER_TYPES = [4417, 5115]  # OpTypeUntypedPointerKHR, OpTypeBufferEXT
+OP_MEMBER_DECORATE_ID = 5127
 
 # Likewise the parameters of enumerants.
 NEWER_ENUMERANTS = {
+    ("Decoration", 5124): "i",  # ArrayStrideIdEXT
+    ("Decoration", 5125): "i",  # OffsetIdEXT
     ("ExecutionMode", 6028): "ii",  # FPFastMathDefault
     ("ExecutionMode", 6031): "i",  # OpacityMicromapIdKHR
 }
@@ -67,6 +81,8 @@ def tables(grammar: Json) -> str:
             letter, value = letters[kind["kind"]], int(str(each["value"]), 0)
             enumerants[letter, value] = f"'{letter}', {value}u, \"{signature(each.get('parameters', []), letters)}\""
     opcodes = {opcode: f'{opcode}, 1, 1, 0, "{operands}"' for opcode, operands in NEWER.items()}
+    opcodes |= {opcode: f'{opcode}, 0, 1, 0, "l"' for opcode in NEWER_TYPES}
+    opcodes[OP_MEMBER_DECORATE_ID] = f'{OP_MEMBER_DECORATE_ID}, 0, 0, 1, "il{letters["Decoration"]}"'
     opcodes |= {each["opcode"]: opcode_row(each, letters) for each in grammar["instructions"]}
     masks = "".join(letters[kind["kind"]] for kind in enumerations if kind["category"] == "BitEnum")
     return (table("OpcodeGrammar opcodes", opcodes) + table("Enumerant enumerants", enumerants) +

@@ -167,7 +167,7 @@ static bool may_be_merged(const Linker *linker, const Instruction *declaration)
 {
     uint32_t storage = operand(declaration, 0);
     return declaration->result && !id_map_word(&linker->new_ids, declaration->result) &&
-           (declaration->opcode != SpvOpVariable || storage == SpvStorageClassUniformConstant ||
+           (!is_variable(declaration->opcode) || storage == SpvStorageClassUniformConstant ||
             storage == SpvStorageClassUniform || storage == SpvStorageClassStorageBuffer ||
             storage == SpvStorageClassInput);
 }

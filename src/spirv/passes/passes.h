@@ -17,8 +17,9 @@ void spell_out_fast_math(Module *module);
 void mark_aliased_resources(Module *module);
 
 /* An acceleration structure becomes its address, and its descriptor a storage buffer that holds the address.
- * OpRayQueryInitializeKHR and OpTraceRayKHR stay, but take the address as a uvec2. */
-void lower_descriptors(Module *module);
+ * OpRayQueryInitializeKHR and OpTraceRayKHR stay, but take the address as a uvec2. Returns the variables that
+ * became such buffers. */
+IdMap lower_descriptors(Module *module);
 
 /* Removes the capabilities, extensions and execution modes of ray tracing. */
 void strip_ray_features(Module *module);

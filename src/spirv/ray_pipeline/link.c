@@ -103,7 +103,7 @@ static void list_all_variables_in_interface(Module *module)
 {
     WordList variables = {0};
     for (const Instruction *each = module->sections[SECTION_GLOBALS].first; each; each = each->next)
-        word_list_append(module->context, &variables, &each->result, each->opcode == SpvOpVariable);
+        word_list_append(module->context, &variables, &each->result, is_variable(each->opcode));
     declare_in_interfaces(module, &variables);
 }
 

@@ -88,9 +88,10 @@ static void lower_and_copy(Pipeline *pipeline, Module *shader, LinkedShader *lin
         upgrade_memory_model(shader);
     spell_out_fast_math(shader);
     unite_float_modes(pipeline, shader);
-    lower_descriptors(shader);
+    const StageHeaps heaps = {pipeline->info->heaps, linked->shader->mappings, linked->shader->mapping_count,
+                              lower_descriptors(shader)};
     const QueryPlan queries = plan_queries(shader);
-    linked->stage = lower_ray_stage(shader);
+    linked->stage = lower_ray_stage(shader, &heaps);
     if (context_ok(shader->context))
         copy_shader(pipeline, shader, linked, &queries);
 }

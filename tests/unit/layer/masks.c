@@ -86,9 +86,19 @@ static void the_rest_is_untouched(void **state)
         expect(scopes[i], true, scopes[i]);
 }
 
+static void what_a_heap_mapping_reads_is_a_shader_read_of_a_trace(void **state)
+{
+    (void)state;
+    const VkAccessFlags2 uniform = VK_ACCESS_2_UNIFORM_READ_BIT;
+    assert_int_equal(translate_access(VK_PIPELINE_STAGE_2_RAY_TRACING_SHADER_BIT_KHR, uniform, false),
+                     uniform | VK_ACCESS_2_SHADER_READ_BIT);
+    assert_int_equal(translate_access(VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT, uniform, false), uniform);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(what_a_heap_mapping_reads_is_a_shader_read_of_a_trace),
         cmocka_unit_test(builds_and_copies_are_compute_shaders),
         cmocka_unit_test(a_query_reads_in_its_own_stage),
         cmocka_unit_test(serialized_data_and_indirect_counts_are_shader_accesses),

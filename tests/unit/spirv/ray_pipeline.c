@@ -21,7 +21,7 @@ static SpirvRayShader load(const char *name, VkShaderStageFlagBits stage)
     assert_true(used + module.count <= sizeof words / sizeof *words);
     const uint32_t *copy = memcpy(words + used, module.words, module.count * sizeof *words);
     used += module.count;
-    return (SpirvRayShader){(uint64_t)used << 32, stage, {copy, module.count}, "main", NULL};
+    return (SpirvRayShader){(uint64_t)used << 32, stage, {copy, module.count}, .entry_point = "main"};
 }
 
 static int load_shaders(void **state)
@@ -152,7 +152,8 @@ static void a_default_for_fast_math_moves_onto_the_instructions(void **state)
         "%no_nans = OpConstant %uint 1 %one = OpConstant %float 1 "
         "%main = OpFunction %void None %type %start = OpLabel %sum = OpFAdd %float %one %one OpReturn "
         "OpFunctionEnd");
-    const SpirvRayPipeline pipeline = {SHADERS({1, VK_SHADER_STAGE_MISS_BIT_KHR, code, "main", NULL})};
+    const SpirvRayPipeline pipeline = {
+        SHADERS({1, VK_SHADER_STAGE_MISS_BIT_KHR, code, .entry_point = "main"})};
     SpirvResult result;
     assert_int_equal(spirv_link_ray_pipeline(&pipeline, NULL, &result), SPIRV_LOWERED);
 
@@ -176,7 +177,8 @@ static void an_instruction_of_another_stage_is_refused(void **state)
 {
     (void)state;
     uint32_t *words = test_malloc(shadows.code.count * sizeof *words);
-    SpirvRayShader any_hit = {1, VK_SHADER_STAGE_ANY_HIT_BIT_KHR, {words, shadows.code.count}, "main", NULL};
+    SpirvRayShader any_hit = {
+        1, VK_SHADER_STAGE_ANY_HIT_BIT_KHR, {words, shadows.code.count}, .entry_point = "main"};
     memcpy(words, shadows.code.words, shadows.code.count * sizeof *words);
     first_instruction(any_hit.code, SpvOpEntryPoint)[1] = SpvExecutionModelAnyHitKHR;
     assert_link_refused((SpirvRayPipeline){SHADERS(any_hit)}, "OpTraceRayKHR is not allowed in this stage");

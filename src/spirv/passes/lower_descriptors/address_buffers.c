@@ -44,6 +44,8 @@ void address_buffers_declare(AddressBuffers *buffers, Instruction *variable)
         type = build_value(at, SpvOpTypeRuntimeArray, 0, OPERANDS(type));
     variable->type = build_value(at, SpvOpTypePointer, 0, OPERANDS(SpvStorageClassStorageBuffer, type));
     instruction_rewrite(module, variable, SpvOpVariable, OPERANDS(SpvStorageClassStorageBuffer));
+    /* Heap mappings tell read-only buffers by this. */
+    build_decoration(module, SpvOpDecorate, OPERANDS(variable->result, SpvDecorationNonWritable));
 }
 
 static void declare_dynamic_access(const AddressBuffers *buffers, uint32_t pointer, uint32_t value)
@@ -70,6 +72,14 @@ uint32_t address_buffers_read(AddressBuffers *buffers, Cursor at, uint32_t varia
     if (index && index->id)
         declare_dynamic_access(buffers, pointer, address);
     return address;
+}
+
+uint32_t address_buffers_read_in_heap(AddressBuffers *buffers, Cursor at, uint32_t descriptor)
+{
+    Module *module = buffers->module;
+    declare_block(buffers);
+    uint32_t type = declare_pointer(module, SpvStorageClassStorageBuffer, buffers->block_type);
+    return address_buffers_read(buffers, at, build_value(at, OP_BUFFER_POINTER, type, &descriptor, 1), NULL);
 }
 
 uint32_t address_buffers_number(AddressBuffers *buffers, uint32_t variable)

@@ -18,6 +18,9 @@ AddressBuffers address_buffers_open(Module *module);
 /* Reads the address in a variable. `index` is NULL if that is no array. */
 uint32_t address_buffers_read(AddressBuffers *buffers, Cursor at, uint32_t variable, const Uint *index);
 
+/* Likewise from a pointer to a descriptor in the resource heap. */
+uint32_t address_buffers_read_in_heap(AddressBuffers *buffers, Cursor at, uint32_t descriptor);
+
 /* A pointer to an array of buffers cannot be a parameter, so such a variable is passed as a number. */
 uint32_t address_buffers_number(AddressBuffers *buffers, uint32_t variable);
 uint32_t address_buffers_read_by_number(AddressBuffers *buffers, Cursor at, uint32_t number, Uint index);

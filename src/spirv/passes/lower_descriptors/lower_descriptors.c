@@ -1,7 +1,7 @@
 /* A pointer to a descriptor is followed back to its variable and read only where it is used, so no descriptor
  * is touched early. */
 #include "spirv/ir/flow.h"
-#include "spirv/passes/lower_descriptors/address_buffers.h"
+#include "spirv/passes/lower_descriptors/heap_loads.h"
 #include "spirv/passes/opaque.h"
 #include "spirv/passes/passes.h"
 
@@ -201,10 +201,11 @@ static void lower_instruction(DescriptorPass *pass, Instruction *instruction)
         opaque_lower_use(&pass->opaque, instruction);
 }
 
-void lower_descriptors(Module *module)
+IdMap lower_descriptors(Module *module)
 {
     DescriptorPass pass = {{module, .build_pointer_payload = build_pointer_payload},
                            address_buffers_open(module)};
+    lower_heap_loads(&pass.buffers);
     const InstructionList *globals = &module->sections[SECTION_GLOBALS];
     for (const Instruction *each = globals->first; each; each = each->next)
         opaque_set_kind(&pass.opaque, each->result, classify(&pass.opaque, each));
@@ -213,9 +214,14 @@ void lower_descriptors(Module *module)
          each = module_next_in_blocks(each))
         lower_instruction(&pass, each);
 
-    for (Instruction *each = globals->first; each; each = each->next)
-        if (each->opcode == SpvOpVariable && points_to_descriptors(&pass, each->result))
+    IdMap variables = {0};
+    for (Instruction *each = globals->first; each; each = each->next) {
+        if (each->opcode == SpvOpVariable && points_to_descriptors(&pass, each->result)) {
             address_buffers_declare(&pass.buffers, each);
+            id_map_set_word(module->context, &variables, each->result, true);
+        }
+    }
     address_buffers_finish(&pass.buffers);
     opaque_finish(&pass.opaque);
+    return variables;
 }

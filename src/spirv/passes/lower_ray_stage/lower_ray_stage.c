@@ -2,7 +2,7 @@
  * gives its payload back, so it runs once from start to end. The outer one runs whenever the shader starts or
  * resumes. */
 #include "spirv/ir/flow.h"
-#include "spirv/passes/lower_ray_stage/stage.h"
+#include "spirv/passes/lower_ray_stage/mappings.h"
 #include "spirv/passes/make_resumable/make_resumable.h"
 
 /* The names in frames.glsl for the shaders of one part of the stack. */
@@ -117,7 +117,7 @@ static Suspension describe_suspension(StagePass *pass, uint32_t entry, uint32_t 
     return suspension;
 }
 
-RayStage lower_ray_stage(Module *module)
+RayStage lower_ray_stage(Module *module, const StageHeaps *heaps)
 {
     const Instruction *entry_point = module->sections[SECTION_ENTRY_POINTS].first;
     StagePass pass = {module, operand(entry_point, 0), .decorations = index_decorations(module)};
@@ -127,6 +127,8 @@ RayStage lower_ray_stage(Module *module)
 
     pass.result.may_run_closest_hit = may_run_closest_hit(module);
     make_interface_private(&pass);
+    if (heaps->heaps)
+        apply_mappings(&pass, heaps);
     address_blocks(&pass);
     lower_ray_operations(&pass);
     uint32_t entry = operand(entry_point, 1);

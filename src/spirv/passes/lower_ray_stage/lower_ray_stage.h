@@ -3,6 +3,7 @@
 #ifndef COPPICE_SPIRV_LOWER_RAY_STAGE_H
 #define COPPICE_SPIRV_LOWER_RAY_STAGE_H
 
+#include "spirv/heap.h"
 #include "spirv/passes/make_resumable/make_resumable.h"
 
 /* A function or variable of the runtime, and the undefined id by which the shader refers to it. */
@@ -25,7 +26,15 @@ typedef struct RayStage {
     bool executes_callables;
 } RayStage;
 
+/* How a shader finds its resources in a pipeline with descriptor heaps. */
+typedef struct StageHeaps {
+    const SpirvHeaps *heaps; /* NULL in any other pipeline */
+    const SpirvMapping *mappings;
+    uint32_t mapping_count;
+    IdMap tlas_variables; /* from lower_descriptors */
+} StageHeaps;
+
 /* The module has one entry point, which reaches all that is in it. This follows lower_descriptors. */
-RayStage lower_ray_stage(Module *module);
+RayStage lower_ray_stage(Module *module, const StageHeaps *heaps);
 
 #endif

@@ -35,6 +35,8 @@ void make_interface_private(StagePass *pass);
 
 /* blocks.c: push constants and the shader record are read through their addresses. */
 void address_blocks(StagePass *pass);
+/* Of the record's data or else of the push constants, as a uvec2. */
+uint32_t build_block_address(StagePass *pass, Cursor at, bool is_record);
 
 /* built_ins.c: sets those that differ from ray to ray, or else the others. */
 void build_built_ins(StagePass *pass, Cursor at, bool of_the_ray);

@@ -93,7 +93,7 @@ static bool is_handle(const Instruction *type)
 {
     return type->opcode == SpvOpTypeImage || type->opcode == SpvOpTypeSampler ||
            type->opcode == SpvOpTypeSampledImage ||
-           (type->opcode == SpvOpTypePointer && operand(type, 0) != SpvStorageClassPhysicalStorageBuffer);
+           (is_pointer_type(type->opcode) && operand(type, 0) != SpvStorageClassPhysicalStorageBuffer);
 }
 
 static bool is_computed_again(const Module *module, const Instruction *value)
@@ -102,6 +102,8 @@ static bool is_computed_again(const Module *module, const Instruction *value)
     case SpvOpAccessChain:
     case SpvOpInBoundsAccessChain:
     case OP_RAW_ACCESS_CHAIN:
+    case OP_BUFFER_POINTER:
+    case OP_UNTYPED_IMAGE_TEXEL_POINTER:
     case SpvOpImageTexelPointer:
     case SpvOpSampledImage:
     case SpvOpImage:
@@ -114,7 +116,7 @@ static bool is_computed_again(const Module *module, const Instruction *value)
     case SpvOpSelect:
         return is_handle(module_definition(module, value->type));
     default:
-        return false;
+        return is_untyped_access_chain(value->opcode);
     }
 }
 
