@@ -79,16 +79,16 @@ static VKAPI_ATTR void VKAPI_CALL bind_shaders(VkCommandBuffer handle, uint32_t 
 }
 
 /* Returns the stages that the driver gets, if any. */
-static VkShaderStageFlags log_push_constants(CommandBuffer *cmd, PushConstantUpdate update,
+static VkShaderStageFlags log_push_constants(CommandBuffer *cmd, PushConstantUpdate *update,
                                              const void *values)
 {
     const VkAllocationCallbacks *allocator = &cmd->pool->allocator;
-    VkPushConstantRange *range = &update.range;
+    VkPushConstantRange *range = &update->range;
     bool logged = true;
     heap_state_invalidate(cmd->device, cmd->handle);
     if (range->stageFlags & RAY_STAGES && device_has_ray_pipelines(cmd->device)) {
         const PushConstantUpdate for_rays = {.range = {RAY_STAGES, range->offset, range->size}};
-        logged = push_constant_log_add(&cmd->ray_constants, allocator, for_rays, values);
+        logged = push_constant_log_add(&cmd->ray_constants, allocator, &for_rays, values);
         range->stageFlags = without_ray_stages(range->stageFlags);
     }
     if (range->stageFlags)
@@ -103,7 +103,7 @@ static VKAPI_ATTR void VKAPI_CALL push_constants(VkCommandBuffer handle, VkPipel
                                                  const void *values)
 {
     CommandBuffer *cmd = command_buffer_of(handle);
-    stages = log_push_constants(cmd, (PushConstantUpdate){layout, {stages, offset, size}}, values);
+    stages = log_push_constants(cmd, &(PushConstantUpdate){layout, {stages, offset, size}}, values);
     if (stages)
         cmd->device->next.CmdPushConstants(handle, layout, stages, offset, size, values);
 }
@@ -114,7 +114,7 @@ static VKAPI_ATTR void VKAPI_CALL push_constants2(VkCommandBuffer handle,
     CommandBuffer *cmd = command_buffer_of(handle);
     VkPushConstantsInfoKHR info = *app_info;
     info.stageFlags = log_push_constants(
-        cmd, (PushConstantUpdate){info.layout, {info.stageFlags, info.offset, info.size}}, info.pValues);
+        cmd, &(PushConstantUpdate){info.layout, {info.stageFlags, info.offset, info.size}}, info.pValues);
     if (info.stageFlags)
         cmd->device->next.CmdPushConstants2(handle, &info);
 }

@@ -41,6 +41,8 @@ static void destroy_record(CommandBuffer *cmd)
 {
     CommandPool *pool = cmd->pool;
     handle_table_take(&cmd->device->command_buffers->buffers, cmd->entry.handle);
+    atomic_compare_exchange_strong(&record_slot(cmd->device, cmd->handle)->handle,
+                                   &(VkCommandBuffer){cmd->handle}, VK_NULL_HANDLE);
     DL_DELETE(pool->buffers, cmd);
     if (cmd->recorder_in_use)
         capture_release(cmd->device, cmd->handle);
@@ -67,6 +69,9 @@ static VkResult create_record(Device *device, CommandPool *pool, VkCommandBuffer
     cmd->device = device;
     cmd->pool = pool;
     cmd->is_secondary = level == VK_COMMAND_BUFFER_LEVEL_SECONDARY;
+    RecordSlot *slot = record_slot(device, handle);
+    if (atomic_compare_exchange_strong(&slot->handle, &(VkCommandBuffer){VK_NULL_HANDLE}, handle))
+        slot->record = cmd;
     DL_APPEND(pool->buffers, cmd);
     return VK_SUCCESS;
 }

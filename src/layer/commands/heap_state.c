@@ -60,7 +60,7 @@ static VKAPI_ATTR void VKAPI_CALL push_data(VkCommandBuffer handle, const VkPush
     CommandBuffer *cmd = invalidate_other_bindings(handle);
     const PushConstantUpdate update = {
         .range = {VK_SHADER_STAGE_ALL, info->offset, (uint32_t)info->data.size}};
-    if (!push_constant_log_add(&cmd->push_data, &cmd->pool->allocator, update, info->data.address))
+    if (!push_constant_log_add(&cmd->push_data, &cmd->pool->allocator, &update, info->data.address))
         command_buffer_fail(cmd, VK_ERROR_OUT_OF_HOST_MEMORY, "out of host memory for push data");
     cmd->device->next.CmdPushData(handle, info);
 }

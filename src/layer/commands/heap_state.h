@@ -8,7 +8,7 @@
 /* For each command of the application's that binds in another way. */
 static inline void heap_state_invalidate(const Device *device, VkCommandBuffer handle)
 {
-    CommandBuffer *cmd = device->enabled.descriptor_heaps ? command_buffer_of(handle) : NULL;
+    CommandBuffer *cmd = device->enabled.descriptor_heaps ? command_buffer_on(device, handle) : NULL;
     if (cmd) {
         cmd->bound.heaps = (BoundHeaps){0};
         cmd->push_data.size = 0;

@@ -14,14 +14,27 @@ static bool covers(const VkPushConstantRange *newer, const VkPushConstantRange *
            newer->offset + newer->size >= older->offset + older->size;
 }
 
-bool push_constant_log_add(PushConstantLog *log, const VkAllocationCallbacks *allocator,
-                           PushConstantUpdate update, const void *values)
+/* The usual case: each draw pushes the same range. */
+static bool is_only_entry(const PushConstantLog *log, const PushConstantUpdate *update)
 {
+    const PushConstantUpdate *first = (const PushConstantUpdate *)log->bytes;
+    return log->size == record_size(update) && covers(&update->range, &first->range) &&
+           covers(&first->range, &update->range);
+}
+
+bool push_constant_log_add(PushConstantLog *log, const VkAllocationCallbacks *allocator,
+                           const PushConstantUpdate *update, const void *values)
+{
+    if (is_only_entry(log, update)) {
+        ((PushConstantUpdate *)log->bytes)->layout = update->layout;
+        memcpy(log->bytes + sizeof *update, values, update->range.size);
+        return true;
+    }
     size_t kept = 0;
     for (size_t at = 0, size; at < log->size; at += size) {
         const PushConstantUpdate *older = (const PushConstantUpdate *)(log->bytes + at);
         size = record_size(older);
-        if (covers(&update.range, &older->range))
+        if (covers(&update->range, &older->range))
             continue;
         if (kept != at)
             memmove(log->bytes + kept, older, size);
@@ -29,11 +42,13 @@ bool push_constant_log_add(PushConstantLog *log, const VkAllocationCallbacks *al
     }
     log->size = kept;
 
-    PushConstantUpdate *added = byte_buffer_append(log, allocator, record_size(&update));
+    PushConstantUpdate *added = byte_buffer_append(log, allocator, record_size(update));
     if (!added)
         return false;
-    *added = update;
-    memcpy(added + 1, values, update.range.size);
+    /* By members: the caller has just stored them so, and a wider load would wait for those stores. */
+    *added = (PushConstantUpdate){update->layout,
+                                  {update->range.stageFlags, update->range.offset, update->range.size}};
+    memcpy(added + 1, values, update->range.size);
     return true;
 }
 

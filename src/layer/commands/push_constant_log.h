@@ -16,7 +16,7 @@ typedef ByteBuffer PushConstantLog;
 /* Drops the updates that this one overwrites whole, so the log does not grow with the number of draws.
  * False if memory runs out. */
 bool push_constant_log_add(PushConstantLog *log, const VkAllocationCallbacks *allocator,
-                           PushConstantUpdate update, const void *values);
+                           const PushConstantUpdate *update, const void *values);
 void push_constant_log_replay(const PushConstantLog *log, PFN_vkCmdPushConstants push_constants,
                               VkCommandBuffer handle);
 /* Writes the first `size` bytes of the constants, whatever their stages. Those never set are zero. */

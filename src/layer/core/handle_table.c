@@ -5,12 +5,6 @@
 
 #include "layer/core/handle_table.h"
 
-/* Fibonacci hashing: the factor is 2^64 divided by the golden ratio. The high bits are the best mixed. */
-static uint64_t hash_handle(uint64_t handle)
-{
-    return handle * 0x9e3779b97f4a7c15u;
-}
-
 static HandleShard *lock_shard(HandleTable *table, uint64_t handle)
 {
     HandleShard *shard = &table->shards[(hash_handle(handle) >> 56) % COUNT_OF(table->shards)];

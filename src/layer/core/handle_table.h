@@ -26,6 +26,12 @@ typedef struct HandleTable {
     HandleShard shards[32]; /* Trades memory against contention. Not tuned. */
 } HandleTable;
 
+/* Fibonacci hashing: the factor is 2^64 divided by the golden ratio. The high bits are the best mixed. */
+static inline uint64_t hash_handle(uint64_t handle)
+{
+    return handle * 0x9e3779b97f4a7c15u;
+}
+
 void handle_table_init(HandleTable *table, const VkAllocationCallbacks *allocator);
 VkResult handle_table_add(HandleTable *table, uint64_t handle, HandleEntry *entry);
 void *handle_table_find(HandleTable *table, uint64_t handle);

@@ -36,7 +36,7 @@ static uint32_t find_targets(CommandBuffer *cmd, VkShaderStageFlags stages, VkPi
 static CommandBuffer *begin_binding(const Device *device, VkCommandBuffer handle, VkShaderStageFlags stages)
 {
     heap_state_invalidate(device, handle);
-    return stages & LOGGED_STAGES && device_has_ray_pipelines(device) ? command_buffer_of(handle) : NULL;
+    return stages & LOGGED_STAGES && device->enabled.ray_pipelines ? command_buffer_on(device, handle) : NULL;
 }
 
 static void check_logged(CommandBuffer *cmd, bool logged)
@@ -59,15 +59,16 @@ void log_pushed_descriptors(const Device *device, VkCommandBuffer handle, VkShad
                                                   set, &writes[j]));
 }
 
-static void log_bound_sets(VkCommandBuffer handle, VkShaderStageFlags stages, SetBinding binding)
+static void log_bound_sets(const Device *device, VkCommandBuffer handle, VkShaderStageFlags stages,
+                           SetBinding *binding)
 {
-    CommandBuffer *cmd = begin_binding(device_of(handle), handle, stages);
+    CommandBuffer *cmd = begin_binding(device, handle, stages);
     if (!cmd)
         return;
     Target targets[2];
-    for (uint32_t i = find_targets(cmd, stages, binding.layout, targets); i--;) {
-        binding.layout = targets[i].layout;
-        check_logged(cmd, descriptor_log_bind(targets[i].log, &cmd->pool->allocator, &binding));
+    for (uint32_t i = find_targets(cmd, stages, binding->layout, targets); i--;) {
+        binding->layout = targets[i].layout;
+        check_logged(cmd, descriptor_log_bind(targets[i].log, &cmd->pool->allocator, binding));
     }
 }
 
@@ -76,23 +77,24 @@ static VKAPI_ATTR void VKAPI_CALL bind_sets(VkCommandBuffer handle, VkPipelineBi
                                             const VkDescriptorSet *sets, uint32_t offset_count,
                                             const uint32_t *offsets)
 {
-    log_bound_sets(handle, logged_stages_of(point),
-                   (SetBinding){layout, first, count, sets, offset_count, offsets});
+    const Device *device = device_of(handle);
+    log_bound_sets(device, handle, logged_stages_of(point),
+                   &(SetBinding){layout, first, count, sets, offset_count, offsets});
     if (point != VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR)
-        device_of(handle)->next.CmdBindDescriptorSets(handle, point, layout, first, count, sets, offset_count,
-                                                      offsets);
+        device->next.CmdBindDescriptorSets(handle, point, layout, first, count, sets, offset_count, offsets);
 }
 
 static VKAPI_ATTR void VKAPI_CALL bind_sets2(VkCommandBuffer handle,
                                              const VkBindDescriptorSetsInfoKHR *app_info)
 {
     VkBindDescriptorSetsInfoKHR info = *app_info;
-    log_bound_sets(handle, info.stageFlags,
-                   (SetBinding){info.layout, info.firstSet, info.descriptorSetCount, info.pDescriptorSets,
-                                info.dynamicOffsetCount, info.pDynamicOffsets});
+    const Device *device = device_of(handle);
+    log_bound_sets(device, handle, info.stageFlags,
+                   &(SetBinding){info.layout, info.firstSet, info.descriptorSetCount, info.pDescriptorSets,
+                                 info.dynamicOffsetCount, info.pDynamicOffsets});
     info.stageFlags = without_ray_stages(info.stageFlags);
     if (info.stageFlags)
-        device_of(handle)->next.CmdBindDescriptorSets2(handle, &info);
+        device->next.CmdBindDescriptorSets2(handle, &info);
 }
 
 /* Offsets in the buffers that stay are kept, as drivers keep them. */

@@ -37,11 +37,22 @@ static const VkWriteDescriptorSet *translate_writes(Arena *arena, const Device *
     return copy ? copy : writes;
 }
 
+static bool writes_accel_structs(uint32_t count, const VkWriteDescriptorSet *writes)
+{
+    while (count && writes[count - 1].descriptorType != VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR)
+        count--;
+    return count;
+}
+
 static VKAPI_ATTR void VKAPI_CALL update_sets(VkDevice handle, uint32_t write_count,
                                               const VkWriteDescriptorSet *writes, uint32_t copy_count,
                                               const VkCopyDescriptorSet *copies)
 {
     const Device *device = device_of(handle);
+    if (!writes_accel_structs(write_count, writes)) {
+        device->next.UpdateDescriptorSets(handle, write_count, writes, copy_count, copies);
+        return;
+    }
     Arena arena;
     arena_begin(&arena, &device->allocator);
     writes = translate_writes(&arena, device, write_count, writes);

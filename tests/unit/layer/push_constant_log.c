@@ -35,7 +35,7 @@ static void a_replay_restores_any_series_of_pushes_from_a_short_log(void **state
                                            4 + 4 * ((random >> 16) % (WORDS - first))};
         const uint32_t values[WORDS] = {i, ~i, i + 2, i + 3, i + 4, i + 5, i + 6, i + 7};
         apply((VkCommandBuffer)&pushed, VK_NULL_HANDLE, range.stageFlags, range.offset, range.size, values);
-        assert_true(push_constant_log_add(&log, &allocator, (PushConstantUpdate){.range = range}, values));
+        assert_true(push_constant_log_add(&log, &allocator, &(PushConstantUpdate){.range = range}, values));
 
         Constants replayed = {0};
         push_constant_log_replay(&log, apply, (VkCommandBuffer)&replayed);
@@ -52,7 +52,7 @@ static void flattening_gives_the_latest_of_each_byte_and_stays_in_bounds(void **
     static const VkPushConstantRange ranges[] = {{1, 0, 8}, {2, 4, 8}, {1, 16, 8}};
     PushConstantLog log = {0};
     for (uint32_t i = 0; i < COUNT_OF(ranges); i++)
-        assert_true(push_constant_log_add(&log, &allocator, (PushConstantUpdate){.range = ranges[i]},
+        assert_true(push_constant_log_add(&log, &allocator, &(PushConstantUpdate){.range = ranges[i]},
                                           (uint32_t[]){10 * i + 1, 10 * i + 2}));
     uint32_t words[] = {9, 9, 9, 9, 9, 9};
     push_constant_log_flatten(&log, words, 5 * sizeof *words);
