@@ -47,6 +47,7 @@ spirv_sources = files(
   'passes/lower_ray_stage/places.c',
   'passes/lower_ray_stage/ray_flags.c',
   'passes/lower_ray_stage/reset.c',
+  'passes/lower_ray_stage/split_samplers.c',
   'passes/make_resumable/demote.c',
   'passes/make_resumable/frames.c',
   'passes/make_resumable/liveness.c',

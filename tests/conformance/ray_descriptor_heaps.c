@@ -78,6 +78,8 @@ static void write_descriptor(uint8_t *slot, VkDescriptorType type, VkDeviceAddre
                                                          &(VkHostAddressRangeEXT){slot, SLOT_SIZE}));
 }
 
+static VkBindHeapInfoEXT bound_heap;
+
 static void bind_heap(const DescriptorScene *scene)
 {
     VkPhysicalDeviceDescriptorHeapPropertiesEXT limits = {
@@ -96,13 +98,13 @@ static void bind_heap(const DescriptorScene *scene)
         write_descriptor(slots[FIRST_VALUE_SLOT + i], VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER,
                          scene->values[i].address, scene->values[i].size);
     slots[DATA_SLOT][0] = VALUE_IN_HEAP;
-    const VkBindHeapInfoEXT info = {
-        VK_STRUCTURE_TYPE_BIND_HEAP_INFO_EXT,
-        NULL,
-        {buffer_for(VK_BUFFER_USAGE_DESCRIPTOR_HEAP_BIT_EXT, slots, size).address, size},
-        used,
-        size - used};
-    DEVICE_FUNCTION(vkCmdBindResourceHeapEXT)(commands(), &info);
+    bound_heap =
+        (VkBindHeapInfoEXT){VK_STRUCTURE_TYPE_BIND_HEAP_INFO_EXT,
+                            NULL,
+                            {buffer_for(VK_BUFFER_USAGE_DESCRIPTOR_HEAP_BIT_EXT, slots, size).address, size},
+                            used,
+                            size - used};
+    DEVICE_FUNCTION(vkCmdBindResourceHeapEXT)(commands(), &bound_heap);
 }
 
 static DescriptorScene *heap_scene(const char *extension, void *features)
@@ -254,6 +256,25 @@ TEST(each_stage_has_its_own_mappings_and_a_null_tlas_is_missed)
         expect_trace(scene, TRACE_DIRECT, is_null ? MISSED : tlas, is_null ? 2 : 1, 7);
         expect_dispatch(scene, is_null ? MISSED : tlas, 1, 7);
     }
+    check_descriptor_scene(scene);
+}
+
+TEST(a_secondary_command_buffer_reads_data_in_the_heap_that_it_inherits)
+{
+    DescriptorScene *scene = heap_scene(NULL, NULL);
+    const VkCommandBufferInheritanceDescriptorHeapInfoEXT inherited = {
+        VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_DESCRIPTOR_HEAP_INFO_EXT,
+        .pResourceHeapBindInfo = &bound_heap};
+    VkCommandBuffer primary = commands(), secondary = begin_secondary(&inherited);
+    const MappingInfo *mappings = mappings_of(SOURCE(HEAP_WITH_PUSH_INDEX), SOURCE(RESOURCE_HEAP_DATA));
+    device.commands = secondary;
+    bind_rays(scene, describe_descriptor_pipeline(), (const MappingInfo *[]){mappings, mappings, mappings},
+              choose(scene, 0, 0));
+    push_choices(choose(scene, 2, 0), choose(scene, 0, 0));
+    expect_trace(scene, TRACE_DIRECT, 2, VALUE_IN_HEAP, 7);
+    device.commands = primary;
+    CHECK(vkEndCommandBuffer(secondary));
+    vkCmdExecuteCommands(primary, 1, &secondary);
     check_descriptor_scene(scene);
 }
 

@@ -26,7 +26,7 @@ foreach name : ['level8', 'level28']
 endforeach
 foreach name, stage : {'raygen': 'rgen', 'shadows': 'rchit', 'mirror': 'rchit', 'sky': 'rmiss', 'flushes': 'rmiss',
                        'preserves': 'rmiss', 'cut_out': 'rahit', 'sphere': 'rint', 'calls': 'rcall',
-                       'queries': 'rchit'}
+                       'queries': 'rchit', 'textures': 'rchit'}
   spirv_glsl += {name: ['ray_stages.glsl', '--target-env', 'vulkan1.2', '-S', stage, '-D' + name.to_upper()]}
 endforeach
 

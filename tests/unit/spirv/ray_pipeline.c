@@ -244,6 +244,32 @@ static void a_module_of_ray_stages_alone_lowers_to_an_empty_shader(void **state)
     assert_lacks(text, "OpVariable");
 }
 
+static void mapped_samplers_are_split_and_mapped_buffers_become_references(void **state)
+{
+    (void)state;
+    const SpirvHeapOffset by_record = {{SPIRV_IN_SHADER_RECORD, 4, 0}, 64, 64, 64};
+    SpirvMapping mappings[] = {
+        {0, 1, 1, SPIRV_RESOURCE_COMBINED_IMAGE, .resource = by_record, .embedded_sampler = 9},
+        {0, 0, 3, SPIRV_RESOURCE_ANY, .resource = by_record, .sampler = by_record},
+        {0, 3, 1, SPIRV_RESOURCE_READ_WRITE_BUFFER, SPIRV_MAPS_ADDRESS, .resource = by_record},
+    };
+    SpirvRayShader textures = load("textures", VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR);
+    textures.mappings = mappings;
+    textures.mapping_count = sizeof mappings / sizeof *mappings;
+    const SpirvHeaps heaps = {{16, 64, 32}, (const uint64_t[]){8, 9}, 2};
+    const SpirvRayPipeline pipeline = {SHADERS(textures), .max_recursion_depth = 2, .heaps = &heaps};
+    const char *text = linked_text(pipeline);
+    assert_has(text, " OpSampledImage ");
+    assert_has(text, " Binding 4\n");
+    assert_lacks(text, " Binding 3\n");
+    assert_has(text, " NonUniform\n");
+
+    mappings[0].converts_ycbcr = VK_TRUE;
+    assert_link_refused(pipeline, "YCbCr");
+    mappings[1].kind = SPIRV_MAPS_DATA;
+    assert_link_refused(pipeline, "binding 2 of set 0 is mapped to memory");
+}
+
 static SpirvStatus link_every_stage(const VkAllocationCallbacks *allocator, SpirvResult *result)
 {
     const SpirvRayPipeline pipeline = {SHADERS(raygen, mirror, sky, cut_out, sphere, calls),
@@ -274,6 +300,7 @@ int main(void)
         cmocka_unit_test(modules_past_the_limit_of_size_are_refused_unread),
         cmocka_unit_test(the_order_of_the_stages_makes_no_difference),
         cmocka_unit_test(a_module_of_ray_stages_alone_lowers_to_an_empty_shader),
+        cmocka_unit_test(mapped_samplers_are_split_and_mapped_buffers_become_references),
         cmocka_unit_test(any_allocation_may_fail),
     };
     return cmocka_run_group_tests(tests, load_shaders, NULL);

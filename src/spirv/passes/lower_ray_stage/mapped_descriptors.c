@@ -44,15 +44,6 @@ static uint32_t build_variable_type(Cursor at, uint32_t storage, uint32_t elemen
     return build_value(at, SpvOpTypePointer, 0, OPERANDS(storage, type));
 }
 
-/* A module may declare this type only once. */
-static uint32_t declare_sampler_type(Module *module)
-{
-    for (const Instruction *each = module->sections[SECTION_GLOBALS].first; each; each = each->next)
-        if (each->opcode == SpvOpTypeSampler)
-            return each->result;
-    return declare_global(module, SpvOpTypeSampler, 0, NULL, 0);
-}
-
 /* The two halves of a combined image sampler lie at unrelated offsets, so each needs an index of its own. */
 static void split_off_sampler(const MappingPass *pass, Mapped *mapped)
 {
@@ -149,66 +140,35 @@ static uint32_t build_heap_index(const MappingPass *pass, Cursor at, const Mappe
                        OPERANDS(uint_id(module, offset), declare_uint(module, stride)));
 }
 
-typedef struct Indexer {
-    MappingPass *pass;
-    IdMap samplers; /* from a pointer to the image of a split descriptor, to one to its sampler */
-} Indexer;
-
-static void note_sampler(Indexer *indexer, Cursor at, const Mapped *mapped, Uint element, uint32_t image)
+static void note_sampler(MappingPass *pass, Cursor at, const Mapped *mapped, Uint element, uint32_t image)
 {
     uint32_t sampler = mapped->sampler_variable;
     if (sampler && !mapped->mapping->embedded_sampler)
         sampler = build_value(at, SpvOpAccessChain, mapped->sampler_pointer,
-                              OPERANDS(sampler, build_heap_index(indexer->pass, at, mapped, element, true)));
-    id_map_set_word(at.module->context, &indexer->samplers, image, sampler);
+                              OPERANDS(sampler, build_heap_index(pass, at, mapped, element, true)));
+    id_map_set_word(at.module->context, &pass->samplers, image, sampler);
 }
 
-static void index_variable(Indexer *indexer, Instruction *use, uint32_t position, const Mapped *mapped)
+static void index_variable(MappingPass *pass, Instruction *use, uint32_t position, const Mapped *mapped)
 {
-    Module *module = indexer->pass->stage->module;
+    Module *module = pass->stage->module;
     const Cursor at = cursor_for_operand(module, use);
     Uint element = {.value = mapped->first_element};
     if (!mapped->is_array) {
-        uint32_t index = build_heap_index(indexer->pass, at, mapped, element, false);
+        uint32_t index = build_heap_index(pass, at, mapped, element, false);
         use->operands[position] =
             build_value(at, SpvOpAccessChain, mapped->element_pointer, OPERANDS(mapped->variable, index));
-        note_sampler(indexer, at, mapped, element, use->operands[position]);
+        note_sampler(pass, at, mapped, element, use->operands[position]);
     } else if ((use->opcode == SpvOpAccessChain || use->opcode == SpvOpInBoundsAccessChain) && !position &&
                use->count > 1) {
         element = build_uint_operation(at, SpvOpIAdd, element, build_uint_from(at, use->operands[1]));
-        use->operands[1] = build_heap_index(indexer->pass, at, mapped, element, false);
+        use->operands[1] = build_heap_index(pass, at, mapped, element, false);
         use->type = use->count == 2 ? mapped->element_pointer : use->type;
-        note_sampler(indexer, at, mapped, element, use->result);
+        note_sampler(pass, at, mapped, element, use->result);
     } else {
         context_refuse(module->context, "opcode %u cannot use a whole array of mapped descriptors",
                        use->opcode);
     }
-}
-
-static void combine_again(Module *module, Instruction *load, uint32_t sampler)
-{
-    if (load->opcode != SpvOpLoad) {
-        context_refuse(module->context, "opcode %u cannot use a pointer to a mapped combined image sampler",
-                       load->opcode);
-        return;
-    }
-    const Cursor at = cursor_before(module, load);
-    const uint32_t image = build_load(at, operand(load, 0));
-    instruction_rewrite(module, load, SpvOpSampledImage, OPERANDS(image, build_load(at, sampler)));
-}
-
-static void lower_operand(Indexer *indexer, Instruction *use, uint32_t position)
-{
-    Module *module = indexer->pass->stage->module;
-    const Mapped *mapped = id_map_get(&indexer->pass->descriptors, use->operands[position]);
-    if (mapped && mapped->element_pointer)
-        index_variable(indexer, use, position, mapped);
-    const Instruction *value = module_definition(module, use->operands[position]);
-    if (id_map_word(&indexer->samplers, value->result))
-        combine_again(module, use, id_map_word(&indexer->samplers, value->result));
-    else if (value->opcode == SpvOpSampledImage && value->list != use->list) /* which SPIR-V forbids */
-        use->operands[position] = build_value(cursor_for_operand(module, use), SpvOpSampledImage, value->type,
-                                              value->operands, value->count);
 }
 
 static bool leads_to_descriptor(const Instruction *type)
@@ -233,12 +193,16 @@ static void mark_all_non_uniform(StagePass *stage)
 void index_heap_arrays(MappingPass *pass)
 {
     Module *module = pass->stage->module;
-    Indexer indexer = {.pass = pass};
     for (Instruction *each = module_first_in_blocks(module); each && context_ok(module->context);
-         each = module_next_in_blocks(each))
-        for (uint32_t i = 0; i < each->count; i++)
-            if (each->kinds[i] == OPERAND_ID)
-                lower_operand(&indexer, each, i);
+         each = module_next_in_blocks(each)) {
+        for (uint32_t i = 0; i < each->count; i++) {
+            const Mapped *mapped =
+                each->kinds[i] == OPERAND_ID ? id_map_get(&pass->descriptors, each->operands[i]) : NULL;
+            if (mapped && mapped->element_pointer)
+                index_variable(pass, each, i, mapped);
+        }
+    }
+    recombine_samplers(pass);
     if (pass->reads_record_indices)
         mark_all_non_uniform(pass->stage);
 }

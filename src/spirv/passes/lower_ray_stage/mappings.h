@@ -23,6 +23,7 @@ typedef struct MappingPass {
     StagePass *stage;
     const SpirvHeaps *heaps;
     IdMap descriptors, buffers; /* a Mapped by variable, in one of the two */
+    IdMap samplers;             /* from a pointer to the image of a split descriptor, to one to its sampler */
     bool reads_record_indices;
 } MappingPass;
 
@@ -37,6 +38,10 @@ uint32_t build_load_at(Cursor at, BasicType type, uint32_t address);
 /* mapped_descriptors.c: each variable becomes an array over its heap, and each use works out its index. */
 void declare_heap_array(MappingPass *pass, Mapped *mapped, Instruction *variable);
 void index_heap_arrays(MappingPass *pass);
+
+/* split_samplers.c: pointers to combined image samplers go in pairs, and a load combines the two again. */
+uint32_t declare_sampler_type(Module *module);
+void recombine_samplers(MappingPass *pass);
 
 /* mapped_buffers.c: a buffer that has no descriptor becomes a buffer reference. */
 void address_mapped_buffers(MappingPass *pass);

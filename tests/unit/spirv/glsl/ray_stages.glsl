@@ -37,6 +37,27 @@ void main()
     results[0] = parts;
 }
 
+#elif defined(TEXTURES)
+layout(binding = 1) uniform sampler2D single;
+layout(binding = 2) uniform sampler2D several[4];
+layout(binding = 3) buffer Counts { uint counts[]; };
+layout(location = 0) rayPayloadInEXT vec4 colour;
+
+vec4 look_up(sampler2D map, float level) { return textureLod(map, colour.xy, level); }
+
+vec4 blend(sampler2D first, sampler2D second)
+{
+    const vec4 before = look_up(first, 0.0);
+    TRACE(0u, 0);
+    return before + look_up(second, 1.0);
+}
+
+void main()
+{
+    colour = blend(single, several[gl_PrimitiveID]);
+    counts[0] = atomicAdd(counts[gl_PrimitiveID], 1u);
+}
+
 #elif defined(SHADOWS) || defined(MIRROR)
 layout(location = 0) rayPayloadInEXT float brightness;
 layout(location = 1) rayPayloadEXT vec3 light;
