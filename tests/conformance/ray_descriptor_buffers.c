@@ -125,6 +125,7 @@ static void visit_each_set(DescriptorScene *scene, VkPipelineLayout layout)
 
 static DescriptorScene *scene_with(const char *extension, void *features)
 {
+    skip_on_native_lavapipe("its offsets for compute replace those for rays");
     VkPhysicalDeviceDescriptorBufferFeaturesEXT buffers = {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_BUFFER_FEATURES_EXT, features,
         .descriptorBuffer = VK_TRUE};
@@ -157,7 +158,8 @@ TEST(a_descriptor_of_a_copy_leads_to_the_copy)
     DescriptorScene *scene = scene_with(NULL, NULL);
     const AccelStruct *const *tlases = scene->tlases->tlases;
     const AccelStruct *updatable = built(tlases[2]->geometries[0], ALLOW_UPDATE);
-    const AccelStruct *copies[TLAS_COUNT] = {cloned(tlases[0]), deserialized(serialized(tlases[1]), tlases[1]), updated_copy(updatable)};
+    const AccelStruct *copies[TLAS_COUNT] = {
+        cloned(tlases[0]), deserialized(serialized(tlases[1]), tlases[1]), updated_copy(updatable)};
     submit();
     buffer_poison(tlases[0]->storage);
     buffer_poison(tlases[1]->storage);

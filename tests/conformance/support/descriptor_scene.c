@@ -92,5 +92,6 @@ void check_descriptor_scene(const DescriptorScene *scene)
 
 void record_any_build(void)
 {
-    record_builds(commands(), 1, (Build[]){plan_build(describe(0, 1, (Geometry[]){terrain(2)}))});
+    if (!is_native_lavapipe())
+        record_builds(commands(), 1, (Build[]){plan_build(describe(0, 1, (Geometry[]){terrain(2)}))});
 }

@@ -36,6 +36,7 @@ void expect_trace(DescriptorScene *scene, TraceCommand command, uint8_t tlas, ui
 /* Submits the commands being recorded. */
 void check_descriptor_scene(const DescriptorScene *scene);
 
+/* Left out on lavapipe 26's own ray tracing, which crashes if heaps are bound. */
 void record_any_build(void);
 
 #endif
