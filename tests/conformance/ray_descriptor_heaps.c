@@ -195,7 +195,7 @@ static void bind_query(Shader shader, const MappingInfo *mappings)
 static void bind_rays(DescriptorScene *scene, VkRayTracingPipelineCreateInfoKHR info,
                       const MappingInfo *const *mappings, Choice recorded)
 {
-    for (uint32_t i = 0; i < info.stageCount; i++)
+    for (uint32_t i = 0; i < DESCRIPTOR_GROUPS; i++)
         ((VkPipelineShaderStageCreateInfo *)info.pStages)[i].pNext = mappings[i];
     info.pNext = &with_heaps;
     info.layout = VK_NULL_HANDLE;

@@ -42,13 +42,14 @@ static void check_functions(const Module *module)
     for (const Function *function = module->first_function; function; function = function->next) {
         if (!function->first_block)
             context_refuse(module->context, "a function has no blocks");
+        const Instruction *type = module_definition(module, operand(function->header.first, 1));
         uint32_t parameter_count = 0;
         for (const Instruction *each = function->header.first; each; each = function_next(each)) {
             parameter_count += each->opcode == SpvOpFunctionParameter;
             if (is_terminator(each->opcode) != (each->list->block && !each->next))
                 context_refuse(module->context, "a block does not end with its only terminator");
         }
-        if (module_definition(module, operand(function->header.first, 1))->count != 1 + parameter_count)
+        if (type->count != 1 + parameter_count)
             context_refuse(module->context, "a function's parameters do not fit its type");
     }
 }
