@@ -10,7 +10,8 @@ layout(constant_id = CONSTANT_CUT_OUT) const bool CUT_OUT = false;
 const uint OPACITY = CUT_OUT ? gl_RayFlagsNoneEXT : gl_RayFlagsOpaqueEXT;
 
 // MATERIALS is defined when compiling: cases that specialization removed would still add to the time of creation.
-#define CASES_1(first) case first: return material_colour(first, position);
+// No case returns: Mesa would nest each in the one before, and lavapipe miscompiles more than 80 levels.
+#define CASES_1(first) case first: colour = material_colour(first, position); break;
 #define CASES_2(first) CASES_1(first) CASES_1(first + 1)
 #define CASES_8(first) CASES_2(first) CASES_2(first + 2) CASES_2(first + 4) CASES_2(first + 6)
 #define CASES_32(first) CASES_8(first) CASES_8(first + 8) CASES_8(first + 16) CASES_8(first + 24)
@@ -18,6 +19,7 @@ const uint OPACITY = CUT_OUT ? gl_RayFlagsNoneEXT : gl_RayFlagsOpaqueEXT;
 
 vec3 geometry_colour(uint geometry, vec3 position)
 {
+    vec3 colour = vec3(0);
     switch (int(geometry)) {
 #if MATERIALS == 1
         CASES_1(0)
@@ -29,7 +31,7 @@ vec3 geometry_colour(uint geometry, vec3 position)
         CASES_64(0) CASES_64(64) CASES_64(128) CASES_64(192)
 #endif
     }
-    return vec3(0);
+    return colour;
 }
 
 bool traverse(rayQueryEXT query, uint flags, vec3 origin, vec3 direction)
