@@ -29,13 +29,22 @@ def claims(header: str) -> Iterator[str]:
         yield f'__builtin_types_compatible_p(OUR_{name}, {name})'
 
 
+def without_unknown_blocks(header: str, theirs: str) -> str:
+    """Leaves out, and names, the extensions that are newer even than these headers."""
+    for block in re.finditer(r'#ifndef (VK_\w+)\n.*?#endif', header, re.DOTALL):
+        if f'#define {block[1]} 1' not in theirs:
+            print(f'skipped {block[1]}: the headers in {PREFIX} lack it')
+            header = header.replace(block[0], '')
+    return header
+
+
 def declarations_agree() -> bool:
-    header = (LAYER / 'core/newer_vulkan.h').read_text(encoding='utf-8')
+    theirs = (PREFIX / 'include/vulkan/vulkan_core.h').read_text(encoding='utf-8')
+    header = without_unknown_blocks((LAYER / 'core/newer_vulkan.h').read_text(encoding='utf-8'), theirs)
     source = re.sub(r'#(ifndef|endif).*|VK_DEFINE_NON_DISPATCHABLE_HANDLE.*', '', header)
     before_a_declared_name = r'(#define |typedef struct |typedef enum |\} |VKAPI_PTR \*|    (?=VK_\w+ = ))(?=\w)'
     source = re.sub(before_a_declared_name, r'\1OUR_', source)
     # A 64-bit flag is a static constant there, which no static assertion may read.
-    theirs = (PREFIX / 'include/vulkan/vulkan_core.h').read_text(encoding='utf-8')
     source += ''.join(f'#define {name} {value}\n' for name, value in
                       re.findall(r'static const \w+ (VK_\w+) = (\w+);', theirs))
     source += ''.join(f'_Static_assert({claim}, "{claim}");\n' for claim in claims(header))

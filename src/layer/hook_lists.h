@@ -22,6 +22,7 @@ typedef enum HookKind {
 /* The last column is the test that a device must pass. One that fails it gets the next layer's function. */
 #define DEVICE_HOOK_LISTS(X)                                                                                 \
     X(accel_struct_hooks, HOOK_IMPLEMENTS, device_has_ray_tracing)                                           \
+    X(accel_struct_address_hooks, HOOK_IMPLEMENTS, device_has_address_commands)                              \
     X(host_command_hooks, HOOK_IMPLEMENTS, device_has_ray_tracing)                                           \
     X(deferred_operation_hooks, HOOK_IMPLEMENTS, device_emulates_deferred_operations)                        \
     X(buffer_hooks, HOOK_WRAPS, device_has_ray_tracing)                                                      \
@@ -35,6 +36,7 @@ typedef enum HookKind {
     X(debug_marker_hooks, HOOK_WRAPS, device_has_ray_tracing)                                                \
     X(debug_utils_hooks, HOOK_WRAPS, device_has_layer_handles)                                               \
     X(accel_struct_command_hooks, HOOK_IMPLEMENTS, device_has_ray_tracing)                                   \
+    X(address_command_hooks, HOOK_WRAPS, device_has_address_commands)                                        \
     X(bound_state_hooks, HOOK_WRAPS, device_has_ray_tracing)                                                 \
     X(command_buffer_hooks, HOOK_WRAPS, device_has_ray_tracing)                                              \
     X(conditional_rendering_hooks, HOOK_WRAPS, device_has_ray_tracing)                                       \

@@ -68,6 +68,7 @@ layer_parts = static_library('layer_parts', kernels_hash, struct_sizes, hidden_e
   'debugging/shader_dump.c',
   'debugging/validation_order.c',
   'commands/accel_struct_commands.c',
+  'commands/address_commands.c',
   'commands/bound_state.c',
   'commands/command_buffer.c',
   'commands/conditional_rendering.c',

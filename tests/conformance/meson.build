@@ -13,6 +13,7 @@ conformance_groups = files(
   'hidden_instances.c',
   'huge.c',
   'inputs.c',
+  'layer_address_commands.c',
   'layer_binding.c',
   'layer_capture.c',
   'layer_devices.c',
@@ -144,8 +145,9 @@ foreach source, options : ray_shaders
     command: [find_program('compile_shaders.py'), glslang, '@INPUT@', '@OUTPUT@', '@PRIVATE_DIR@', options])
 endforeach
 
-test_layer = shared_library('VkLayer_test', 'support/mock_driver.c', 'support/out_of_memory_layer.c', 'support/test_layer.c',
-  dependencies: [vulkan_headers, spirv_headers])
+test_layer = shared_library('VkLayer_test', 'support/mock_address_commands.c', 'support/mock_driver.c',
+  'support/out_of_memory_layer.c', 'support/test_layer.c',
+  include_directories: includes, dependencies: [vulkan_headers, spirv_headers])
 configure_file(input: 'support/VkLayer_test.json.in', output: '@BASENAME@',
   configuration: {'library': fs.name(test_layer.full_path())})
 

@@ -1,5 +1,6 @@
 #include "layer/commands/bound_state.h"
 
+#include "layer/commands/conditional_rendering.h"
 #include "layer/commands/heap_state.h"
 #include "layer/core/hook.h"
 #include "layer/core/shader_stages.h"
@@ -24,7 +25,7 @@ void library_work_end(CommandBuffer *cmd, VkResult result)
     const BoundState *bound = &cmd->bound;
     cmd->failure = result; /* the library has logged it */
     if (bound->conditional_rendering)
-        next->CmdBeginConditionalRendering(cmd->handle, &bound->condition);
+        conditional_rendering_resume(cmd);
     if (bound->compute_pipeline)
         next->CmdBindPipeline(cmd->handle, VK_PIPELINE_BIND_POINT_COMPUTE, bound->compute_pipeline);
     if (bound->compute_shader)

@@ -25,7 +25,9 @@ typedef struct BoundState {
     BoundHeaps heaps;
     bool heaps_are_lost; /* the driver has had our push constants since it got them */
     bool conditional_rendering;
+    /* The second holds only if the first has no buffer. */
     VkConditionalRenderingBeginInfoEXT condition;
+    VkConditionalRenderingBeginInfo2EXT condition_at_address;
     /* Both include the secondary command buffers that it executes. */
     bool has_library_dispatches;
     bool may_draw_or_dispatch; /* it has bound a pipeline or a shader object, or cleared attachments */

@@ -1,8 +1,18 @@
 /* Tracks conditional rendering, which the library's dispatches must not obey, and suspends it around
  * secondary command buffers that hold them. */
-#include "layer/commands/command_buffer.h"
+#include "layer/commands/conditional_rendering.h"
+
 #include "layer/core/hook.h"
 #include "layer/core/log.h"
+#include "layer/device/buffer_usage.h"
+
+void conditional_rendering_resume(const CommandBuffer *cmd)
+{
+    if (cmd->bound.condition.buffer)
+        cmd->device->next.CmdBeginConditionalRendering(cmd->handle, &cmd->bound.condition);
+    else
+        cmd->device->next.CmdBeginConditionalRendering2(cmd->handle, &cmd->bound.condition_at_address);
+}
 
 static VKAPI_ATTR void VKAPI_CALL begin_conditional_rendering(VkCommandBuffer handle,
                                                               const VkConditionalRenderingBeginInfoEXT *info)
@@ -12,6 +22,19 @@ static VKAPI_ATTR void VKAPI_CALL begin_conditional_rendering(VkCommandBuffer ha
     cmd->bound.condition = *info;
     cmd->bound.condition.pNext = NULL;
     cmd->device->next.CmdBeginConditionalRendering(handle, info);
+}
+
+static VKAPI_ATTR void VKAPI_CALL
+begin_conditional_rendering2(VkCommandBuffer handle, const VkConditionalRenderingBeginInfo2EXT *app_info)
+{
+    CommandBuffer *cmd = command_buffer_of(handle);
+    VkConditionalRenderingBeginInfo2EXT info = *app_info;
+    info.addressFlags = translate_address_flags(info.addressFlags);
+    cmd->bound.conditional_rendering = true;
+    cmd->bound.condition.buffer = VK_NULL_HANDLE;
+    cmd->bound.condition_at_address = info;
+    cmd->bound.condition_at_address.pNext = NULL;
+    cmd->device->next.CmdBeginConditionalRendering2(handle, &info);
 }
 
 static VKAPI_ATTR void VKAPI_CALL end_conditional_rendering(VkCommandBuffer handle)
@@ -49,7 +72,7 @@ static void execute_secondary(CommandBuffer *cmd, VkCommandBuffer handle)
         device->next.CmdEndConditionalRendering(cmd->handle);
     device->next.CmdExecuteCommands(cmd->handle, 1, &handle);
     if (suspended)
-        device->next.CmdBeginConditionalRendering(cmd->handle, &cmd->bound.condition);
+        conditional_rendering_resume(cmd);
     cmd->bound.has_library_dispatches |= secondary->has_library_dispatches;
     cmd->bound.may_draw_or_dispatch |= secondary->may_draw_or_dispatch;
 }
@@ -68,6 +91,7 @@ static VKAPI_ATTR void VKAPI_CALL execute_commands(VkCommandBuffer handle, uint3
 
 const Hook conditional_rendering_hooks[] = {
     HOOK(vkCmdBeginConditionalRenderingEXT, begin_conditional_rendering),
+    HOOK(vkCmdBeginConditionalRendering2EXT, begin_conditional_rendering2),
     HOOK(vkCmdEndConditionalRenderingEXT, end_conditional_rendering),
     HOOK(vkCmdClearAttachments, clear_attachments),
     HOOK(vkCmdExecuteCommands, execute_commands),

@@ -33,23 +33,42 @@
     X(BindBufferMemory, )                                                                                    \
     X(BindBufferMemory2, KHR)                                                                                \
     X(CmdBeginConditionalRendering, EXT)                                                                     \
+    X(CmdBeginConditionalRendering2, EXT)                                                                    \
+    X(CmdBeginTransformFeedback2, EXT)                                                                       \
     X(CmdBindDescriptorBufferEmbeddedSamplers, EXT)                                                          \
     X(CmdBindDescriptorBufferEmbeddedSamplers2, EXT)                                                         \
     X(CmdBindDescriptorBuffers, EXT)                                                                         \
     X(CmdBindDescriptorSets, )                                                                               \
     X(CmdBindDescriptorSets2, KHR)                                                                           \
+    X(CmdBindIndexBuffer3, KHR)                                                                              \
     X(CmdBindPipeline, )                                                                                     \
     X(CmdBindResourceHeap, EXT)                                                                              \
     X(CmdBindSamplerHeap, EXT)                                                                               \
     X(CmdBindShaders, EXT)                                                                                   \
+    X(CmdBindTransformFeedbackBuffers2, EXT)                                                                 \
+    X(CmdBindVertexBuffers3, KHR)                                                                            \
     X(CmdClearAttachments, )                                                                                 \
     X(CmdCopyBuffer, )                                                                                       \
+    X(CmdCopyImageToMemory, KHR)                                                                             \
+    X(CmdCopyMemory, KHR)                                                                                    \
+    X(CmdCopyMemoryToImage, KHR)                                                                             \
     X(CmdCopyQueryPoolResults, )                                                                             \
+    X(CmdCopyQueryPoolResultsToMemory, KHR)                                                                  \
     X(CmdDispatch, )                                                                                         \
     X(CmdDispatchIndirect, )                                                                                 \
+    X(CmdDispatchIndirect2, KHR)                                                                             \
+    X(CmdDrawIndexedIndirect2, KHR)                                                                          \
+    X(CmdDrawIndexedIndirectCount2, KHR)                                                                     \
+    X(CmdDrawIndirect2, KHR)                                                                                 \
+    X(CmdDrawIndirectByteCount2, EXT)                                                                        \
+    X(CmdDrawIndirectCount2, KHR)                                                                            \
+    X(CmdDrawMeshTasksIndirect2, EXT)                                                                        \
+    X(CmdDrawMeshTasksIndirectCount2, EXT)                                                                   \
     X(CmdEndConditionalRendering, EXT)                                                                       \
+    X(CmdEndTransformFeedback2, EXT)                                                                         \
     X(CmdExecuteCommands, )                                                                                  \
     X(CmdFillBuffer, )                                                                                       \
+    X(CmdFillMemory, KHR)                                                                                    \
     X(CmdPipelineBarrier, )                                                                                  \
     X(CmdPipelineBarrier2, KHR)                                                                              \
     X(CmdPushConstants, )                                                                                    \
@@ -66,10 +85,12 @@
     X(CmdSetDescriptorBufferOffsets2, EXT)                                                                   \
     X(CmdSetEvent, )                                                                                         \
     X(CmdSetEvent2, KHR)                                                                                     \
+    X(CmdUpdateMemory, KHR)                                                                                  \
     X(CmdWaitEvents, )                                                                                       \
     X(CmdWaitEvents2, KHR)                                                                                   \
     X(CmdWriteBufferMarker, AMD)                                                                             \
     X(CmdWriteBufferMarker2, AMD)                                                                            \
+    X(CmdWriteMarkerToMemory, AMD)                                                                           \
     X(CmdWriteTimestamp, )                                                                                   \
     X(CmdWriteTimestamp2, KHR)                                                                               \
     X(CreateBuffer, )                                                                                        \

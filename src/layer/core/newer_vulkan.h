@@ -557,6 +557,212 @@ typedef VkResult (VKAPI_PTR *PFN_vkGetShaderBinaryDataEXT)(VkDevice, VkShaderEXT
 typedef void (VKAPI_PTR *PFN_vkCmdBindShadersEXT)(VkCommandBuffer, uint32_t, const VkShaderStageFlagBits *,
                                                   const VkShaderEXT *);
 #endif
+
+#ifndef VK_KHR_copy_memory_indirect
+typedef struct VkStridedDeviceAddressRangeKHR {
+    VkDeviceAddress address;
+    VkDeviceSize size;
+    VkDeviceSize stride;
+} VkStridedDeviceAddressRangeKHR;
+#endif
+
+#ifndef VK_KHR_device_address_commands
+#define VK_KHR_DEVICE_ADDRESS_COMMANDS_EXTENSION_NAME "VK_KHR_device_address_commands"
+#define VK_STRUCTURE_TYPE_DEVICE_MEMORY_COPY_KHR ((VkStructureType)1000318000)
+#define VK_STRUCTURE_TYPE_COPY_DEVICE_MEMORY_INFO_KHR ((VkStructureType)1000318001)
+#define VK_STRUCTURE_TYPE_DEVICE_MEMORY_IMAGE_COPY_KHR ((VkStructureType)1000318002)
+#define VK_STRUCTURE_TYPE_COPY_DEVICE_MEMORY_IMAGE_INFO_KHR ((VkStructureType)1000318003)
+#define VK_STRUCTURE_TYPE_MEMORY_RANGE_BARRIERS_INFO_KHR ((VkStructureType)1000318004)
+#define VK_STRUCTURE_TYPE_MEMORY_RANGE_BARRIER_KHR ((VkStructureType)1000318005)
+#define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DEVICE_ADDRESS_COMMANDS_FEATURES_KHR ((VkStructureType)1000318006)
+#define VK_STRUCTURE_TYPE_BIND_INDEX_BUFFER_3_INFO_KHR ((VkStructureType)1000318007)
+#define VK_STRUCTURE_TYPE_BIND_VERTEX_BUFFER_3_INFO_KHR ((VkStructureType)1000318008)
+#define VK_STRUCTURE_TYPE_DRAW_INDIRECT_2_INFO_KHR ((VkStructureType)1000318009)
+#define VK_STRUCTURE_TYPE_DRAW_INDIRECT_COUNT_2_INFO_KHR ((VkStructureType)1000318010)
+#define VK_STRUCTURE_TYPE_DISPATCH_INDIRECT_2_INFO_KHR ((VkStructureType)1000318011)
+#define VK_STRUCTURE_TYPE_CONDITIONAL_RENDERING_BEGIN_INFO_2_EXT ((VkStructureType)1000318012)
+#define VK_STRUCTURE_TYPE_BIND_TRANSFORM_FEEDBACK_BUFFER_2_INFO_EXT ((VkStructureType)1000318013)
+#define VK_STRUCTURE_TYPE_MEMORY_MARKER_INFO_AMD ((VkStructureType)1000318014)
+#define VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_CREATE_INFO_2_KHR ((VkStructureType)1000318015)
+#define VK_ADDRESS_COMMAND_FULLY_BOUND_BIT_KHR 0x2u
+#define VK_ADDRESS_COMMAND_STORAGE_BUFFER_USAGE_BIT_KHR 0x4u
+#define VK_ADDRESS_COMMAND_UNKNOWN_STORAGE_BUFFER_USAGE_BIT_KHR 0x8u
+
+typedef VkFlags VkAddressCommandFlagsKHR;
+typedef VkDeviceAddressRangeEXT VkDeviceAddressRangeKHR;
+
+typedef struct VkDeviceMemoryCopyKHR {
+    VkStructureType sType;
+    const void *pNext;
+    VkDeviceAddressRangeKHR srcRange;
+    VkAddressCommandFlagsKHR srcFlags;
+    VkDeviceAddressRangeKHR dstRange;
+    VkAddressCommandFlagsKHR dstFlags;
+} VkDeviceMemoryCopyKHR;
+
+typedef struct VkCopyDeviceMemoryInfoKHR {
+    VkStructureType sType;
+    const void *pNext;
+    uint32_t regionCount;
+    const VkDeviceMemoryCopyKHR *pRegions;
+} VkCopyDeviceMemoryInfoKHR;
+
+typedef struct VkDeviceMemoryImageCopyKHR {
+    VkStructureType sType;
+    const void *pNext;
+    VkDeviceAddressRangeKHR addressRange;
+    VkAddressCommandFlagsKHR addressFlags;
+    uint32_t addressRowLength;
+    uint32_t addressImageHeight;
+    VkImageSubresourceLayers imageSubresource;
+    VkImageLayout imageLayout;
+    VkOffset3D imageOffset;
+    VkExtent3D imageExtent;
+} VkDeviceMemoryImageCopyKHR;
+
+typedef struct VkCopyDeviceMemoryImageInfoKHR {
+    VkStructureType sType;
+    const void *pNext;
+    VkImage image;
+    uint32_t regionCount;
+    const VkDeviceMemoryImageCopyKHR *pRegions;
+} VkCopyDeviceMemoryImageInfoKHR;
+
+typedef struct VkMemoryRangeBarrierKHR {
+    VkStructureType sType;
+    const void *pNext;
+    VkPipelineStageFlags2 srcStageMask;
+    VkAccessFlags2 srcAccessMask;
+    VkPipelineStageFlags2 dstStageMask;
+    VkAccessFlags2 dstAccessMask;
+    uint32_t srcQueueFamilyIndex;
+    uint32_t dstQueueFamilyIndex;
+    VkDeviceAddressRangeKHR addressRange;
+    VkAddressCommandFlagsKHR addressFlags;
+} VkMemoryRangeBarrierKHR;
+
+typedef struct VkMemoryRangeBarriersInfoKHR {
+    VkStructureType sType;
+    const void *pNext;
+    uint32_t memoryRangeBarrierCount;
+    const VkMemoryRangeBarrierKHR *pMemoryRangeBarriers;
+} VkMemoryRangeBarriersInfoKHR;
+
+typedef struct VkPhysicalDeviceDeviceAddressCommandsFeaturesKHR {
+    VkStructureType sType;
+    void *pNext;
+    VkBool32 deviceAddressCommands;
+} VkPhysicalDeviceDeviceAddressCommandsFeaturesKHR;
+
+typedef struct VkBindIndexBuffer3InfoKHR {
+    VkStructureType sType;
+    const void *pNext;
+    VkDeviceAddressRangeKHR addressRange;
+    VkAddressCommandFlagsKHR addressFlags;
+    VkIndexType indexType;
+} VkBindIndexBuffer3InfoKHR;
+
+typedef struct VkBindVertexBuffer3InfoKHR {
+    VkStructureType sType;
+    const void *pNext;
+    VkBool32 setStride;
+    VkStridedDeviceAddressRangeKHR addressRange;
+    VkAddressCommandFlagsKHR addressFlags;
+} VkBindVertexBuffer3InfoKHR;
+
+typedef struct VkDrawIndirect2InfoKHR {
+    VkStructureType sType;
+    const void *pNext;
+    VkStridedDeviceAddressRangeKHR addressRange;
+    VkAddressCommandFlagsKHR addressFlags;
+    uint32_t drawCount;
+} VkDrawIndirect2InfoKHR;
+
+typedef struct VkDrawIndirectCount2InfoKHR {
+    VkStructureType sType;
+    const void *pNext;
+    VkStridedDeviceAddressRangeKHR addressRange;
+    VkAddressCommandFlagsKHR addressFlags;
+    VkDeviceAddressRangeKHR countAddressRange;
+    VkAddressCommandFlagsKHR countAddressFlags;
+    uint32_t maxDrawCount;
+} VkDrawIndirectCount2InfoKHR;
+
+typedef struct VkDispatchIndirect2InfoKHR {
+    VkStructureType sType;
+    const void *pNext;
+    VkDeviceAddressRangeKHR addressRange;
+    VkAddressCommandFlagsKHR addressFlags;
+} VkDispatchIndirect2InfoKHR;
+
+typedef struct VkConditionalRenderingBeginInfo2EXT {
+    VkStructureType sType;
+    const void *pNext;
+    VkDeviceAddressRangeKHR addressRange;
+    VkAddressCommandFlagsKHR addressFlags;
+    VkConditionalRenderingFlagsEXT flags;
+} VkConditionalRenderingBeginInfo2EXT;
+
+typedef struct VkBindTransformFeedbackBuffer2InfoEXT {
+    VkStructureType sType;
+    const void *pNext;
+    VkDeviceAddressRangeKHR addressRange;
+    VkAddressCommandFlagsKHR addressFlags;
+} VkBindTransformFeedbackBuffer2InfoEXT;
+
+typedef struct VkMemoryMarkerInfoAMD {
+    VkStructureType sType;
+    const void *pNext;
+    VkPipelineStageFlags2 stage;
+    VkDeviceAddressRangeKHR dstRange;
+    VkAddressCommandFlagsKHR dstFlags;
+    uint32_t marker;
+} VkMemoryMarkerInfoAMD;
+
+typedef struct VkAccelerationStructureCreateInfo2KHR {
+    VkStructureType sType;
+    const void *pNext;
+    VkAccelerationStructureCreateFlagsKHR createFlags;
+    VkDeviceAddressRangeKHR addressRange;
+    VkAddressCommandFlagsKHR addressFlags;
+    VkAccelerationStructureTypeKHR type;
+} VkAccelerationStructureCreateInfo2KHR;
+
+typedef void (VKAPI_PTR *PFN_vkCmdBindIndexBuffer3KHR)(VkCommandBuffer, const VkBindIndexBuffer3InfoKHR *);
+typedef void (VKAPI_PTR *PFN_vkCmdBindVertexBuffers3KHR)(
+    VkCommandBuffer, uint32_t, uint32_t, const VkBindVertexBuffer3InfoKHR *);
+typedef void (VKAPI_PTR *PFN_vkCmdDrawIndirect2KHR)(VkCommandBuffer, const VkDrawIndirect2InfoKHR *);
+typedef void (VKAPI_PTR *PFN_vkCmdDrawIndexedIndirect2KHR)(VkCommandBuffer, const VkDrawIndirect2InfoKHR *);
+typedef void (VKAPI_PTR *PFN_vkCmdDispatchIndirect2KHR)(VkCommandBuffer, const VkDispatchIndirect2InfoKHR *);
+typedef void (VKAPI_PTR *PFN_vkCmdCopyMemoryKHR)(VkCommandBuffer, const VkCopyDeviceMemoryInfoKHR *);
+typedef void (VKAPI_PTR *PFN_vkCmdCopyMemoryToImageKHR)(VkCommandBuffer, const VkCopyDeviceMemoryImageInfoKHR *);
+typedef void (VKAPI_PTR *PFN_vkCmdCopyImageToMemoryKHR)(VkCommandBuffer, const VkCopyDeviceMemoryImageInfoKHR *);
+typedef void (VKAPI_PTR *PFN_vkCmdUpdateMemoryKHR)(
+    VkCommandBuffer, const VkDeviceAddressRangeKHR *, VkAddressCommandFlagsKHR, VkDeviceSize, const void *);
+typedef void (VKAPI_PTR *PFN_vkCmdFillMemoryKHR)(
+    VkCommandBuffer, const VkDeviceAddressRangeKHR *, VkAddressCommandFlagsKHR, uint32_t);
+typedef void (VKAPI_PTR *PFN_vkCmdCopyQueryPoolResultsToMemoryKHR)(
+    VkCommandBuffer, VkQueryPool, uint32_t, uint32_t, const VkStridedDeviceAddressRangeKHR *, VkAddressCommandFlagsKHR,
+    VkQueryResultFlags);
+typedef void (VKAPI_PTR *PFN_vkCmdDrawIndirectCount2KHR)(VkCommandBuffer, const VkDrawIndirectCount2InfoKHR *);
+typedef void (VKAPI_PTR *PFN_vkCmdDrawIndexedIndirectCount2KHR)(VkCommandBuffer, const VkDrawIndirectCount2InfoKHR *);
+typedef void (VKAPI_PTR *PFN_vkCmdBeginConditionalRendering2EXT)(
+    VkCommandBuffer, const VkConditionalRenderingBeginInfo2EXT *);
+typedef void (VKAPI_PTR *PFN_vkCmdBindTransformFeedbackBuffers2EXT)(
+    VkCommandBuffer, uint32_t, uint32_t, const VkBindTransformFeedbackBuffer2InfoEXT *);
+typedef void (VKAPI_PTR *PFN_vkCmdBeginTransformFeedback2EXT)(
+    VkCommandBuffer, uint32_t, uint32_t, const VkBindTransformFeedbackBuffer2InfoEXT *);
+typedef void (VKAPI_PTR *PFN_vkCmdEndTransformFeedback2EXT)(
+    VkCommandBuffer, uint32_t, uint32_t, const VkBindTransformFeedbackBuffer2InfoEXT *);
+typedef void (VKAPI_PTR *PFN_vkCmdDrawIndirectByteCount2EXT)(
+    VkCommandBuffer, uint32_t, uint32_t, const VkBindTransformFeedbackBuffer2InfoEXT *, uint32_t, uint32_t);
+typedef void (VKAPI_PTR *PFN_vkCmdDrawMeshTasksIndirect2EXT)(VkCommandBuffer, const VkDrawIndirect2InfoKHR *);
+typedef void (VKAPI_PTR *PFN_vkCmdDrawMeshTasksIndirectCount2EXT)(VkCommandBuffer, const VkDrawIndirectCount2InfoKHR *);
+typedef void (VKAPI_PTR *PFN_vkCmdWriteMarkerToMemoryAMD)(VkCommandBuffer, const VkMemoryMarkerInfoAMD *);
+typedef VkResult (VKAPI_PTR *PFN_vkCreateAccelerationStructure2KHR)(
+    VkDevice, const VkAccelerationStructureCreateInfo2KHR *, const VkAllocationCallbacks *,
+    VkAccelerationStructureKHR *);
+#endif
 /* clang-format on */
 
 #endif

@@ -1,7 +1,6 @@
 #include "layer/device/buffer_usage.h"
 
 #include "layer/core/chain.h"
-#include "layer/core/newer_vulkan.h"
 
 static uint64_t translate_usage(uint64_t usage)
 {

@@ -3,9 +3,18 @@
 #define COPPICE_LAYER_DEVICE_BUFFER_USAGE_H
 
 #include "layer/core/arena.h"
+#include "layer/core/newer_vulkan.h"
 
 /* Translates `*usage` and the chain of `head`, the caller's own copy of the struct that holds it. Returns
  * whether the buffer may hold acceleration structures. */
 bool buffer_usage_translate(Arena *arena, void *head, VkBufferUsageFlags *usage);
+
+/* The flags of an address range say whether its buffers have storage usage, which we may have added. */
+static inline VkAddressCommandFlagsKHR translate_address_flags(VkAddressCommandFlagsKHR flags)
+{
+    return flags & VK_ADDRESS_COMMAND_STORAGE_BUFFER_USAGE_BIT_KHR
+               ? flags
+               : flags | VK_ADDRESS_COMMAND_UNKNOWN_STORAGE_BUFFER_USAGE_BIT_KHR;
+}
 
 #endif

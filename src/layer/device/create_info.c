@@ -56,6 +56,7 @@ static VkResult translate_extensions(Arena *arena, const PhysicalDevice *physica
         enabled->ray_pipelines &&
         names_include(names, count, VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME) &&
         !names_include(names, count, "VK_ARM_data_graph");
+    enabled->address_commands = names_include(names, count, VK_KHR_DEVICE_ADDRESS_COMMANDS_EXTENSION_NAME);
     enabled->descriptor_heaps = names_include(names, count, VK_EXT_DESCRIPTOR_HEAP_EXTENSION_NAME);
     enabled->descriptor_buffers = names_include(names, count, VK_EXT_DESCRIPTOR_BUFFER_EXTENSION_NAME);
     for (uint32_t i = 0; enabled->ray_tracing && i < needed_count; i++)

@@ -10,6 +10,11 @@ bool device_has_ray_pipelines(const Device *device)
     return device->enabled.ray_pipelines;
 }
 
+bool device_has_address_commands(const Device *device)
+{
+    return device->enabled.ray_tracing && device->enabled.address_commands;
+}
+
 bool device_has_descriptor_buffers(const Device *device)
 {
     return device->enabled.ray_tracing && device->enabled.descriptor_buffers;

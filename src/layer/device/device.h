@@ -19,6 +19,7 @@ typedef struct EnabledFeatures {
     bool emulated_deferred_operations;
     bool inherited_conditional_rendering;
     bool descriptor_buffers, descriptor_heaps;
+    bool address_commands; /* VK_KHR_device_address_commands */
     bool robust_buffer_access;
 } EnabledFeatures;
 
@@ -59,6 +60,7 @@ static inline Device *device_of(const void *dispatchable)
 
 bool device_has_ray_tracing(const Device *device);
 bool device_has_ray_pipelines(const Device *device);
+bool device_has_address_commands(const Device *device);
 bool device_has_descriptor_buffers(const Device *device);
 bool device_has_descriptor_heaps(const Device *device);
 /* Either needs more of shader modules and bound descriptors than the driver gets at once. */

@@ -28,10 +28,6 @@ static const HiddenExtension hidden[] = {
 
     {"VK_AMDX_shader_enqueue", 135, "its execution graphs take shaders that the layer does not lower"},
 
-    {"VK_KHR_device_address_commands", 319,
-     "it has forms of creating an acceleration structure, of barriers and of query copies that the layer "
-     "does not translate"},
-
     {"VK_NV_command_buffer_inheritance", 560, state},
     {"VK_NV_per_stage_descriptor_set", 517, state},
     {"VK_NV_push_constant_bank", 581, state},

@@ -19,14 +19,32 @@ static VKAPI_ATTR void VKAPI_CALL destroy_accel_struct(VkDevice device_handle,
     device_free_object(device, allocator, accel_struct);
 }
 
-static VkResult attach_to_buffer(Device *device, const VkAccelerationStructureCreateInfoKHR *info,
-                                 AccelStruct *accel_struct)
+/* It has no address yet. */
+static VkResult allocate_accel_struct(Device *device, VkAccelerationStructureTypeKHR type, VkDeviceSize size,
+                                      const VkAllocationCallbacks *allocator,
+                                      VkAccelerationStructureKHR *handle)
 {
-    BufferRange *range = &accel_struct->range;
+    AccelStruct *accel_struct = device_allocate_object(device, allocator, sizeof *accel_struct);
+    if (!accel_struct)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    accel_struct->range.size = size;
+    if (type != VK_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL_KHR) {
+        const VkResult result = suballocate(device, TLAS_DESCRIPTOR_RANGE, &accel_struct->descriptor_data);
+        if (result != VK_SUCCESS) {
+            device_free_object(device, allocator, accel_struct);
+            return result;
+        }
+        accel_struct->range.address_copy =
+            (char *)accel_struct->descriptor_data->mapped + TLAS_DESCRIPTOR_ADDRESS_OFFSET;
+    }
+    *handle = (VkAccelerationStructureKHR)(uintptr_t)accel_struct;
+    return VK_SUCCESS;
+}
+
+static VkResult attach_to_buffer(Device *device, const VkAccelerationStructureCreateInfoKHR *info,
+                                 BufferRange *range)
+{
     range->offset = info->offset;
-    range->size = info->size;
-    if (accel_struct->descriptor_data)
-        range->address_copy = (char *)accel_struct->descriptor_data->mapped + TLAS_DESCRIPTOR_ADDRESS_OFFSET;
     if (!buffer_attach_range(device, info->buffer, range)) {
         instance_log(device->instance, COPPICE_LOG_ERROR,
                      "vkCreateAccelerationStructureKHR: the buffer lacks "
@@ -45,19 +63,25 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_accel_struct(VkDevice device_handle
                                                           VkAccelerationStructureKHR *handle)
 {
     Device *device = device_of(device_handle);
-    AccelStruct *accel_struct = device_allocate_object(device, allocator, sizeof *accel_struct);
-    if (!accel_struct)
-        return VK_ERROR_OUT_OF_HOST_MEMORY;
-
-    VkResult result = VK_SUCCESS;
-    if (info->type != VK_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL_KHR)
-        result = suballocate(device, TLAS_DESCRIPTOR_RANGE, &accel_struct->descriptor_data);
+    VkAccelerationStructureKHR created = VK_NULL_HANDLE;
+    VkResult result = allocate_accel_struct(device, info->type, info->size, allocator, &created);
     if (result == VK_SUCCESS)
-        result = attach_to_buffer(device, info, accel_struct);
+        result = attach_to_buffer(device, info, &accel_struct_of(created)->range);
     if (result == VK_SUCCESS)
-        *handle = (VkAccelerationStructureKHR)(uintptr_t)accel_struct;
+        *handle = created;
     else
-        destroy_accel_struct(device_handle, (VkAccelerationStructureKHR)(uintptr_t)accel_struct, allocator);
+        destroy_accel_struct(device_handle, created, allocator);
+    return result;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL
+create_accel_struct_at_address(VkDevice device, const VkAccelerationStructureCreateInfo2KHR *info,
+                               const VkAllocationCallbacks *allocator, VkAccelerationStructureKHR *handle)
+{
+    const VkResult result =
+        allocate_accel_struct(device_of(device), info->type, info->addressRange.size, allocator, handle);
+    if (result == VK_SUCCESS)
+        buffer_range_set_address(&accel_struct_of(*handle)->range, info->addressRange.address);
     return result;
 }
 
@@ -93,5 +117,10 @@ const Hook accel_struct_hooks[] = {
     HOOK(vkGetAccelerationStructureDeviceAddressKHR, get_address),
     HOOK(vkGetAccelerationStructureBuildSizesKHR, get_build_sizes),
     HOOK(vkGetDeviceAccelerationStructureCompatibilityKHR, get_compatibility),
+    {0},
+};
+
+const Hook accel_struct_address_hooks[] = {
+    HOOK(vkCreateAccelerationStructure2KHR, create_accel_struct_at_address),
     {0},
 };

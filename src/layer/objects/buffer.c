@@ -35,7 +35,7 @@ void buffers_finish(Device *device)
     device_free(device, device->buffers);
 }
 
-static void set_range_address(BufferRange *range, VkDeviceAddress buffer_address)
+void buffer_range_set_address(BufferRange *range, VkDeviceAddress buffer_address)
 {
     range->address = buffer_address + range->offset;
     if (range->address_copy)
@@ -54,7 +54,7 @@ bool buffer_attach_range(Device *device, VkBuffer handle, BufferRange *range)
         return false;
     os_mutex_lock(&device->buffers->lock);
     if (buffer->address) {
-        set_range_address(range, buffer->address);
+        buffer_range_set_address(range, buffer->address);
     } else {
         range->unbound_buffer = buffer;
         DL_APPEND(buffer->pending_ranges, range);
@@ -79,7 +79,7 @@ static void set_buffer_address(Device *device, Buffer *buffer, VkDeviceAddress a
     for (BufferRange *range = buffer->pending_ranges; range; range = range->next) {
         range->unbound_buffer = NULL;
         if (address)
-            set_range_address(range, address);
+            buffer_range_set_address(range, address);
     }
     buffer->pending_ranges = NULL;
     os_mutex_unlock(&device->buffers->lock);

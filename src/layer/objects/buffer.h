@@ -18,6 +18,8 @@ typedef struct BufferRange {
 VkResult buffers_init(Device *device);
 void buffers_finish(Device *device);
 
+void buffer_range_set_address(BufferRange *range, VkDeviceAddress buffer_address);
+
 /* Sets the range's address: now, or when the buffer is bound. False if the buffer lacks
  * VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR. */
 bool buffer_attach_range(Device *device, VkBuffer handle, BufferRange *range);

@@ -1,6 +1,8 @@
 /* The masks of pipeline barriers and events. */
 #include "layer/commands/command_buffer.h"
+#include "layer/core/chain.h"
 #include "layer/core/hook.h"
+#include "layer/device/buffer_usage.h"
 #include "layer/synchronization/masks.h"
 
 /* What translating one command needs. */
@@ -57,8 +59,24 @@ static bool translate_barriers(Translation *translation, Barriers *barriers)
     return true;
 }
 
+static void translate_range_barriers(Translation *translation, VkDependencyInfo *info)
+{
+    VkMemoryRangeBarriersInfoKHR *ranges =
+        chain_edit(&translation->arena, info, VK_STRUCTURE_TYPE_MEMORY_RANGE_BARRIERS_INFO_KHR);
+    if (!ranges)
+        return;
+    VkMemoryRangeBarrierKHR *barriers =
+        ARENA_COPY(&translation->arena, ranges->pMemoryRangeBarriers, ranges->memoryRangeBarrierCount);
+    for (uint32_t i = 0; barriers && i < ranges->memoryRangeBarrierCount; i++) {
+        TRANSLATE_MASKS(&barriers[i], VkFlags64, translation->transfer_includes_copies);
+        barriers[i].addressFlags = translate_address_flags(barriers[i].addressFlags);
+    }
+    ranges->pMemoryRangeBarriers = barriers;
+}
+
 static bool translate_dependency(Translation *translation, VkDependencyInfo *info)
 {
+    translate_range_barriers(translation, info);
     VkMemoryBarrier2 *memory =
         ARENA_COPY(&translation->arena, info->pMemoryBarriers, info->memoryBarrierCount);
     VkBufferMemoryBarrier2 *buffers =

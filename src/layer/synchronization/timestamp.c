@@ -1,5 +1,6 @@
 /* The stage at which a timestamp or a buffer marker is written. */
 #include "layer/core/hook.h"
+#include "layer/device/buffer_usage.h"
 #include "layer/device/device.h"
 #include "layer/synchronization/masks.h"
 
@@ -38,10 +39,21 @@ static VKAPI_ATTR void VKAPI_CALL write_marker2(VkCommandBuffer handle, VkPipeli
     device->next.CmdWriteBufferMarker2(handle, translate_stage(device, stage), buffer, offset, marker);
 }
 
+static VKAPI_ATTR void VKAPI_CALL write_marker_to_memory(VkCommandBuffer handle,
+                                                         const VkMemoryMarkerInfoAMD *app_info)
+{
+    const Device *device = device_of(handle);
+    VkMemoryMarkerInfoAMD info = *app_info;
+    info.stage = translate_stage(device, info.stage);
+    info.dstFlags = translate_address_flags(info.dstFlags);
+    device->next.CmdWriteMarkerToMemory(handle, &info);
+}
+
 const Hook timestamp_hooks[] = {
     HOOK(vkCmdWriteTimestamp, write_timestamp),
     HOOK(vkCmdWriteTimestamp2, write_timestamp2),
     HOOK(vkCmdWriteBufferMarkerAMD, write_marker),
     HOOK(vkCmdWriteBufferMarker2AMD, write_marker2),
+    HOOK(vkCmdWriteMarkerToMemoryAMD, write_marker_to_memory),
     {0},
 };

@@ -160,7 +160,8 @@ PFN_vkVoidFunction mock_device_function(VkDevice device, const char *name)
     RETURN_IF_NAMED(CreateShaderModule)
     RETURN_IF_NAMED(CreateComputePipelines)
     RETURN_IF_NAMED(CreatePipelineCache)
-    return next_device_function(device, name);
+    PFN_vkVoidFunction noted = mock.notes_address_commands ? mock_address_command(name) : NULL;
+    return noted ? noted : next_device_function(device, name);
 }
 
 PFN_vkVoidFunction mock_instance_function(const char *name)

@@ -2,6 +2,7 @@
 #ifndef CONFORMANCE_MOCK_DRIVER_H
 #define CONFORMANCE_MOCK_DRIVER_H
 
+#include "layer/core/newer_vulkan.h"
 #include "test_layer.h"
 
 #include <stdatomic.h>
@@ -25,6 +26,8 @@ typedef struct MockDriver {
     bool cannot_require_size;
     /* It claims inheritedConditionalRendering. lavapipe does not, though it acts so. */
     bool inherits_conditions;
+    /* The commands of VK_KHR_device_address_commands are noted, and not run. */
+    bool notes_address_commands;
     uint32_t api_version; /* unless 0 */
 
     /* Of shaders with subgroup operations. */
@@ -36,6 +39,12 @@ typedef struct MockDriver {
     /* Of the latest pipeline cache, and how many pipelines went through any. */
     size_t cache_data_size;
     atomic_uint cached_pipelines;
+    /* Of the latest such command: its name, and the flags of its last two ranges, or twice of its only one.
+     */
+    const char *address_command;
+    VkAddressCommandFlagsKHR address_flags[2];
+    VkMemoryRangeBarrierKHR range_barrier;
+    VkPipelineStageFlags2 marker_stage;
 } MockDriver;
 
 extern MockDriver mock;

@@ -15,7 +15,8 @@ extern PFN_vkGetDeviceProcAddr next_device_function;
 
 PFN_vkVoidFunction oom_device_function(VkDevice device, const char *name);
 PFN_vkVoidFunction mock_device_function(VkDevice device, const char *name);
-/* NULL for a function that the mock driver leaves alone. */
+/* These two give NULL for a function that the mock driver leaves alone. */
+PFN_vkVoidFunction mock_address_command(const char *name);
 PFN_vkVoidFunction mock_instance_function(const char *name);
 void mock_load(PFN_vkGetInstanceProcAddr next, VkInstance instance);
 void mock_note_device(const VkDeviceCreateInfo *info);
