@@ -52,6 +52,18 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_proc_addr(VkInstanc
     return next && hook ? hook : next;
 }
 
+/* A loader asks this, not the above, for the functions of physical devices that are newer than itself. */
+static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_physical_device_proc_addr(VkInstance handle,
+                                                                              const char *name)
+{
+    const Instance *instance = instance_of(handle);
+    PFN_vkVoidFunction next = instance && instance->next_physical_device_proc_addr
+                                  ? instance->next_physical_device_proc_addr(handle, name)
+                                  : NULL;
+    PFN_vkVoidFunction hook = hook_find(properties_hooks, name);
+    return next && hook ? hook : next;
+}
+
 __attribute__((visibility("default"))) VKAPI_ATTR VkResult VKAPI_CALL
 vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct)
 {
@@ -60,6 +72,6 @@ vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct
     pVersionStruct->loaderLayerInterfaceVersion = 2;
     pVersionStruct->pfnGetInstanceProcAddr = get_instance_proc_addr;
     pVersionStruct->pfnGetDeviceProcAddr = get_device_proc_addr;
-    pVersionStruct->pfnGetPhysicalDeviceProcAddr = NULL;
+    pVersionStruct->pfnGetPhysicalDeviceProcAddr = get_physical_device_proc_addr;
     return VK_SUCCESS;
 }

@@ -49,6 +49,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo
     if (!instance)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     instance->allocator = allocator;
+    instance->next_physical_device_proc_addr = next->pfnNextGetPhysicalDeviceProcAddr;
     instance->physical_devices_lock = (OsMutex)OS_MUTEX_INIT;
     instance->messengers_lock = (OsMutex)OS_MUTEX_INIT;
     instance->api_version = info->pApplicationInfo ? info->pApplicationInfo->apiVersion : VK_API_VERSION_1_0;

@@ -1,12 +1,14 @@
 /* The layer passes through everything but the hidden extensions, and the driver sees no ray tracing. */
-#define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier): for MAP_ANONYMOUS */
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for MAP_ANONYMOUS and dladdr */
 #include "support/mock.h"
 
 #include "layer/device/hidden_extensions.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#include <vulkan/vk_layer.h>
 
 #define FEATURES(name) VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##name
 
@@ -59,6 +61,26 @@ TEST(the_version_the_limits_and_the_features_are_the_drivers)
                      limits->maxPerStageDescriptorStorageBuffers);
     assert_int_equal(device.limits.maxDescriptorSetUpdateAfterBindAccelerationStructures,
                      drivers.properties_of_1_2.maxDescriptorSetUpdateAfterBindStorageBuffers);
+}
+
+/* A loader finds the functions of physical devices that are newer than itself in this way alone. */
+TEST(hooks_of_physical_devices_have_their_own_proc_addr)
+{
+    skip_unless_layered();
+    skip_unless(!validation_is_above(), "the hooks that are in reach are validation's");
+    Dl_info ours;
+    assert_true(
+        dladdr((void *)vkGetDeviceProcAddr(device.handle, "vkCreateAccelerationStructureKHR"), &ours));
+    void *library = dlopen(ours.dli_fname, RTLD_NOW | RTLD_NOLOAD);
+    assert_non_null(library);
+    VkNegotiateLayerInterface layer = {.loaderLayerInterfaceVersion = 2};
+    ((PFN_vkNegotiateLoaderLayerInterfaceVersion)dlsym(library, "vkNegotiateLoaderLayerInterfaceVersion"))(
+        &layer);
+    dlclose(library);
+    const char *hooked = "vkGetPhysicalDeviceFormatProperties";
+    assert_ptr_equal(layer.pfnGetPhysicalDeviceProcAddr(device.instance, hooked),
+                     layer.pfnGetInstanceProcAddr(device.instance, hooked));
+    assert_null(layer.pfnGetPhysicalDeviceProcAddr(device.instance, "vkGetPhysicalDeviceNothing"));
 }
 
 TEST(only_the_named_extensions_are_hidden)

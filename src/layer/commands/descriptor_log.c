@@ -179,6 +179,16 @@ void descriptor_log_unbind_buffers(DescriptorLog *log, uint32_t first_buffer)
     }
 }
 
+void descriptor_log_invalidate(DescriptorLog *log, bool by_sets)
+{
+    for (size_t at = 0; at < log->size;) {
+        Record *record = (Record *)(log->bytes + at);
+        if (by_sets ? excludes(BOUND_SETS, record->kind) : excludes(record->kind, BUFFER_OFFSET))
+            record->live_sets = 0;
+        at += record->size;
+    }
+}
+
 static void replay_record(const Record *record, const DeviceDispatch *next, VkCommandBuffer handle)
 {
     const VkPipelineBindPoint point = VK_PIPELINE_BIND_POINT_COMPUTE;

@@ -55,6 +55,10 @@ bool descriptor_log_set_offset(DescriptorLog *log, const VkAllocationCallbacks *
 /* Forgets the offsets in the descriptor buffers from this one on. */
 void descriptor_log_unbind_buffers(DescriptorLog *log, uint32_t first_buffer);
 
+/* Forgets what sets, or else descriptor buffers, invalidate when they are bound at another bind point.
+ * Replaying it would in turn invalidate them, for draws too. */
+void descriptor_log_invalidate(DescriptorLog *log, bool by_sets);
+
 /* Says whether the driver has all that is in the log now. Replays leave out what it has. */
 void descriptor_log_set_applied(DescriptorLog *log, bool is_applied);
 

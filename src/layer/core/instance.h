@@ -10,6 +10,7 @@
 typedef struct Instance {
     VkInstance handle;
     InstanceDispatch next;
+    PFN_vkGetInstanceProcAddr next_physical_device_proc_addr;
     VkAllocationCallbacks allocator;
     uint32_t api_version; /* the application's */
     bool debug_utils;     /* VK_EXT_debug_utils is enabled */

@@ -65,6 +65,8 @@ static void log_bound_sets(const Device *device, VkCommandBuffer handle, VkShade
     CommandBuffer *cmd = begin_binding(device, handle, stages);
     if (!cmd)
         return;
+    if (stages & RAY_STAGES)
+        descriptor_log_invalidate(&cmd->compute_descriptors, true);
     Target targets[2];
     for (uint32_t i = find_targets(cmd, stages, binding->layout, targets); i--;) {
         binding->layout = targets[i].layout;
@@ -115,6 +117,8 @@ static void log_offsets(VkCommandBuffer handle, const VkSetDescriptorBufferOffse
     CommandBuffer *cmd = begin_binding(device_of(handle), handle, info->stageFlags);
     if (!cmd)
         return;
+    if (info->stageFlags & RAY_STAGES)
+        descriptor_log_invalidate(&cmd->compute_descriptors, false);
     Target targets[2];
     for (uint32_t i = find_targets(cmd, info->stageFlags, info->layout, targets); i--;) {
         for (uint32_t j = 0; j < info->setCount; j++) {

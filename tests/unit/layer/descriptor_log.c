@@ -155,7 +155,10 @@ static void descriptor_buffers_and_sets_invalidate_each_other(void **state)
     descriptor_log_unbind_buffers(&log, 2);
     expect_replay(&log, (Set[SETS]){{.handle = EMBEDDED}, {1, .offset = 64}});
     assert_true(descriptor_log_bind(&log, &allocator, &binding));
+    descriptor_log_invalidate(&log, true);
     expect_replay(&log, (Set[SETS]){[3] = {5, .offset = 6}});
+    descriptor_log_invalidate(&log, false);
+    expect_replay(&log, (Set[SETS]){0});
     byte_buffer_free(&log, &allocator);
 }
 
