@@ -11,7 +11,8 @@ typedef struct Declaration {
 } Declaration;
 
 typedef struct Declarations {
-    size_t count, bucket_count;
+    size_t count;
+    size_t bucket_count; /* a power of two */
     Declaration *buckets[];
 } Declarations;
 
@@ -28,7 +29,7 @@ static uint32_t hash_words(const WordList *key)
 
 static void insert(Declarations *table, Declaration *declaration)
 {
-    Declaration **bucket = &table->buckets[declaration->hash % table->bucket_count];
+    Declaration **bucket = &table->buckets[declaration->hash & (table->bucket_count - 1)];
     declaration->next = *bucket;
     *bucket = declaration;
     table->count++;
@@ -60,7 +61,7 @@ uint32_t *declarations_find(Module *module, const WordList *key)
 
     uint32_t hash = hash_words(key);
     size_t size = key->count * sizeof *key->words;
-    for (Declaration *each = table->buckets[hash % table->bucket_count]; each; each = each->next)
+    for (Declaration *each = table->buckets[hash & (table->bucket_count - 1)]; each; each = each->next)
         if (each->hash == hash && each->count == key->count && !memcmp(each->key, key->words, size))
             return &each->id;
 
