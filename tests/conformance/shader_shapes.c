@@ -150,3 +150,9 @@ TEST(micromaps_that_are_declared_and_not_enabled)
     skip_unless(!validation_is_above(), "validation would object first");
     expect_shapes("RayTracingOpacityMicromapEXT", false);
 }
+
+TEST(a_compute_shader_whose_module_has_a_ray_stage)
+{
+    device_push(&(DeviceOptions){.ray_pipelines = true});
+    expect_shapes("RayTracingKHR", false);
+}
