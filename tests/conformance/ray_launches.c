@@ -251,9 +251,5 @@ static void link_and_trace(const InjectedFailures *failures)
 
 TEST(each_allocation_from_the_shader_module_to_the_trace_may_fail)
 {
-#ifdef __SANITIZE_ADDRESS__
-    skip_unless(false,
-                "under ASan the linker makes 60 times as many allocations, each of which is an attempt");
-#endif
     with_allocation_failures(link_and_trace, (DeviceOptions){.ray_pipelines = true});
 }

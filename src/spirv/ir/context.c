@@ -5,6 +5,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* AddressSanitizer is told where each piece of the arena ends. */
+#ifndef __has_feature
+#define __has_feature(feature) 0 /* NOLINT(bugprone-reserved-identifier): clang's */
+#endif
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
+#include <sanitizer/asan_interface.h>
+#define RED_ZONE 16u
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
+#define RED_ZONE 0u
+#endif
+
 /* Below the size from which glibc maps each allocation on its own, 128 KiB. */
 enum {
     CHUNK_SIZE = 32768
@@ -12,6 +25,7 @@ enum {
 
 typedef struct Chunk {
     struct Chunk *next;
+    size_t size;
     uint64_t data[];
 } Chunk;
 
@@ -54,30 +68,29 @@ static char *add_chunk(Context *context, size_t size)
     if (!chunk)
         return NULL;
     chunk->next = context->chunks;
+    chunk->size = size;
     context->chunks = chunk;
     return memset(chunk->data, 0, size);
 }
 
 void *context_allocate(Context *context, size_t size)
 {
-#ifdef __SANITIZE_ADDRESS__
-    const size_t largest_shared = 0; /* so that the sanitizer sees where each allocation ends */
-#else
-    const size_t largest_shared = CHUNK_SIZE / 4;
-#endif
-    if (size == 0 || size > largest_shared)
+    if (size == 0 || size > CHUNK_SIZE / 4)
         return add_chunk(context, size);
 
-    size = (size + sizeof(uint64_t) - 1) / sizeof(uint64_t) * sizeof(uint64_t);
-    if (size > context->room_size) {
+    const size_t taken = (size + sizeof(uint64_t) - 1) / sizeof(uint64_t) * sizeof(uint64_t) + RED_ZONE;
+    if (taken > context->room_size) {
         context->room = add_chunk(context, CHUNK_SIZE);
         context->room_size = context->room ? CHUNK_SIZE : 0;
+        ASAN_POISON_MEMORY_REGION(context->room, context->room_size);
     }
-    if (!context->room || !context_ok(context))
+    char *piece = context->room;
+    if (!piece || !context_ok(context))
         return NULL;
-    context->room += size;
-    context->room_size -= size;
-    return context->room - size;
+    context->room += taken;
+    context->room_size -= taken;
+    ASAN_UNPOISON_MEMORY_REGION(piece, size);
+    return piece;
 }
 
 void context_release(Context *context)
@@ -85,6 +98,7 @@ void context_release(Context *context)
     while (context->chunks) {
         Chunk *chunk = context->chunks;
         context->chunks = chunk->next;
+        ASAN_UNPOISON_MEMORY_REGION(chunk->data, chunk->size);
         context_free_result(context->allocator, chunk);
     }
 }
