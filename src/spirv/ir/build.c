@@ -61,6 +61,17 @@ uint32_t build_bitcast(Cursor at, uint32_t type, uint32_t value)
                                                              : build_value(at, SpvOpBitcast, type, &value, 1);
 }
 
+uint32_t build_uint_select(Cursor at, uint32_t condition, uint32_t if_true, uint32_t if_false)
+{
+    return build_value(at, SpvOpSelect, declare_type(at.module, TYPE_UINT),
+                       OPERANDS(condition, if_true, if_false));
+}
+
+uint32_t build_comparison(Cursor at, uint32_t opcode, uint32_t left, uint32_t right)
+{
+    return build_value(at, opcode, declare_type(at.module, TYPE_BOOL), OPERANDS(left, right));
+}
+
 void build_any_return(Cursor at, const Function *function)
 {
     uint32_t type = function->header.first->type;

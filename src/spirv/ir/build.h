@@ -57,6 +57,9 @@ uint32_t build_load(Cursor at, uint32_t variable);
 void build_store(Cursor at, uint32_t variable, uint32_t value);
 /* `value` itself if it has that type. */
 uint32_t build_bitcast(Cursor at, uint32_t type, uint32_t value);
+uint32_t build_uint_select(Cursor at, uint32_t condition, uint32_t if_true, uint32_t if_false);
+/* Any operation on two scalars that gives a bool. */
+uint32_t build_comparison(Cursor at, uint32_t opcode, uint32_t left, uint32_t right);
 
 /* A return from `function`, with an undefined value if it needs one. */
 void build_any_return(Cursor at, const Function *function);

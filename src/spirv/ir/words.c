@@ -127,8 +127,7 @@ static void store_scalar(Cursor at, WordCursor *words, const Instruction *type, 
         return;
     }
     if (type->opcode == SpvOpTypeBool) {
-        const uint32_t select[] = {value, declare_uint(module, 1), declare_uint(module, 0)};
-        value = build_value(at, SpvOpSelect, uint_type, select, LENGTH_OF(select));
+        value = build_uint_select(at, value, declare_uint(module, 1), declare_uint(module, 0));
     } else if (bits < 32) {
         value = build_value(at, SpvOpCompositeConstruct, declare_word_vector(module, type),
                             (const uint32_t[]){value, value, value, value}, scalars_in_word(type));
@@ -142,8 +141,7 @@ static uint32_t load_scalar(Cursor at, WordCursor *words, const Instruction *typ
     uint32_t bits = scalar_bits(type);
     uint32_t value = load_word(at, words);
     if (type->opcode == SpvOpTypeBool) {
-        uint32_t zero = declare_uint(module, 0);
-        return build_value(at, SpvOpINotEqual, type->result, OPERANDS(value, zero));
+        return build_comparison(at, SpvOpINotEqual, value, declare_uint(module, 0));
     }
     if (bits < 32) {
         value = build_bitcast(at, declare_word_vector(module, type), value);

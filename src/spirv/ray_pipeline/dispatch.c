@@ -27,21 +27,15 @@ static uint32_t high_word_of(const Tree *tree, uint32_t place)
     return (uint32_t)(key_of(tree, place) >> 32);
 }
 
-static uint32_t build_comparison(Module *module, uint32_t opcode, uint32_t word, uint32_t value)
-{
-    uint32_t constant = declare_uint(module, value);
-    return build_value(cursor_after_functions(module), opcode, declare_type(module, TYPE_BOOL),
-                       OPERANDS(word, constant));
-}
-
 static void build_leaf(const Tree *tree, uint32_t place)
 {
     Module *module = tree->pipeline->module;
     const Cursor at = cursor_after_functions(module);
-    uint32_t low = build_comparison(module, SpvOpIEqual, tree->low, (uint32_t)key_of(tree, place));
-    uint32_t high = build_comparison(module, SpvOpIEqual, tree->high, high_word_of(tree, place));
-    uint32_t merge = build_if(
-        module, build_value(at, SpvOpLogicalAnd, declare_type(module, TYPE_BOOL), OPERANDS(low, high)));
+    uint32_t low =
+        build_comparison(at, SpvOpIEqual, tree->low, declare_uint(module, (uint32_t)key_of(tree, place)));
+    uint32_t high =
+        build_comparison(at, SpvOpIEqual, tree->high, declare_uint(module, high_word_of(tree, place)));
+    uint32_t merge = build_if(module, build_comparison(at, SpvOpLogicalAnd, low, high));
     if (tree->action == SELECT_BY_HASH)
         build_store(at, tree->current_shader, declare_uint(module, place + 1));
     else
@@ -62,8 +56,8 @@ static void build_subtree(const Tree *tree, const uint32_t *places, size_t count
         return;
     }
     const Cursor at = cursor_after_functions(module);
-    uint32_t is_below =
-        build_comparison(module, SpvOpULessThan, tree->high, high_word_of(tree, places[half]));
+    uint32_t is_below = build_comparison(at, SpvOpULessThan, tree->high,
+                                         declare_uint(module, high_word_of(tree, places[half])));
     uint32_t below = module_new_id(module), above = module_new_id(module), merge = module_new_id(module);
     build_statement(at, SpvOpSelectionMerge, OPERANDS(merge, SpvSelectionControlMaskNone));
     build_statement(at, SpvOpBranchConditional, OPERANDS(is_below, below, above));

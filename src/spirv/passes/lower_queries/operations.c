@@ -58,8 +58,7 @@ static uint32_t build_is_committed(Cursor at, uint32_t id)
     const Uint which = build_uint_from(at, id);
     if (!which.id)
         return declare_bool(at.module, which.value);
-    uint32_t zero = declare_uint(at.module, 0);
-    return build_value(at, SpvOpINotEqual, declare_type(at.module, TYPE_BOOL), OPERANDS(which.id, zero));
+    return build_comparison(at, SpvOpINotEqual, which.id, declare_uint(at.module, 0));
 }
 
 static uint32_t build_argument(QueryPass *pass, Cursor at, char letter, uint32_t id)

@@ -8,10 +8,9 @@ uint32_t build_address_plus(Cursor at, uint32_t address, uint32_t low, uint32_t 
     uint32_t old_low = build_value(at, SpvOpCompositeExtract, word, OPERANDS(address, 0));
     uint32_t old_high = build_value(at, SpvOpCompositeExtract, word, OPERANDS(address, 1));
     uint32_t new_low = build_value(at, SpvOpIAdd, word, OPERANDS(old_low, low));
-    uint32_t wrapped =
-        build_value(at, SpvOpULessThan, declare_type(module, TYPE_BOOL), OPERANDS(new_low, old_low));
-    uint32_t carry = build_value(
-        at, SpvOpSelect, word, OPERANDS(wrapped, declare_uint(module, high + 1), declare_uint(module, high)));
+    uint32_t wrapped = build_comparison(at, SpvOpULessThan, new_low, old_low);
+    uint32_t carry =
+        build_uint_select(at, wrapped, declare_uint(module, high + 1), declare_uint(module, high));
     uint32_t new_high = build_value(at, SpvOpIAdd, word, OPERANDS(old_high, carry));
     return build_value(at, SpvOpCompositeConstruct, declare_type(module, TYPE_UVEC2),
                        OPERANDS(new_low, new_high));

@@ -12,17 +12,6 @@ typedef struct Loop {
     bool repeats;
 } Loop;
 
-static uint32_t build_select(Cursor at, uint32_t condition, uint32_t if_true, uint32_t if_false)
-{
-    return build_value(at, SpvOpSelect, declare_type(at.module, TYPE_UINT),
-                       OPERANDS(condition, if_true, if_false));
-}
-
-static uint32_t build_comparison(Cursor at, uint32_t opcode, uint32_t left, uint32_t right)
-{
-    return build_value(at, opcode, declare_type(at.module, TYPE_BOOL), OPERANDS(left, right));
-}
-
 static uint32_t build_flag(const Loop *loop, Cursor at)
 {
     return build_value(at, SpvOpLoad, declare_type(at.module, TYPE_BOOL), &loop->pass->suspension->flag, 1);
@@ -60,7 +49,7 @@ static uint32_t build_switch_target(Loop *loop, Cursor at, const Instruction *br
         uint32_t literal =
             declare_global(at.module, SpvOpConstant, type->result, &branch->operands[i], width);
         uint32_t matches = build_comparison(at, SpvOpIEqual, selector, literal);
-        target = build_select(at, matches, declare_target(loop, branch->operands[i + width]), target);
+        target = build_uint_select(at, matches, declare_target(loop, branch->operands[i + width]), target);
     }
     return target;
 }
@@ -75,7 +64,7 @@ static uint32_t build_target(Loop *loop, Cursor at, const Instruction *branch)
     if (branch->opcode != SpvOpBranchConditional)
         return 0;
     uint32_t if_true = declare_target(loop, operand(branch, 1));
-    return build_select(at, operand(branch, 0), if_true, declare_target(loop, operand(branch, 2)));
+    return build_uint_select(at, operand(branch, 0), if_true, declare_target(loop, operand(branch, 2)));
 }
 
 /* Has the piece in hand set `next` instead of branching. */
@@ -90,7 +79,7 @@ static void choose_next_piece(Loop *loop)
     if (piece->site) {
         uint32_t resumed = piece_to_resume(loop->pass, routine, loop->piece);
         uint32_t flag = build_flag(loop, at);
-        target = build_select(at, flag, declare_uint(module, routine->piece_count + resumed), target);
+        target = build_uint_select(at, flag, declare_uint(module, routine->piece_count + resumed), target);
         if (loop->pass->suspension->frames && resumed != loop->piece)
             build_store(cursor_after(module, routine->pieces[resumed].first->instructions.first),
                         loop->pass->suspension->flag, declare_bool(module, false));
