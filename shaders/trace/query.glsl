@@ -146,33 +146,49 @@ bool coppice_visit_leaf(const uint q)
     return false;
 }
 
-// One flat loop, in which an iteration tests at most one node and one leaf. Inside an instance a ray goes on through
-// the nodes while its leaves queue up, so that most lanes have work in both halves of an iteration.
+// Moves on from a BVH that is finished. Returns false, then and ever after, if that ends the traversal.
+bool coppice_query_continues(const uint q)
+{
+    bool continues = true;
+    if (coppice_is_empty(QUERY.leaves | QUERY.queued_leaves | QUERY.nodes) && QUERY.depth == 0u) {
+        if (QUERY.instance_block != 0u)
+            coppice_leave_instance(q);
+        else
+            continues = coppice_start_plain_tlas(q);
+    }
+    return continues;
+}
+
+// Tests at most one node and one leaf, and returns whether that found a candidate. Inside an instance a ray goes on
+// through the nodes while its leaves queue up, so that most lanes have work in both halves of a step.
+bool coppice_query_step(const uint q)
+{
+    if (coppice_is_empty(QUERY.nodes) && QUERY.depth != 0u)
+        coppice_pop_stack(q);
+
+    if (!coppice_is_empty(QUERY.nodes) &&
+        coppice_is_empty(QUERY.instance_block != 0u ? QUERY.queued_leaves : QUERY.leaves)) {
+        COPPICE_ON_STEP(false);
+        coppice_visit_node(q);
+    }
+    coppice_advance_leaves(q);
+    bool found = false;
+    if (!coppice_is_empty(QUERY.leaves)) {
+        COPPICE_ON_STEP(true);
+        found = coppice_visit_leaf(q);
+        coppice_advance_leaves(q);
+        COPPICE_ON_CANDIDATE(found);
+    }
+    return found;
+}
+
 bool coppice_query_proceed(const uint q)
 {
     bool found = false;
     while (!found) {
-        if (coppice_is_empty(QUERY.leaves | QUERY.queued_leaves | QUERY.nodes) && QUERY.depth == 0u) {
-            if (QUERY.instance_block != 0u)
-                coppice_leave_instance(q);
-            else if (!coppice_start_plain_tlas(q))
-                break;
-        }
-        if (coppice_is_empty(QUERY.nodes) && QUERY.depth != 0u)
-            coppice_pop_stack(q);
-
-        if (!coppice_is_empty(QUERY.nodes) &&
-            coppice_is_empty(QUERY.instance_block != 0u ? QUERY.queued_leaves : QUERY.leaves)) {
-            COPPICE_ON_STEP(false);
-            coppice_visit_node(q);
-        }
-        coppice_advance_leaves(q);
-        if (!coppice_is_empty(QUERY.leaves)) {
-            COPPICE_ON_STEP(true);
-            found = coppice_visit_leaf(q);
-            coppice_advance_leaves(q);
-            COPPICE_ON_CANDIDATE(found);
-        }
+        if (!coppice_query_continues(q))
+            break;
+        found = coppice_query_step(q);
     }
     return found;
 }
