@@ -27,11 +27,12 @@ subdir('src/os')
 subdir('src/metakernel')
 subdir('metakernels')
 subdir('src/accel')
+subdir('src/spirv')
+subdir('src/library')
 
 if get_option('tools').disable_auto_if(meson.is_subproject()).disabled()
   subdir_done()
 endif
-subdir('src/spirv')
 subdir('src/layer')
 subdir('src/os/process')
 subdir('src/cli')

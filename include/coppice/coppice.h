@@ -18,7 +18,13 @@ extern "C" {
 #endif
 
 #ifndef COPPICE_API
+#if !defined(_WIN32)
 #define COPPICE_API __attribute__((visibility("default")))
+#elif defined(COPPICE_BUILDING_LIBRARY)
+#define COPPICE_API __declspec(dllexport)
+#else
+#define COPPICE_API __declspec(dllimport)
+#endif
 #endif
 
 #define COPPICE_MAX_GEOMETRIES ((1u << 24) - 1)

@@ -1,4 +1,4 @@
-install_headers('broadphase.h', 'coppice.h', 'format.h', 'types.h', subdir: 'coppice')
+install_headers('broadphase.h', 'coppice.h', 'format.h', 'lower.h', 'types.h', subdir: 'coppice')
 
 # Made when the project is configured, so that a parent project's shaders can include it without a dependency.
 configure_file(input: '../../shaders/trace/query.glsl', output: 'ray_query.glsl', depfile: 'ray_query.d',

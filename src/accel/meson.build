@@ -27,16 +27,6 @@ accel_dep = declare_dependency(dependencies: accel_needs, compile_args: '-DCOPPI
   link_with: static_library('accel', accel_sources, c_args: strict + ['-DCOPPICE_API='],
     link_with: accel_tables, dependencies: accel_needs, gnu_symbol_visibility: 'hidden', build_by_default: false))
 
-libcoppice = shared_library('coppice', accel_sources, c_args: strict, link_with: accel_tables,
-  dependencies: accel_needs, gnu_symbol_visibility: 'hidden', version: meson.project_version(), soversion: '0',
-  install: true)
-
-import('pkgconfig').generate(name: 'coppice', libraries: libcoppice, requires_private: 'vulkan',
-  description: 'Acceleration structures for Vulkan, by compute shaders alone', variables: 'glsldir=${includedir}')
-meson.override_dependency('coppice', declare_dependency(link_with: libcoppice,
-  include_directories: include_directories('../../include'), dependencies: vulkan_headers,
-  variables: {'glsldir': glsl_include_folder}))
-
 # For `coppice metakernel explain` and the tests.
 accel_dry_run_dep = declare_dependency(dependencies: [accel_dep, metakernel_dep],
   link_with: static_library('accel-dry-run', 'dry_run.c', c_args: strict, dependencies: accel_dep,

@@ -1,6 +1,6 @@
 # Three programs: `coppice`, which is the launcher, and the two that it starts.
 #
-#   launcher       its main, and the subcommands run, info, inspect and metakernel
+#   launcher       its main, and the subcommands run, info, inspect, lower and metakernel
 #   render, bench  coppice-render and coppice-bench
 #   common         errors, options, the environment, JSON and output files, for all three
 #   client         a plain Vulkan client, for all three
@@ -45,14 +45,16 @@ subdir('data/vulkan/loader_settings.d')
 
 coppice = executable('coppice', hidden_extensions,
   'launcher/info.c',
+  'launcher/input_file.c',
   'launcher/inspect.c',
   'launcher/layer_order.c',
+  'launcher/lower.c',
   'launcher/main.c',
   'launcher/metakernel.c',
   'launcher/programs.c',
   'launcher/run.c',
   c_args: strict,
-  dependencies: [cli_dep, locations_from['bindir'], accel_dry_run_dep, serialized_dep],
+  dependencies: [cli_dep, locations_from['bindir'], accel_dry_run_dep, serialized_dep, spirv_offline_dep],
   install: true,
 )
 install_man('coppice.1')

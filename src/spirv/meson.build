@@ -76,3 +76,6 @@ spirv_dep = declare_dependency(
   include_directories: includes,
   dependencies: vulkan_headers,
 )
+
+# The functions of coppice/lower.h. The library compiles them to export them, and the command to keep them.
+spirv_offline_dep = declare_dependency(sources: files('offline.c'), dependencies: [spirv_dep, spirv_headers])

@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <coppice/broadphase.h>
 #include <coppice/format.h>
+#include <coppice/lower.h>
 
 #define AT(type, field, offset)                                                                              \
     static_assert(offsetof(type, field) == (offset), #type "." #field " has moved")
@@ -37,6 +38,15 @@ AT(CoppiceBroadphase, scratch, 32);
 
 AT(CoppiceCompileTimes, milliseconds, 8);
 AT(CoppiceCompileTimes, stalled_milliseconds, 16);
+
+AT(CoppiceLowerInfo, code_size, 8);
+AT(CoppiceLowerInfo, code, 16);
+AT(CoppiceLowerInfo, allocator, 24);
+AT(CoppiceLowerInfo, log, 32);
+AT(CoppiceLowerInfo, log_user, 40);
+
+AT(CoppiceSpirv, code, 8);
+IS(sizeof(CoppiceSpirv), 16);
 #endif
 
 AT(CoppicePairList, pairs, 8);
@@ -55,6 +65,8 @@ IS(sizeof(CoppiceDecodedGeometry), 16);
 
 IS(COPPICE_STRUCTURE_ALIGNMENT, 256);
 IS(COPPICE_SCRATCH_ALIGNMENT, 128);
+IS(COPPICE_TLAS_DESCRIPTOR_SIZE, 64);
+IS(COPPICE_TLAS_DESCRIPTOR_ADDRESS_OFFSET, 56);
 IS(COPPICE_PAIRS_INCOMPLETE, 0x8000000000000000u);
 IS(COPPICE_LOG_ERROR, 0);
 IS(COPPICE_LOG_WARNING, 1);

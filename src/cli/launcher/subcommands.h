@@ -4,6 +4,7 @@
 
 int command_info(int argc, char **argv);
 int command_inspect(int argc, char **argv);
+int command_lower(int argc, char **argv);
 int command_metakernel(int argc, char **argv);
 int command_run(int argc, char **argv);
 

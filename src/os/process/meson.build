@@ -3,6 +3,7 @@
 os_process_dep = declare_dependency(dependencies: os_dep,
   link_with: static_library('os_process',
     'crash_guard.c',
+    'folder_list.c',
     'interrupt.c',
     'mapped_file.c',
     'process.c',
