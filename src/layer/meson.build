@@ -31,6 +31,7 @@ layer_parts = static_library('layer_parts', kernels_hash, struct_sizes, hidden_e
   'core/instance.c',
   'core/loader_link.c',
   'core/log.c',
+  'core/record_cache.c',
   'core/registry.c',
   'core/settings.c',
   'core/settings_file.c',

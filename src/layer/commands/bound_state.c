@@ -36,7 +36,7 @@ void library_work_end(CommandBuffer *cmd, VkResult result)
     heap_state_restore_push_data(cmd);
 }
 
-static void bind_ray_pipeline(CommandBuffer *cmd, VkPipeline handle)
+static SLOW_PATH void bind_ray_pipeline(CommandBuffer *cmd, VkPipeline handle)
 {
     const RayPipeline *pipeline = ray_pipeline_of(cmd->device, handle);
     if (!pipeline || pipeline->is_library) {
@@ -80,33 +80,42 @@ static VKAPI_ATTR void VKAPI_CALL bind_shaders(VkCommandBuffer handle, uint32_t 
 }
 
 /* Returns the stages that the driver gets, if any. */
-static VkShaderStageFlags log_push_constants(CommandBuffer *cmd, PushConstantUpdate *update,
-                                             const void *values)
+static VkShaderStageFlags log_push_constants(CommandBuffer *cmd, VkPipelineLayout layout,
+                                             VkPushConstantRange range, const void *values)
 {
-    const VkAllocationCallbacks *allocator = &cmd->pool->allocator;
-    VkPushConstantRange *range = &update->range;
-    bool logged = true;
-    heap_state_invalidate(cmd->device, cmd->handle);
-    if (range->stageFlags & RAY_STAGES && device_has_ray_pipelines(cmd->device)) {
-        const PushConstantUpdate for_rays = {.range = {RAY_STAGES, range->offset, range->size}};
-        logged = push_constant_log_add(&cmd->ray_constants, allocator, &for_rays, values);
-        range->stageFlags = without_ray_stages(range->stageFlags);
-    }
-    if (range->stageFlags)
-        logged &= push_constant_log_add(&cmd->push_constants, allocator, update, values);
-    if (!logged)
+    heap_state_invalidate(cmd);
+    const PushConstantUpdate update = {
+        layout, range,
+        cmd->device->enabled.ray_pipelines ? without_ray_stages(range.stageFlags) : range.stageFlags};
+    if (!push_constant_log_add(&cmd->push_constants, &cmd->pool->allocator, &update, values))
         command_buffer_fail(cmd, VK_ERROR_OUT_OF_HOST_MEMORY, "out of host memory for push constants");
-    return range->stageFlags;
+    return update.driver_stages;
+}
+
+static SLOW_PATH void VKAPI_CALL push_new_range(VkCommandBuffer handle, VkPipelineLayout layout,
+                                                VkShaderStageFlags stages, uint32_t offset, uint32_t size,
+                                                const void *values)
+{
+    CommandBuffer *cmd = command_buffer_of(handle);
+    stages = log_push_constants(cmd, layout, (VkPushConstantRange){stages, offset, size}, values);
+    if (stages)
+        cmd->device->next.CmdPushConstants(handle, layout, stages, offset, size, values);
 }
 
 static VKAPI_ATTR void VKAPI_CALL push_constants(VkCommandBuffer handle, VkPipelineLayout layout,
                                                  VkShaderStageFlags stages, uint32_t offset, uint32_t size,
                                                  const void *values)
 {
-    CommandBuffer *cmd = command_buffer_of(handle);
-    stages = log_push_constants(cmd, &(PushConstantUpdate){layout, {stages, offset, size}}, values);
-    if (stages)
-        cmd->device->next.CmdPushConstants(handle, layout, stages, offset, size, values);
+    if (record_cache_has(handle)) {
+        CommandBuffer *cmd = record_cache_get(handle);
+        const PushConstantUpdate *latest = cmd->push_constants.latest;
+        if (push_constant_log_overwrite(&cmd->push_constants, layout,
+                                        (VkPushConstantRange){stages, offset, size}, values)) {
+            cmd->device->next.CmdPushConstants(handle, layout, latest->driver_stages, offset, size, values);
+            return;
+        }
+    }
+    push_new_range(handle, layout, stages, offset, size, values);
 }
 
 static VKAPI_ATTR void VKAPI_CALL push_constants2(VkCommandBuffer handle,
@@ -114,8 +123,10 @@ static VKAPI_ATTR void VKAPI_CALL push_constants2(VkCommandBuffer handle,
 {
     CommandBuffer *cmd = command_buffer_of(handle);
     VkPushConstantsInfoKHR info = *app_info;
-    info.stageFlags = log_push_constants(
-        cmd, &(PushConstantUpdate){info.layout, {info.stageFlags, info.offset, info.size}}, info.pValues);
+    const VkPushConstantRange range = {info.stageFlags, info.offset, info.size};
+    info.stageFlags = push_constant_log_overwrite(&cmd->push_constants, info.layout, range, info.pValues)
+                          ? cmd->push_constants.latest->driver_stages
+                          : log_push_constants(cmd, info.layout, range, info.pValues);
     if (info.stageFlags)
         cmd->device->next.CmdPushConstants2(handle, &info);
 }

@@ -8,6 +8,11 @@
 #include <string.h>
 #include <utlist.h>
 
+CommandBuffer *command_buffer_search(VkCommandBuffer handle)
+{
+    return handle_table_find(&device_of(handle)->command_buffers->buffers, (uintptr_t)handle);
+}
+
 void command_buffer_fail(CommandBuffer *cmd, VkResult result, const char *reason)
 {
     if (cmd->failure != VK_SUCCESS)
@@ -33,26 +38,26 @@ static void reset_state(CommandBuffer *cmd)
     cmd->recorder_in_use = false;
     cmd->failure = VK_SUCCESS;
     cmd->bound = (BoundState){0};
-    cmd->push_constants.size = cmd->push_data.size = cmd->ray_constants.size = 0;
-    cmd->compute_descriptors.size = cmd->ray_descriptors.size = 0;
+    push_constant_log_clear(&cmd->push_constants);
+    push_constant_log_clear(&cmd->push_data);
+    descriptor_log_clear(&cmd->compute_descriptors);
+    descriptor_log_clear(&cmd->ray_descriptors);
 }
 
 static void destroy_record(CommandBuffer *cmd)
 {
     CommandPool *pool = cmd->pool;
     handle_table_take(&cmd->device->command_buffers->buffers, cmd->entry.handle);
-    atomic_compare_exchange_strong(&record_slot(cmd->device, cmd->handle)->handle,
-                                   &(VkCommandBuffer){cmd->handle}, VK_NULL_HANDLE);
+    record_cache_remove(cmd->handle);
     DL_DELETE(pool->buffers, cmd);
     if (cmd->recorder_in_use)
         capture_release(cmd->device, cmd->handle);
     if (cmd->recorder)
         coppice_recorder_destroy(cmd->recorder);
-    byte_buffer_free(&cmd->push_constants, &pool->allocator);
-    byte_buffer_free(&cmd->push_data, &pool->allocator);
-    byte_buffer_free(&cmd->ray_constants, &pool->allocator);
-    byte_buffer_free(&cmd->compute_descriptors, &pool->allocator);
-    byte_buffer_free(&cmd->ray_descriptors, &pool->allocator);
+    byte_buffer_free(&cmd->push_constants.updates, &pool->allocator);
+    byte_buffer_free(&cmd->push_data.updates, &pool->allocator);
+    byte_buffer_free(&cmd->compute_descriptors.records, &pool->allocator);
+    byte_buffer_free(&cmd->ray_descriptors.records, &pool->allocator);
     host_free(&pool->allocator, cmd);
 }
 
@@ -69,9 +74,7 @@ static VkResult create_record(Device *device, CommandPool *pool, VkCommandBuffer
     cmd->device = device;
     cmd->pool = pool;
     cmd->is_secondary = level == VK_COMMAND_BUFFER_LEVEL_SECONDARY;
-    RecordSlot *slot = record_slot(device, handle);
-    if (atomic_compare_exchange_strong(&slot->handle, &(VkCommandBuffer){VK_NULL_HANDLE}, handle))
-        slot->record = cmd;
+    record_cache_add(handle, cmd);
     DL_APPEND(pool->buffers, cmd);
     return VK_SUCCESS;
 }
@@ -178,8 +181,9 @@ static VKAPI_ATTR VkResult VKAPI_CALL allocate_buffers(VkDevice device_handle,
     return result;
 }
 
-static void inherit_heaps(BoundHeaps *heaps, const VkCommandBufferInheritanceInfo *info)
+static void inherit_heaps(BoundState *bound, const VkCommandBufferInheritanceInfo *info)
 {
+    BoundHeaps *heaps = &bound->heaps;
     const VkCommandBufferInheritanceDescriptorHeapInfoEXT *inherited =
         chain_find(info, VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_DESCRIPTOR_HEAP_INFO_EXT);
     if (inherited && inherited->pSamplerHeapBindInfo)
@@ -187,6 +191,7 @@ static void inherit_heaps(BoundHeaps *heaps, const VkCommandBufferInheritanceInf
     if (inherited && inherited->pResourceHeapBindInfo)
         heaps->resources = *inherited->pResourceHeapBindInfo;
     heaps->samplers.pNext = heaps->resources.pNext = NULL;
+    bound->has_heaps_or_push_data = inherited;
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL begin_buffer(VkCommandBuffer handle,
@@ -196,7 +201,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL begin_buffer(VkCommandBuffer handle,
     VkResult result = cmd->device->next.BeginCommandBuffer(handle, info);
     reset_state(cmd);
     if (cmd->is_secondary)
-        inherit_heaps(&cmd->bound.heaps, info->pInheritanceInfo);
+        inherit_heaps(&cmd->bound, info->pInheritanceInfo);
     return result;
 }
 

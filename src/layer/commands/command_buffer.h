@@ -22,6 +22,7 @@ typedef struct BoundState {
     VkPipeline ray_pipeline;     /* the driver gets it only at a trace */
     VkPipelineLayout ray_layout; /* its shadow layout, or null if it uses descriptor heaps */
     bool has_descriptor_buffers;
+    bool has_heaps_or_push_data;
     BoundHeaps heaps;
     bool heaps_are_lost; /* the driver has had our push constants since it got them */
     bool conditional_rendering;
@@ -54,25 +55,11 @@ typedef struct CommandBuffer {
     BoundState bound;
     PushConstantLog push_constants, push_data;
     /* These stay empty on a device without ray tracing pipelines. */
-    PushConstantLog ray_constants;
     DescriptorLog compute_descriptors, ray_descriptors;
 } CommandBuffer;
 
-/* Finds a record without the table's lock. The first command buffer that hashes to a slot holds it until it
- * is freed. Only the one thread that may use that command buffer reads `record`. */
-typedef struct RecordSlot {
-    _Atomic(VkCommandBuffer) handle;
-    CommandBuffer *record;
-} RecordSlot;
-
-enum {
-    /* Trades memory against the share of command buffers that must use the table. Not tuned. */
-    RECORD_SLOTS_LOG2 = 12
-};
-
 typedef struct CommandBuffers {
     HandleTable pools, buffers;
-    RecordSlot slots[1 << RECORD_SLOTS_LOG2];
     atomic_bool warned_of_inherited_condition;
 } CommandBuffers;
 
@@ -80,21 +67,11 @@ VkResult command_buffers_init(Device *device);
 /* Also frees our records of the pools that the application has not destroyed. */
 void command_buffers_finish(Device *device);
 
-static inline RecordSlot *record_slot(const Device *device, VkCommandBuffer handle)
-{
-    return &device->command_buffers->slots[hash_handle((uintptr_t)handle) >> (64 - RECORD_SLOTS_LOG2)];
-}
-
-static inline CommandBuffer *command_buffer_on(const Device *device, VkCommandBuffer handle)
-{
-    const RecordSlot *slot = record_slot(device, handle);
-    return slot->handle == handle ? slot->record
-                                  : handle_table_find(&device->command_buffers->buffers, (uintptr_t)handle);
-}
+CommandBuffer *command_buffer_search(VkCommandBuffer handle) __attribute__((cold));
 
 static inline CommandBuffer *command_buffer_of(VkCommandBuffer handle)
 {
-    return command_buffer_on(device_of(handle), handle);
+    return record_cache_has(handle) ? record_cache_get(handle) : command_buffer_search(handle);
 }
 
 /* Makes vkEndCommandBuffer fail, and logs the reason if it is the first. */

@@ -2,28 +2,6 @@
 
 #include <string.h>
 
-typedef enum RecordKind {
-    BOUND_SETS,
-    PUSHED_WRITE,
-    BUFFER_OFFSET,
-    EMBEDDED_SAMPLERS,
-} RecordKind;
-
-/* A binding is followed by its sets and its dynamic offsets, and a pushed write by its descriptors. */
-typedef struct Record {
-    size_t size;
-    uint64_t live_sets; /* a bit for each of its sets that nothing has replaced */
-    VkPipelineLayout layout;
-    RecordKind kind;
-    bool is_applied;
-    uint32_t first_set;
-    uint32_t count; /* of sets or of descriptors */
-    uint32_t offset_count;
-    uint32_t binding, element;
-    VkDescriptorType type;
-    BufferOffset place;
-} Record;
-
 enum {
     /* Sets from this one on share a bit, and never count as replaced. Drivers have fewer. */
     LAST_SET = 63
@@ -79,7 +57,7 @@ static bool excludes(RecordKind a, RecordKind b)
 
 /* Sets and descriptor buffers invalidate all of each other. Pushes to one set add up, so one replaces another
  * only if it writes all the same descriptors. */
-static uint64_t replaced_sets(const Record *newer, const Record *older)
+static uint64_t replaced_sets(const DescriptorRecord *newer, const DescriptorRecord *older)
 {
     if (excludes(newer->kind, older->kind) || excludes(older->kind, newer->kind))
         return older->live_sets;
@@ -90,24 +68,26 @@ static uint64_t replaced_sets(const Record *newer, const Record *older)
 }
 
 /* Returns where the record's data goes, or NULL. */
-static char *add_record(DescriptorLog *log, const VkAllocationCallbacks *allocator, Record record,
+static char *add_record(DescriptorLog *log, const VkAllocationCallbacks *allocator, DescriptorRecord record,
                         size_t data_size)
 {
+    log->single_set = NULL;
     size_t kept = 0;
-    for (size_t at = 0, size; at < log->size; at += size) {
-        Record *older = (Record *)(log->bytes + at);
+    for (size_t at = 0, size; at < log->records.size; at += size) {
+        DescriptorRecord *older = (DescriptorRecord *)(log->records.bytes + at);
         size = older->size;
         older->live_sets &= ~replaced_sets(&record, older);
         if (!older->live_sets)
             continue;
         if (kept != at)
-            memmove(log->bytes + kept, older, size);
+            memmove(log->records.bytes + kept, older, size);
         kept += size;
     }
-    log->size = kept;
+    log->records.size = kept;
 
-    record.size = sizeof record + (data_size + _Alignof(Record) - 1) / _Alignof(Record) * _Alignof(Record);
-    Record *added = byte_buffer_append(log, allocator, record.size);
+    record.size = sizeof record + (data_size + _Alignof(DescriptorRecord) - 1) / _Alignof(DescriptorRecord) *
+                                      _Alignof(DescriptorRecord);
+    DescriptorRecord *added = byte_buffer_append(&log->records, allocator, record.size);
     if (!added)
         return NULL;
     *added = record;
@@ -117,11 +97,11 @@ static char *add_record(DescriptorLog *log, const VkAllocationCallbacks *allocat
 bool descriptor_log_bind(DescriptorLog *log, const VkAllocationCallbacks *allocator,
                          const SetBinding *binding)
 {
-    Record record = {.layout = binding->layout,
-                     .kind = BOUND_SETS,
-                     .first_set = binding->first_set,
-                     .count = binding->set_count,
-                     .offset_count = binding->offset_count};
+    DescriptorRecord record = {.layout = binding->layout,
+                               .kind = BOUND_SETS,
+                               .first_set = binding->first_set,
+                               .count = binding->set_count,
+                               .offset_count = binding->offset_count};
     for (uint32_t i = 0; i < binding->set_count; i++)
         if (binding->sets[i])
             record.live_sets |= set_bit(binding->first_set + i);
@@ -135,6 +115,8 @@ bool descriptor_log_bind(DescriptorLog *log, const VkAllocationCallbacks *alloca
     memcpy(data, binding->sets, sets_size);
     if (offsets_size)
         memcpy(data + sets_size, binding->offsets, offsets_size);
+    else if (binding->set_count == 1)
+        log->single_set = (DescriptorRecord *)data - 1;
     return true;
 }
 
@@ -144,14 +126,14 @@ bool descriptor_log_push(DescriptorLog *log, const VkAllocationCallbacks *alloca
     const size_t size = write->descriptorCount * descriptor_info_size(write->descriptorType);
     if (!size)
         return true;
-    const Record record = {.live_sets = set_bit(set),
-                           .layout = layout,
-                           .kind = PUSHED_WRITE,
-                           .first_set = set,
-                           .count = write->descriptorCount,
-                           .binding = write->dstBinding,
-                           .element = write->dstArrayElement,
-                           .type = write->descriptorType};
+    const DescriptorRecord record = {.live_sets = set_bit(set),
+                                     .layout = layout,
+                                     .kind = PUSHED_WRITE,
+                                     .first_set = set,
+                                     .count = write->descriptorCount,
+                                     .binding = write->dstBinding,
+                                     .element = write->dstArrayElement,
+                                     .type = write->descriptorType};
     char *data = add_record(log, allocator, record, size);
     if (data)
         memcpy(data, descriptor_infos(write), size);
@@ -161,18 +143,18 @@ bool descriptor_log_push(DescriptorLog *log, const VkAllocationCallbacks *alloca
 bool descriptor_log_set_offset(DescriptorLog *log, const VkAllocationCallbacks *allocator,
                                VkPipelineLayout layout, uint32_t set, const BufferOffset *place)
 {
-    const Record record = {.live_sets = set_bit(set),
-                           .layout = layout,
-                           .kind = place ? BUFFER_OFFSET : EMBEDDED_SAMPLERS,
-                           .first_set = set,
-                           .place = place ? *place : (BufferOffset){0}};
+    const DescriptorRecord record = {.live_sets = set_bit(set),
+                                     .layout = layout,
+                                     .kind = place ? BUFFER_OFFSET : EMBEDDED_SAMPLERS,
+                                     .first_set = set,
+                                     .place = place ? *place : (BufferOffset){0}};
     return add_record(log, allocator, record, 0);
 }
 
 void descriptor_log_unbind_buffers(DescriptorLog *log, uint32_t first_buffer)
 {
-    for (size_t at = 0; at < log->size;) {
-        Record *record = (Record *)(log->bytes + at);
+    for (size_t at = 0; at < log->records.size;) {
+        DescriptorRecord *record = (DescriptorRecord *)(log->records.bytes + at);
         if (record->kind == BUFFER_OFFSET && record->place.buffer >= first_buffer)
             record->live_sets = 0;
         at += record->size;
@@ -181,15 +163,16 @@ void descriptor_log_unbind_buffers(DescriptorLog *log, uint32_t first_buffer)
 
 void descriptor_log_invalidate(DescriptorLog *log, bool by_sets)
 {
-    for (size_t at = 0; at < log->size;) {
-        Record *record = (Record *)(log->bytes + at);
+    log->single_set = NULL;
+    for (size_t at = 0; at < log->records.size;) {
+        DescriptorRecord *record = (DescriptorRecord *)(log->records.bytes + at);
         if (by_sets ? excludes(BOUND_SETS, record->kind) : excludes(record->kind, BUFFER_OFFSET))
             record->live_sets = 0;
         at += record->size;
     }
 }
 
-static void replay_record(const Record *record, const DeviceDispatch *next, VkCommandBuffer handle)
+static void replay_record(const DescriptorRecord *record, const DeviceDispatch *next, VkCommandBuffer handle)
 {
     const VkPipelineBindPoint point = VK_PIPELINE_BIND_POINT_COMPUTE;
     const void *data = record + 1;
@@ -218,8 +201,9 @@ static void replay_record(const Record *record, const DeviceDispatch *next, VkCo
 
 void descriptor_log_set_applied(DescriptorLog *log, bool is_applied)
 {
-    for (size_t at = 0; at < log->size;) {
-        Record *record = (Record *)(log->bytes + at);
+    log->single_set = NULL;
+    for (size_t at = 0; at < log->records.size;) {
+        DescriptorRecord *record = (DescriptorRecord *)(log->records.bytes + at);
         record->is_applied = is_applied;
         at += record->size;
     }
@@ -227,8 +211,8 @@ void descriptor_log_set_applied(DescriptorLog *log, bool is_applied)
 
 void descriptor_log_replay(const DescriptorLog *log, const DeviceDispatch *next, VkCommandBuffer handle)
 {
-    for (size_t at = 0; at < log->size;) {
-        const Record *record = (const Record *)(log->bytes + at);
+    for (size_t at = 0; at < log->records.size;) {
+        const DescriptorRecord *record = (const DescriptorRecord *)(log->records.bytes + at);
         if (record->live_sets && !record->is_applied)
             replay_record(record, next, handle);
         at += record->size;

@@ -7,8 +7,6 @@
 #include "layer/core/byte_buffer.h"
 #include "layer/core/dispatch.h"
 
-typedef ByteBuffer DescriptorLog;
-
 /* The arguments of vkCmdBindDescriptorSets. */
 typedef struct SetBinding {
     VkPipelineLayout layout;
@@ -23,6 +21,52 @@ typedef struct BufferOffset {
     uint32_t buffer;
     VkDeviceSize offset;
 } BufferOffset;
+
+typedef enum RecordKind {
+    BOUND_SETS,
+    PUSHED_WRITE,
+    BUFFER_OFFSET,
+    EMBEDDED_SAMPLERS,
+} RecordKind;
+
+/* A binding is followed by its sets and its dynamic offsets, and a pushed write by its descriptors. */
+typedef struct DescriptorRecord {
+    size_t size;
+    uint64_t live_sets; /* a bit for each of its sets that nothing has replaced */
+    VkPipelineLayout layout;
+    RecordKind kind;
+    bool is_applied;
+    uint32_t first_set;
+    uint32_t count; /* of sets or of descriptors */
+    uint32_t offset_count;
+    uint32_t binding, element;
+    VkDescriptorType type;
+    BufferOffset place;
+} DescriptorRecord;
+
+typedef struct DescriptorLog {
+    ByteBuffer records;
+    DescriptorRecord *single_set; /* the latest record, if it binds one set with no dynamic offsets */
+} DescriptorLog;
+
+static inline void descriptor_log_clear(DescriptorLog *log)
+{
+    log->records.size = 0;
+    log->single_set = NULL;
+}
+
+/* The usual case, in which each dispatch binds one set, with no dynamic offsets, in the place of the last. If
+ * that is not the latest record's place, it does nothing and returns false. */
+static inline bool descriptor_log_overwrite(DescriptorLog *log, VkPipelineLayout layout, uint32_t index,
+                                            VkDescriptorSet set)
+{
+    DescriptorRecord *latest = log->single_set;
+    if (!latest || index != latest->first_set || !set)
+        return false;
+    *(VkDescriptorSet *)(latest + 1) = set;
+    latest->layout = layout;
+    return true;
+}
 
 /* The size of one element of the array that a VkWriteDescriptorSet of this type points to. 0 if the
  * descriptors are in its pNext chain. */

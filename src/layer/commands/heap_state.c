@@ -34,8 +34,10 @@ void push_own_data(const CommandBuffer *cmd, const void *data, uint32_t size)
 static CommandBuffer *invalidate_other_bindings(VkCommandBuffer handle)
 {
     CommandBuffer *cmd = command_buffer_of(handle);
-    cmd->push_constants.size = cmd->ray_constants.size = 0;
-    cmd->compute_descriptors.size = cmd->ray_descriptors.size = 0;
+    cmd->bound.has_heaps_or_push_data = true;
+    push_constant_log_clear(&cmd->push_constants);
+    descriptor_log_clear(&cmd->compute_descriptors);
+    descriptor_log_clear(&cmd->ray_descriptors);
     return cmd;
 }
 
@@ -55,14 +57,31 @@ static VKAPI_ATTR void VKAPI_CALL bind_resource_heap(VkCommandBuffer handle, con
     cmd->device->next.CmdBindResourceHeap(handle, info);
 }
 
-static VKAPI_ATTR void VKAPI_CALL push_data(VkCommandBuffer handle, const VkPushDataInfoEXT *info)
+static VkPushConstantRange range_of(const VkPushDataInfoEXT *info)
+{
+    return (VkPushConstantRange){VK_SHADER_STAGE_ALL, info->offset, (uint32_t)info->data.size};
+}
+
+static SLOW_PATH void push_new_range(VkCommandBuffer handle, const VkPushDataInfoEXT *info)
 {
     CommandBuffer *cmd = invalidate_other_bindings(handle);
-    const PushConstantUpdate update = {
-        .range = {VK_SHADER_STAGE_ALL, info->offset, (uint32_t)info->data.size}};
+    const PushConstantUpdate update = {.range = range_of(info), .driver_stages = VK_SHADER_STAGE_ALL};
     if (!push_constant_log_add(&cmd->push_data, &cmd->pool->allocator, &update, info->data.address))
         command_buffer_fail(cmd, VK_ERROR_OUT_OF_HOST_MEMORY, "out of host memory for push data");
     cmd->device->next.CmdPushData(handle, info);
+}
+
+static VKAPI_ATTR void VKAPI_CALL push_data(VkCommandBuffer handle, const VkPushDataInfoEXT *info)
+{
+    if (record_cache_has(handle)) {
+        CommandBuffer *cmd = record_cache_get(handle);
+        if (push_constant_log_overwrite(&cmd->push_data, VK_NULL_HANDLE, range_of(info),
+                                        info->data.address)) {
+            cmd->device->next.CmdPushData(handle, info);
+            return;
+        }
+    }
+    push_new_range(handle, info);
 }
 
 const Hook heap_state_hooks[] = {

@@ -6,13 +6,13 @@
 #include "layer/commands/command_buffer.h"
 
 /* For each command of the application's that binds in another way. */
-static inline void heap_state_invalidate(const Device *device, VkCommandBuffer handle)
+static inline void heap_state_invalidate(CommandBuffer *cmd)
 {
-    CommandBuffer *cmd = device->enabled.descriptor_heaps ? command_buffer_on(device, handle) : NULL;
-    if (cmd) {
-        cmd->bound.heaps = (BoundHeaps){0};
-        cmd->push_data.size = 0;
-    }
+    if (!cmd->bound.has_heaps_or_push_data)
+        return;
+    cmd->bound.has_heaps_or_push_data = false;
+    cmd->bound.heaps = (BoundHeaps){0};
+    push_constant_log_clear(&cmd->push_data);
 }
 
 /* Binds the heaps again, if the driver has lost them. */

@@ -4,6 +4,7 @@
 #include "layer/commands/bound_state.h"
 #include "layer/commands/heap_state.h"
 #include "layer/core/hook.h"
+#include "layer/core/shader_stages.h"
 #include "shared/ray_pipeline.h"
 
 /* A copy for each trace, as large as any shader can read. */
@@ -16,14 +17,15 @@ static VkResult upload_constants(const CommandBuffer *cmd, VkDeviceAddress *addr
     void *constants;
     const VkResult result = accel_upload(cmd->recorder, size, &constants, address);
     if (result == VK_SUCCESS)
-        push_constant_log_flatten(uses_heaps ? &cmd->push_data : &cmd->ray_constants, constants, size);
+        push_constant_log_flatten(uses_heaps ? &cmd->push_data : &cmd->push_constants, RAY_STAGES, constants,
+                                  size);
     return result;
 }
 
 static void bind_with_layout(CommandBuffer *cmd, const TraceArguments *arguments)
 {
     const DeviceDispatch *next = &cmd->device->next;
-    if (cmd->compute_descriptors.size)
+    if (cmd->compute_descriptors.records.size)
         descriptor_log_set_applied(&cmd->ray_descriptors, false);
     descriptor_log_replay(&cmd->ray_descriptors, next, cmd->handle);
     next->CmdPushConstants(cmd->handle, cmd->bound.ray_layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,

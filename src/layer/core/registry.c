@@ -10,8 +10,7 @@ enum {
     MAX_RECORDS = 4096
 };
 
-/* Every hook reads this, so readers take no lock. A process has few instances and devices, and they fill the
- * slots from the front. */
+/* Readers take no lock. A process has few instances and devices, and they fill the slots from the front. */
 static struct {
     _Atomic(const void *) key;
     void *record;
@@ -20,13 +19,6 @@ static struct {
 } slots[MAX_RECORDS];
 static atomic_size_t slots_used;
 static OsMutex slots_lock = OS_MUTEX_INIT;
-
-/* A dispatchable handle starts with a pointer to the loader's dispatch table, which it shares with its
- * parent. */
-static const void *dispatch_key(const void *dispatchable)
-{
-    return *(const void *const *)dispatchable;
-}
 
 VkResult registry_add(const void *dispatchable, void *record)
 {
@@ -37,6 +29,7 @@ VkResult registry_add(const void *dispatchable, void *record)
     if (i < COUNT_OF(slots)) {
         slots[i].record = record;
         slots[i].key = dispatch_key(dispatchable);
+        record_cache_add(slots[i].key, record);
         if (i == slots_used)
             slots_used++;
     }
@@ -49,6 +42,7 @@ void registry_remove(const void *record)
     os_mutex_lock(&slots_lock);
     for (size_t i = 0; i < slots_used; i++) {
         if (slots[i].record == record) {
+            record_cache_remove(slots[i].key);
             slots[i].key = NULL;
             slots[i].record = NULL;
             slots[i].exit_callback = NULL;
@@ -57,9 +51,8 @@ void registry_remove(const void *record)
     os_mutex_unlock(&slots_lock);
 }
 
-void *registry_find(const void *dispatchable)
+void *registry_search(const void *key)
 {
-    const void *key = dispatch_key(dispatchable);
     for (size_t i = 0; i < slots_used; i++)
         if (slots[i].key == key)
             return slots[i].record;

@@ -5,15 +5,6 @@
 #include "layer/core/shader_stages.h"
 #include "layer/objects/shadow_layout.h"
 
-#define LOGGED_STAGES (VK_SHADER_STAGE_COMPUTE_BIT | RAY_STAGES)
-
-VkShaderStageFlags logged_stages_of(VkPipelineBindPoint point)
-{
-    if (point == VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR)
-        return RAY_STAGES;
-    return point == VK_PIPELINE_BIND_POINT_COMPUTE ? VK_SHADER_STAGE_COMPUTE_BIT : 0;
-}
-
 /* A log, and the layout under which it is replayed. */
 typedef struct Target {
     DescriptorLog *log;
@@ -33,10 +24,11 @@ static uint32_t find_targets(CommandBuffer *cmd, VkShaderStageFlags stages, VkPi
 }
 
 /* Notes a command that binds for these stages. NULL unless it is to be logged. */
-static CommandBuffer *begin_binding(const Device *device, VkCommandBuffer handle, VkShaderStageFlags stages)
+static CommandBuffer *begin_binding(VkCommandBuffer handle, VkShaderStageFlags stages)
 {
-    heap_state_invalidate(device, handle);
-    return stages & LOGGED_STAGES && device->enabled.ray_pipelines ? command_buffer_on(device, handle) : NULL;
+    CommandBuffer *cmd = command_buffer_of(handle);
+    heap_state_invalidate(cmd);
+    return stages & LOGGED_STAGES && cmd->device->enabled.ray_pipelines ? cmd : NULL;
 }
 
 static void check_logged(CommandBuffer *cmd, bool logged)
@@ -45,11 +37,10 @@ static void check_logged(CommandBuffer *cmd, bool logged)
         command_buffer_fail(cmd, VK_ERROR_OUT_OF_HOST_MEMORY, "out of host memory for bound descriptors");
 }
 
-void log_pushed_descriptors(const Device *device, VkCommandBuffer handle, VkShaderStageFlags stages,
-                            VkPipelineLayout layout, uint32_t set, uint32_t count,
-                            const VkWriteDescriptorSet *writes)
+void log_pushed_descriptors(VkCommandBuffer handle, VkShaderStageFlags stages, VkPipelineLayout layout,
+                            uint32_t set, uint32_t count, const VkWriteDescriptorSet *writes)
 {
-    CommandBuffer *cmd = begin_binding(device, handle, stages);
+    CommandBuffer *cmd = begin_binding(handle, stages);
     if (!cmd)
         return;
     Target targets[2];
@@ -59,10 +50,9 @@ void log_pushed_descriptors(const Device *device, VkCommandBuffer handle, VkShad
                                                   set, &writes[j]));
 }
 
-static void log_bound_sets(const Device *device, VkCommandBuffer handle, VkShaderStageFlags stages,
-                           SetBinding *binding)
+static void log_bound_sets(VkCommandBuffer handle, VkShaderStageFlags stages, SetBinding *binding)
 {
-    CommandBuffer *cmd = begin_binding(device, handle, stages);
+    CommandBuffer *cmd = begin_binding(handle, stages);
     if (!cmd)
         return;
     if (stages & RAY_STAGES)
@@ -74,16 +64,37 @@ static void log_bound_sets(const Device *device, VkCommandBuffer handle, VkShade
     }
 }
 
+static SLOW_PATH void VKAPI_CALL log_and_bind_sets(VkCommandBuffer handle, VkPipelineBindPoint point,
+                                                   VkPipelineLayout layout, uint32_t first, uint32_t count,
+                                                   const VkDescriptorSet *sets, uint32_t offset_count,
+                                                   const uint32_t *offsets)
+{
+    const Device *device = device_of(handle);
+    log_bound_sets(handle, logged_stages_of(point),
+                   &(SetBinding){layout, first, count, sets, offset_count, offsets});
+    if (point != VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR)
+        device->next.CmdBindDescriptorSets(handle, point, layout, first, count, sets, offset_count, offsets);
+}
+
 static VKAPI_ATTR void VKAPI_CALL bind_sets(VkCommandBuffer handle, VkPipelineBindPoint point,
                                             VkPipelineLayout layout, uint32_t first, uint32_t count,
                                             const VkDescriptorSet *sets, uint32_t offset_count,
                                             const uint32_t *offsets)
 {
-    const Device *device = device_of(handle);
-    log_bound_sets(device, handle, logged_stages_of(point),
-                   &(SetBinding){layout, first, count, sets, offset_count, offsets});
-    if (point != VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR)
-        device->next.CmdBindDescriptorSets(handle, point, layout, first, count, sets, offset_count, offsets);
+    if (record_cache_has(handle)) {
+        CommandBuffer *cmd = record_cache_get(handle);
+        if (binding_passes_through(cmd, point)) {
+            cmd->device->next.CmdBindDescriptorSets(handle, point, layout, first, count, sets, offset_count,
+                                                    offsets);
+            return;
+        }
+        if (point == VK_PIPELINE_BIND_POINT_COMPUTE && count == 1 && !offset_count &&
+            descriptor_log_overwrite(&cmd->compute_descriptors, layout, first, sets[0])) {
+            cmd->device->next.CmdBindDescriptorSets(handle, point, layout, first, 1, sets, 0, offsets);
+            return;
+        }
+    }
+    log_and_bind_sets(handle, point, layout, first, count, sets, offset_count, offsets);
 }
 
 static VKAPI_ATTR void VKAPI_CALL bind_sets2(VkCommandBuffer handle,
@@ -91,7 +102,7 @@ static VKAPI_ATTR void VKAPI_CALL bind_sets2(VkCommandBuffer handle,
 {
     VkBindDescriptorSetsInfoKHR info = *app_info;
     const Device *device = device_of(handle);
-    log_bound_sets(device, handle, info.stageFlags,
+    log_bound_sets(handle, info.stageFlags,
                    &(SetBinding){info.layout, info.firstSet, info.descriptorSetCount, info.pDescriptorSets,
                                  info.dynamicOffsetCount, info.pDynamicOffsets});
     info.stageFlags = without_ray_stages(info.stageFlags);
@@ -104,7 +115,7 @@ static VKAPI_ATTR void VKAPI_CALL bind_buffers(VkCommandBuffer handle, uint32_t 
                                                const VkDescriptorBufferBindingInfoEXT *infos)
 {
     CommandBuffer *cmd = command_buffer_of(handle);
-    heap_state_invalidate(cmd->device, handle);
+    heap_state_invalidate(cmd);
     cmd->bound.has_descriptor_buffers = true;
     descriptor_log_unbind_buffers(&cmd->compute_descriptors, count);
     descriptor_log_unbind_buffers(&cmd->ray_descriptors, count);
@@ -114,7 +125,7 @@ static VKAPI_ATTR void VKAPI_CALL bind_buffers(VkCommandBuffer handle, uint32_t 
 /* Without offsets, the sets are of embedded samplers. */
 static void log_offsets(VkCommandBuffer handle, const VkSetDescriptorBufferOffsetsInfoEXT *info)
 {
-    CommandBuffer *cmd = begin_binding(device_of(handle), handle, info->stageFlags);
+    CommandBuffer *cmd = begin_binding(handle, info->stageFlags);
     if (!cmd)
         return;
     if (info->stageFlags & RAY_STAGES)
@@ -134,11 +145,14 @@ static VKAPI_ATTR void VKAPI_CALL set_offsets(VkCommandBuffer handle, VkPipeline
                                               VkPipelineLayout layout, uint32_t first, uint32_t count,
                                               const uint32_t *buffers, const VkDeviceSize *offsets)
 {
-    log_offsets(handle, &(VkSetDescriptorBufferOffsetsInfoEXT){
-                            .stageFlags = logged_stages_of(point), layout, first, count, buffers, offsets});
+    const CommandBuffer *cmd = command_buffer_of(handle);
+    if (!binding_passes_through(cmd, point))
+        log_offsets(handle,
+                    &(VkSetDescriptorBufferOffsetsInfoEXT){
+                        .stageFlags = logged_stages_of(point), layout, first, count, buffers, offsets});
     if (point != VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR)
-        device_of(handle)->next.CmdSetDescriptorBufferOffsets(handle, point, layout, first, count, buffers,
-                                                              offsets);
+        cmd->device->next.CmdSetDescriptorBufferOffsets(handle, point, layout, first, count, buffers,
+                                                        offsets);
 }
 
 static VKAPI_ATTR void VKAPI_CALL set_offsets2(VkCommandBuffer handle,
@@ -159,7 +173,7 @@ static void log_samplers(VkCommandBuffer handle, VkShaderStageFlags stages, VkPi
     log_offsets(handle, &(VkSetDescriptorBufferOffsetsInfoEXT){
                             .stageFlags = stages, .layout = layout, .firstSet = set, .setCount = 1});
     CommandBuffer *cmd = stages & RAY_STAGES ? command_buffer_of(handle) : NULL;
-    if (cmd && !cmd->compute_descriptors.size && !cmd->bound.has_descriptor_buffers) {
+    if (cmd && !cmd->compute_descriptors.records.size && !cmd->bound.has_descriptor_buffers) {
         descriptor_log_replay(&cmd->ray_descriptors, &cmd->device->next, handle);
         descriptor_log_set_applied(&cmd->ray_descriptors, true);
     }

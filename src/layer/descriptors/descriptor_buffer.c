@@ -7,14 +7,9 @@
 #include <string.h>
 
 /* A null storage buffer reads as zero, and no ray hits a TLAS at that address. */
-static VKAPI_ATTR void VKAPI_CALL get_descriptor(VkDevice handle, const VkDescriptorGetInfoEXT *app_info,
-                                                 size_t size, void *descriptor)
+static SLOW_PATH void get_tlas_descriptor(const Device *device, const VkDescriptorGetInfoEXT *app_info,
+                                          void *descriptor)
 {
-    const Device *device = device_of(handle);
-    if (app_info->type != VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR) {
-        device->next.GetDescriptor(handle, app_info, size, descriptor);
-        return;
-    }
     const VkDescriptorAddressInfoEXT header = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_ADDRESS_INFO_EXT,
                                                .address = app_info->data.accelerationStructure,
                                                .range = TLAS_DESCRIPTOR_RANGE};
@@ -22,9 +17,20 @@ static VKAPI_ATTR void VKAPI_CALL get_descriptor(VkDevice handle, const VkDescri
                                          app_info->pNext,
                                          VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
                                          {.pStorageBuffer = header.address ? &header : NULL}};
-    size = device->enabled.robust_buffer_access ? device->physical->robust_storage_descriptor_size
-                                                : device->physical->storage_descriptor_size;
-    device->next.GetDescriptor(handle, &info, size, descriptor);
+    const size_t size = device->enabled.robust_buffer_access
+                            ? device->physical->robust_storage_descriptor_size
+                            : device->physical->storage_descriptor_size;
+    device->next.GetDescriptor(device->handle, &info, size, descriptor);
+}
+
+static VKAPI_ATTR void VKAPI_CALL get_descriptor(VkDevice handle, const VkDescriptorGetInfoEXT *info,
+                                                 size_t size, void *descriptor)
+{
+    const Device *device = device_of(handle);
+    if (info->type == VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR)
+        get_tlas_descriptor(device, info, descriptor);
+    else
+        device->next.GetDescriptor(handle, info, size, descriptor);
 }
 
 /* The descriptor depends on the address alone, which replaying the buffer brings back. */

@@ -13,23 +13,32 @@ static void translate_descriptor(Arena *arena, VkResourceDescriptorInfoEXT *info
     info->data.pAddressRange = address ? arena_copy(arena, &header, sizeof header) : NULL;
 }
 
+static SLOW_PATH VkResult translate_and_write(const Device *device, uint32_t count,
+                                              const VkResourceDescriptorInfoEXT *app_infos,
+                                              const VkHostAddressRangeEXT *descriptors)
+{
+    Arena arena;
+    arena_begin(&arena, &device->allocator);
+    VkResourceDescriptorInfoEXT *infos = ARENA_COPY(&arena, app_infos, count);
+    for (uint32_t i = 0; infos && i < count; i++)
+        if (infos[i].type == VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR)
+            translate_descriptor(&arena, &infos[i]);
+    const VkResult result =
+        arena.failed ? VK_ERROR_OUT_OF_HOST_MEMORY
+                     : device->next.WriteResourceDescriptors(device->handle, count, infos, descriptors);
+    arena_end(&arena);
+    return result;
+}
+
 static VKAPI_ATTR VkResult VKAPI_CALL write_descriptors(VkDevice handle, uint32_t count,
                                                         const VkResourceDescriptorInfoEXT *infos,
                                                         const VkHostAddressRangeEXT *descriptors)
 {
     const Device *device = device_of(handle);
-    Arena arena;
-    arena_begin(&arena, &device->allocator);
-    VkResourceDescriptorInfoEXT *copy = NULL;
-    for (uint32_t i = 0; i < count && !arena.failed; i++)
-        if (infos[i].type == VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR &&
-            (copy || (copy = ARENA_COPY(&arena, infos, count))))
-            translate_descriptor(&arena, &copy[i]);
-    const VkResult result =
-        arena.failed ? VK_ERROR_OUT_OF_HOST_MEMORY
-                     : device->next.WriteResourceDescriptors(handle, count, copy ? copy : infos, descriptors);
-    arena_end(&arena);
-    return result;
+    for (uint32_t i = 0; i < count; i++)
+        if (infos[i].type == VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR)
+            return translate_and_write(device, count, infos, descriptors);
+    return device->next.WriteResourceDescriptors(handle, count, infos, descriptors);
 }
 
 const Hook descriptor_heap_hooks[] = {

@@ -17,9 +17,22 @@ typedef struct Template {
     VkDescriptorUpdateTemplateEntry entries[]; /* the application's */
 } Template;
 
+enum {
+    /* Trades memory against the share of templates that are looked up in vain. Not tuned. */
+    RECORD_COUNTS_LOG2 = 10
+};
+
 typedef struct UpdateTemplates {
     HandleTable table;
+    /* Counts the records by a hash of their handles, which spares most other templates the table's lock. */
+    atomic_uint record_counts[1 << RECORD_COUNTS_LOG2];
 } UpdateTemplates;
+
+static atomic_uint *record_count(const Device *device, VkDescriptorUpdateTemplate handle)
+{
+    return &device->update_templates
+                ->record_counts[hash_handle((uint64_t)handle) >> (64 - RECORD_COUNTS_LOG2)];
+}
 
 VkResult update_templates_init(Device *device)
 {
@@ -112,7 +125,9 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_template(VkDevice device_handle,
         if (result != VK_SUCCESS)
             device->next.DestroyDescriptorUpdateTemplate(device_handle, *handle, allocator);
     }
-    if (result != VK_SUCCESS)
+    if (result == VK_SUCCESS)
+        ++*record_count(device, *handle);
+    else
         device_free_object(device, allocator, template);
     return result;
 }
@@ -121,8 +136,10 @@ static VKAPI_ATTR void VKAPI_CALL destroy_template(VkDevice device_handle, VkDes
                                                    const VkAllocationCallbacks *allocator)
 {
     Device *device = device_of(device_handle);
-    device_free_object(device, allocator,
-                       handle_table_take(&device->update_templates->table, (uint64_t)handle));
+    Template *template = handle_table_take(&device->update_templates->table, (uint64_t)handle);
+    if (template)
+        --*record_count(device, handle);
+    device_free_object(device, allocator, template);
     device->next.DestroyDescriptorUpdateTemplate(device_handle, handle, allocator);
 }
 
@@ -146,7 +163,9 @@ static void pack_entry(const Device *device, const VkDescriptorUpdateTemplateEnt
 
 static const Template *template_of(const Device *device, VkDescriptorUpdateTemplate handle)
 {
-    return handle_table_find(&device->update_templates->table, (uint64_t)handle);
+    return *record_count(device, handle)
+               ? handle_table_find(&device->update_templates->table, (uint64_t)handle)
+               : NULL;
 }
 
 /* Begins the arena, and returns the data as the driver's template lays it out. */
@@ -162,8 +181,8 @@ static const void *translate_data(Arena *arena, const Device *device, const Temp
     return packed;
 }
 
-static VKAPI_ATTR void VKAPI_CALL update_set(VkDevice handle, VkDescriptorSet set,
-                                             VkDescriptorUpdateTemplate template, const void *data)
+static SLOW_PATH void translate_and_update(VkDevice handle, VkDescriptorSet set,
+                                           VkDescriptorUpdateTemplate template, const void *data)
 {
     const Device *device = device_of(handle);
     Arena arena;
@@ -176,11 +195,21 @@ static VKAPI_ATTR void VKAPI_CALL update_set(VkDevice handle, VkDescriptorSet se
     arena_end(&arena);
 }
 
+static VKAPI_ATTR void VKAPI_CALL update_set(VkDevice handle, VkDescriptorSet set,
+                                             VkDescriptorUpdateTemplate template, const void *data)
+{
+    const Device *device = device_of(handle);
+    if (*record_count(device, template))
+        translate_and_update(handle, set, template, data);
+    else
+        device->next.UpdateDescriptorSetWithTemplate(handle, set, template, data);
+}
+
 /* Begins the arena, translates `info` and logs the push as writes. Returns whether the driver gets it now. */
 static bool translate_push(Arena *arena, VkCommandBuffer handle, VkPushDescriptorSetWithTemplateInfoKHR *info)
 {
     const Device *device = device_of(handle);
-    heap_state_invalidate(device, handle);
+    heap_state_invalidate(command_buffer_of(handle));
     const Template *template = template_of(device, info->descriptorUpdateTemplate);
     info->pData = translate_data(arena, device, template, info->pData);
     if (arena->failed || !template || !template->logged_stages)
@@ -190,13 +219,13 @@ static bool translate_push(Arena *arena, VkCommandBuffer handle, VkPushDescripto
         const VkDescriptorUpdateTemplateEntry *entry = &template->entries[i];
         const VkWriteDescriptorSet write = descriptor_write(
             entry->dstBinding, entry->dstArrayElement, entry->descriptorCount, driver_type(entry), packed);
-        log_pushed_descriptors(device, handle, template->logged_stages, info->layout, info->set, 1, &write);
+        log_pushed_descriptors(handle, template->logged_stages, info->layout, info->set, 1, &write);
     }
     return template->logged_stages == VK_SHADER_STAGE_COMPUTE_BIT;
 }
 
-static VKAPI_ATTR void VKAPI_CALL push_set(VkCommandBuffer handle, VkDescriptorUpdateTemplate template,
-                                           VkPipelineLayout layout, uint32_t set, const void *data)
+static SLOW_PATH void translate_and_push(VkCommandBuffer handle, VkDescriptorUpdateTemplate template,
+                                         VkPipelineLayout layout, uint32_t set, const void *data)
 {
     Arena arena;
     VkPushDescriptorSetWithTemplateInfoKHR info = {
@@ -204,6 +233,16 @@ static VKAPI_ATTR void VKAPI_CALL push_set(VkCommandBuffer handle, VkDescriptorU
     if (translate_push(&arena, handle, &info))
         device_of(handle)->next.CmdPushDescriptorSetWithTemplate(handle, template, layout, set, info.pData);
     command_buffer_end_arena(handle, &arena);
+}
+
+static VKAPI_ATTR void VKAPI_CALL push_set(VkCommandBuffer handle, VkDescriptorUpdateTemplate template,
+                                           VkPipelineLayout layout, uint32_t set, const void *data)
+{
+    const CommandBuffer *cmd = command_buffer_of(handle);
+    if (*record_count(cmd->device, template) || cmd->bound.has_heaps_or_push_data)
+        translate_and_push(handle, template, layout, set, data);
+    else
+        cmd->device->next.CmdPushDescriptorSetWithTemplate(handle, template, layout, set, data);
 }
 
 static VKAPI_ATTR void VKAPI_CALL push_set2(VkCommandBuffer handle,

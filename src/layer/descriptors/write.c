@@ -37,22 +37,19 @@ static const VkWriteDescriptorSet *translate_writes(Arena *arena, const Device *
     return copy ? copy : writes;
 }
 
-static bool writes_accel_structs(uint32_t count, const VkWriteDescriptorSet *writes)
+static inline bool writes_accel_structs(uint32_t count, const VkWriteDescriptorSet *writes)
 {
-    while (count && writes[count - 1].descriptorType != VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR)
-        count--;
-    return count;
+    for (; count; count--, writes++)
+        if (writes->descriptorType == VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR)
+            return true;
+    return false;
 }
 
-static VKAPI_ATTR void VKAPI_CALL update_sets(VkDevice handle, uint32_t write_count,
-                                              const VkWriteDescriptorSet *writes, uint32_t copy_count,
-                                              const VkCopyDescriptorSet *copies)
+static SLOW_PATH void VKAPI_CALL translate_and_update(VkDevice handle, uint32_t write_count,
+                                                      const VkWriteDescriptorSet *writes, uint32_t copy_count,
+                                                      const VkCopyDescriptorSet *copies)
 {
     const Device *device = device_of(handle);
-    if (!writes_accel_structs(write_count, writes)) {
-        device->next.UpdateDescriptorSets(handle, write_count, writes, copy_count, copies);
-        return;
-    }
     Arena arena;
     arena_begin(&arena, &device->allocator);
     writes = translate_writes(&arena, device, write_count, writes);
@@ -63,20 +60,46 @@ static VKAPI_ATTR void VKAPI_CALL update_sets(VkDevice handle, uint32_t write_co
     arena_end(&arena);
 }
 
-static VKAPI_ATTR void VKAPI_CALL push_set(VkCommandBuffer handle, VkPipelineBindPoint point,
-                                           VkPipelineLayout layout, uint32_t set, uint32_t count,
-                                           const VkWriteDescriptorSet *writes)
+static VKAPI_ATTR void VKAPI_CALL update_sets(VkDevice handle, uint32_t write_count,
+                                              const VkWriteDescriptorSet *writes, uint32_t copy_count,
+                                              const VkCopyDescriptorSet *copies)
+{
+    const void *key = dispatch_key(handle);
+    if (record_cache_has(key)) {
+        const Device *device = record_cache_get(key);
+        if (!writes_accel_structs(write_count, writes)) {
+            device->next.UpdateDescriptorSets(handle, write_count, writes, copy_count, copies);
+            return;
+        }
+    }
+    translate_and_update(handle, write_count, writes, copy_count, copies);
+}
+
+static SLOW_PATH void VKAPI_CALL translate_and_push(VkCommandBuffer handle, VkPipelineBindPoint point,
+                                                    VkPipelineLayout layout, uint32_t set, uint32_t count,
+                                                    const VkWriteDescriptorSet *writes)
 {
     const Device *device = device_of(handle);
     Arena arena;
     arena_begin(&arena, &device->allocator);
     writes = translate_writes(&arena, device, count, writes);
     if (!arena.failed) {
-        log_pushed_descriptors(device, handle, logged_stages_of(point), layout, set, count, writes);
+        log_pushed_descriptors(handle, logged_stages_of(point), layout, set, count, writes);
         if (point != VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR)
             device->next.CmdPushDescriptorSet(handle, point, layout, set, count, writes);
     }
     command_buffer_end_arena(handle, &arena);
+}
+
+static VKAPI_ATTR void VKAPI_CALL push_set(VkCommandBuffer handle, VkPipelineBindPoint point,
+                                           VkPipelineLayout layout, uint32_t set, uint32_t count,
+                                           const VkWriteDescriptorSet *writes)
+{
+    const CommandBuffer *cmd = command_buffer_of(handle);
+    if (binding_passes_through(cmd, point) && !writes_accel_structs(count, writes))
+        cmd->device->next.CmdPushDescriptorSet(handle, point, layout, set, count, writes);
+    else
+        translate_and_push(handle, point, layout, set, count, writes);
 }
 
 static VKAPI_ATTR void VKAPI_CALL push_set2(VkCommandBuffer handle,
@@ -89,8 +112,8 @@ static VKAPI_ATTR void VKAPI_CALL push_set2(VkCommandBuffer handle,
     info.pDescriptorWrites =
         translate_writes(&arena, device, info.descriptorWriteCount, info.pDescriptorWrites);
     if (!arena.failed) {
-        log_pushed_descriptors(device, handle, info.stageFlags, info.layout, info.set,
-                               info.descriptorWriteCount, info.pDescriptorWrites);
+        log_pushed_descriptors(handle, info.stageFlags, info.layout, info.set, info.descriptorWriteCount,
+                               info.pDescriptorWrites);
         info.stageFlags = without_ray_stages(info.stageFlags);
         if (info.stageFlags)
             device->next.CmdPushDescriptorSet2(handle, &info);

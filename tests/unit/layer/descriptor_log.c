@@ -12,7 +12,8 @@ enum {
     EMBEDDED = 99,
 };
 
-/* Each bound set has one dynamic offset. Binding 0 of a pushed one has buffers, and binding 1 images. */
+/* A bound set with an odd handle has one dynamic offset. Binding 0 of a pushed one has buffers, and binding 1
+ * images. */
 typedef struct Set {
     uint64_t handle, offset;
     uint64_t pushed[BINDINGS][ELEMENTS];
@@ -29,8 +30,10 @@ static void bind(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipelineLa
     for (uint32_t i = 0; i < count; i++) {
         if (!sets[i])
             continue;
-        assert_true(offset_count-- > 0);
-        ((Set *)handle)[first + i] = (Set){.handle = (uint64_t)sets[i], .offset = *offsets++};
+        const bool is_dynamic = (uint64_t)sets[i] % 2;
+        assert_true(!is_dynamic || offset_count-- > 0);
+        ((Set *)handle)[first + i] =
+            (Set){.handle = (uint64_t)sets[i], .offset = is_dynamic ? *offsets++ : 0};
     }
     assert_int_equal(offset_count, 0);
 }
@@ -87,12 +90,14 @@ static void bind_some_sets(Set *state, DescriptorLog *log)
     binding.set_count = 1 + random_below(SETS - binding.first_set);
     for (uint32_t i = 0; i < binding.set_count; i++) {
         sets[i] = (VkDescriptorSet)(uintptr_t)random_below(8);
-        if (sets[i])
+        if ((uint64_t)sets[i] % 2)
             offsets[binding.offset_count++] = random_below(1000);
     }
     bind((VkCommandBuffer)state, VK_PIPELINE_BIND_POINT_COMPUTE, VK_NULL_HANDLE, binding.first_set,
          binding.set_count, sets, binding.offset_count, offsets);
-    assert_true(descriptor_log_bind(log, &allocator, &binding));
+    const bool overwritten = binding.set_count == 1 && !binding.offset_count &&
+                             descriptor_log_overwrite(log, VK_NULL_HANDLE, binding.first_set, sets[0]);
+    assert_true(overwritten || descriptor_log_bind(log, &allocator, &binding));
 }
 
 static void push_some_descriptors(Set *state, DescriptorLog *log)
@@ -122,13 +127,13 @@ static void a_replay_restores_any_series_of_bindings_and_pushes_from_a_short_log
     DescriptorLog log = {0};
     Set direct[SETS] = {0};
     for (uint32_t i = 0; i < 10000; i++) {
-        (random_below(8) ? push_some_descriptors : bind_some_sets)(direct, &log);
+        (random_below(i < 5000 ? 8 : 2) ? push_some_descriptors : bind_some_sets)(direct, &log);
         Set replayed[SETS] = {0};
         descriptor_log_replay(&log, &model, (VkCommandBuffer)replayed);
         assert_memory_equal(replayed, direct, sizeof direct);
-        assert_in_range(log.size, 0, 8192);
+        assert_in_range(log.records.size, 0, 8192);
     }
-    byte_buffer_free(&log, &allocator);
+    byte_buffer_free(&log.records, &allocator);
 }
 
 static void expect_replay(const DescriptorLog *log, const Set expected[SETS])
@@ -159,7 +164,7 @@ static void descriptor_buffers_and_sets_invalidate_each_other(void **state)
     expect_replay(&log, (Set[SETS]){[3] = {5, .offset = 6}});
     descriptor_log_invalidate(&log, false);
     expect_replay(&log, (Set[SETS]){0});
-    byte_buffer_free(&log, &allocator);
+    byte_buffer_free(&log.records, &allocator);
 }
 
 static void a_log_without_memory_says_so_and_stays_empty(void **state)
@@ -172,7 +177,7 @@ static void a_log_without_memory_says_so_and_stays_empty(void **state)
     DescriptorLog log = {0};
     assert_false(descriptor_log_bind(&log, &failing, &binding));
     assert_false(descriptor_log_push(&log, &failing, VK_NULL_HANDLE, 0, &write));
-    assert_int_equal(log.size, 0);
+    assert_int_equal(log.records.size, 0);
 }
 
 int main(void)
