@@ -26,6 +26,7 @@ conformance_groups = files(
   'limits.c',
   'memory.c',
   'presplitting.c',
+  'query_loops.c',
   'query_pools.c',
   'random_chains.c',
   'ray_bad_input.c',
@@ -108,6 +109,10 @@ foreach source : conformance_shaders
   conformance_headers += custom_target('conformance_' + name, input: 'shaders' / source, output: name + '.h',
     depfile: name + '.d', command: glsl + ['--target-env', 'spirv1.4', '-V', '--vn', name])
 endforeach
+conformance_headers += custom_target(input: 'shaders/loops.glsl', output: 'loops.h',
+  depend_files: ['shaders/records.h', 'shaders/query.glsl'],
+  command: [find_program('compile_shaders.py'), glslang, '@INPUT@', '@OUTPUT@', '@PRIVATE_DIR@',
+    '--optimize', find_program('spirv-opt')])
 
 # Each file of shaders/rays holds the shaders of a pipeline: probe.glsl becomes rays_probe.h.
 ray_shaders = {

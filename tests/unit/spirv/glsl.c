@@ -8,7 +8,7 @@ static void every_stage_calls_every_operation(void **state)
     (void)state;
     const char *stages[] = {"vert", "tesc", "tese", "geom", "frag", "comp", "task", "mesh"};
     const char *functions[] = {"_initialize(",
-                               "_proceed(",
+                               "_step(",
                                "_terminate(",
                                "_confirm(",
                                "_generate(",

@@ -40,9 +40,21 @@ foreach name, words : spirv_glsl
     depfile: name + '.d', command: glsl + options)
 endforeach
 
+# Each shape of loop, as glslang emits it and optimized.
+foreach name : ['plain', 'counted', 'budget', 'bounded', 'returning', 'flagged', 'rotated', 'nested', 'empty', 'vote',
+                'barrier', 'derivative', 'atomic_head', 'polling_head', 'getter_in_head', 'continue_in_switch',
+                'inner_loop', 'long_body', 'two_proceeds', 'other_guard']
+  module = custom_target('spirv_loop_' + name, input: '../../conformance/shaders/loops.glsl',
+    output: 'loop_' + name + '.spv', depfile: 'loop_' + name + '.d',
+    command: glsl + ['--target-env', 'vulkan1.2', '-S'] +
+      (name == 'derivative' ? ['frag', '-DDERIVATIVE'] : ['comp', '-D' + name.to_upper(), '-D@0@_COMP'.format(name.to_upper())]))
+  spirv_modules += [module, custom_target('spirv_loop_' + name + '_optimized', input: module,
+    output: '@BASENAME@_optimized.spv', command: [find_program('spirv-opt'), '-O', '@INPUT@', '-o', '@OUTPUT@'])]
+endforeach
+
 # SPIRV-Tools is C++ behind its C interface.
 spirv_tools = [dependency('SPIRV-Tools', include_type: 'system'), cc.find_library('stdc++'), libm]
-foreach name : ['grammar', 'glsl', 'assembly', 'malformed', 'ray_pipeline']
+foreach name : ['grammar', 'glsl', 'assembly', 'loops', 'malformed', 'ray_pipeline']
   test('spirv_' + name,
     executable('test_' + name, name + '.c', 'support.c', spirv_cases['shapes'], spirv_cases['refusals'],
       dependencies: [cmocka, spirv_dep, spirv_headers, spirv_tools]),

@@ -108,6 +108,7 @@ void lower_queries(Module *module, SpirvWords traversal, const QueryPlan *plan)
                       .traversal = {traversal, .linker.target = module}};
     classify_query_types(&pass);
     assign_slots(&pass, plan);
+    fuse_loops(&pass);
     for (Instruction *each = module_first_in_blocks(module); each && context_ok(module->context);
          each = module_next_in_blocks(each))
         lower_instruction(&pass, each);

@@ -99,9 +99,42 @@ static void lower_position_fetch(Module *module, Instruction *fetch, uint32_t *c
     instruction_rewrite(module, fetch, SpvOpCompositeConstruct, vertices, LENGTH_OF(vertices));
 }
 
+static void refuse_result_type(const Module *module, const Instruction *instruction)
+{
+    context_refuse(module->context, "%%%u has the wrong type for opcode %u", instruction->result,
+                   instruction->opcode);
+}
+
+/* A step after the end of the traversal does nothing, so it needs no branch around it. */
+static void lower_fused_proceed(QueryPass *pass, Instruction *proceed, uint32_t searching)
+{
+    enum {
+        KEY_CONTINUES,
+        KEY_STEP
+    };
+    Module *module = pass->opaque.module;
+    const Cursor at = cursor_before(module, proceed);
+    uint32_t type = declare_type(module, TYPE_BOOL);
+    if (proceed->type != type)
+        refuse_result_type(module, proceed);
+    uint32_t slot = build_slot(pass, at, operand(proceed, 0));
+    uint32_t continues = traversal_function(&pass->traversal, KEY_CONTINUES, "coppice_query_continues");
+    uint32_t step = traversal_function(&pass->traversal, KEY_STEP, "coppice_query_step");
+    uint32_t goes_on = build_value(at, SpvOpFunctionCall, type, OPERANDS(continues, slot));
+    uint32_t found = build_value(at, SpvOpFunctionCall, type, OPERANDS(step, slot));
+    uint32_t missed = build_value(at, SpvOpLogicalNot, type, &found, 1);
+    build_store(at, searching, build_comparison(at, SpvOpLogicalAnd, goes_on, missed));
+    instruction_rewrite(module, proceed, SpvOpCopyObject, &found, 1);
+}
+
 void lower_query_operation(QueryPass *pass, Instruction *instruction)
 {
     Module *module = pass->opaque.module;
+    uint32_t searching = id_map_word(&pass->searching, instruction->result);
+    if (searching) {
+        lower_fused_proceed(pass, instruction, searching);
+        return;
+    }
     const Cursor at = cursor_before(module, instruction);
     const Operation *operation = find_operation(instruction->opcode);
     uint32_t call[9] = {traversal_function(&pass->traversal, operation->opcode, operation->function)};
@@ -123,6 +156,5 @@ void lower_query_operation(QueryPass *pass, Instruction *instruction)
     else if (operation->result == TYPE_UINT && wanted->opcode == SpvOpTypeInt && operand(wanted, 0) == 32)
         instruction_rewrite(module, instruction, SpvOpBitcast, &value, 1);
     else
-        context_refuse(module->context, "%%%u has the wrong type for opcode %u", instruction->result,
-                       instruction->opcode);
+        refuse_result_type(module, instruction);
 }

@@ -34,6 +34,7 @@ typedef struct QueryPass {
     QueryVariable *first_variable, *last_variable;
     uint32_t variable_count;
     Uint slot_count;
+    IdMap searching; /* for each fused Proceed, a bool variable: its step has no answer yet */
 } QueryPass;
 
 static inline bool is_query_pointer(const QueryPass *pass, uint32_t id)
@@ -58,6 +59,9 @@ bool variables_conflict(Conflicts conflicts, const QueryVariable *a, const Query
 void assign_slots(QueryPass *pass, const QueryPlan *plan);
 /* The slot of the first query that a pointer leads to. */
 uint32_t build_slot(QueryPass *pass, Cursor at, uint32_t pointer);
+
+/* fuse.c: makes each loop over candidates that allows it take one step of the traversal at a time. */
+void fuse_loops(QueryPass *pass);
 
 /* operations.c: the instructions of SPV_KHR_ray_query that work on a query, which is their first operand. */
 bool is_query_operation(uint32_t opcode);

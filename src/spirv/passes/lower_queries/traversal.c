@@ -12,17 +12,17 @@ static const Instruction *find_by_name(const Module *module, const char *name, u
     return NULL;
 }
 
-uint32_t traversal_function(Traversal *traversal, uint32_t opcode, const char *name)
+uint32_t traversal_function(Traversal *traversal, uint32_t key, const char *name)
 {
     Context *context = traversal->linker.target->context;
-    if (id_map_word(&traversal->functions, opcode))
-        return id_map_word(&traversal->functions, opcode);
+    if (id_map_word(&traversal->functions, key))
+        return id_map_word(&traversal->functions, key);
     if (!traversal->module && (traversal->module = module_read(context, traversal->code)))
         traversal->linker = link_open(context, traversal->linker.target, link_source(traversal->module));
     const Instruction *function =
         traversal->module ? find_by_name(traversal->module, name, SpvOpFunction) : NULL;
     uint32_t id = function ? link_want(&traversal->linker, function->result) : 0;
-    id_map_set_word(context, &traversal->functions, opcode, id);
+    id_map_set_word(context, &traversal->functions, key, id);
     return id;
 }
 

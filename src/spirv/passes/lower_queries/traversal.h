@@ -10,11 +10,11 @@ typedef struct Traversal {
     SpirvWords code;
     Module *module;  /* read at the first call of it */
     Linker linker;   /* its target is the caller */
-    IdMap functions; /* the id that each ray query opcode calls */
+    IdMap functions; /* their ids, by key */
 } Traversal;
 
-/* The id by which the caller calls `name`, the function for `opcode`. */
-uint32_t traversal_function(Traversal *traversal, uint32_t opcode, const char *name);
+/* The id by which the caller calls `name`. Each name has a `key` of its own, such as its opcode. */
+uint32_t traversal_function(Traversal *traversal, uint32_t key, const char *name);
 
 /* Links in the functions that were asked for, if any, with state for `slot_count` queries. */
 void traversal_link(Traversal *traversal, Uint slot_count);
