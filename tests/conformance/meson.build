@@ -66,6 +66,7 @@ conformance_support = files(
   'support/geometry.c',
   'support/indirect.c',
   'support/input.c',
+  'support/instance.c',
   'support/launch.c',
   'support/mock.c',
   'support/oracle.c',

@@ -2,6 +2,7 @@
 #ifndef CONFORMANCE_DEVICE_H
 #define CONFORMANCE_DEVICE_H
 
+#include "instance.h"
 #include "out_of_memory.h"
 
 #include <coppice/coppice.h>
@@ -122,9 +123,6 @@ void device_pop(void);
 void use_ray_device(void);
 void close_ray_device(void);
 
-/* False if validation is on, and older than this VK_HEADER_VERSION. */
-bool validation_knows(uint32_t header_version);
-
 /* The place in device.pipelines of the pipeline with this code, which is null until the caller creates it. */
 VkPipeline *cached_pipeline(const uint32_t *code);
 
@@ -162,17 +160,5 @@ void barrier(VkCommandBuffer command_buffer, VkPipelineStageFlags from_stage, Vk
 /* Between one command on acceleration structures and the next, with no more than the specification asks
  * for. */
 void accel_struct_barrier(VkCommandBuffer command_buffer);
-
-/* Counts the layer's warnings and errors from now on. */
-const uint32_t *count_error_lines(void);
-
-/* Where the layer's latest warning or error will be, until the test ends. */
-const char *save_latest_message(void);
-/* The same for the chain of an instance: the message goes to pUserData. */
-VkDebugUtilsMessengerCreateInfoEXT message_saver(void);
-
-/* An error that is counted here fails the test when it ends. */
-void device_add_error(void);
-uint32_t device_take_errors(void);
 
 #endif
