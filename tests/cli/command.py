@@ -219,6 +219,26 @@ class Info(Case):
         lost = extensions() - extensions(COPPICE, 'run', '--force')
         self.assertEqual(set(re.findall(r'hides +(VK_\w+).*: \w', self.coppice('info').stdout)), lost)
 
+    def test_json_says_what_the_text_does(self):
+        for environment in {}, {'LP_NATIVE_VECTOR_WIDTH': '64'}:
+            text = self.coppice('info', '--device', '0', environment=environment).stdout
+            report = json.loads(self.coppice('info', '--json', '--device', '0', environment=environment).stdout)
+            [device] = report.pop('devices')
+            lacks = re.search('device lacks (.*)', text)
+            self.assertEqual(report, {'version': self.coppice('--version').stdout.split()[1],
+                                      'implicit_manifest_found': 'COPPICE=1 enables' in text})
+            self.assertEqual(device, {
+                'number': 0,
+                **re.match(r'0: (?P<name>.*)\n +driver +(?P<driver>.*), Vulkan (?P<vulkan>.*)', text).groupdict(),
+                'has_ray_queries': bool(re.search('has +ray queries', text)),
+                'has_ray_pipelines': bool(re.search('\n +has .*ray pipelines', text)),
+                'layer': re.search('layer +([a-z ]+),', text)[1].replace(' ', '_'),
+                'lacks': lacks and lacks[1],
+                'hides': dict(re.findall(r'hides +(\w+)[^:]*: (.*)', text)),
+                'limits_loops': 'loops end' in text,
+            })
+        self.assert_refused('no device matches', 'info', '--json', '--device', '99')
+
     def test_devices_are_chosen_by_name(self):
         first = self.coppice('info', '--device', '0').stdout.splitlines()[0]
         self.assertIn(first, self.coppice('info', '--device', first[3:].upper()).stdout)

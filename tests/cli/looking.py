@@ -111,7 +111,6 @@ class Inspect(Case):
         name = self.write('box.bvh', self.box)
         self.assert_refused('needs a file', 'inspect', status=2)
         self.assert_refused('No such file', 'inspect', 'absent.bvh')
-        self.assert_refused('Is a directory', 'inspect', '.')
         self.assert_refused('No such file', 'inspect', name, '--export', 'absent/box.obj')
         self.assert_refused('No space left', 'inspect', name, '--export', '/dev/full')
         self.assert_refused('would overwrite', 'inspect', name, '--export', './' + name)
@@ -182,6 +181,9 @@ class Beneath(Case):
         files = {path.name: path.read_bytes() for path in (self.folder / 'bâti').iterdir()}
         self.assertEqual(set(files), {'bottom-0000.bvh', 'bottom-0001.bvh', 'top-0000.bvh'})
         self.assertEqual(files['bottom-0000.bvh'], (self.folder / 'away/box.bvh').read_bytes())
+
+        totals = json.loads(self.coppice('inspect', '--json', 'bâti').stdout)['totals']
+        self.assertEqual([totals[kind]['structures'] for kind in ('triangles', 'boxes', 'instances')], [2, 0, 1])
 
         text = self.coppice('inspect', 'bâti/top-0000.bvh', '--export', 'top.obj', '--device', '0').stdout
         self.assertRegex(text, r'top level(.|\n)*\ninstances +2 ')

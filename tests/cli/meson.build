@@ -9,6 +9,7 @@ program = executable('program', 'program.c', dependencies: vulkan)
 cli_programs = [coppice]
 cli_scripts = [
   ['command.py', ['Run', 'Info', 'Launcher']],
+  ['inspect_many.py', ['InspectMany']],
   ['implicit.py', ['Implicit']],
   ['layers.py', ['Validation']],
   ['looking.py', ['Metakernel', 'Settings']],

@@ -64,6 +64,20 @@ void add_json_member(json_t *object, const char *key, json_t *value)
     free(repaired);
 }
 
+json_t *create_json_array(void)
+{
+    json_t *array = json_array();
+    if (!array)
+        fail("out of memory");
+    return array;
+}
+
+void add_json_element(json_t *array, json_t *value)
+{
+    if (json_array_append_new(array, value) != 0)
+        fail("out of memory");
+}
+
 void print_json(json_t *value, bool on_one_line)
 {
     const size_t layout = on_one_line ? 0 : JSON_INDENT(2);

@@ -12,9 +12,13 @@ json_t *text_to_json(const char *text);
  * back any float. */
 json_t *number_to_json(double number);
 
-/* These two take ownership of `value`, and fail if an argument is NULL, which is how Jansson says that it ran
- * out of memory. A key is repaired as by text_to_json. Keys are printed in the order that they were added. */
+json_t *create_json_array(void);
+
+/* These three take ownership of `value`, and fail if an argument is NULL, which is how Jansson says that it
+ * ran out of memory. A key is repaired as by text_to_json. Keys are printed in the order that they were
+ * added. */
 void add_json_member(json_t *object, const char *key, json_t *value);
+void add_json_element(json_t *array, json_t *value);
 void print_json(json_t *value, bool on_one_line);
 
 #endif

@@ -1,22 +1,23 @@
 #include "cli/client/accel_struct.h"
 #include "cli/common/command.h"
-#include "cli/common/json.h"
 #include "cli/common/output.h"
 #include "cli/inspect/export.h"
+#include "cli/launcher/input_file.h"
+#include "cli/launcher/inspect_summary.h"
 #include "cli/launcher/subcommands.h"
-#include "os/process/mapped_file.h"
+#include "os/process/folder_list.h"
 
-#include <errno.h>
-#include <inttypes.h>
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 static const char help[] =
-    "Usage: coppice inspect [OPTION]... FILE\n"
-    "Validate a serialized BLAS or TLAS, and print its counts, depth, size and SAH cost.\n\n"
+    "Usage: coppice inspect [OPTION]... PATH...\n"
+    "Validate a serialized BLAS or TLAS, and print its counts, depth, size and SAH cost.\n"
+    "Several files, or the .bvh files of a folder, get a row each and are summed up.\n\n"
     "  --json           print JSON\n"
-    "  --export OBJ     save its triangles, or its AABBs as cuboids\n" DEVICE_HELP
-    "                   (also check that this device loads it; otherwise none is used)\n"
+    "  --export OBJ     save one file's triangles, or its AABBs as cuboids\n" DEVICE_HELP
+    "                   (also check that this device loads each; otherwise none is used)\n"
     "  --help           print this text\n";
 
 static const struct option options[] = {
@@ -27,17 +28,22 @@ static const struct option options[] = {
     {0},
 };
 
-static const struct {
-    const char *one, *many;
-} names[] = {
-    [COPPICE_TRIANGLES] = {"triangle", "triangles"},
-    [COPPICE_BOXES] = {"box", "boxes"},
-    [COPPICE_INSTANCES] = {"instance", "instances"},
+struct request {
+    const char *export_path, *device;
+    bool json;
 };
 
-struct request {
-    const char *path, *export_path, *device;
-    bool json;
+/* What --device names. It is opened for the first valid file. */
+struct device {
+    const char *choice;
+    struct instance instance;
+    const struct physical_device *physical_device;
+    struct gpu gpu;
+};
+
+struct inspected {
+    struct input_file file;
+    struct serialized structure;
 };
 
 static struct request parse_request(int argc, char **argv)
@@ -51,135 +57,165 @@ static struct request parse_request(int argc, char **argv)
         else
             request.device = optarg;
     }
-    request.path = optional_operand(argc, argv);
-    if (!request.path)
-        fail_usage("inspect needs a file; see 'coppice inspect --help'");
+    if (optind == argc)
+        fail_usage("inspect needs a file or a folder; see 'coppice inspect --help'");
     return request;
 }
 
-/* Mapped, so that a large file of another kind is refused without being read. */
-static void *map_file(const char *path, size_t *size)
-{
-    OsPathType type = os_path_type(path);
-    if (type == OS_PATH_FOLDER || type == OS_PATH_SPECIAL)
-        fail("%s: %s", path, type == OS_PATH_FOLDER ? strerror(EISDIR) : "not a regular file");
-    FILE *file = os_file_open(path);
-    if (!file)
-        fail("%s: %s", path, strerror(errno));
-    *size = os_file_size(file);
-    if (*size == 0)
-        fail("%s: the file is empty", path);
-    void *data = os_file_map(file, *size, false);
-    if (!data)
-        fail("%s: %s", path, strerror(errno));
-    fclose(file);
-    return data;
-}
-
 /* The device makes an empty structure of what it refuses, so the header that comes back tells. */
-static void check_on_device(const struct request *request, const struct serialized *structure,
-                            const void *data, size_t size)
+static bool device_loads(struct device *device, const struct inspected *inspected)
 {
-    struct instance instance = instance_create(PROVIDER_LAYER);
-    const struct physical_device *physical_device = instance_choose_device(&instance, request->device);
-    struct gpu gpu = gpu_create(physical_device, PROVIDER_LAYER, false);
-    struct accel_struct loaded = accel_struct_deserialize(&gpu, data, size);
-    void *returned = accel_struct_serialize(&gpu, &loaded, &size);
+    if (!device->physical_device) {
+        device->instance = instance_create(PROVIDER_LAYER);
+        device->physical_device = instance_choose_device(&device->instance, device->choice);
+        device->gpu = gpu_create(device->physical_device, PROVIDER_LAYER, false);
+    }
+    size_t size = inspected->file.size;
+    struct accel_struct loaded = accel_struct_deserialize(&device->gpu, inspected->file.data, size);
+    void *returned = accel_struct_serialize(&device->gpu, &loaded, &size);
 
     struct serialized copy;
-    if (!serialized_read(&copy, returned, size) ||
-        memcmp(&copy.header, &structure->header, sizeof(copy.header)) != 0)
-        fail("%s: %s does not give back what it loaded", request->path,
-             physical_device->properties.deviceName);
+    const bool same = serialized_read(&copy, returned, size) &&
+                      memcmp(&copy.header, &inspected->structure.header, sizeof(copy.header)) == 0;
     serialized_release(&copy);
     free(returned);
-    accel_struct_destroy(&gpu, &loaded);
-    gpu_destroy(&gpu);
-    instance_destroy(&instance);
+    accel_struct_destroy(&device->gpu, &loaded);
+    return same;
 }
 
-static void save_obj(const struct serialized *structure, const char *path)
+static void close_device(struct device *device)
 {
-    struct output output = output_open(path);
-    export_obj(structure, output.file);
-    output_close(&output, true);
+    if (!device->physical_device)
+        return;
+    gpu_destroy(&device->gpu);
+    instance_destroy(&device->instance);
 }
 
-static const char *level_of(const CoppiceHeader *header)
+static void release(struct inspected *inspected)
 {
-    return header->geometry_type == COPPICE_INSTANCES ? "top" : "bottom";
+    serialized_release(&inspected->structure);
+    input_file_unmap(&inspected->file);
 }
 
-static void print_text(const struct serialized *structure)
+/* Returns NULL, or the cause of a refusal, after which there is nothing to release. */
+static const char *read_and_check(struct inspected *inspected, const char *path, struct device *device)
 {
-    const CoppiceHeader *header = &structure->header;
-    const struct aabb *bounds = &structure->bounds;
-    printf("structure   %s level, format %u, build flags 0x%x\n", level_of(header), header->version,
-           header->build_flags);
-    printf("geometries  %u\n", header->geometry_count);
-    printf("%-12s%u (%u active, stored %u times)\n", names[header->geometry_type].many,
-           header->primitive_count, structure->primitive_count, structure->reference_count);
-    printf("nodes       %u\nleaves      %u\ndepth       %u\n", header->node_count, header->leaf_count,
-           structure->depth);
-    printf("size        %" PRIu64 " bytes, %.1f per %s\n", (uint64_t)header->block_count * COPPICE_BLOCK,
-           structure->bytes_per_primitive, names[header->geometry_type].one);
-    printf("SAH cost    %.2f\n", structure->sah_cost);
-    if (header->leaf_count)
-        printf("bounds      %g %g %g to %g %g %g\n", bounds->low.x, bounds->low.y, bounds->low.z,
-               bounds->high.x, bounds->high.y, bounds->high.z);
+    const char *cause = input_file_map(&inspected->file, path);
+    if (cause)
+        return cause;
+    struct serialized *structure = &inspected->structure;
+    if (serialized_read(structure, inspected->file.data, inspected->file.size)) {
+        if (!device->choice || device_loads(device, inspected))
+            return NULL;
+        snprintf(structure->error, sizeof(structure->error), "%.100s does not give back what it loaded",
+                 device->physical_device->properties.deviceName);
+    }
+    release(inspected);
+    return structure->error;
 }
 
-static json_t *point_to_json(vec3 point)
+static int inspect_one(const struct request *request, const char *path, struct device *device)
 {
-    return json_pack("[fff]", point.x, point.y, point.z);
+    if (request->export_path)
+        output_require_file(request->export_path, path);
+    struct inspected inspected;
+    const char *cause = read_and_check(&inspected, path, device);
+    if (cause)
+        fail("%s: %s", path, cause);
+
+    if (request->export_path) {
+        const struct output output = output_open(request->export_path);
+        export_obj(&inspected.structure, output.file);
+        output_close(&output, true);
+    }
+    if (request->json)
+        print_json(structure_to_json(&inspected.structure), false);
+    else
+        print_structure(&inspected.structure);
+    release(&inspected);
+    return 0;
 }
 
-static json_t *structure_to_json(const struct serialized *structure)
+static void add_file(struct summary *summary, const char *path, struct device *device)
 {
-    const CoppiceHeader *header = &structure->header;
-    const struct aabb *bounds = &structure->bounds;
-    json_t *root = json_object();
-    add_json_member(root, "level", text_to_json(level_of(header)));
-    add_json_member(root, "geometry_type", text_to_json(names[header->geometry_type].many));
-    add_json_member(root, "format", json_integer(header->version));
-    add_json_member(root, "build_flags", json_integer(header->build_flags));
-    add_json_member(root, "geometries", json_integer(header->geometry_count));
-    add_json_member(root, "primitives", json_integer(header->primitive_count));
-    add_json_member(root, "active_primitives", json_integer(structure->primitive_count));
-    add_json_member(root, "references", json_integer(structure->reference_count));
-    add_json_member(root, "nodes", json_integer(header->node_count));
-    add_json_member(root, "leaves", json_integer(header->leaf_count));
-    add_json_member(root, "depth", json_integer(structure->depth));
-    add_json_member(root, "bytes", json_integer((json_int_t)header->block_count * COPPICE_BLOCK));
-    add_json_member(root, "bytes_per_primitive", number_to_json(structure->bytes_per_primitive));
-    add_json_member(root, "sah_cost", number_to_json(structure->sah_cost));
-    add_json_member(root, "bounds",
-                    header->leaf_count
-                        ? json_pack("[oo]", point_to_json(bounds->low), point_to_json(bounds->high))
-                        : json_null());
-    return root;
+    struct inspected inspected;
+    const char *cause = read_and_check(&inspected, path, device);
+    if (cause) {
+        summary_add_refusal(summary, path, cause);
+        return;
+    }
+    summary_add(summary, path, &inspected.structure);
+    release(&inspected);
+}
+
+struct listing {
+    const char *folder;
+    char **paths;
+    uint32_t count, capacity;
+};
+
+/* Hidden files are left out: macOS puts a "._NAME" beside each file that it copies. */
+static bool is_capture_name(const char *name)
+{
+    const char *extension = strrchr(name, '.'), *wanted = ".bvh";
+    if (name[0] == '.' || !extension)
+        return false;
+    while (*wanted && tolower((unsigned char)*extension) == *wanted)
+        extension++, wanted++;
+    return !*wanted && !*extension;
+}
+
+static void list_capture(void *user, const char *name)
+{
+    struct listing *listing = user;
+    if (!is_capture_name(name))
+        return;
+    const size_t length = strlen(listing->folder), size = length + sizeof("/") + strlen(name);
+    char *path = allocate(size, 1);
+    snprintf(path, size, "%s%s%s", listing->folder, listing->folder[length - 1] == '/' ? "" : "/", name);
+    listing->paths = grow(listing->paths, listing->count, &listing->capacity, sizeof(path));
+    listing->paths[listing->count++] = path;
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static void add_folder(struct summary *summary, const char *folder, struct device *device)
+{
+    struct listing listing = {.folder = folder};
+    const int error = os_folder_list(folder, list_capture, &listing);
+    if (error || !listing.count)
+        summary_add_refusal(summary, folder, error ? strerror(error) : "the folder has no .bvh file");
+    if (listing.count)
+        qsort(listing.paths, listing.count, sizeof(*listing.paths), compare_paths);
+    for (uint32_t i = 0; i < listing.count; i++) {
+        add_file(summary, listing.paths[i], device);
+        free(listing.paths[i]);
+    }
+    free(listing.paths);
+}
+
+static int inspect_many(const struct request *request, int count, char **paths, struct device *device)
+{
+    if (request->export_path)
+        fail_usage("--export takes one file, not several or a folder");
+    struct summary summary = summary_begin(request->json);
+    for (int i = 0; i < count; i++)
+        (os_path_type(paths[i]) == OS_PATH_FOLDER ? add_folder : add_file)(&summary, paths[i], device);
+    summary_end(&summary);
+    return summary.refused ? STATUS_FAILURE : 0;
 }
 
 int command_inspect(int argc, char **argv)
 {
-    struct request request = parse_request(argc, argv);
-    size_t size;
-    void *data = map_file(request.path, &size);
-    if (request.export_path)
-        output_require_file(request.export_path, request.path);
-    struct serialized structure;
-    if (!serialized_read(&structure, data, size))
-        fail("%s: %s", request.path, structure.error);
-
-    if (request.device)
-        check_on_device(&request, &structure, data, size);
-    if (request.export_path)
-        save_obj(&structure, request.export_path);
-    if (request.json)
-        print_json(structure_to_json(&structure), false);
-    else
-        print_text(&structure);
-    serialized_release(&structure);
-    os_file_unmap(data, size);
-    return 0;
+    const struct request request = parse_request(argc, argv);
+    struct device device = {.choice = request.device};
+    const int count = argc - optind;
+    const int status = count == 1 && os_path_type(argv[optind]) != OS_PATH_FOLDER
+                           ? inspect_one(&request, argv[optind], &device)
+                           : inspect_many(&request, count, argv + optind, &device);
+    close_device(&device);
+    return status;
 }

@@ -13,7 +13,7 @@ static const struct {
     {"render", command_render, "path-trace a mesh, or the built-in scene, to a PNG file"},
     {"bench", command_bench, "time the layer beside the driver's own ray tracing"},
     {"info", command_info, "list the devices, and what the layer does with each"},
-    {"inspect", command_inspect, "validate a serialized BLAS or TLAS, describe it and export it"},
+    {"inspect", command_inspect, "validate, describe and export a serialized BLAS or TLAS, or sum up many"},
     {"lower", command_lower, "rewrite a shader's ray queries for the library, without the layer"},
     {"metakernel", command_metakernel, "check a metakernel file, or print the steps of a build"},
 };
