@@ -46,12 +46,10 @@ static SpirvStatus copy_module(const CoppiceLowerInfo *info, SpirvWords code, Sp
 VkResult coppice_lower_spirv(const CoppiceLowerInfo *info, CoppiceSpirv *lowered)
 {
     *lowered = (CoppiceSpirv){0};
-    if (info->size < sizeof *info) /* so it may have no `log` either */
-        return VK_ERROR_INITIALIZATION_FAILED;
-    if (info->size > sizeof *info)
+    if (info->size != sizeof *info)
         return report(info, VK_ERROR_INITIALIZATION_FAILED,
                       "CoppiceLowerInfo has a size that version " COPPICE_VERSION " does not know");
-    if (!info->code && info->code_size)
+    if (!info->code)
         return report(info, VK_ERROR_INITIALIZATION_FAILED, "CoppiceLowerInfo lacks its code");
 
     const SpirvWords code = {info->code, info->code_size / sizeof *info->code};

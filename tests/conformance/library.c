@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "support/library.h"
 #include "support/mock.h"
 
 static CoppiceDevice *library;
@@ -55,11 +56,6 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL counting_proc_addr(VkDevice hand
     return vkGetDeviceProcAddr(handle, name);
 }
 
-static void destroy_recorder(void *object)
-{
-    coppice_recorder_destroy(object);
-}
-
 static CoppiceDeviceInfo device_info(void)
 {
     CoppiceDeviceInfo info = library_info();
@@ -75,26 +71,7 @@ static void open_library(void)
 
 static CoppiceRecorder *recorder(void)
 {
-    CoppiceRecorder *result;
-    CHECK(coppice_recorder_create(library, commands(), &result));
-    defer(destroy_recorder, result);
-    return result;
-}
-
-static CoppiceBuild library_build(AccelStruct *accel_struct)
-{
-    Build *planned = duplicate((Build[]){plan_inputs(accel_struct)}, sizeof *planned);
-    VkAccelerationStructureBuildSizesInfoKHR sizes = {0};
-    coppice_get_build_sizes(library, &planned->info, planned->counts, &sizes);
-    planned->info.scratchData.deviceAddress =
-        buffer_create("scratch", sizes.buildScratchSize, COPPICE_SCRATCH_ALIGNMENT).address;
-    accel_struct->storage = buffer_create("structure", sizes.accelerationStructureSize, 0);
-    accel_struct->address = accel_struct->storage.address;
-    accel_struct->contents = contents_of(accel_struct);
-    return (CoppiceBuild){.size = sizeof(CoppiceBuild),
-                          .info = &planned->info,
-                          .destination = accel_struct->address,
-                          .ranges = planned->ranges};
+    return library_recorder(library);
 }
 
 static const CoppiceDecodedHeader *decoded(const AccelStruct *accel_struct, VkDeviceSize capacity)
@@ -204,7 +181,7 @@ TEST(built_without_the_layer_and_traced_on_another_device)
     device_push(&(DeviceOptions){.without_layer = true});
     open_library();
     AccelStruct *same = describe(0, 1, original->geometries);
-    CHECK(coppice_cmd_build(recorder(), 1, (CoppiceBuild[]){library_build(same)}));
+    CHECK(coppice_cmd_build(recorder(), 1, (CoppiceBuild[]){library_plan_build(library, same)}));
     submit();
     expect_decoded(same);
     const Buffer output = buffer_create("serialized data", capacity, 0);
@@ -236,7 +213,7 @@ static void record_batch(uint32_t count, uint32_t triangle_count, VkBuildAcceler
     const Geometry geometry = terrain(triangle_count);
     CoppiceBuild *builds = allocate(count, sizeof *builds);
     for (uint32_t i = 0; i < count; i++) {
-        builds[i] = library_build(describe(ALLOW_UPDATE, 1, &geometry));
+        builds[i] = library_plan_build(library, describe(ALLOW_UPDATE, 1, &geometry));
         builds[i].source = builds[i].destination;
         ((VkAccelerationStructureBuildGeometryInfoKHR *)builds[i].info)->mode = mode;
     }
@@ -282,7 +259,7 @@ TEST(more_builds_than_the_workgroup_count_limit)
     };
     open_library();
     AccelStruct *accel_struct = describe(0, 1, (Geometry[]){terrain(1)});
-    const CoppiceBuild one = library_build(accel_struct);
+    const CoppiceBuild one = library_plan_build(library, accel_struct);
     VkAccelerationStructureBuildSizesInfoKHR sizes;
     coppice_get_build_sizes(library, one.info, &one.ranges->primitiveCount, &sizes);
     assert_true(sizes.accelerationStructureSize <= CAPACITY && sizes.buildScratchSize <= CAPACITY);
@@ -311,7 +288,7 @@ TEST(more_builds_than_the_workgroup_count_limit)
 TEST(unknown_struct_sizes_flags_and_properties_are_refused)
 {
     open_library();
-    const CoppiceBuild good = library_build(describe(0, 1, (Geometry[]){terrain(2)}));
+    const CoppiceBuild good = library_plan_build(library, describe(0, 1, (Geometry[]){terrain(2)}));
     CoppiceBuild builds[] = {good, good, good};
     builds[0].size = 0;
     builds[1].size += 8;
@@ -336,7 +313,8 @@ TEST(unknown_struct_sizes_flags_and_properties_are_refused)
 TEST(a_null_address_is_refused)
 {
     open_library();
-    const CoppiceBuild good = library_build(describe(ALLOW_UPDATE, 1, (Geometry[]){terrain(2)}));
+    const CoppiceBuild good =
+        library_plan_build(library, describe(ALLOW_UPDATE, 1, (Geometry[]){terrain(2)}));
     VkAccelerationStructureBuildGeometryInfoKHR update = *good.info;
     update.mode = VK_BUILD_ACCELERATION_STRUCTURE_MODE_UPDATE_KHR;
     CoppiceBuild builds[] = {good, good, good};
@@ -365,7 +343,7 @@ TEST(a_null_address_is_refused)
 TEST(one_geometry_too_many_is_refused)
 {
     open_library();
-    CoppiceBuild build = library_build(describe(0, 1, (Geometry[]){terrain(1)}));
+    CoppiceBuild build = library_plan_build(library, describe(0, 1, (Geometry[]){terrain(1)}));
     VkAccelerationStructureBuildGeometryInfoKHR info = *build.info;
     info.geometryCount = COPPICE_MAX_GEOMETRIES + 1;
     info.pGeometries = allocate(info.geometryCount, sizeof *info.pGeometries);

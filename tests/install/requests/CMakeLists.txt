@@ -1,0 +1,28 @@
+# Which requests the installed package serves, and which it refuses. .ci/install configures this project.
+cmake_minimum_required(VERSION 3.21)
+project(requests C)
+
+function(expect found)
+  unset(coppice_DIR CACHE)
+  find_package(coppice ${ARGN} QUIET NO_CMAKE_SYSTEM_PATH NO_SYSTEM_ENVIRONMENT_PATH)
+  if((found AND NOT coppice_FOUND) OR (coppice_FOUND AND NOT found))
+    message(SEND_ERROR "find_package(coppice ${ARGN}) set coppice_FOUND to ${coppice_FOUND}")
+  endif()
+  if(coppice_FOUND)
+    set(version "${coppice_VERSION}" PARENT_SCOPE)
+  endif()
+endfunction()
+
+expect(TRUE)
+expect(TRUE ${version} EXACT)
+expect(FALSE ${version}.1)
+expect(FALSE 0.0.1 EXACT)
+expect(FALSE 99)
+expect(TRUE 0.0.1)
+expect(FALSE 0.0.1...<${version})
+expect(TRUE 0.0.1...99)
+expect(TRUE COMPONENTS command glsl OPTIONAL_COMPONENTS absent)
+expect(FALSE COMPONENTS absent)
+
+math(EXPR CMAKE_SIZEOF_VOID_P "12 - ${CMAKE_SIZEOF_VOID_P}")
+expect(FALSE)
