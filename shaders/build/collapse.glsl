@@ -7,7 +7,7 @@
 #define COLLAPSE_GLSL
 
 #include "build/collapse_plan.glsl"
-#include "build/scratch.glsl"
+#include "build/outputs.glsl"
 
 bool becomes_node(uvec2 link)
 {
@@ -45,13 +45,13 @@ uint gather_children(const uint node_id, inout uint children[COPPICE_WIDTH])
     return width;
 }
 
-// By a whole subgroup. No merge makes internal node 0, so it stands for the root over a single leaf or none.
+// By a whole subgroup. No merge makes internal node 0, so it stands for a root that holds all the leaves.
 void collapse_node(const uint index, const uint leaf_count)
 {
     const uint node_id = INTERNAL_NODE_BIT | index;
-    uint children[COPPICE_WIDTH] = uint[](0u, 0u, 0u, 0u, 0u, 0u, 0u, 0u), width = leaf_count;
-    bool is_node = index == 0u && leaf_count <= 1u, is_root = is_node;
-    if (index > 0u && index < leaf_count) {
+    uint children[COPPICE_WIDTH] = uint[](0u, 1u, 2u, 3u, 4u, 5u, 6u, 7u), width = leaf_count;
+    bool is_node = index == 0u && leaf_count <= COPPICE_WIDTH, is_root = is_node;
+    if (index > 0u && index < leaf_count && leaf_count > COPPICE_WIDTH) {
         const uvec2 link = LINK(node_id);
         is_root = link.x == NONE;
         is_node = becomes_node(link);
@@ -70,9 +70,9 @@ void collapse_node(const uint index, const uint leaf_count)
     output_indices = subgroupShuffle(output_indices, SUBGROUP_SIZE - 1u) +
                      uvec2((prefix_sum - counts) & 0xffffu, (prefix_sum - counts) >> 16);
     if (is_node) {
-        PLAN(node_id) = uvec4(output_indices, nodes, width);
+        store_output_children(node_id, OutputChildren(output_indices.x, output_indices.y, nodes, width));
         if (is_root)
-            OUTPUT_NODE_ID(0u) = node_id;
+            OUTPUT_ID(false, 0u) = node_id;
         [[unroll]] for (uint i = 0u; i < COPPICE_WIDTH; i++) {
             const bool is_leaf = children[i] < INTERNAL_NODE_BIT;
             if (i < width)

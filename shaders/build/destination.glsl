@@ -11,10 +11,17 @@ CoppiceHeader header_from(Totals totals)
                        build.primitive_count);
 }
 
+// Those of a rebraided TLAS's other build, or else our own.
+Totals other_totals()
+{
+    const int step = build.role == ROLE_REBRAIDED ? 1 : (build.role == ROLE_PLAIN ? -1 : 0);
+    return Totals(coppice_signed_element(build.totals, step, int(TOTALS_SIZE)));
+}
+
 // By one thread. If no instance was opened, the steps that follow need build only the plain TLAS.
 void drop_unopened_tlas()
 {
-    if (build.role == ROLE_REBRAIDED && TOTALS.leaf_count == Totals(build.other_totals).leaf_count)
+    if (build.role == ROLE_REBRAIDED && TOTALS.leaf_count == other_totals().leaf_count)
         TOTALS.leaf_count = 0u;
 }
 
@@ -27,7 +34,7 @@ CoppiceHeader locate_output(out bool dropped)
     if (build.role < ROLE_REBRAIDED)
         return header;
 
-    const CoppiceHeader other = header_from(Totals(build.other_totals));
+    const CoppiceHeader other = header_from(other_totals());
     const bool opened_any = (build.role == ROLE_REBRAIDED ? header.leaf_count : other.leaf_count) != 0u;
     const uint leaves_end = build.role == ROLE_REBRAIDED ? header.table_block : other.table_block;
     const uint stamps_end = leaves_end + ceil_div(build.primitive_count, COPPICE_STAMPS_PER_BLOCK);

@@ -29,5 +29,5 @@ void main()
         }
     }
     if (LANE == 0u)
-        BuildAt(coppice_element(builds, gl_WorkGroupID.y, BuildRecordSize)).record.primitive_count = total;
+        BuildAt(build_address).record.primitive_count = total;
 }

@@ -11,6 +11,7 @@ layout(buffer_reference, buffer_reference_align = 16) buffer GeometryAt { Geomet
 #define GEOMETRY(index) GeometryAt(coppice_element(build.geometries, index, GeometryRecordSize)).record
 
 BuildRecord build;
+uvec2 build_address;
 
 // The count of a loop that a GPU is to unroll, so that its loads are in flight together. lavapipe takes some 4 ms to
 // compile each word that is loaded, so there the count is hidden from the compiler, and one copy serves every
@@ -26,7 +27,8 @@ uint trip_count(const uint count)
 
 void select_build(const uvec2 builds, const uint index)
 {
-    build = BuildAt(coppice_element(builds, index, BuildRecordSize)).record;
+    build_address = coppice_element(builds, index, BuildRecordSize);
+    build = BuildAt(build_address).record;
 }
 
 #endif

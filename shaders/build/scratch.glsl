@@ -1,4 +1,5 @@
-// A build's working memory. Each array has an element for each leaf that there can be.
+// A build's working memory. Each array has an element for each leaf that there can be. Writing the nodes may overwrite
+// all but the totals and the AABBs, and writing the leaves those AABBs.
 //
 // In the binary tree a leaf's node id is its index in leaf_aabbs, and an internal node's is INTERNAL_NODE_BIT plus its
 // index.
@@ -21,36 +22,34 @@ layout(buffer_reference, buffer_reference_align = 16) COHERENT buffer Totals {
     Aabb regions[MAX_REGIONS];
 };
 
-// An AABB and two words. Those of a leaf are its LeafSource; those of an internal node, its children.
+// An AABB and two words. Those of a leaf are its LeafSource; those of an internal node, its children, until the
+// collapse finds that it is a wide node (see outputs.glsl).
 layout(buffer_reference, buffer_reference_align = 16) COHERENT buffer AabbAt { uvec4 low; uvec4 high; };
 // A Morton key from the top of y downwards, and a leaf at the bottom of x.
 layout(buffer_reference, buffer_reference_align = 8) COHERENT buffer KeyAt { uvec2 key; };
 // For each split of the radix tree: the far end of the range that reached it first, or NONE.
 layout(buffer_reference, buffer_reference_align = 4) COHERENT buffer SiblingEndAt { uint far_end; };
 layout(buffer_reference, buffer_reference_align = 8) COHERENT buffer ClusterAt { uvec2 cluster; };
-// See collapse_plan.glsl. Once an internal node is known to be a wide node, its children's output indices replace its
-// savings.
+// See collapse_plan.glsl.
 layout(buffer_reference, buffer_reference_align = 16) COHERENT buffer PlanAt { uvec4 plan; };
 // An internal node's parent, and the node's budget for each of the parent's.
 layout(buffer_reference, buffer_reference_align = 8) COHERENT buffer LinkAt { uvec2 link; };
-// The node id of each wide node or leaf, by its output index.
-layout(buffer_reference, buffer_reference_align = 4) COHERENT buffer OutputIdAt { uint node_id; };
-layout(buffer_reference, buffer_reference_align = 8) COHERENT buffer SourceAt { uvec2 source; };
 
 #define TOTALS Totals(build.totals)
-#define AABB(node_id) \
-    AabbAt(coppice_element((node_id) >= INTERNAL_NODE_BIT ? build.internal_nodes : build.leaf_aabbs, \
-                           (node_id) & ~INTERNAL_NODE_BIT, 32u))
+#define AFTER_KEYS(offset) coppice_element(build.keys, PADDED_LEAVES(build.max_leaves), offset)
 #define KEY(i) KeyAt(coppice_element(build.keys, i, 8u)).key
-#define SIBLING_END(i) SiblingEndAt(coppice_element(build.sibling_ends, i, 4u)).far_end
+#define AABB(node_id) AabbAt(coppice_element(build.leaf_aabbs, aabb_index(node_id), 32u))
+#define SIBLING_END(i) SiblingEndAt(coppice_element(AFTER_KEYS(SIBLING_ENDS_OFFSET), i, 4u)).far_end
 #define PLAN(node_id) PlanAt(coppice_element(build.collapse_plans, (node_id) & ~INTERNAL_NODE_BIT, 16u)).plan
-#define LINK(node_id) LinkAt(coppice_element(build.links, (node_id) & ~INTERNAL_NODE_BIT, 8u)).link
+#define LINK(node_id) LinkAt(coppice_element(AFTER_KEYS(LINKS_OFFSET), (node_id) & ~INTERNAL_NODE_BIT, 8u)).link
+// This reuses an array that is not needed after the sort.
+#define CLUSTER(i) ClusterAt(coppice_element(AFTER_KEYS(ALTERNATE_KEYS_OFFSET), i, 8u)).cluster
 
-// These reuse arrays that are no longer needed: after the sort, after clustering, and after the collapse.
-#define CLUSTER(i) ClusterAt(coppice_element(build.alternate_keys, i, 8u)).cluster
-#define OUTPUT_ID(is_leaf, i) OutputIdAt(coppice_element((is_leaf) ? build.keys : build.sibling_ends, i, 4u)).node_id
-#define OUTPUT_NODE_ID(i) OUTPUT_ID(false, i)
-#define SOURCE(i) SourceAt(coppice_element(build.alternate_keys, i, 8u)).source
+// The internal nodes' AABBs follow the leaves'.
+uint aabb_index(const uint node_id)
+{
+    return node_id >= INTERNAL_NODE_BIT ? node_id - INTERNAL_NODE_BIT + build.max_leaves : node_id;
+}
 
 // The bits of a key's x that so many passes of the sort leave to the leaf.
 uint leaf_bits_for(const uint passes)

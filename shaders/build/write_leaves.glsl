@@ -4,6 +4,7 @@
 
 #include "build/leaf.glsl"
 #include "build/destination.glsl"
+#include "build/outputs.glsl"
 #include "build/write_table.glsl"
 #include "lib/stamp.glsl"
 
@@ -18,17 +19,19 @@ void write_opened_stamp(const CoppiceHeader header, const uint instance, const u
 CoppiceHeader stamped(CoppiceHeader header)
 {
     if (header.geometry_type != COPPICE_INSTANCES && header.leaf_count > 1u)
-        header.reserved[0] = take_stamp(build.stamp_counter);
+        header.reserved[0] = take_stamp(coppice_add(build_address, uvec2(STAMP_COUNTER_OFFSET, 0u)));
     return header;
 }
 
 void write_leaves(const Span span, const CoppiceHeader header)
 {
     for (uint i = span.begin + THREAD; i < span.end; i += GROUP_SIZE) {
-        if (i < header.leaf_count)
-            store_leaf(header.first_leaf_block + i, unpack_source(SOURCE(i)));
-        if (i < header.leaf_count && header.plain_block != 0u)
-            write_opened_stamp(header, SOURCE(i).x, SOURCE(i).y);
+        if (i < header.leaf_count) {
+            const uvec2 source = load_output_source(i);
+            store_leaf(header.first_leaf_block + i, unpack_source(source));
+            if (header.plain_block != 0u)
+                write_opened_stamp(header, source.x, source.y);
+        }
         if (i < QUADS_PER_BLOCK)
             QUAD(build.destination, i) =
                 header_quad(i == RESERVED_QUAD ? stamped(header) : header, build.destination, i);

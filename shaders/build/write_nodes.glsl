@@ -3,6 +3,7 @@
 #define WRITE_NODES_GLSL
 
 #include "build/destination.glsl"
+#include "build/outputs.glsl"
 #include "lib/node.glsl"
 
 // A node writes its children's parent words, so its own links are stored around that word.
@@ -50,12 +51,11 @@ uvec3[2] reorder(const uvec3 bytes[2], const uint order[COPPICE_WIDTH])
     return moved;
 }
 
-void write_node(const uint index, const uint leaf_block)
+void write_node(const uint index, const CoppiceHeader header)
 {
-    // The collapse left this in the node's plan. Children are numbered nodes first.
-    const uint node_id = OUTPUT_NODE_ID(index);
-    const uvec4 indices = PLAN(node_id);
-    const uint node_count = indices.z, width = indices.w;
+    const OutputChildren outputs = load_output_children(OUTPUT_ID(false, index), header.leaf_count);
+    const uvec2 indices = uvec2(outputs.first_node, outputs.first_leaf);
+    const uint node_count = outputs.node_count, width = outputs.width;
 
     // An empty slot loads the node's own AABB, so that no load waits behind a branch. They shift in from the end.
     const uint LAST = COPPICE_WIDTH - 1u;
@@ -80,7 +80,7 @@ void write_node(const uint index, const uint leaf_block)
         offsets[child] = child < width ? centre(children[child]) - middle : vec3(0.0);
         order[child] = child;
         if (child >= node_count && child < width)
-            SOURCE(indices.y + child - node_count) = sources[child];
+            store_output_source(indices.y + child - node_count, sources[child]);
     }
     NodeAabbs aabbs = quantise(children);
     sort_into_octants(offsets, order);
@@ -100,7 +100,7 @@ void write_node(const uint index, const uint leaf_block)
 
     const uvec2 address = coppice_node_address(build.destination, index);
     store_node_aabbs(CoppiceNodeAt(address), aabbs, leaf_slots);
-    NodeLinksAt(address).firsts = uvec2(indices.x, leaf_block + indices.y);
+    NodeLinksAt(address).firsts = uvec2(indices.x, header.first_leaf_block + indices.y);
     NodeLinksAt(address).node_slots_and_ranks = node_slots_and_ranks;
     if (index == 0u)
         NodeLinksAt(address).parent = NONE;
@@ -109,7 +109,7 @@ void write_node(const uint index, const uint leaf_block)
 void write_nodes(const Span span, const CoppiceHeader header)
 {
     for (uint i = span.begin + THREAD; i < span.end; i += GROUP_SIZE)
-        write_node(i, header.first_leaf_block);
+        write_node(i, header);
 }
 
 #endif

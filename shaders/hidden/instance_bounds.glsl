@@ -12,8 +12,10 @@ layout(buffer_reference, buffer_reference_align = 16) COHERENT buffer InstanceBo
 // The low and the high corner of the visible instances, and then of the hidden.
 layout(buffer_reference, buffer_reference_align = 16) buffer InstanceBoundsPartAt { vec4 corners[4]; };
 
-#define ANY_HIDDEN InstanceBoundsAt(build.instance_bounds).any_hidden
-#define INSTANCE_BOUNDS_PART(part) InstanceBoundsPartAt(coppice_block(build.instance_bounds, 1u + (part)))
+// A build without them still needs an address: lavapipe also loads in branches not taken.
+#define INSTANCE_BOUNDS coppice_add(build.totals, uvec2(build.instance_bounds_parts != 0u ? TOTALS_SIZE : 0u, 0u))
+#define ANY_HIDDEN InstanceBoundsAt(INSTANCE_BOUNDS).any_hidden
+#define INSTANCE_BOUNDS_PART(part) InstanceBoundsPartAt(coppice_block(INSTANCE_BOUNDS, 1u + (part)))
 
 Aabb subgroup_union(const Aabb aabb)
 {

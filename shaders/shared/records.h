@@ -18,7 +18,8 @@
 #define SORT_BAND 32u
 #define SORT_MAX_PASSES 5u
 
-/* Room for the block Totals of build/scratch.glsl. */
+/* Room for the block Totals of build/scratch.glsl. An updatable TLAS's are followed by its instance bounds. A
+ * build with extra leaves has room for two, the second for a plain TLAS, and then its priority histograms. */
 #define TOTALS_SIZE 384u
 
 /* As VkBuildAccelerationStructureFlagBitsKHR. */
@@ -31,6 +32,7 @@
 #define BUILDER_HPLOC 1u
 #define BUILDER_LINEAR 2u
 #define BUILDER_IMPLICIT 3u
+#define BUILDER_NONE 4u /* the root holds all the leaves */
 
 /* A build that may have more leaves than primitives. A rebraided TLAS is two builds: the one with opened
  * instances, and after it the plain one, which has none and is what gets serialized. */
@@ -94,24 +96,31 @@ COPPICE_STRUCT(BuildRecord)
     CoppiceU32 role;
     CoppiceU32 max_extra_leaves;
     CoppiceU32 instance_bounds_parts; /* zero unless this builds an updatable TLAS */
-    CoppiceU64 priority_histograms;
-    CoppiceU64 other_totals; /* those of a rebraided TLAS's other build, or else our own */
-    CoppiceU64 totals;
-    CoppiceU64 leaf_aabbs;
-    CoppiceU64 internal_nodes;
-    CoppiceU64 keys;
-    CoppiceU64 alternate_keys;
-    CoppiceU64 digit_counts;
-    CoppiceU64 sibling_ends;
-    CoppiceU64 collapse_plans;
-    CoppiceU64 links;
-    CoppiceU64 stamp_counter;
-    CoppiceU64 instance_bounds;
-    CoppiceU64 refit_aabbs;
-    /* What an update can count on, whatever counts its source was built with. */
-    CoppiceU32 refit_aabb_count;
+    /* The arrays' lengths. An update can count on no more, whatever counts its source was built with. */
+    CoppiceU32 max_leaves;
+    CoppiceU32 max_nodes;
     CoppiceU32 destination_blocks;
+    CoppiceU32 stamp_counter;
+    CoppiceU64 totals;
+    CoppiceU64 outputs; /* or an update's AABBs */
+    CoppiceU64 leaf_aabbs;
+    CoppiceU64 collapse_plans;
+    CoppiceU64 keys;
 };
-COPPICE_SIZE(BuildRecord, 192);
+COPPICE_SIZE(BuildRecord, 128);
+#define STAMP_COUNTER_OFFSET 84u
+
+/* After `keys` come arrays that kernels find by these offsets, in bytes for each element. Their lengths are
+ * max_leaves, rounded up so that each is aligned. The sort's digit counts take the place of the links. */
+#define PADDED_LEAVES(max_leaves) (((max_leaves) + 3u) / 4u * 4u)
+#define ALTERNATE_KEYS_OFFSET 8u
+#define SIBLING_ENDS_OFFSET 16u
+#define LINKS_OFFSET 20u
+
+/* Between the last two steps, a leaf's source takes one word unless it has an entry into a BLAS, or its
+ * geometry and its primitive may need more than these bits together. */
+#define SHORT_SOURCE_BITS 27u
+#define HAS_LONG_SOURCES(role, geometry_count, max_leaves)                                                   \
+    ((role) == ROLE_REBRAIDED || (geometry_count) > (1u << (SHORT_SOURCE_BITS - 1u)) / (max_leaves))
 
 #endif

@@ -9,7 +9,7 @@ layout(buffer_reference, buffer_reference_align = 4) buffer DigitCountAt { uint 
 
 // A row of counts for each partition, and then for each band of partitions in each pass.
 #define DIGIT_COUNT(row, digit) \
-    DigitCountAt(coppice_element(build.digit_counts, (row) * SORT_DIGITS + (digit), 4u)).count
+    DigitCountAt(coppice_element(AFTER_KEYS(LINKS_OFFSET), (row) * SORT_DIGITS + (digit), 4u)).count
 
 uint band_count()
 {
@@ -23,7 +23,7 @@ uint band_row(const uint remaining, const uint band)
 
 // Passes are numbered by how many remain, this one included, so that the last always ends in `keys`.
 #define PASS_KEY(remaining, i) \
-    KeyAt(coppice_element((remaining) % 2u == 0u ? build.keys : build.alternate_keys, i, 8u)).key
+    KeyAt(coppice_element(AFTER_KEYS((remaining) % 2u * ALTERNATE_KEYS_OFFSET), i, 8u)).key
 
 uint digit_of(const uvec2 key, const uint remaining)
 {

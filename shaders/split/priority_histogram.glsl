@@ -15,7 +15,7 @@ layout(buffer_reference, buffer_reference_align = 16) buffer PriorityHistogram {
 layout(buffer_reference, buffer_reference_align = 4) buffer BinAt { uint bin; };
 
 #define PRIORITY_HISTOGRAM(round) \
-    PriorityHistogram(coppice_element(build.priority_histograms, round, PRIORITY_HISTOGRAM_SIZE))
+    PriorityHistogram(coppice_add(build.totals, uvec2(2u * TOTALS_SIZE + (round) * PRIORITY_HISTOGRAM_SIZE, 0u)))
 // Each leaf's bin, or NONE. The keys have not been made yet, so their array is free.
 #define BIN(leaf) BinAt(coppice_element(build.keys, leaf, 4u)).bin
 

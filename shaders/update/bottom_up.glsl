@@ -16,7 +16,7 @@ layout(buffer_reference, buffer_reference_align = 16) coherent buffer CoherentBo
 layout(buffer_reference, buffer_reference_align = 4) coherent buffer FirstWordAt { uint word; };
 
 // Not converted from BOUNDS: SwiftShader traps on a cast between references.
-#define COHERENT_BOUNDS(index) CoherentBoundsAt(coppice_element(build.refit_aabbs, index, 32u))
+#define COHERENT_BOUNDS(index) CoherentBoundsAt(coppice_element(build.outputs, index, 32u))
 #define PENDING_NODE(node) PendingNodeAt(coppice_node_address(build.destination, node))
 
 bool has_slot(const uint slots, const uint slot)

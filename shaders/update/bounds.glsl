@@ -11,7 +11,7 @@ struct Bounds {
 };
 
 layout(buffer_reference, buffer_reference_align = 16) COHERENT buffer BoundsAt { uvec4 low; uvec4 high; };
-#define BOUNDS(index) BoundsAt(coppice_element(build.refit_aabbs, index, 32u))
+#define BOUNDS(index) BoundsAt(coppice_element(build.outputs, index, 32u))
 #define NODE_BOUNDS(index) BOUNDS(bvh.leaf_count + (index))
 
 const Bounds NO_BOUNDS = Bounds(uvec3(NONE), uvec3(NONE));

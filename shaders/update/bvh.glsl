@@ -38,7 +38,7 @@ bool exceeds_destination()
 
 bool exceeds_scratch()
 {
-    return bvh.leaf_count + bvh.node_count > build.refit_aabb_count;
+    return bvh.leaf_count + bvh.node_count > build.max_leaves + build.max_nodes;
 }
 
 // In a dispatch after the leaves', a BVH that exceeded the destination has been pruned into it.

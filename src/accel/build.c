@@ -14,12 +14,14 @@ enum {
     KIND_COUNT = 5,
     KIND_UPDATABLE_TLAS = KIND_COUNT - 2,
     KIND_UPDATE = KIND_COUNT - 1,
-    /* Direct or indirect, which the library allows in one call; and by H-PLOC or by the join kernel. */
-    CLASS_COUNT = SIZE_CLASSES * KIND_COUNT * 2 * 2,
+    /* Direct or indirect, which the library allows in one call; and by H-PLOC, the join kernel or neither. */
+    CLASS_COUNT = SIZE_CLASSES * KIND_COUNT * 2 * 3,
     /* The y of a dispatch picks the record, and goes up to 65,535. The two records of a rebraided TLAS read
      * each other's totals, so this is even, which keeps them in one round. */
     MAX_BUILDS_PER_CALL = 65534,
 };
+
+static_assert(offsetof(BuildRecord, stamp_counter) == STAMP_COUNTER_OFFSET, "the kernels advance it there");
 
 typedef struct BuildClass {
     uint32_t count;   /* of records */
@@ -61,25 +63,42 @@ static AccelBuildParams params_for_mode(const CoppiceBuild *build)
     return params;
 }
 
-static BuildClass *select_class(BuildClass *classes, const CoppiceBuild *build,
-                                const AccelBuildParams *params, uint32_t builder)
+static uint32_t kind_of(const CoppiceBuild *build, const AccelBuildParams *params)
 {
-    const bool small = accel_is_small(params), indirect = !build->ranges;
-    const uint32_t kind = is_update(build)                  ? KIND_UPDATE
-                          : accel_is_updatable_tlas(params) ? KIND_UPDATABLE_TLAS
-                                                            : params->role;
+    if (is_update(build))
+        return KIND_UPDATE;
+    return accel_is_updatable_tlas(params) ? KIND_UPDATABLE_TLAS : params->role;
+}
+
+static inline uint32_t class_index(const CoppiceBuild *build, const AccelBuildParams *params,
+                                   uint32_t builder)
+{
+    const uint32_t kind = kind_of(build, params);
     uint32_t size_class = 0;
-    for (uint32_t rest = small ? 0 : item_count(params) / SMALL_BUILD; rest > 0; rest /= 4)
+    for (uint32_t rest = accel_is_small(params) ? 0 : item_count(params) / SMALL_BUILD; rest > 0; rest /= 4)
         size_class++;
 
-    /* The builders other than H-PLOC share a kernel. */
-    const bool uses_join_kernel = kind != KIND_UPDATE && builder != BUILDER_HPLOC;
-    BuildClass *class = &classes[((size_class * KIND_COUNT + kind) * 2 + indirect) * 2 + uses_join_kernel];
-    class->kind = kind;
-    class->builder = builder;
-    class->small = small;
-    class->indirect = indirect;
-    return class;
+    /* The linear and the implicit builder share a kernel. */
+    const uint32_t route = kind == KIND_UPDATE || builder == BUILDER_HPLOC ? 0
+                           : builder == BUILDER_NONE                       ? 1
+                                                                           : 2;
+    return ((size_class * KIND_COUNT + kind) * 2 + !build->ranges) * 3 + route;
+}
+
+static void add_to_class(BuildClass *classes, const CoppiceBuild *build, const AccelBuildParams *params,
+                         uint32_t builder)
+{
+    BuildClass *class = &classes[class_index(build, params, builder)];
+    if (class->count == 0) {
+        class->kind = kind_of(build, params);
+        class->builder = builder;
+        class->small = accel_is_small(params);
+        class->indirect = !build->ranges;
+    }
+    class->count += accel_record_count(params);
+    class->items = max_u32(class->items, item_count(params));
+    class->nodes = max_u32(class->nodes, accel_max_nodes(params));
+    class->partitions = max_u32(class->partitions, accel_sort_partitions(params));
 }
 
 /* These two return what is wrong, or NULL. */
@@ -115,29 +134,23 @@ static VkResult reject_build(CoppiceRecorder *recorder, uint32_t index, const ch
 }
 
 static void write_records(BuildRecord *records, const CoppiceBuild *build, const AccelBuildParams *params,
-                          uint32_t builder, VkDeviceAddress geometries, VkDeviceAddress stamp_counter)
+                          uint32_t builder, VkDeviceAddress geometries, uint32_t stamp)
 {
-    /* Upload memory may be slow to read back. */
+    /* Upload memory may be slow to read back. An initializer would first clear it all, which is slow too. */
     BuildRecord staged[2];
-    staged[0] = (BuildRecord){
-        .geometry_type = params->geometry_type,
-        .flags = params->flags,
-        .geometry_count = params->geometry_count,
-        .primitive_count = (uint32_t)params->primitive_count,
-        .geometries = geometries,
-        .destination = build->destination,
-        .source = build->source,
-        .indirect_ranges = build->indirect_ranges,
-        .indirect_stride = build->indirect_stride,
-        .builder = builder,
-        .stamp_counter = stamp_counter,
-    };
-    const bool has_plain_tlas = accel_record_count(params) == 2;
-    if (has_plain_tlas)
-        staged[1] = staged[0];
+    staged->geometry_type = params->geometry_type;
+    staged->flags = params->flags;
+    staged->primitive_count = (uint32_t)params->primitive_count;
+    staged->geometries = geometries;
+    staged->destination = build->destination;
+    staged->source = build->source;
+    staged->indirect_ranges = build->indirect_ranges;
+    staged->indirect_stride = build->indirect_stride;
+    staged->builder = builder;
+    staged->stamp_counter = stamp;
     accel_lay_out(params, is_update(build), build->info->scratchData.deviceAddress, staged);
     records[0] = staged[0];
-    if (has_plain_tlas)
+    if (params->role == ROLE_REBRAIDED)
         records[1] = staged[1];
 }
 
@@ -183,7 +196,7 @@ VkResult coppice_cmd_build(CoppiceRecorder *recorder, uint32_t count, const Copp
         return VK_SUCCESS;
 
     BuildClass classes[CLASS_COUNT] = {0};
-    const CoppiceDevice *device = accel_recorder_device(recorder);
+    CoppiceDevice *device = accel_recorder_device(recorder);
     size_t record_count = 0, geometry_count = 0;
     for (uint32_t i = 0; i < count; i++) {
         if (builds[i].size != sizeof *builds || builds[i].flags)
@@ -193,12 +206,8 @@ VkResult coppice_cmd_build(CoppiceRecorder *recorder, uint32_t count, const Copp
         const char *error = check_limits(&params);
         if (error || (error = check_addresses(&builds[i])))
             return reject_build(recorder, i, error);
-        BuildClass *class = select_class(classes, &builds[i], &params, accel_choose_builder(device, &params));
-        class->count += accel_record_count(&params);
+        add_to_class(classes, &builds[i], &params, accel_choose_builder(device, &params));
         record_count += accel_record_count(&params);
-        class->items = max_u32(class->items, item_count(&params));
-        class->nodes = max_u32(class->nodes, accel_max_nodes(&params));
-        class->partitions = max_u32(class->partitions, accel_sort_partitions(&params));
         geometry_count += params.geometry_count;
     }
     for (uint32_t i = 1; i < CLASS_COUNT; i++)
@@ -206,15 +215,14 @@ VkResult coppice_cmd_build(CoppiceRecorder *recorder, uint32_t count, const Copp
 
     /* One extra geometry record, so that even a build without any points at memory. */
     void *space;
-    VkDeviceAddress address, stamps;
-    VkResult result = accel_upload(
+    VkDeviceAddress address;
+    const VkResult result = accel_upload(
         recorder, record_count * sizeof(BuildRecord) + (geometry_count + 1) * sizeof(GeometryRecord), &space,
         &address);
-    if (result == VK_SUCCESS)
-        result = accel_upload_stamps(recorder, count, &stamps);
     if (result != VK_SUCCESS)
         return result;
 
+    const uint32_t first_stamp = accel_take_stamps(device, count);
     BuildRecord *records = space;
     GeometryRecord *geometries = (GeometryRecord *)(records + record_count);
     for (uint32_t i = 0; i < count; i++) {
@@ -223,9 +231,10 @@ VkResult coppice_cmd_build(CoppiceRecorder *recorder, uint32_t count, const Copp
             return reject_build(recorder, i, error);
         const AccelBuildParams params = params_for_mode(&builds[i]);
         const uint32_t builder = accel_choose_builder(device, &params);
-        BuildClass *class = select_class(classes, &builds[i], &params, builder);
+        BuildClass *class = &classes[class_index(&builds[i], &params, builder)];
         write_records(&records[class->first + class->written], &builds[i], &params, builder,
-                      address + (size_t)((char *)geometries - (char *)space), stamps + i * sizeof(uint32_t));
+                      address + (size_t)((char *)geometries - (char *)space),
+                      first_stamp + i * ACCEL_STAMP_STEP);
         class->written += accel_record_count(&params);
         geometries += params.geometry_count;
     }

@@ -12,9 +12,8 @@ uint32_t accel_choose_builder(const CoppiceDevice *device, const AccelBuildParam
 {
     if (device->info.builder != COPPICE_BUILDER_AUTOMATIC)
         return device->info.builder;
-    /* One node holds them all, so every builder makes the same BVH. */
-    if (params->primitive_count <= COPPICE_WIDTH)
-        return BUILDER_IMPLICIT;
+    if (params->primitive_count + params->max_extra_leaves <= COPPICE_WIDTH)
+        return BUILDER_NONE;
     const bool on_cpu = device->properties.core.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
     const bool linear_is_enough = on_cpu || params->geometry_type == COPPICE_BOXES;
     return linear_is_enough && (params->flags & BUILD_FAST_BUILD) ? BUILDER_LINEAR : BUILDER_HPLOC;

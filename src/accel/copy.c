@@ -51,8 +51,12 @@ VkResult coppice_cmd_deserialize(CoppiceRecorder *recorder, VkDeviceAddress data
     /* Kernels count a structure's sixteen-byte pieces in 32 bits. The largest structure has fewer. */
     const uint64_t max_blocks = UINT32_MAX / (COPPICE_BLOCK / 16), blocks = capacity / COPPICE_BLOCK;
     AccelCall call = {"copy.deserialize", 5, {data, structure, 0, blocks < max_blocks ? blocks : max_blocks}};
-    const VkResult result = accel_upload_stamps(recorder, 1, &call.arguments[2]);
-    return result == VK_SUCCESS ? run_with_checksum(recorder, &call, 4) : result;
+    void *counter;
+    const VkResult result = accel_upload(recorder, sizeof(uint32_t), &counter, &call.arguments[2]);
+    if (result != VK_SUCCESS)
+        return result;
+    *(uint32_t *)counter = accel_take_stamps(accel_recorder_device(recorder), 1);
+    return run_with_checksum(recorder, &call, 4);
 }
 
 bool coppice_is_compatible(const uint8_t version[2 * VK_UUID_SIZE])

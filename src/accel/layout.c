@@ -4,6 +4,8 @@
 
 enum {
     AABB_SIZE = 32,
+    PLAN_SIZE = 16,
+    LINK_SIZE = 8,
     STAMP_SIZE = 4,
     /* Untuned. */
     KEYS_PER_PARTITION = 2048,
@@ -30,20 +32,14 @@ static uint64_t min_u64(uint64_t a, uint64_t b)
     return a < b ? a : b;
 }
 
+static uint64_t max_u64(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
+}
+
 static uint64_t round_up(uint64_t a, uint64_t multiple)
 {
     return ceil_div(a, multiple) * multiple;
-}
-
-const VkAccelerationStructureGeometryKHR *
-accel_geometry(const VkAccelerationStructureBuildGeometryInfoKHR *info, uint32_t index)
-{
-    return info->pGeometries ? &info->pGeometries[index] : info->ppGeometries[index];
-}
-
-uint32_t accel_max_primitive_count(const CoppiceBuild *build, uint32_t geometry)
-{
-    return build->ranges ? build->ranges[geometry].primitiveCount : build->max_primitive_counts[geometry];
 }
 
 /* Not with ALLOW_UPDATE: a presplit triangle cannot be refitted, and an update may give an opened instance
@@ -61,7 +57,9 @@ static void reserve_extra_leaves(AccelBuildParams *params)
         params->role = ROLE_REBRAIDED;
         extra = count / 8 + min_u64(count * EXTRA_LEAVES_PER_INSTANCE, MAX_PER_INSTANCE_EXTRA_LEAVES);
     }
-    params->max_extra_leaves = (uint32_t)min_u64(extra, MAX_EXTRA_LEAVES);
+    /* The collapse has 29 bits for a leaf's index. */
+    const uint64_t room = COPPICE_MAX_PRIMITIVES - min_u64(count, COPPICE_MAX_PRIMITIVES);
+    params->max_extra_leaves = (uint32_t)min_u64(extra, min_u64(room, MAX_EXTRA_LEAVES));
 }
 
 AccelBuildParams accel_build_params(const CoppiceBuild *build)
@@ -78,40 +76,11 @@ AccelBuildParams accel_build_params(const CoppiceBuild *build)
     return params;
 }
 
-bool accel_is_small(const AccelBuildParams *params)
-{
-    return params->primitive_count <= SMALL_BUILD && params->geometry_count <= SMALL_BUILD &&
-           params->role == 0;
-}
-
-bool accel_is_updatable_tlas(const AccelBuildParams *params)
-{
-    return params->geometry_type == COPPICE_INSTANCES && (params->flags & BUILD_ALLOW_UPDATE);
-}
-
-/* At worst no triangles pair. Even an empty build handles one element of each array. */
-uint64_t accel_max_leaves(const AccelBuildParams *params)
-{
-    return params->primitive_count > 0 ? params->primitive_count + params->max_extra_leaves : 1;
-}
-
-/* shaders/build/collapse_plan.glsl has the reasons for both bounds. */
-uint64_t accel_max_nodes(const AccelBuildParams *params)
-{
-    const uint64_t leaves = accel_max_leaves(params);
-    return 1 + (params->flags & BUILD_LOW_MEMORY ? leaves / 4 : leaves * 4 / 7);
-}
-
 uint32_t accel_sort_partitions(const AccelBuildParams *params)
 {
     if (accel_is_small(params))
         return 0;
     return (uint32_t)min_u64(accel_max_leaves(params) / KEYS_PER_PARTITION + 1, MAX_PARTITIONS);
-}
-
-uint32_t accel_record_count(const AccelBuildParams *params)
-{
-    return params->role == ROLE_REBRAIDED ? 2 : 1;
 }
 
 static uint64_t suballocate(uint64_t *cursor, uint64_t size)
@@ -121,57 +90,95 @@ static uint64_t suballocate(uint64_t *cursor, uint64_t size)
     return start;
 }
 
-/* Returns the address of the leaves' storage, which lies past the last node that there can be. */
-static uint64_t suballocate_bvh(uint64_t *storage, const AccelBuildParams *params)
+/* The keys, and the arrays that follow them. */
+static inline uint64_t keys_size(const BuildRecord *record)
 {
-    suballocate(storage, sizeof(CoppiceHeader) + accel_max_nodes(params) * sizeof(CoppiceNode));
-    return suballocate(storage, accel_max_leaves(params) * sizeof(CoppiceLeaf));
+    const uint64_t leaves = PADDED_LEAVES((uint64_t)record->max_leaves);
+    const uint64_t rows =
+        record->partition_count + ceil_div(record->partition_count, SORT_BAND) * SORT_MAX_PASSES;
+    return leaves * LINKS_OFFSET + max_u64(leaves * LINK_SIZE, rows * SORT_DIGITS * sizeof(uint32_t));
 }
 
-/* The kernels divide the AABBs between leaves and nodes, since only they see the source's counts. */
-static void suballocate_update_arrays(uint64_t *scratch, const AccelBuildParams *params, BuildRecord *record)
+static uint64_t plans_size(const BuildRecord *record)
 {
-    record->refit_aabb_count = (uint32_t)(accel_max_leaves(params) + accel_max_nodes(params));
-    record->refit_aabbs = suballocate(scratch, (uint64_t)record->refit_aabb_count * AABB_SIZE);
+    return (uint64_t)record->max_leaves * PLAN_SIZE;
 }
 
-/* The refit that ends the build reuses the memory of the build's arrays. Returns the end of the refit's
- * arrays. */
-static uint64_t suballocate_instance_bounds(uint64_t *scratch, const AccelBuildParams *params,
-                                            BuildRecord *record)
+static uint64_t outputs_size(const BuildRecord *record)
 {
-    record->source = record->destination;
-    record->instance_bounds_parts = (uint32_t)min_u64(
-        ceil_div(accel_max_leaves(params), INSTANCE_BOUNDS_PART_SIZE), INSTANCE_BOUNDS_MAX_PARTS);
-    suballocate(scratch, (1 + (uint64_t)record->instance_bounds_parts) * COPPICE_BLOCK);
-    uint64_t end = *scratch;
-    suballocate_update_arrays(&end, params, record);
-    return end;
+    const uint64_t words = HAS_LONG_SOURCES(record->role, record->geometry_count, record->max_leaves) ? 2 : 1;
+    return (record->max_nodes + words * record->max_leaves) * sizeof(uint32_t);
 }
 
-/* The binary BVH is kept in `leaf_storage`, or in scratch if that is 0. */
-static void suballocate_build_arrays(uint64_t *scratch, uint64_t leaf_storage, const AccelBuildParams *params,
-                                     BuildRecord *record)
+static uint64_t header_and_nodes_size(const BuildRecord *record)
 {
-    const uint64_t leaves = accel_max_leaves(params);
+    return sizeof(CoppiceHeader) + (uint64_t)record->max_nodes * sizeof(CoppiceNode);
+}
+
+/* Of the leaves, or of the binary BVH, which has two AABBs for each. */
+static uint64_t leaves_size(const BuildRecord *record)
+{
+    return (uint64_t)record->max_leaves * sizeof(CoppiceLeaf);
+}
+
+static inline void set_counts(const AccelBuildParams *params, BuildRecord *record)
+{
+    record->geometry_count = params->geometry_count;
     record->role = params->role;
     record->max_extra_leaves = params->max_extra_leaves;
-    record->leaf_aabbs = leaf_storage ? leaf_storage : suballocate(scratch, 2 * leaves * AABB_SIZE);
-    record->internal_nodes = record->leaf_aabbs + leaves * AABB_SIZE;
-    record->totals = record->other_totals = suballocate(scratch, TOTALS_SIZE);
-    record->keys = suballocate(scratch, leaves * 8);
-    record->alternate_keys = suballocate(scratch, leaves * 8);
-    record->sibling_ends = suballocate(scratch, leaves * 4);
-    record->collapse_plans = suballocate(scratch, leaves * 16);
-    record->links = suballocate(scratch, leaves * 8);
-    if (params->max_extra_leaves > 0)
-        record->priority_histograms =
-            suballocate(scratch, (uint64_t)REBRAID_ROUNDS * PRIORITY_HISTOGRAM_SIZE);
-    if (!accel_is_small(params)) {
-        record->partition_count = accel_sort_partitions(params);
-        const uint64_t bands = ceil_div(record->partition_count, SORT_BAND);
-        record->digit_counts =
-            suballocate(scratch, (record->partition_count + bands * SORT_MAX_PASSES) * SORT_DIGITS * 4);
+    record->instance_bounds_parts = 0;
+    record->max_leaves = (uint32_t)accel_max_leaves(params);
+    record->max_nodes = (uint32_t)accel_max_nodes(params);
+    record->partition_count = accel_sort_partitions(params);
+}
+
+/* Most of the work is done in the destination: the binary BVH lies past the last node that there can be, and
+ * what is not needed after the collapse lies where the nodes will. LOW_MEMORY has too few nodes for all that,
+ * so its keys are in scratch, and the outputs replace them. */
+static void place_in_destination(uint64_t *storage, uint64_t *scratch, bool low_memory, BuildRecord *record)
+{
+    const uint64_t borrowed = plans_size(record) + (low_memory ? 0 : keys_size(record));
+    record->collapse_plans = suballocate(storage, max_u64(header_and_nodes_size(record), borrowed));
+    record->leaf_aabbs = suballocate(storage, leaves_size(record));
+    record->outputs = suballocate(scratch, low_memory ? keys_size(record) : outputs_size(record));
+    record->keys = low_memory ? record->outputs : record->collapse_plans + plans_size(record);
+}
+
+/* The plain TLAS may be placed anywhere in the rebraided one's storage, so both work in scratch. */
+static void place_in_scratch(uint64_t *storage, uint64_t *scratch, BuildRecord *record)
+{
+    suballocate(storage, header_and_nodes_size(record));
+    suballocate(storage, leaves_size(record));
+    record->collapse_plans = suballocate(scratch, plans_size(record));
+    record->leaf_aabbs = suballocate(scratch, leaves_size(record));
+    record->outputs = record->keys = suballocate(scratch, keys_size(record));
+}
+
+static void place_rebraided(uint64_t *storage, uint64_t *scratch, AccelBuildParams params,
+                            BuildRecord *records)
+{
+    params.role = ROLE_PLAIN;
+    params.max_extra_leaves = 0;
+    records[1] = records[0];
+    records[1].totals += TOTALS_SIZE;
+    set_counts(&params, &records[1]);
+    place_in_scratch(storage, scratch, &records[0]);
+    suballocate(storage, params.primitive_count * STAMP_SIZE);
+    suballocate(storage, COPPICE_STRUCTURE_ALIGNMENT);
+    place_in_scratch(storage, scratch, &records[1]);
+}
+
+/* The totals, and what kernels find after them. */
+static void place_totals(uint64_t *scratch, const AccelBuildParams *params, BuildRecord *record)
+{
+    suballocate(scratch, TOTALS_SIZE);
+    if (params->role != 0) {
+        suballocate(scratch, TOTALS_SIZE + (uint64_t)REBRAID_ROUNDS * PRIORITY_HISTOGRAM_SIZE);
+    } else if (accel_is_updatable_tlas(params)) {
+        record->source = record->destination;
+        record->instance_bounds_parts = (uint32_t)min_u64(
+            ceil_div(record->max_leaves, INSTANCE_BOUNDS_PART_SIZE), INSTANCE_BOUNDS_MAX_PARTS);
+        suballocate(scratch, (1 + (uint64_t)record->instance_bounds_parts) * COPPICE_BLOCK);
     }
 }
 
@@ -181,37 +188,31 @@ AccelSizes accel_lay_out(const AccelBuildParams *params, bool update, VkDeviceAd
     /* Applications do misalign scratch, so its size includes room to align it here. */
     const uint64_t start = round_up(scratch, COPPICE_SCRATCH_ALIGNMENT);
     uint64_t cursor = start, storage = records->destination;
-    const uint64_t leaf_storage = suballocate_bvh(&storage, params);
+    set_counts(params, records);
+    /* Even for an update this must be an address: lavapipe also loads in branches not taken. */
+    records->totals = start;
+    if (!update)
+        place_totals(&cursor, params, records);
+    if (params->role == ROLE_REBRAIDED)
+        place_rebraided(&storage, &cursor, *params, records);
+    else
+        place_in_destination(&storage, &cursor, params->flags & BUILD_LOW_MEMORY, records);
 
-    /* Even where it is unused this must be an address: lavapipe also loads in branches not taken. */
-    records[0].instance_bounds = records[1].instance_bounds = start;
-    if (update) {
-        suballocate_update_arrays(&cursor, params, records);
-    } else if (accel_is_updatable_tlas(params)) {
-        const uint64_t refit_end = suballocate_instance_bounds(&cursor, params, records);
-        suballocate_build_arrays(&cursor, leaf_storage, params, records);
-        cursor = cursor > refit_end ? cursor : refit_end;
-    } else if (params->role != ROLE_REBRAIDED) {
-        suballocate_build_arrays(&cursor, leaf_storage, params, records);
-    } else {
-        /* The plain TLAS may be placed anywhere in the rebraided one's storage, so both binary BVHs go in
-         * scratch. */
-        AccelBuildParams plain = *params;
-        plain.role = ROLE_PLAIN;
-        plain.max_extra_leaves = 0;
-        suballocate(&storage, params->primitive_count * STAMP_SIZE);
-        suballocate(&storage, COPPICE_STRUCTURE_ALIGNMENT);
-        suballocate_bvh(&storage, &plain);
-        suballocate_build_arrays(&cursor, 0, params, &records[0]);
-        suballocate_build_arrays(&cursor, 0, &plain, &records[1]);
-        records[0].other_totals = records[1].totals;
-        records[1].other_totals = records[0].totals;
-    }
+    /* The kernels divide a refit's AABBs between leaves and nodes, since only they see the source's counts.
+     */
+    const uint64_t refit_end =
+        records->outputs + ((uint64_t)records->max_leaves + records->max_nodes) * AABB_SIZE;
+    if (update)
+        cursor = refit_end;
+    else if (accel_is_updatable_tlas(params))
+        cursor = max_u64(cursor, refit_end);
+
     suballocate(&storage, params->geometry_type == COPPICE_INSTANCES
                               ? params->primitive_count * sizeof(CoppiceInstance)
                               : params->geometry_count * sizeof(CoppiceGeometry));
     records->destination_blocks = (uint32_t)((storage - records->destination) / COPPICE_BLOCK);
-    return (AccelSizes){storage - records->destination, cursor - start + COPPICE_SCRATCH_ALIGNMENT};
+    return (AccelSizes){storage - records->destination,
+                        round_up(cursor - start, COPPICE_BLOCK) + COPPICE_SCRATCH_ALIGNMENT};
 }
 
 void coppice_get_build_sizes(const CoppiceDevice *device,
@@ -220,8 +221,10 @@ void coppice_get_build_sizes(const CoppiceDevice *device,
                              VkAccelerationStructureBuildSizesInfoKHR *sizes)
 {
     (void)device;
-    const AccelBuildParams params =
+    AccelBuildParams params =
         accel_build_params(&(CoppiceBuild){.info = info, .max_primitive_counts = max_primitive_counts});
+    /* A record counts in 32 bits. No build of so many is recorded. */
+    params.primitive_count = min_u64(params.primitive_count, UINT32_MAX);
     BuildRecord records[2] = {0};
     const AccelSizes build = accel_lay_out(&params, false, 0, records);
     const uint64_t update =

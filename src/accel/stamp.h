@@ -5,7 +5,12 @@
 
 #include "coppice/coppice.h"
 
-/* Uploads `count` counters of 32 bits, for take_stamp in shaders/lib/stamp.glsl. */
-VkResult accel_upload_stamps(CoppiceRecorder *recorder, uint32_t count, VkDeviceAddress *counters);
+/* Twice 2^31 over the golden ratio, whose multiples lie as far apart as any can (Knuth's Fibonacci hashing).
+ * From an odd start it goes through all odd numbers, so a stamp is never zero. */
+#define ACCEL_STAMP_STEP 0x9e3779bau
+
+/* Returns the first of `count` stamps, which are ACCEL_STAMP_STEP apart. Each is to start a counter in upload
+ * memory, for take_stamp in shaders/lib/stamp.glsl. */
+uint32_t accel_take_stamps(CoppiceDevice *device, uint32_t count);
 
 #endif

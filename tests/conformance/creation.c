@@ -124,13 +124,25 @@ TEST_EACH_FLAG(sizes_never_shrink_as_counts_grow)
     }
 }
 
+static VkDeviceSize total_size(VkAccelerationStructureBuildSizesInfoKHR sizes)
+{
+    return sizes.accelerationStructureSize + sizes.buildScratchSize;
+}
+
+TEST(a_fast_build_takes_117_bytes_a_triangle_at_most)
+{
+    skip_unless_layered();
+    for (uint32_t count = 10000; count <= 10000000; count *= 10)
+        assert_in_range(total_size(sizes_for(mesh(0, 0), count, FAST_BUILD)), 1, 117ull * count);
+}
+
 TEST(low_memory_is_smaller)
 {
     skip_unless_layered();
     const VkAccelerationStructureBuildSizesInfoKHR usual = sizes_for(mesh(0, 0), 100000, 0),
                                                    low = sizes_for(mesh(0, 0), 100000, LOW_MEMORY);
     assert_true(low.accelerationStructureSize < usual.accelerationStructureSize);
-    assert_true(low.buildScratchSize <= usual.buildScratchSize);
+    assert_true(total_size(low) < total_size(usual));
 
     const Geometry geometry = terrain(5000);
     assert_true(compacted(built(geometry, ALLOW_COMPACTION | LOW_MEMORY))->storage.size <
