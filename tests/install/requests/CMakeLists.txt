@@ -13,6 +13,10 @@ function(expect found)
   endif()
 endfunction()
 
+set(coppice_COMMAND "${PROJECT_BINARY_DIR}/absent")
+expect(FALSE COMPONENTS command)
+unset(coppice_COMMAND)
+
 expect(TRUE)
 expect(TRUE ${version} EXACT)
 expect(FALSE ${version}.1)
