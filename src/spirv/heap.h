@@ -68,7 +68,7 @@ enum {
 
 typedef struct SpirvHeaps {
     uint32_t strides[SPIRV_FIRST_EMBEDDED_SAMPLER]; /* of those arrays: the descriptors' alignments */
-    const uint64_t *embedded_samplers;
+    const uint64_t *embedded_samplers;              /* their hashes, in ascending order */
     uint32_t embedded_sampler_count;
 } SpirvHeaps;
 

@@ -12,6 +12,9 @@ enum {
     SPIRV_MAX_RAY_PIPELINE_WORDS = 1 << 26, /* of its modules together */
 };
 
+/* A shader that has been parsed and lowered. It never changes, so any number of threads may link it. */
+typedef struct SpirvPreparedShader SpirvPreparedShader;
+
 typedef struct SpirvRayShader {
     uint64_t hash; /* its name in group handles: never 0, and equal only for equal shaders of one stage */
     VkShaderStageFlagBits stage;
@@ -20,6 +23,7 @@ typedef struct SpirvRayShader {
     const VkSpecializationInfo *specialization; /* may be NULL */
     const SpirvMapping *mappings;
     uint32_t mapping_count;
+    const SpirvPreparedShader *prepared; /* may be NULL */
 } SpirvRayShader;
 
 /* Indices of shaders, or VK_SHADER_UNUSED_KHR. */
@@ -40,6 +44,17 @@ typedef struct SpirvRayPipeline {
 
 /* Whether a module has an entry point of a ray tracing pipeline. spirv_lower leaves those out. */
 bool spirv_has_ray_stages(SpirvWords code);
+
+/* False, with the cause in `result`, if a pipeline could not be linked with so many stages or levels. */
+bool spirv_check_ray_limits(uint64_t shader_count, uint32_t recursion_depth, SpirvResult *result);
+
+/* Does beforehand all that linking would do for each shader on its own, and sets `prepared` in at least one
+ * shader of each hash. Even after a failure, the caller frees those that are set. Of `heaps` only the strides
+ * count. `result` gets no words. */
+SpirvStatus spirv_prepare_ray_shaders(SpirvRayShader *shaders, uint32_t count, const SpirvHeaps *heaps,
+                                      const VkAllocationCallbacks *allocator, SpirvResult *result);
+/* It accepts NULL. */
+void spirv_prepared_shader_free(const SpirvPreparedShader *prepared, const VkAllocationCallbacks *allocator);
 
 /* The result's entry point is "main", and it is lowered as by spirv_lower. A refusal names the shader and the
  * cause. It never returns SPIRV_UNCHANGED. */

@@ -131,6 +131,7 @@ ray_shaders = {
   'idioms.spvasm': ['--assemble', find_program('spirv-as')],
   'ignore.glsl': [],
   'launch.glsl': [],
+  'long_payloads.glsl': [],
   'memory_model.glsl': [],
   'miss.hlsl': [],
   'nv.glsl': [],

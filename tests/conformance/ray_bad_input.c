@@ -98,7 +98,7 @@ TEST(too_many_shaders_are_refused_with_the_limit)
     info.stageCount = SPIRV_MAX_RAY_SHADERS + 1;
     char limit[16];
     snprintf(limit, sizeof limit, "%d", SPIRV_MAX_RAY_SHADERS);
-    expect_refusal(info, "shaders", limit);
+    expect_refusal(info, "stages", limit);
 }
 
 TEST(a_recursion_depth_past_the_limit_is_refused)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "rays_built_ins.h"
+#include "rays_long_payloads.h"
 #include "rays_payloads.h"
 #include "rays_positions.h"
 #include "rays_shader_records.h"
@@ -255,6 +256,15 @@ TEST(a_payload_holds_bytes_halves_long_integers_and_pointers)
     expect_vec(&reader, vec(-2, 0.5f, 100));
     expect_words(&reader, WORDS(22, 3, ~0u, ~0u));
     expect_end(&reader);
+}
+
+TEST(payloads_and_variables_of_hundreds_of_words_outlast_calls)
+{
+    use_ray_device();
+    const Group groups[] = {{.raygen = STAGE(long_rgen)}, {.callable = STAGE(long_rcall)}};
+    const Log *logs = run_groups(0, COUNT(groups), groups, NULL, 1, &(TraceCall){.argument = 7});
+    /* Each run of the callable shader counts its wrong words, and then the ray generation shader does. */
+    expect_log(logs, WORDS(0, 0, 0, 0, 0, 0));
 }
 
 enum {

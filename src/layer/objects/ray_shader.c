@@ -110,6 +110,7 @@ void ray_shader_release(const Device *device, RayShader *shader)
 {
     if (!shader || --shader->references)
         return;
+    spirv_prepared_shader_free(shader->spirv.prepared, host_callbacks(&device->allocator));
     ray_code_release(device, shader->code);
     device_free(device, shader->mappings);
     device_free(device, shader);

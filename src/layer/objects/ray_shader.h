@@ -21,7 +21,7 @@ typedef struct RayShader {
     atomic_uint references;
     RayCode *code;
     StageMappings *mappings; /* or NULL */
-    SpirvRayShader spirv;
+    SpirvRayShader spirv;    /* a library prepares its own, before any other thread can see them */
     VkSpecializationInfo specialization;
     VkSpecializationMapEntry entries[]; /* followed by their data, and the entry point's name */
 } RayShader;

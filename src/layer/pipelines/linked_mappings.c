@@ -1,5 +1,7 @@
 #include "layer/pipelines/linked_mappings.h"
 
+#include <stdlib.h>
+
 static VkDescriptorSetAndBindingMappingEXT whole_heap(uint32_t binding, uint32_t stride,
                                                       const VkSamplerCreateInfo *sampler)
 {
@@ -13,16 +15,24 @@ static VkDescriptorSetAndBindingMappingEXT whole_heap(uint32_t binding, uint32_t
     };
 }
 
-static bool includes(const uint64_t *hashes, uint32_t count, uint64_t hash)
+static int compare_samplers(const void *left, const void *right)
 {
-    while (count && hashes[count - 1] != hash)
-        count--;
-    return count;
+    const EmbeddedSampler *a = *(const EmbeddedSampler *const *)left,
+                          *b = *(const EmbeddedSampler *const *)right;
+    return (a->hash > b->hash) - (a->hash < b->hash);
 }
 
 static uint32_t sampler_count_of(const RayShader *shader)
 {
     return shader->mappings ? shader->mappings->sampler_count : 0;
+}
+
+SpirvHeaps linked_heap_strides(const Device *device)
+{
+    const VkPhysicalDeviceDescriptorHeapPropertiesEXT *limits = &device->physical->heap_properties;
+    return (SpirvHeaps){.strides = {[SPIRV_HEAP_BUFFERS] = (uint32_t)limits->bufferDescriptorAlignment,
+                                    [SPIRV_HEAP_IMAGES] = (uint32_t)limits->imageDescriptorAlignment,
+                                    [SPIRV_HEAP_SAMPLERS] = (uint32_t)limits->samplerDescriptorAlignment}};
 }
 
 const LinkedMappings *linked_mappings_create(Arena *arena, const Device *device, const RayPipeline *pipeline)
@@ -32,26 +42,27 @@ const LinkedMappings *linked_mappings_create(Arena *arena, const Device *device,
         most += sampler_count_of(pipeline->shaders[i]);
     VkDescriptorSetAndBindingMappingEXT *mappings = arena_allocate(arena, most * sizeof *mappings);
     uint64_t *hashes = arena_allocate(arena, most * sizeof *hashes);
+    const EmbeddedSampler **samplers = arena_allocate(arena, most * sizeof(EmbeddedSampler *));
     if (arena->failed)
         return NULL;
 
-    const VkPhysicalDeviceDescriptorHeapPropertiesEXT *limits = &device->physical->heap_properties;
-    SpirvHeaps heaps = {{[SPIRV_HEAP_BUFFERS] = (uint32_t)limits->bufferDescriptorAlignment,
-                         [SPIRV_HEAP_IMAGES] = (uint32_t)limits->imageDescriptorAlignment,
-                         [SPIRV_HEAP_SAMPLERS] = (uint32_t)limits->samplerDescriptorAlignment},
-                        .embedded_samplers = hashes};
+    size_t sampler_count = 0;
+    for (uint32_t i = 0; i < pipeline->shader_count; i++)
+        for (uint32_t j = 0; j < sampler_count_of(pipeline->shaders[i]); j++)
+            samplers[sampler_count++] = &pipeline->shaders[i]->mappings->samplers[j];
+    qsort(samplers, sampler_count, sizeof(EmbeddedSampler *), compare_samplers);
+
+    SpirvHeaps heaps = linked_heap_strides(device);
+    heaps.embedded_samplers = hashes;
     uint32_t count = 0;
     for (; count < SPIRV_FIRST_EMBEDDED_SAMPLER; count++)
         mappings[count] = whole_heap(count, heaps.strides[count], NULL);
-    for (uint32_t i = 0; i < pipeline->shader_count; i++) {
-        for (uint32_t j = 0; j < sampler_count_of(pipeline->shaders[i]); j++) {
-            const EmbeddedSampler *sampler = &pipeline->shaders[i]->mappings->samplers[j];
-            if (includes(hashes, heaps.embedded_sampler_count, sampler->hash))
-                continue;
-            hashes[heaps.embedded_sampler_count++] = sampler->hash;
-            mappings[count] = whole_heap(count, heaps.strides[SPIRV_HEAP_IMAGES], &sampler->info);
-            count++;
-        }
+    for (size_t i = 0; i < sampler_count; i++) {
+        if (i && samplers[i]->hash == samplers[i - 1]->hash)
+            continue;
+        hashes[heaps.embedded_sampler_count++] = samplers[i]->hash;
+        mappings[count] = whole_heap(count, heaps.strides[SPIRV_HEAP_IMAGES], &samplers[i]->info);
+        count++;
     }
     const LinkedMappings linked = {
         heaps, {VK_STRUCTURE_TYPE_SHADER_DESCRIPTOR_SET_AND_BINDING_MAPPING_INFO_EXT, NULL, count, mappings}};

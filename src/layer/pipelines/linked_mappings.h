@@ -9,6 +9,9 @@ typedef struct LinkedMappings {
     VkShaderDescriptorSetAndBindingMappingInfoEXT for_driver;
 } LinkedMappings;
 
+/* With no embedded samplers. */
+SpirvHeaps linked_heap_strides(const Device *device);
+
 /* They last as long as the arena and the pipeline's shaders. NULL if memory runs out. */
 const LinkedMappings *linked_mappings_create(Arena *arena, const Device *device, const RayPipeline *pipeline);
 

@@ -1,5 +1,5 @@
-/* Creates ray tracing pipelines. A library keeps its shaders, and any other has them linked into one compute
- * pipeline. */
+/* Creates ray tracing pipelines. A library prepares and keeps its shaders, and any other has them linked into
+ * one compute pipeline. */
 #include "layer/core/chain.h"
 #include "layer/core/hook.h"
 #include "layer/core/log.h"
@@ -41,14 +41,50 @@ static VkFlags64 flags_of(const VkRayTracingPipelineCreateInfoKHR *info)
                : flags;
 }
 
+static SpirvRayShader *list_shaders(Arena *arena, const RayPipeline *pipeline, uint32_t count)
+{
+    SpirvRayShader *shaders = arena_allocate(arena, count * sizeof *shaders);
+    for (uint32_t i = 0; shaders && i < count; i++)
+        shaders[i] = pipeline->shaders[i]->spirv;
+    return shaders;
+}
+
+static VkResult report_linking(const Device *device, SpirvStatus status, const SpirvResult *result)
+{
+    if (status == SPIRV_REFUSED) {
+        instance_log(device->instance, COPPICE_LOG_ERROR, "cannot link a ray tracing pipeline: %s",
+                     result->error);
+        return VK_ERROR_INVALID_SHADER_NV;
+    }
+    return status == SPIRV_LOWERED ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
+}
+
+/* Those of the libraries that it includes are prepared already. */
+static VkResult prepare_library(const Creation *creation, const RayPipeline *library)
+{
+    const Device *device = creation->device;
+    const uint32_t count = creation->info->stageCount;
+    const SpirvHeaps heaps = library->uses_heaps ? linked_heap_strides(device) : (SpirvHeaps){0};
+    Arena arena;
+    arena_begin(&arena, &device->allocator);
+    SpirvRayShader *shaders = list_shaders(&arena, library, count);
+    SpirvResult result;
+    const SpirvStatus status =
+        shaders ? spirv_prepare_ray_shaders(shaders, count, library->uses_heaps ? &heaps : NULL,
+                                            host_callbacks(&device->allocator), &result)
+                : SPIRV_OUT_OF_MEMORY;
+    for (uint32_t i = 0; shaders && i < count; i++)
+        library->shaders[i]->spirv.prepared = shaders[i].prepared;
+    arena_end(&arena);
+    return report_linking(device, status, &result);
+}
+
 static VkResult link_shaders(const Creation *creation, const RayPipeline *pipeline,
                              const VkAllocationCallbacks *allocator, SpirvResult *linked)
 {
     Arena arena;
     arena_begin(&arena, allocator);
-    SpirvRayShader *shaders = arena_allocate(&arena, pipeline->shader_count * sizeof *shaders);
-    for (uint32_t i = 0; shaders && i < pipeline->shader_count; i++)
-        shaders[i] = pipeline->shaders[i]->spirv;
+    const SpirvRayShader *shaders = list_shaders(&arena, pipeline, pipeline->shader_count);
     const SpirvRayPipeline input = {
         .shaders = shaders,
         .shader_count = pipeline->shader_count,
@@ -62,12 +98,7 @@ static VkResult link_shaders(const Creation *creation, const RayPipeline *pipeli
     const SpirvStatus status =
         shaders ? spirv_link_ray_pipeline(&input, host_callbacks(allocator), linked) : SPIRV_OUT_OF_MEMORY;
     arena_end(&arena);
-    if (status == SPIRV_REFUSED) {
-        instance_log(creation->device->instance, COPPICE_LOG_ERROR, "cannot link a ray tracing pipeline: %s",
-                     linked->error);
-        return VK_ERROR_INVALID_SHADER_NV;
-    }
-    return status == SPIRV_LOWERED ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
+    return report_linking(creation->device, status, linked);
 }
 
 static VkResult create_linked_module(const Creation *creation, const RayPipeline *pipeline,
@@ -192,8 +223,9 @@ static VkResult create_pipeline(Creation *creation, VkPipeline *created)
         pipeline->captured = ray_binary_capture(device, creation->info->stageCount, pipeline->shaders);
         result = pipeline->captured ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
     }
-    if (result == VK_SUCCESS && !pipeline->is_library)
-        result = compile(creation, pipeline, &handle);
+    if (result == VK_SUCCESS)
+        result =
+            pipeline->is_library ? prepare_library(creation, pipeline) : compile(creation, pipeline, &handle);
     if (result == VK_SUCCESS) {
         result = handle_table_add(device->ray_pipelines, (uint64_t)handle, &pipeline->entry);
         if (result != VK_SUCCESS && !pipeline->is_library)

@@ -197,12 +197,20 @@ static VkResult add_groups(const Device *device, RayPipeline *pipeline,
     return VK_SUCCESS;
 }
 
-static bool is_within_limit(const Device *device, const char *what, uint64_t value, uint32_t limit)
+/* Libraries count too, and are checked before anything is allocated for them. */
+static bool is_within_limits(const Device *device, uint64_t shader_count, uint64_t group_count,
+                             uint32_t depth)
 {
-    if (value > limit)
+    SpirvResult result;
+    if (!spirv_check_ray_limits(shader_count, depth, &result))
+        instance_log(device->instance, COPPICE_LOG_ERROR, REFUSAL "%s", result.error);
+    else if (group_count > MAX_SHADER_GROUPS)
         instance_log(device->instance, COPPICE_LOG_ERROR,
-                     REFUSAL "its %s is %" PRIu64 ", and the limit is %u", what, value, limit);
-    return value <= limit;
+                     REFUSAL "it has %" PRIu64 " groups, over the limit of %d", group_count,
+                     MAX_SHADER_GROUPS);
+    else
+        return true;
+    return false;
 }
 
 VkResult ray_pipeline_gather(const Device *device, const VkRayTracingPipelineCreateInfoKHR *info,
@@ -216,10 +224,7 @@ VkResult ray_pipeline_gather(const Device *device, const VkRayTracingPipelineCre
         shader_count += library->shader_count;
         group_count += library->group_count;
     }
-    if (!is_within_limit(device, "number of shaders", shader_count, SPIRV_MAX_RAY_SHADERS) ||
-        !is_within_limit(device, "number of groups", group_count, MAX_SHADER_GROUPS) ||
-        !is_within_limit(device, "recursion depth", info->maxPipelineRayRecursionDepth,
-                         MAX_RAY_RECURSION_DEPTH))
+    if (!is_within_limits(device, shader_count, group_count, info->maxPipelineRayRecursionDepth))
         return VK_ERROR_INVALID_SHADER_NV;
     RayPipeline *pipeline =
         ray_pipeline_allocate(device, allocator, (uint32_t)shader_count, (uint32_t)group_count);

@@ -7,4 +7,11 @@
 /* Where the id for these words is kept, which is 0 if they are new. NULL after a failure. */
 uint32_t *declarations_find(Module *module, const WordList *key);
 
+/* Whether equal declarations of a variable of this storage class name the same memory. */
+static inline bool is_shared_by_declaration(uint32_t storage)
+{
+    return storage == SpvStorageClassUniformConstant || storage == SpvStorageClassUniform ||
+           storage == SpvStorageClassStorageBuffer || storage == SpvStorageClassInput;
+}
+
 #endif

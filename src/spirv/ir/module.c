@@ -279,3 +279,15 @@ void module_append_code(Module *module, Instruction *instruction)
     if (list)
         instruction_insert(list, NULL, instruction);
 }
+
+void module_append_finished(Module *module, SpirvWords function)
+{
+    const size_t size = function.count * sizeof *function.words;
+    FinishedFunction *finished = context_allocate(module->context, sizeof *finished + size);
+    if (!finished)
+        return;
+    finished->count = function.count;
+    memcpy(finished->words, function.words, size);
+    *(module->last_finished ? &module->last_finished->next : &module->first_finished) = finished;
+    module->last_finished = finished;
+}

@@ -73,6 +73,13 @@ typedef enum Section {
     SECTION_COUNT,
 } Section;
 
+/* A function that is only to be written. No pass sees it, and its ids have no definitions. */
+typedef struct FinishedFunction {
+    struct FinishedFunction *next;
+    size_t count;
+    uint32_t words[];
+} FinishedFunction;
+
 typedef struct Module {
     Context *context;
     uint32_t version;
@@ -80,6 +87,7 @@ typedef struct Module {
     uint32_t bound;
     InstructionList sections[SECTION_COUNT];
     Function *first_function, *last_function;
+    FinishedFunction *first_finished, *last_finished;
     IdMap definitions;
     struct Declarations *declarations; /* see declarations.h */
     IdMap basic_types, uint_constants; /* the caches of build.c, by BasicType and by value */
@@ -146,5 +154,7 @@ static inline uint32_t block_label(const Block *block)
 /* Adds an instruction after the last of the last function. OpFunction starts a function, and OpLabel a block.
  */
 void module_append_code(Module *module, Instruction *instruction);
+
+void module_append_finished(Module *module, SpirvWords function);
 
 #endif

@@ -82,13 +82,19 @@ uint32_t scalar_bytes_in_type(const Module *module, uint32_t type)
     return bits ? bits / 8 : sizeof(uint32_t);
 }
 
+WordCursor word_cursor_open(Cursor at, uint32_t array, uint32_t row_function, uint32_t word)
+{
+    uint32_t uint_type = declare_type(at.module, TYPE_UINT);
+    return (WordCursor){array, row_function, word,
+                        .row = row_function ? build_value(at, SpvOpFunctionCall, uint_type, &row_function, 1)
+                                            : 0,
+                        .pointer_type = declare_pointer(at.module, SpvStorageClassPrivate, uint_type)};
+}
+
 static uint32_t build_next_pointer(Cursor at, WordCursor *words)
 {
-    Module *module = at.module;
-    if (!words->pointer_type)
-        words->pointer_type =
-            declare_pointer(module, SpvStorageClassPrivate, declare_type(module, TYPE_UINT));
-    uint32_t index = declare_uint(module, words->word++);
+    uint32_t index = uint_id(at.module, build_uint_operation(at, SpvOpIAdd, (Uint){.id = words->offset},
+                                                             (Uint){.value = words->word++}));
     const uint32_t chain[] = {words->array, words->row ? words->row : index, index};
     return build_value(at, SpvOpAccessChain, words->pointer_type, chain, words->row ? 3 : 2);
 }
@@ -189,28 +195,4 @@ uint32_t build_zero(Cursor at, uint32_t type)
     if (measure(at.module, type, 0).has_pointer)
         return build_load_words(at, &(WordCursor){0}, type);
     return declare_global(at.module, SpvOpConstantNull, type, NULL, 0);
-}
-
-static bool check_plain(const Module *module, uint32_t variable)
-{
-    if (words_in_type(module, module_pointee_of(module, variable)->result) == NOT_PLAIN)
-        context_refuse(module->context,
-                       "a payload, an attribute or a value that outlasts a shader call is opaque, has no "
-                       "known size or exceeds %d words",
-                       MAX_VALUE_WORDS);
-    return context_ok(module->context);
-}
-
-void build_save_variable(Cursor at, WordCursor *words, uint32_t variable)
-{
-    if (check_plain(at.module, variable))
-        build_store_words(at, words, build_load(at, variable));
-}
-
-void build_restore_variable(Cursor at, WordCursor *words, uint32_t variable)
-{
-    if (!check_plain(at.module, variable))
-        return;
-    uint32_t value = build_load_words(at, words, module_pointee_of(at.module, variable)->result);
-    build_store(at, variable, value);
 }

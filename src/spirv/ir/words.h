@@ -15,20 +15,20 @@ uint32_t words_in_type(const Module *module, uint32_t type);
 
 /* A place in a Private array, which advances with each value. */
 typedef struct WordCursor {
-    uint32_t array; /* 0 reads as zeros */
-    uint32_t row;   /* the id of a first index, if the array has two dimensions */
+    uint32_t array;        /* 0 reads as zeros */
+    uint32_t row_function; /* if the array has two dimensions, it returns the first index */
     uint32_t word;
-    uint32_t pointer_type; /* starts at 0 */
+    uint32_t offset; /* 0, or the id of a number that is added to that */
+    uint32_t row, pointer_type;
 } WordCursor;
+
+/* It serves the code that follows `at`. */
+WordCursor word_cursor_open(Cursor at, uint32_t array, uint32_t row_function, uint32_t word);
 
 /* The type must be plain. */
 void build_store_words(Cursor at, WordCursor *words, uint32_t value);
 uint32_t build_load_words(Cursor at, WordCursor *words, uint32_t type);
 uint32_t build_zero(Cursor at, uint32_t type);
-
-/* The same for the content of a variable. */
-void build_save_variable(Cursor at, WordCursor *words, uint32_t variable);
-void build_restore_variable(Cursor at, WordCursor *words, uint32_t variable);
 
 /* Of the widest scalar in a type. */
 uint32_t scalar_bytes_in_type(const Module *module, uint32_t type);

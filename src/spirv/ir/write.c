@@ -41,6 +41,8 @@ static void write_module(Output *output, const Module *module)
             write_list(output, &block->instructions);
         write_list(output, &function->footer);
     }
+    for (const FinishedFunction *each = module->first_finished; each; each = each->next)
+        write_words(output, each->words, each->count);
 }
 
 void module_write(const Module *module)

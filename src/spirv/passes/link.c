@@ -162,14 +162,11 @@ void link_copy_statement(Linker *linker, const Instruction *instruction)
     copy_instruction(linker, cursor_in_section(linker->target, section_of(instruction->opcode)), instruction);
 }
 
-/* An id that the target refers to already stays, and a variable with memory of its own is never another's. */
+/* An id that the target refers to already stays. */
 static bool may_be_merged(const Linker *linker, const Instruction *declaration)
 {
-    uint32_t storage = operand(declaration, 0);
     return declaration->result && !id_map_word(&linker->new_ids, declaration->result) &&
-           (!is_variable(declaration->opcode) || storage == SpvStorageClassUniformConstant ||
-            storage == SpvStorageClassUniform || storage == SpvStorageClassStorageBuffer ||
-            storage == SpvStorageClassInput);
+           (!is_variable(declaration->opcode) || is_shared_by_declaration(operand(declaration, 0)));
 }
 
 /* Where the target has, or will have, the id of an equal declaration. */
@@ -234,7 +231,7 @@ static void copy_function(Linker *linker, const Function *function)
     build_statement(at, SpvOpFunctionEnd, NULL, 0);
 }
 
-static void copy_declarations(Linker *linker)
+static WordList list_wanted_places(const Linker *linker)
 {
     const LinkSource *source = &linker->source;
     WordList places = {0};
@@ -246,6 +243,20 @@ static void copy_declarations(Linker *linker)
         word_list_append(linker->context, &places, &forward, forward && state_of(linker, id) == WANTED);
     }
     word_list_sort(&places);
+    return places;
+}
+
+WordList link_list_reached(Linker *linker, uint32_t id)
+{
+    mark(linker, id);
+    mark_all_that_is_reached(linker);
+    return list_wanted_places(linker);
+}
+
+static void copy_declarations(Linker *linker)
+{
+    const LinkSource *source = &linker->source;
+    const WordList places = list_wanted_places(linker);
     for (size_t i = 0; i < places.count && context_ok(linker->context) && context_ok(linker->target->context);
          i++) {
         const Instruction *declaration = source->declarations[places.words[i] - 1];

@@ -9,9 +9,18 @@ void specialize(Module *module, const VkSpecializationInfo *info);
 
 /* Rewrites a module of the GLSL450 memory model so that it can be linked with one of Vulkan's. */
 void upgrade_memory_model(Module *module);
+/* Whether that would change anything. */
+bool needs_memory_model_upgrade(const Module *module);
 
 /* Moves what FPFastMathDefault says onto the instructions, so that it holds under another entry point. */
 void spell_out_fast_math(Module *module);
+
+/* Gives Private and Function variables types that have no explicit layout. */
+void strip_local_layouts(Module *module);
+
+/* Rewrites what SPIR-V 1.6 no longer allows. It leaves unused types and repeated ones, which linking drops.
+ */
+void fit_version_1_6(Module *module);
 
 /* Marks the resource variables that share a binding as Aliased, if one of them can be written. */
 void mark_aliased_resources(Module *module);

@@ -47,11 +47,25 @@ static void make_coherent(Module *module, Instruction *instruction, bool is_vola
     instruction_rewrite(module, instruction, instruction->opcode, operands.words, operands.count);
 }
 
-/* Device would need a feature of its own, and QueueFamily is what the old model means by it. */
-static void replace_device_scopes(Module *module, Instruction *instruction)
+/* That would need a feature of its own, and QueueFamily is what the old model means by it. */
+static bool has_device_scope(const Module *module, const Instruction *instruction)
 {
-    if (instruction->opcode != SpvOpReadClockKHR)
-        replace_scopes(module, instruction, SpvScopeDevice, SpvScopeQueueFamily);
+    for (uint32_t i = 0, scope; instruction->scopes >> i; i++)
+        if (((instruction->scopes >> i) & 1) && module_constant(module, operand(instruction, i), &scope) &&
+            scope == SpvScopeDevice)
+            return instruction->opcode != SpvOpReadClockKHR;
+    return false;
+}
+
+bool needs_memory_model_upgrade(const Module *module)
+{
+    for (const Instruction *each = module->sections[SECTION_DECORATIONS].first; each; each = each->next)
+        if (decoration_kind(each) == SpvDecorationCoherent || decoration_kind(each) == SpvDecorationVolatile)
+            return true;
+    for (const Instruction *each = module_first_in_blocks(module); each; each = module_next_in_blocks(each))
+        if (has_device_scope(module, each))
+            return true;
+    return false;
 }
 
 void upgrade_memory_model(Module *module)
@@ -66,7 +80,8 @@ void upgrade_memory_model(Module *module)
             instruction_remove(module, each);
     }
     for (Instruction *each = module_first_in_blocks(module); each; each = module_next_in_blocks(each)) {
-        replace_device_scopes(module, each);
+        if (has_device_scope(module, each))
+            replace_scopes(module, each, SpvScopeDevice, SpvScopeQueueFamily);
         if (has_coherent || has_volatile)
             make_coherent(module, each, has_volatile);
     }

@@ -40,7 +40,7 @@ static void build_leaf(const Tree *tree, uint32_t place)
         build_store(at, tree->current_shader, declare_uint(module, place + 1));
     else
         build_value(at, SpvOpFunctionCall, declare_type(module, TYPE_VOID),
-                    &tree->pipeline->shaders[place].stage.function, 1);
+                    &tree->pipeline->shaders[place].function, 1);
     build_end_if(module, merge);
 }
 
@@ -131,8 +131,8 @@ static uint32_t build_any_hit_trees(const Pipeline *pipeline)
         word_list_sort(&lists[i]);
         if (i == none)
             fill_in(pipeline, "run_triangle_any_hit", RUN_BY_HASH, &lists[i]);
-        else if (pipeline->shaders[i].stage.run_any_hit)
-            build_tree(pipeline, pipeline->shaders[i].stage.run_any_hit, RUN_BY_HASH, &lists[i]);
+        else if (pipeline->shaders[i].run_any_hit)
+            build_tree(pipeline, pipeline->shaders[i].run_any_hit, RUN_BY_HASH, &lists[i]);
     }
     return (uint32_t)lists[none].count;
 }

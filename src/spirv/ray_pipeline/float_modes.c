@@ -31,9 +31,17 @@ static void add_mode(const Pipeline *pipeline, Context *shader, uint32_t mode, u
                     OPERANDS(pipeline->entry, mode, bits));
 }
 
-void unite_float_modes(const Pipeline *pipeline, const Module *shader)
+WordList list_float_modes(const Module *shader)
 {
+    WordList modes = {0};
     for (const Instruction *each = shader->sections[SECTION_MODES].first; each; each = each->next)
         if (is_float_mode(each))
-            add_mode(pipeline, shader->context, operand(each, 1), operand(each, 2));
+            word_list_append(shader->context, &modes, OPERANDS(operand(each, 1), operand(each, 2)));
+    return modes;
+}
+
+void unite_float_modes(const Pipeline *pipeline, Context *shader, SpirvWords modes)
+{
+    for (size_t i = 0; i < modes.count; i += 2)
+        add_mode(pipeline, shader, modes.words[i], modes.words[i + 1]);
 }

@@ -5,6 +5,7 @@
 #include "spirv/passes/passes.h"
 #include "spirv/ray_pipeline/pipeline.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 static const uint32_t runtime[] = {
@@ -17,6 +18,8 @@ static int compare_shaders(const void *left, const void *right)
                          *b = ((const LinkedShader *)right)->shader;
     if (a->hash != b->hash)
         return a->hash < b->hash ? -1 : 1;
+    if (!a->prepared != !b->prepared)
+        return a->prepared ? -1 : 1;
     return (a > b) - (a < b);
 }
 
@@ -27,50 +30,23 @@ static void find_distinct_shaders(Pipeline *pipeline)
     LinkedShader *shaders = pipeline->shaders =
         context_allocate(context, info->shader_count * sizeof *shaders);
     pipeline->places = context_allocate(context, info->shader_count * sizeof *pipeline->places);
+    pipeline->stages = context_allocate(context, info->shader_count * sizeof *pipeline->stages);
     if (!context_ok(context))
         return;
-    for (uint32_t i = 0; i < info->shader_count; i++)
-        shaders[i].shader = &info->shaders[i];
+    for (uint32_t i = 0; i < info->shader_count; i++) {
+        pipeline->stages[i] = info->shaders[i];
+        shaders[i].shader = &pipeline->stages[i];
+    }
     qsort(shaders, info->shader_count, sizeof *shaders, compare_shaders);
 
     uint32_t count = 0;
     for (uint32_t i = 0; i < info->shader_count; i++) {
-        const SpirvRayShader *shader = shaders[i].shader;
+        SpirvRayShader *shader = shaders[i].shader;
         if (!count || shaders[count - 1].shader->hash != shader->hash)
             shaders[count++].shader = shader;
-        pipeline->places[shader - info->shaders] = count - 1;
+        pipeline->places[shader - pipeline->stages] = count - 1;
     }
     pipeline->shader_count = count;
-}
-
-static bool have_one_module(const LinkedShader *a, const LinkedShader *b)
-{
-    return a->shader->code.words == b->shader->code.words && a->shader->code.count == b->shader->code.count;
-}
-
-static int compare_modules(const void *left, const void *right)
-{
-    const LinkedShader *a = *(LinkedShader *const *)left, *b = *(LinkedShader *const *)right;
-    uintptr_t code_a = (uintptr_t)a->shader->code.words, code_b = (uintptr_t)b->shader->code.words;
-    return code_a != code_b ? (code_a > code_b) - (code_a < code_b) : (a > b) - (a < b);
-}
-
-/* So that each module is read once. Addresses must not decide the order of linking, or no driver's cache
- * would hit. */
-static void group_by_module(const Pipeline *pipeline)
-{
-    LinkedShader **sorted =
-        context_allocate(pipeline->module->context, pipeline->shader_count * sizeof(LinkedShader *));
-    if (!sorted)
-        return;
-    for (uint32_t i = 0; i < pipeline->shader_count; i++)
-        sorted[i] = &pipeline->shaders[i];
-    qsort(sorted, pipeline->shader_count, sizeof(LinkedShader *), compare_modules);
-    for (uint32_t i = 0; i < pipeline->shader_count; i++) {
-        sorted[i]->is_first_of_module = i == 0 || !have_one_module(sorted[i - 1], sorted[i]);
-        if (!sorted[i]->is_first_of_module)
-            sorted[i - 1]->next_of_module = sorted[i];
-    }
 }
 
 /* A malformed module is refused when its turn comes, with its name. */
@@ -83,20 +59,38 @@ static bool has_vulkan_memory_model(SpirvWords code)
     return false;
 }
 
-static void check_modules(Pipeline *pipeline)
+/* A library's shader is prepared again if it cannot have been prepared for this pipeline. */
+static void prepare_missing_shaders(const Pipeline *pipeline)
 {
-    uint64_t words = 0;
+    Module *module = pipeline->module;
+    SpirvRayShader **list =
+        context_allocate(module->context, pipeline->shader_count * sizeof(SpirvRayShader *));
+    if (!list)
+        return;
+    Preparation preparation = {module->context, pipeline->stages, .heaps = pipeline->info->heaps};
     for (uint32_t i = 0; i < pipeline->shader_count; i++) {
-        if (!pipeline->shaders[i].is_first_of_module)
-            continue;
-        words += pipeline->shaders[i].shader->code.count;
-        pipeline->has_vulkan_memory_model |= has_vulkan_memory_model(pipeline->shaders[i].shader->code);
+        list[i] = pipeline->shaders[i].shader;
+        preparation.has_vulkan_memory_model |= list[i]->prepared ? list[i]->prepared->has_vulkan_memory_model
+                                                                 : has_vulkan_memory_model(list[i]->code);
     }
-    if (words > SPIRV_MAX_RAY_PIPELINE_WORDS)
-        context_refuse(pipeline->module->context, "the modules of its stages add up to more than %d MiB",
-                       SPIRV_MAX_RAY_PIPELINE_WORDS / (1 << 18));
-    if (pipeline->has_vulkan_memory_model)
-        pipeline->module->sections[SECTION_MEMORY_MODEL].first->operands[1] = SpvMemoryModelVulkan;
+    for (uint32_t i = 0; i < pipeline->shader_count; i++) {
+        const SpirvPreparedShader *prepared = list[i]->prepared;
+        if (prepared && (prepared->uses_heaps != (preparation.heaps != NULL) ||
+                         (prepared->needs_upgrade && preparation.has_vulkan_memory_model)))
+            list[i]->prepared = NULL;
+    }
+    prepare_shaders(&preparation, list, pipeline->shader_count);
+    if (preparation.has_vulkan_memory_model)
+        module->sections[SECTION_MEMORY_MODEL].first->operands[1] = SpvMemoryModelVulkan;
+}
+
+static void free_own_prepared_shaders(const Pipeline *pipeline)
+{
+    for (uint32_t i = 0; i < pipeline->shader_count; i++) {
+        const SpirvRayShader *shader = pipeline->shaders[i].shader;
+        if (shader->prepared != pipeline->info->shaders[shader - pipeline->stages].prepared)
+            spirv_prepared_shader_free(shader->prepared, pipeline->module->context->allocator);
+    }
 }
 
 static void list_all_variables_in_interface(Module *module)
@@ -113,15 +107,15 @@ static void link_pipeline(const SpirvRayPipeline *info, Module *module)
     Pipeline pipeline = {info, module, .entry = operand(module->sections[SECTION_ENTRY_POINTS].first, 1)};
     module->version = VERSION_1_4; /* which ray tracing pipelines require */
     find_distinct_shaders(&pipeline);
-    group_by_module(&pipeline);
-    check_modules(&pipeline);
+    prepare_missing_shaders(&pipeline);
     for (uint32_t i = 0; i < pipeline.shader_count && context_ok(context); i++)
-        if (pipeline.shaders[i].is_first_of_module)
-            link_shaders_of_module(&pipeline, &pipeline.shaders[i]);
+        link_shader(&pipeline, &pipeline.shaders[i]);
+    if (context_ok(context))
+        set_sizes(&pipeline, build_dispatch(&pipeline));
+    free_own_prepared_shaders(&pipeline);
     if (!context_ok(context))
         return;
 
-    set_sizes(&pipeline, build_dispatch(&pipeline));
     mark_aliased_resources(module);
     list_all_variables_in_interface(module);
     const QueryPlan queries = join_query_plans(&pipeline);
@@ -130,20 +124,25 @@ static void link_pipeline(const SpirvRayPipeline *info, Module *module)
     module_write(module);
 }
 
+bool spirv_check_ray_limits(uint64_t shader_count, uint32_t recursion_depth, SpirvResult *result)
+{
+    *result = (SpirvResult){0};
+    Context context = {.result = result, .status = SPIRV_LOWERED};
+    if (shader_count > SPIRV_MAX_RAY_SHADERS)
+        context_refuse(&context, "it has %" PRIu64 " stages, over the limit of %d", shader_count,
+                       SPIRV_MAX_RAY_SHADERS);
+    if (recursion_depth > MAX_RAY_RECURSION_DEPTH)
+        context_refuse(&context, "its recursion depth is %u, over the limit of %u", recursion_depth,
+                       MAX_RAY_RECURSION_DEPTH);
+    return context_ok(&context);
+}
+
 SpirvStatus spirv_link_ray_pipeline(const SpirvRayPipeline *pipeline, const VkAllocationCallbacks *allocator,
                                     SpirvResult *result)
 {
-    *result = (SpirvResult){0};
+    if (!spirv_check_ray_limits(pipeline->shader_count, pipeline->max_recursion_depth, result))
+        return SPIRV_REFUSED;
     Context context = {allocator, result, .status = SPIRV_LOWERED};
-    if (pipeline->shader_count > SPIRV_MAX_RAY_SHADERS)
-        context_refuse(&context, "it has %u stages, over the limit of %d", pipeline->shader_count,
-                       SPIRV_MAX_RAY_SHADERS);
-    if (pipeline->max_recursion_depth > MAX_RAY_RECURSION_DEPTH)
-        context_refuse(&context, "its recursion depth is %u, over the limit of %u",
-                       pipeline->max_recursion_depth, MAX_RAY_RECURSION_DEPTH);
-    for (uint32_t i = 0; i < pipeline->shader_count && context_ok(&context); i++)
-        if (!is_ray_shader_stage(pipeline->shaders[i].stage))
-            context_refuse(&context, "stage %u is none of a ray tracing pipeline", i);
     Module *module = module_read(&context, (SpirvWords){runtime, LENGTH_OF(runtime)});
     if (module)
         link_pipeline(pipeline, module);

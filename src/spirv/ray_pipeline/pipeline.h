@@ -1,18 +1,13 @@
-/* What the files that link a ray tracing pipeline share. Each shader is read, lowered and copied into the
- * runtime's module on its own, so only one at a time is in memory beside the result. */
+/* What the files that link a ray tracing pipeline share. */
 #ifndef COPPICE_SPIRV_PIPELINE_H
 #define COPPICE_SPIRV_PIPELINE_H
 
 #include "spirv/ir/build.h"
-#include "spirv/passes/lower_queries/lower_queries.h"
-#include "spirv/passes/lower_ray_stage/lower_ray_stage.h"
-#include "spirv/ray_pipeline.h"
+#include "spirv/ray_pipeline/prepared.h"
 
 typedef struct LinkedShader {
-    const SpirvRayShader *shader; /* the first with its hash */
-    RayStage stage; /* its ids are the linked module's, and its imports and live queries are gone */
-    struct LinkedShader *next_of_module;
-    bool is_first_of_module;
+    SpirvRayShader *shader;         /* one of those with its hash */
+    uint32_t function, run_any_hit; /* those of its RayStage, by the linked module's ids */
 } LinkedShader;
 
 typedef enum QueryRange {
@@ -28,24 +23,23 @@ typedef enum QueryRange {
 typedef struct Pipeline {
     const SpirvRayPipeline *info;
     Module *module;
-    uint32_t entry; /* the runtime's main function */
-    bool has_vulkan_memory_model;
-    LinkedShader *shaders; /* by ascending hash; a shader's number is its place, from 1 */
+    uint32_t entry;         /* the runtime's main function */
+    SpirvRayShader *stages; /* a copy of the info's, where shaders are prepared that were not */
+    LinkedShader *shaders;  /* by ascending hash; a shader's number is its place, from 1 */
     uint32_t shader_count;
     uint32_t *places; /* among those, of each of the info's */
+    Import *imports;  /* those found so far, by the linked module's ids */
     QueryPlan queries[QUERY_RANGE_COUNT];
 } Pipeline;
 
 /* shader.c */
-bool is_ray_shader_stage(VkShaderStageFlagBits stage);
-void link_shaders_of_module(Pipeline *pipeline, LinkedShader *first);
+void link_shader(Pipeline *pipeline, LinkedShader *linked);
 
 /* float_modes.c: adds a shader's to the pipeline's, and refuses the shader if they conflict. */
-void unite_float_modes(const Pipeline *pipeline, const Module *shader);
+void unite_float_modes(const Pipeline *pipeline, Context *shader, SpirvWords modes);
 
 /* query_slots.c: `new_ids` has the linked module's id for each of the shader's. */
-void add_query_plan(Pipeline *pipeline, const LinkedShader *linked, const QueryPlan *plan,
-                    const IdMap *new_ids);
+void add_query_plan(Pipeline *pipeline, const SpirvRayShader *shader, const uint32_t *new_ids);
 QueryPlan join_query_plans(const Pipeline *pipeline);
 
 /* dispatch.c: fills in the functions of linkage.glsl, and those by which intersection shaders run any-hit

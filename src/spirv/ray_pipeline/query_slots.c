@@ -16,17 +16,16 @@ static QueryRange range_of(VkShaderStageFlagBits stage, bool outlasts_call)
     return stage == VK_SHADER_STAGE_CALLABLE_BIT_KHR ? QUERIES_OF_CALLABLES : QUERIES_OF_HITS;
 }
 
-void add_query_plan(Pipeline *pipeline, const LinkedShader *linked, const QueryPlan *plan,
-                    const IdMap *new_ids)
+void add_query_plan(Pipeline *pipeline, const SpirvRayShader *shader, const uint32_t *new_ids)
 {
-    for (const QueryPlace *each = plan->places; each; each = each->next) {
+    for (const QueryPlace *each = shader->prepared->queries.places; each; each = each->next) {
         QueryPlace *place = context_allocate(pipeline->module->context, sizeof *place);
         if (!place)
             return;
-        bool outlasts_call = id_map_word(&linked->stage.frame.live_queries, each->variable);
-        QueryPlan *range = &pipeline->queries[range_of(linked->shader->stage, outlasts_call)];
-        *place = (QueryPlace){id_map_word(new_ids, each->variable), each->first_slot, each->length,
-                              outlasts_call, .next = range->places};
+        QueryPlan *range = &pipeline->queries[range_of(shader->stage, each->outlasts_call)];
+        *place = *each;
+        place->variable = new_ids[each->variable];
+        place->next = range->places;
         range->places = place;
         if (place->first_slot + place->length > range->slot_count)
             range->slot_count = place->first_slot + place->length;

@@ -23,7 +23,7 @@ static Needs needs_of(const Pipeline *pipeline, VkShaderStageFlags stages)
     Needs needs = {.tail_start = UINT32_MAX};
     for (const LinkedShader *each = pipeline->shaders; each < pipeline->shaders + pipeline->shader_count;
          each++) {
-        const RayStage *stage = &each->stage;
+        const RayStage *stage = &each->shader->prepared->stage;
         if (!(each->shader->stage & stages))
             continue;
         needs.payload_words =

@@ -3,8 +3,10 @@ foreach name : ['barriers', 'create_info', 'descriptor_log', 'descriptors', 'mas
     suite: 'unit')
 endforeach
 
-test('layer ray_pipelines', executable('test_layer_ray_pipelines', 'ray_pipelines.c', dependencies: [cmocka, layer_dep],
-  link_args: '-Wl,--wrap=spirv_link_ray_pipeline'), suite: 'unit')
+foreach name : ['pipeline_binaries', 'ray_pipelines']
+  test('layer ' + name, executable('test_layer_' + name, name + '.c', 'ray_mock.c', dependencies: [cmocka, layer_dep],
+    link_args: '-Wl,--wrap=spirv_link_ray_pipeline,--wrap=spirv_prepare_ray_shaders'), suite: 'unit')
+endforeach
 
 test('layer source_rules', find_program('source_rules.py'), args: meson.project_source_root() / 'src/layer',
   suite: 'unit')

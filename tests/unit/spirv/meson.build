@@ -26,7 +26,8 @@ foreach name : ['level8', 'level28']
 endforeach
 foreach name, stage : {'raygen': 'rgen', 'shadows': 'rchit', 'mirror': 'rchit', 'sky': 'rmiss', 'flushes': 'rmiss',
                        'preserves': 'rmiss', 'cut_out': 'rahit', 'sphere': 'rint', 'calls': 'rcall',
-                       'queries': 'rchit', 'textures': 'rchit'}
+                       'queries': 'rchit', 'textures': 'rchit', 'many_sites': 'rchit', 'material': 'rchit',
+                       'coherent': 'rmiss', 'scoped': 'rmiss'}
   spirv_glsl += {name: ['ray_stages.glsl', '--target-env', 'vulkan1.2', '-S', stage, '-D' + name.to_upper()]}
 endforeach
 
@@ -54,9 +55,10 @@ endforeach
 
 # SPIRV-Tools is C++ behind its C interface.
 spirv_tools = [dependency('SPIRV-Tools', include_type: 'system'), cc.find_library('stdc++'), libm]
-foreach name : ['grammar', 'glsl', 'assembly', 'loops', 'malformed', 'ray_pipeline']
+foreach name : ['grammar', 'glsl', 'assembly', 'loops', 'malformed', 'ray_pipeline', 'ray_scale', 'ray_validity']
   test('spirv_' + name,
-    executable('test_' + name, name + '.c', 'support.c', spirv_cases['shapes'], spirv_cases['refusals'],
+    executable('test_' + name, name + '.c', 'support.c', name.startswith('ray_') ? 'ray_support.c' : [],
+      spirv_cases['shapes'], spirv_cases['refusals'],
       dependencies: [cmocka, spirv_dep, spirv_headers, spirv_tools]),
     depends: spirv_modules, workdir: meson.current_build_dir(), suite: 'unit', timeout: 120)
 endforeach

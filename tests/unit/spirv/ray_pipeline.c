@@ -1,28 +1,10 @@
 /* What the linker makes of a pipeline. The conformance suite runs the results of other pipelines. */
-#include "spirv/ray_pipeline.h"
-#include "support.h"
+#include "ray_support.h"
 
 #include <spirv/unified1/spirv.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-#define SHADERS(...)                                                                                         \
-    .shaders = (const SpirvRayShader[]){__VA_ARGS__},                                                        \
-    .shader_count = sizeof((const SpirvRayShader[]){__VA_ARGS__}) / sizeof(SpirvRayShader)
-
 static SpirvRayShader raygen, shadows, mirror, sky, flushes, preserves, cut_out, sphere, calls, queries;
-
-static SpirvRayShader load(const char *name, VkShaderStageFlagBits stage)
-{
-    static uint32_t words[1 << 14];
-    static size_t used;
-    const SpirvWords module = compiled(name);
-    assert_true(used + module.count <= sizeof words / sizeof *words);
-    const uint32_t *copy = memcpy(words + used, module.words, module.count * sizeof *words);
-    used += module.count;
-    return (SpirvRayShader){(uint64_t)used << 32, stage, {copy, module.count}, .entry_point = "main"};
-}
 
 static int load_shaders(void **state)
 {
@@ -38,28 +20,6 @@ static int load_shaders(void **state)
     calls = load("calls", VK_SHADER_STAGE_CALLABLE_BIT_KHR);
     queries = load("queries", VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR);
     return 0;
-}
-
-static const char *linked_text(SpirvRayPipeline pipeline)
-{
-    SpirvResult result;
-    return text_of_result(spirv_link_ray_pipeline(&pipeline, NULL, &result), &result);
-}
-
-static void assert_link_refused(SpirvRayPipeline pipeline, const char *cause)
-{
-    SpirvResult result;
-    assert_int_equal(spirv_link_ray_pipeline(&pipeline, NULL, &result), SPIRV_REFUSED);
-    assert_has(result.error, cause);
-}
-
-/* A constant of shaders/ray_pipeline/linkage.glsl. */
-static unsigned long constant(const char *text, const char *name)
-{
-    char declaration[64];
-    int length = snprintf(declaration, sizeof declaration, "%%%s = OpConstant %%uint ", name);
-    assert_has(text, declaration);
-    return strtoul(strstr(text, declaration) + length, NULL, 10);
 }
 
 static void a_frame_holds_only_what_is_live(void **state)
@@ -185,39 +145,6 @@ static void an_instruction_of_another_stage_is_refused(void **state)
     test_free(words);
 }
 
-static SpirvResult link_copies(uint32_t count, uint64_t hash_step)
-{
-    SpirvRayShader *shaders = test_calloc(count, sizeof *shaders);
-    for (uint32_t i = 0; i < count; i++) {
-        shaders[i] = shadows;
-        shaders[i].hash += i * hash_step;
-    }
-    SpirvResult result;
-    spirv_link_ray_pipeline(&(SpirvRayPipeline){shaders, count, .max_recursion_depth = 2}, NULL, &result);
-    spirv_result_free(&(SpirvResult){.words = result.words}, NULL);
-    test_free(shaders);
-    return result;
-}
-
-static void the_result_grows_in_proportion_to_the_distinct_shaders(void **state)
-{
-    (void)state;
-    const uint64_t step = 0x9e3779b97f4a7c15u;
-    size_t one = link_copies(1, step).count;
-    assert_int_equal(link_copies(SPIRV_MAX_RAY_SHADERS, 0).count, one);
-    size_t hundred_more = link_copies(101, step).count - one;
-    assert_in_range(link_copies(1001, step).count - one, 9 * hundred_more, 11 * hundred_more);
-    assert_has(link_copies(SPIRV_MAX_RAY_SHADERS + 1, step).error, "16385 stages, over the limit of 16384");
-}
-
-static void modules_past_the_limit_of_size_are_refused_unread(void **state)
-{
-    (void)state;
-    SpirvRayShader first = raygen, second = sky;
-    first.code.count = second.code.count = SPIRV_MAX_RAY_PIPELINE_WORDS / 2 + 1;
-    assert_link_refused((SpirvRayPipeline){SHADERS(first, second)}, "more than 256 MiB");
-}
-
 static void the_order_of_the_stages_makes_no_difference(void **state)
 {
     (void)state;
@@ -272,9 +199,14 @@ static void mapped_samplers_are_split_and_mapped_buffers_become_references(void 
 
 static SpirvStatus link_every_stage(const VkAllocationCallbacks *allocator, SpirvResult *result)
 {
-    const SpirvRayPipeline pipeline = {SHADERS(raygen, mirror, sky, cut_out, sphere, calls),
-                                       &(SpirvHitGroup){3, 4}, 1, .max_recursion_depth = 3};
-    return spirv_link_ray_pipeline(&pipeline, allocator, result);
+    SpirvRayShader shaders[] = {raygen, mirror, sky, cut_out, sphere, calls};
+    const SpirvRayPipeline pipeline = {shaders, 6, &(SpirvHitGroup){3, 4}, 1, .max_recursion_depth = 3};
+    SpirvStatus status = spirv_prepare_ray_shaders(shaders, 2, NULL, allocator, result);
+    if (status == SPIRV_LOWERED)
+        status = spirv_link_ray_pipeline(&pipeline, allocator, result);
+    for (uint32_t i = 0; i < 2; i++)
+        spirv_prepared_shader_free(shaders[i].prepared, allocator);
+    return status;
 }
 
 static void any_allocation_may_fail(void **state)
@@ -296,8 +228,6 @@ int main(void)
         cmocka_unit_test(a_default_for_fast_math_moves_onto_the_instructions),
         cmocka_unit_test(float_modes_are_united_unless_they_conflict),
         cmocka_unit_test(an_instruction_of_another_stage_is_refused),
-        cmocka_unit_test(the_result_grows_in_proportion_to_the_distinct_shaders),
-        cmocka_unit_test(modules_past_the_limit_of_size_are_refused_unread),
         cmocka_unit_test(the_order_of_the_stages_makes_no_difference),
         cmocka_unit_test(a_module_of_ray_stages_alone_lowers_to_an_empty_shader),
         cmocka_unit_test(mapped_samplers_are_split_and_mapped_buffers_become_references),

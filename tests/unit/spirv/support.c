@@ -50,15 +50,22 @@ static spv_target_env environment_of(uint32_t version)
     return by_minor[version >> 8 & 0xff];
 }
 
+void assert_valid(SpirvWords module)
+{
+    spv_context context = spvContextCreate(environment_of(module.words[1]));
+    spv_diagnostic diagnostic = NULL;
+    if (spvValidateBinary(context, module.words, module.count, &diagnostic) != SPV_SUCCESS)
+        fail_msg("%s", diagnostic->error);
+    spvContextDestroy(context);
+}
+
 const char *text_of_result(SpirvStatus status, SpirvResult *result)
 {
     assert_string_equal(result->error, "");
     assert_int_equal(status, SPIRV_LOWERED);
 
+    assert_valid((SpirvWords){result->words, result->count});
     spv_context context = spvContextCreate(environment_of(result->words[1]));
-    spv_diagnostic diagnostic = NULL;
-    if (spvValidateBinary(context, result->words, result->count, &diagnostic) != SPV_SUCCESS)
-        fail_msg("%s", diagnostic->error);
     static spv_text text;
     spvTextDestroy(text);
     assert_int_equal(spvBinaryToText(context, result->words, result->count,

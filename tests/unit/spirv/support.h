@@ -25,6 +25,7 @@ uint32_t *first_instruction(SpirvWords module, uint32_t opcode);
 /* Repeats the work with each of its allocations failing in turn. */
 void fail_each_allocation(SpirvStatus (*work)(const VkAllocationCallbacks *, SpirvResult *));
 
+void assert_valid(SpirvWords module);
 void assert_has(const char *text, const char *part);
 void assert_lacks(const char *text, const char *part);
 void assert_refused(SpirvWords module, const char *cause);

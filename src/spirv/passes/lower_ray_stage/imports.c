@@ -1,4 +1,4 @@
-#include "spirv/ir/words.h"
+#include "spirv/ir/word_copies.h"
 #include "spirv/passes/lower_ray_stage/stage.h"
 
 #include <string.h>
@@ -25,18 +25,34 @@ uint32_t call_runtime(StagePass *pass, Cursor at, const char *name, BasicType re
     return build_value(at, SpvOpFunctionCall, declare_type(at.module, result), call, 1 + count);
 }
 
+/* Each variable has one function for each direction, however many sites there are. */
+static uint32_t build_copy_call(StagePass *pass, Cursor at, const char *array, uint32_t variable,
+                                CopyDirection direction)
+{
+    Module *module = pass->module;
+    if (!variable)
+        return 0;
+    const Instruction *definition = module_definition(module, variable);
+    if (definition->opcode != SpvOpVariable || operand(definition, 0) != SpvStorageClassPrivate)
+        context_refuse(module->context, "%%%u is no variable of a payload or of callable data", variable);
+    IdMap *functions = direction == TO_WORDS ? &pass->passing_functions : &pass->taking_functions;
+    uint32_t function = id_map_word(functions, variable);
+    if (!function) {
+        function =
+            build_copy_function(module, &(WordCursor){.array = import(pass, array)}, variable, direction);
+        id_map_set_word(module->context, functions, variable, function);
+        id_map_set_word(module->context, &pass->filled, function, direction == FROM_WORDS ? variable : 0);
+    }
+    build_value(at, SpvOpFunctionCall, declare_type(module, TYPE_VOID), &function, 1);
+    return words_in_type(module, module_pointee_of(module, variable)->result);
+}
+
 uint32_t build_pass_words(StagePass *pass, Cursor at, const char *array, uint32_t variable)
 {
-    WordCursor words = {.array = import(pass, array)};
-    if (variable)
-        build_save_variable(at, &words, variable);
-    return words.word;
+    return build_copy_call(pass, at, array, variable, TO_WORDS);
 }
 
 uint32_t build_take_words(StagePass *pass, Cursor at, const char *array, uint32_t variable)
 {
-    WordCursor words = {.array = import(pass, array)};
-    if (variable)
-        build_restore_variable(at, &words, variable);
-    return words.word;
+    return build_copy_call(pass, at, array, variable, FROM_WORDS);
 }

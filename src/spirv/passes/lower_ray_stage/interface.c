@@ -49,14 +49,6 @@ static void drop_decorations(StagePass *pass, const Instruction *variable)
         if (decoration_kind(each->instruction) != SpvDecorationAliasedPointer &&
             decoration_kind(each->instruction) != SpvDecorationRestrictPointer)
             instruction_remove(module, each->instruction);
-
-    /* One with offsets is also a buffer's. */
-    uint32_t type = module_pointee_of(module, variable->result)->result;
-    Instruction *block = find_decoration(&pass->decorations, type, SpvDecorationBlock);
-    if (block && !find_decoration(&pass->decorations, type, SpvDecorationOffset)) {
-        instruction_remove(module, block);
-        id_map_set(module->context, &pass->decorations.by_target, type, NULL);
-    }
 }
 
 void make_interface_private(StagePass *pass)

@@ -69,9 +69,12 @@ static void build_tail_copy(StagePass *pass, Cursor at, bool is_saving)
 static uint32_t build_inner_function(StagePass *pass, uint32_t entry)
 {
     Module *module = pass->module;
-    const Cursor at = cursor_after_functions(module);
     uint32_t function = module_new_id(module);
     build_function_start(module, function, 0);
+    build_function_end(module);
+    if (!context_ok(module->context))
+        return 0;
+    const Cursor at = cursor_at_function_start(module, module->last_function);
     build_built_ins(pass, at, true);
     if (pass->record_address)
         build_store(at, pass->record_address,
@@ -85,7 +88,6 @@ static uint32_t build_inner_function(StagePass *pass, uint32_t entry)
 
     build_tail_copy(pass, at, false);
     build_pass_words(pass, at, "payload", pass->incoming);
-    build_function_end(module);
     return function;
 }
 
@@ -115,6 +117,7 @@ static Suspension describe_suspension(StagePass *pass, uint32_t entry, uint32_t 
     suspension.setters[1] = import(pass, "request_callable");
     suspension.frames = import(pass, names->frames);
     suspension.frame_index = import(pass, names->frame_index);
+    suspension.filled = pass->filled;
     return suspension;
 }
 

@@ -12,14 +12,6 @@ static uint32_t heap_array_of(const Mapped *mapped)
     return mapped->resource == SPIRV_RESOURCE_SAMPLER ? SPIRV_HEAP_SAMPLERS : SPIRV_HEAP_IMAGES;
 }
 
-static uint32_t sampler_binding(const SpirvHeaps *heaps, const SpirvMapping *mapping)
-{
-    for (uint32_t i = 0; i < heaps->embedded_sampler_count; i++)
-        if (heaps->embedded_samplers[i] == mapping->embedded_sampler)
-            return SPIRV_FIRST_EMBEDDED_SAMPLER + i;
-    return SPIRV_HEAP_SAMPLERS;
-}
-
 static void declare_non_uniform_indexing(Module *module, const Mapped *mapped)
 {
     const bool is_texel_buffer =
@@ -56,8 +48,7 @@ static void split_off_sampler(const MappingPass *pass, Mapped *mapped)
     build_decoration(module, SpvOpDecorate,
                      OPERANDS(mapped->sampler_variable, SpvDecorationDescriptorSet, 0));
     build_decoration(module, SpvOpDecorate,
-                     OPERANDS(mapped->sampler_variable, SpvDecorationBinding,
-                              sampler_binding(pass->heaps, mapped->mapping)));
+                     OPERANDS(mapped->sampler_variable, SpvDecorationBinding, mapped->sampler_binding));
 }
 
 static void set_decoration(const StagePass *stage, uint32_t variable, uint32_t kind, uint32_t value)
@@ -75,8 +66,7 @@ void declare_heap_array(MappingPass *pass, Mapped *mapped, Instruction *variable
     const bool stays_combined = is_combined && mapping->converts_ycbcr; /* as a conversion requires */
     set_decoration(pass->stage, variable->result, SpvDecorationDescriptorSet, 0);
     set_decoration(pass->stage, variable->result, SpvDecorationBinding,
-                   is_embedded || stays_combined ? sampler_binding(pass->heaps, mapping)
-                                                 : heap_array_of(mapped));
+                   is_embedded || stays_combined ? mapped->sampler_binding : heap_array_of(mapped));
     if (is_embedded)
         return;
 

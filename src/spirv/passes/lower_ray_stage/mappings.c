@@ -66,6 +66,10 @@ static void map_variable(MappingPass *pass, const StageHeaps *heaps, Instruction
                        operand(binding, 2), operand(set, 2));
         return;
     }
+    mapped->sampler_binding =
+        mapped->mapping->embedded_sampler
+            ? SPIRV_FIRST_EMBEDDED_SAMPLER + (uint32_t)(mapped->mapping - heaps->mappings)
+            : SPIRV_HEAP_SAMPLERS;
     mapped->first_element = operand(binding, 2) - mapped->mapping->first_binding;
     if (mapped->mapping->kind == SPIRV_MAPS_DESCRIPTORS || mapped->mapping->kind == SPIRV_MAPS_INDEX_ARRAY) {
         id_map_set(module->context, &pass->descriptors, variable->result, mapped);

@@ -17,6 +17,7 @@ typedef struct Mapped {
     /* Of mapped_descriptors.c. */
     uint32_t element_pointer;
     uint32_t sampler_variable, sampler_pointer; /* of a combined image sampler that has been split */
+    uint32_t sampler_binding; /* an embedded one goes by its mapping until the shader is linked */
 } Mapped;
 
 typedef struct MappingPass {

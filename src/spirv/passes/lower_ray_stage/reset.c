@@ -1,5 +1,5 @@
 /* A linked shader runs many times in one invocation, so its Private variables must get their initial values
- * each time.
+ * each time. One that is written then loses its initializer, so that shaders can share it.
  *
  * Those without one are zeroed, and so are local ones. Otherwise a compiler that sees a path on which a
  * variable is read before it is written keeps it in registers all around the runtime's loop, for every shader
@@ -24,7 +24,7 @@ static void zero_if_small(Cursor at, uint32_t variable)
 void build_private_resets(Cursor at)
 {
     const IdMap written = find_written_variables(at.module);
-    for (const Instruction *each = at.module->sections[SECTION_GLOBALS].first; each; each = each->next) {
+    for (Instruction *each = at.module->sections[SECTION_GLOBALS].first; each; each = each->next) {
         if (each->opcode != SpvOpVariable || operand(each, 0) != SpvStorageClassPrivate ||
             !id_map_word(&written, each->result))
             continue;
@@ -32,6 +32,7 @@ void build_private_resets(Cursor at)
             build_store(at, each->result, operand(each, 1));
         else
             zero_if_small(at, each->result);
+        each->count = 1;
     }
 }
 

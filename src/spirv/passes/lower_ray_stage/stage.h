@@ -16,6 +16,9 @@ typedef struct StagePass {
     uint32_t incoming, attributes;
     WordList built_ins; /* each followed by its SpvBuiltIn */
     uint32_t record_address;
+
+    IdMap passing_functions, taking_functions; /* by the variable that they copy */
+    IdMap filled;                              /* by taking function: that variable */
 } StagePass;
 
 /* imports.c */
@@ -26,7 +29,8 @@ enum {
 };
 uint32_t call_runtime(StagePass *pass, Cursor at, const char *name, BasicType result,
                       const uint32_t *arguments, size_t count);
-/* Copy a variable to and from the runtime's array of that name, and return its length in words. */
+/* Copy a variable to and from the runtime's array of that name, and return its length in words. No function
+ * may be open after all others. */
 uint32_t build_pass_words(StagePass *pass, Cursor at, const char *array, uint32_t variable);
 uint32_t build_take_words(StagePass *pass, Cursor at, const char *array, uint32_t variable);
 

@@ -7,24 +7,6 @@ enum {
     MAX_DEPTH = 64
 }; /* of types, and of values that are computed from each other; compilers emit a few */
 
-/* A local variable may have no explicit layout, and a loaded struct or array has its buffer's. */
-static uint32_t local_type_for(ResumablePass *pass, uint32_t id, uint32_t depth)
-{
-    Module *module = pass->module;
-    const Instruction *type = module_definition(module, id);
-    if ((type->opcode != SpvOpTypeStruct && type->opcode != SpvOpTypeArray) || depth == MAX_DEPTH)
-        return id;
-    if (!id_map_word(&pass->local_types, id) && context_ok(module->context)) {
-        WordList parts = {0};
-        for (uint32_t i = 0; i < type->count; i++)
-            word_list_append(module->context, &parts,
-                             &(uint32_t){local_type_for(pass, type->operands[i], depth + 1)}, 1);
-        uint32_t local = declare_global(module, type->opcode, 0, parts.words, parts.count);
-        id_map_set_word(module->context, &pass->local_types, id, local);
-    }
-    return id_map_word(&pass->local_types, id);
-}
-
 static bool is_physical_pointer(const Instruction *type)
 {
     return type->opcode == SpvOpTypePointer && operand(type, 0) == SpvStorageClassPhysicalStorageBuffer;
@@ -37,7 +19,9 @@ static uint32_t declare_local_for(ResumablePass *pass, Function *function, const
     const Instruction *type = module_definition(module, value->type);
     if (is_physical_pointer(type))
         return declare_local(module, function, declare_type(module, TYPE_UVEC2));
-    uint32_t variable = declare_local(module, function, local_type_for(pass, value->type, 0));
+    if (is_storage_only(module, type))
+        return declare_local(module, function, declare_widened(module, type));
+    uint32_t variable = declare_local(module, function, value->type);
     for (uint32_t depth = 0; type->opcode == SpvOpTypeArray && depth < MAX_DEPTH; depth++)
         type = module_definition(module, operand(type, 0));
     if (is_physical_pointer(type))
@@ -47,9 +31,10 @@ static uint32_t declare_local_for(ResumablePass *pass, Function *function, const
 
 static uint32_t build_as_type(Cursor at, uint32_t type, uint32_t value)
 {
-    uint32_t opcode = module_definition(at.module, type)->opcode;
-    bool is_aggregate = opcode == SpvOpTypeStruct || opcode == SpvOpTypeArray;
-    return is_aggregate ? build_value(at, SpvOpCopyLogical, type, &value, 1) : build_bitcast(at, type, value);
+    const Instruction *wanted = module_definition(at.module, type);
+    if (is_storage_only(at.module, wanted) || is_storage_only(at.module, module_type_of(at.module, value)))
+        return build_change_of_width(at, wanted, value);
+    return build_bitcast(at, type, value);
 }
 
 static void store_local(Cursor at, uint32_t variable, uint32_t value)
@@ -96,9 +81,12 @@ static bool is_handle(const Instruction *type)
            (is_pointer_type(type->opcode) && operand(type, 0) != SpvStorageClassPhysicalStorageBuffer);
 }
 
-static bool is_computed_again(const Module *module, const Instruction *value)
+static bool is_computed_again(const ResumablePass *pass, const Instruction *value)
 {
+    const Module *module = pass->module;
     switch (value->opcode) {
+    case SpvOpFConvert: /* only a store to a buffer may use one that has a rounding mode */
+        return find_decoration(&pass->decorations, value->result, SpvDecorationFPRoundingMode);
     case SpvOpAccessChain:
     case SpvOpInBoundsAccessChain:
     case OP_RAW_ACCESS_CHAIN:
@@ -144,6 +132,16 @@ static uint32_t load_demoted(Demoter *demoter, Cursor at, Instruction *value, De
     return build_as_type(at, value->type, build_load(at, demoted->variable));
 }
 
+static void copy_decorations(const ResumablePass *pass, uint32_t from, uint32_t to)
+{
+    const Instruction *rounding = find_decoration(&pass->decorations, from, SpvDecorationFPRoundingMode);
+    if (rounding && module_definition(pass->module, to)->opcode == SpvOpFConvert)
+        build_decoration(pass->module, SpvOpDecorate,
+                         OPERANDS(to, SpvDecorationFPRoundingMode, operand(rounding, 2)));
+    if (find_decoration(&pass->decorations, from, SpvDecorationNonUniform))
+        build_decoration(pass->module, SpvOpDecorate, OPERANDS(to, SpvDecorationNonUniform));
+}
+
 static bool is_of_another_piece(const Routine *routine, const Instruction *value, const Block *user)
 {
     const Block *block =
@@ -166,11 +164,10 @@ static uint32_t value_at(Demoter *demoter, Cursor at, uint32_t id, uint32_t dept
         return id;
 
     if (demoted->block != at.list->block) {
-        demoted->copy = is_computed_again(module, value) ? compute_again(demoter, at, value, depth)
-                                                         : load_demoted(demoter, at, value, demoted);
+        demoted->copy = is_computed_again(demoter->pass, value) ? compute_again(demoter, at, value, depth)
+                                                                : load_demoted(demoter, at, value, demoted);
         demoted->block = at.list->block;
-        if (find_decoration(&demoter->pass->decorations, id, SpvDecorationNonUniform))
-            build_decoration(module, SpvOpDecorate, OPERANDS(demoted->copy, SpvDecorationNonUniform));
+        copy_decorations(demoter->pass, id, demoted->copy);
     }
     return demoted->copy;
 }

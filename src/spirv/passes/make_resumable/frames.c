@@ -1,14 +1,11 @@
 /* A routine's words in the frame follow those of all the routines that it calls: first where to resume, then
  * the variables. */
-#include "spirv/ir/words.h"
+#include "spirv/ir/word_copies.h"
 #include "spirv/passes/make_resumable/routine.h"
 
 static WordCursor open_frame(const ResumablePass *pass, const Routine *routine, Cursor at)
 {
-    const Suspension *suspension = pass->suspension;
-    uint32_t row =
-        build_value(at, SpvOpFunctionCall, declare_type(at.module, TYPE_UINT), &suspension->frame_index, 1);
-    WordCursor words = {suspension->frames, row, .word = 1};
+    WordCursor words = word_cursor_open(at, pass->suspension->frames, pass->suspension->frame_index, 1);
     for (uint32_t i = 0; i < routine->piece_count; i++) {
         const Routine *callee = resumed_callee(pass, routine->pieces[i].site);
         if (callee && callee->frame_end > words.word)
@@ -35,9 +32,9 @@ void build_restore(const ResumablePass *pass, const Routine *routine, Cursor at,
     if (has_one_site(routine, &site_piece))
         build_store(at, next, declare_uint(at.module, piece_to_resume(pass, routine, site_piece)));
     else
-        build_restore_variable(at, &words, next);
+        build_copy(at, &words, next, FROM_WORDS);
     for (size_t i = 0; i < routine->saved.count; i++)
-        build_restore_variable(at, &words, routine->saved.words[i]);
+        build_copy(at, &words, routine->saved.words[i], FROM_WORDS);
 }
 
 void build_save(const ResumablePass *pass, Routine *routine, Cursor at, uint32_t next)
@@ -50,6 +47,6 @@ void build_save(const ResumablePass *pass, Routine *routine, Cursor at, uint32_t
                           build_value(at, SpvOpISub, declare_type(at.module, TYPE_UINT), difference, 2));
     }
     for (size_t i = 0; i < routine->saved.count; i++)
-        build_save_variable(at, &words, routine->saved.words[i]);
+        build_copy(at, &words, routine->saved.words[i], TO_WORDS);
     routine->frame_end = words.word;
 }

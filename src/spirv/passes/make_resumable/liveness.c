@@ -271,6 +271,8 @@ static void analyse_function(Analysis *analysis, uint32_t id)
         sum_up_resuming(analysis, routine, summary->from_resuming);
         list_saved_variables(analysis, routine, summary->from_resuming);
     }
+    analysis->state = summary->from_start;
+    note_overwrite(analysis, id_map_word(&analysis->pass->suspension->filled, id));
     id_map_set(context, &analysis->summaries, id, summary);
 }
 

@@ -16,6 +16,7 @@ static void add_if_routine(ResumablePass *pass, uint32_t id)
         return;
     routine->function = function;
     id_map_set(context, &pass->routines, id, routine);
+    split_narrow_matrices(pass->module, function);
     demote_phis(pass, function);
     cut_into_pieces(pass, routine);
     if (context_ok(context))

@@ -4,7 +4,7 @@
 
 #include "spirv/ir/module.h"
 
-/* But for `root`, the ids are those of things that another module defines. */
+/* But for `root` and `filled`, the ids are those of things that another module defines. */
 typedef struct Suspension {
     uint32_t root;       /* the function that the shader starts in */
     uint32_t flag;       /* a bool: set, the shader must return; set at its start, it must resume */
@@ -13,6 +13,8 @@ typedef struct Suspension {
     /* 0 for a shader that is never resumed. */
     uint32_t frames;      /* an array of arrays of words */
     uint32_t frame_index; /* a function that says which of those is the shader's */
+
+    IdMap filled; /* by function: a Private variable that it overwrites, though perhaps part by part */
 } Suspension;
 
 typedef struct Frame {

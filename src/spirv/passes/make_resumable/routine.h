@@ -42,7 +42,6 @@ typedef struct ResumablePass {
     WordList functions; /* callees first */
     IdMap may_set_flag; /* by function */
     IdMap routines;     /* by function */
-    IdMap local_types;  /* by type: one like it that a local variable may have */
     IdMap sites;        /* by result */
     IdMap demoted;      /* by value */
     IdMap live_queries;
@@ -68,6 +67,13 @@ static inline uint32_t piece_to_resume(const ResumablePass *pass, const Routine 
 /* demote.c: these turn values into variables. */
 void demote_phis(ResumablePass *pass, Function *function);
 void demote_values_between_pieces(ResumablePass *pass, const Routine *routine);
+
+/* narrow.c: types of 8 and 16 bits that the module can only store. */
+bool is_storage_only(const Module *module, const Instruction *type);
+uint32_t declare_widened(Module *module, const Instruction *type);
+uint32_t build_change_of_width(Cursor at, const Instruction *type, uint32_t value);
+/* No instruction converts a matrix, so these are loaded and stored by columns. */
+void split_narrow_matrices(Module *module, Function *function);
 
 /* liveness.c: fills in `saved` and `live_queries`. The root saves the Private variables. */
 void find_saved_variables(ResumablePass *pass);

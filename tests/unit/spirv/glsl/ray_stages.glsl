@@ -1,5 +1,7 @@
 #version 460
 // Shaders of ray tracing pipelines. A macro chooses one.
+#extension GL_EXT_buffer_reference : require
+#extension GL_KHR_memory_scope_semantics : require
 #extension GL_EXT_ray_tracing : require
 #extension GL_EXT_ray_query : require
 #extension GL_EXT_shader_explicit_arithmetic_types_int16 : require
@@ -106,6 +108,40 @@ void main()
     QUERY(second);
     t += rayQueryGetIntersectionTEXT(second, true) + rayQueryGetIntersectionTEXT(third, true);
 }
+
+#elif defined(MANY_SITES)
+layout(constant_id = 0) const uint words = 1u;
+layout(location = 0) rayPayloadInEXT uint incoming[words];
+layout(location = 1) rayPayloadEXT uint outgoing[words];
+
+#define FIVE(sites) sites; sites; sites; sites; sites
+
+void main()
+{
+    FIVE(FIVE(FIVE(TRACE(0u, 1))));
+    FIVE(FIVE(TRACE(0u, 1); TRACE(0u, 1); TRACE(0u, 1)));
+    incoming[0] = outgoing[0];
+}
+
+#elif defined(MATERIAL)
+layout(constant_id = 0) const uint number = 0u;
+layout(buffer_reference) buffer Table { float entries[]; };
+layout(push_constant) uniform Constants { Table table; };
+layout(location = 0) rayPayloadInEXT float brightness;
+
+float look_up(uint index) { return table.entries[index + gl_PrimitiveID]; }
+
+void main() { brightness = look_up(number); }
+
+#elif defined(COHERENT) || defined(SCOPED)
+#ifdef SCOPED
+#pragma use_vulkan_memory_model
+layout(binding = 2) buffer Flag { uint flag; };
+#else
+layout(binding = 2) coherent buffer Flag { uint flag; };
+#endif
+
+void main() { flag = 1u; }
 
 #elif defined(CUT_OUT)
 void judge() { if (gl_PrimitiveID == 1) ignoreIntersectionEXT; }

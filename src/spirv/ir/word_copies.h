@@ -1,0 +1,18 @@
+/* Copies variables to and from an array of words, by code that does not grow with the length of an array. */
+#ifndef COPPICE_SPIRV_WORD_COPIES_H
+#define COPPICE_SPIRV_WORD_COPIES_H
+
+#include "spirv/ir/words.h"
+
+typedef enum CopyDirection {
+    TO_WORDS,
+    FROM_WORDS,
+} CopyDirection;
+
+/* Adds a function after all others, which copies a variable. It takes a local one as its parameter. */
+uint32_t build_copy_function(Module *module, WordCursor *words, uint32_t variable, CopyDirection direction);
+
+/* Copies it here. This may add a function, so none may be open after all others. */
+void build_copy(Cursor at, WordCursor *words, uint32_t variable, CopyDirection direction);
+
+#endif

@@ -1,0 +1,50 @@
+/* A function and all that it refers to, in a form that can be linked any number of times without parsing, and
+ * that takes little more memory than its SPIR-V.
+ *
+ * It is a run of parts: a capability, an extension, a declaration or a function. Each comes after those that
+ * it refers to, unless types form a cycle. A part is a PartHeader, and then SPIR-V: the definition, its
+ * decorations and its name. An OpCopyLogical has one more word, the type of its operand. */
+#ifndef COPPICE_SPIRV_PACK_H
+#define COPPICE_SPIRV_PACK_H
+
+#include "spirv/ir/module.h"
+
+typedef enum PartHeader {
+    PART_RESULT,      /* or 0 */
+    PART_NAME_OFFSET, /* from the header's end */
+    PART_LENGTH,      /* likewise */
+    PART_HEADER_WORDS,
+} PartHeader;
+
+typedef struct PackedCode {
+    const uint32_t *words;
+    const uint32_t *id_bits; /* for each word, whether it is an id */
+    size_t count;
+    uint32_t bound;
+    bool has_queries;
+} PackedCode;
+
+static inline size_t id_bits_length(size_t count)
+{
+    return (count + 31) / 32;
+}
+
+/* The result is in the module's arena. `imports` are ids that the module uses but does not define. */
+PackedCode pack_function(Module *module, uint32_t root, const WordList *imports);
+
+typedef struct PackedLink {
+    Context *context; /* has the memory that is needed only for a while */
+    Module *target;
+    const PackedCode *code;
+    uint32_t *new_ids; /* by the code's id: 0, but for the imports */
+    /* Code that is linked with the same number never runs at the same time, and shares Private variables. */
+    uint32_t private_group;
+    const uint32_t *bindings; /* NULL, or the number to give each binding */
+    uint32_t binding_count;
+} PackedLink;
+
+/* Adds the parts that no earlier call has brought, and fills in `new_ids`. Functions stay packed in the
+ * target, where no pass sees them, unless the code has ray queries. */
+void link_packed(const PackedLink *link);
+
+#endif
