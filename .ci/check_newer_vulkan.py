@@ -39,7 +39,8 @@ def without_unknown_blocks(header: str, theirs: str) -> str:
 
 
 def declarations_agree() -> bool:
-    theirs = (PREFIX / 'include/vulkan/vulkan_core.h').read_text(encoding='utf-8')
+    theirs = ''.join((PREFIX / 'include/vulkan' / name).read_text(encoding='utf-8')
+                     for name in ('vulkan_core.h', 'vulkan_beta.h'))
     header = without_unknown_blocks((LAYER / 'core/newer_vulkan.h').read_text(encoding='utf-8'), theirs)
     source = re.sub(r'#(ifndef|endif).*|VK_DEFINE_NON_DISPATCHABLE_HANDLE.*', '', header)
     before_a_declared_name = r'(#define |typedef struct |typedef enum |\} |VKAPI_PTR \*|    (?=VK_\w+ = ))(?=\w)'
@@ -48,7 +49,8 @@ def declarations_agree() -> bool:
     source += ''.join(f'#define {name} {value}\n' for name, value in
                       re.findall(r'static const \w+ (VK_\w+) = (\w+);', theirs))
     source += ''.join(f'_Static_assert({claim}, "{claim}");\n' for claim in claims(header))
-    command = ['cc', '-fsyntax-only', '-isystem', str(PREFIX / 'include'), '-x', 'c', '-']
+    command = ['cc', '-fsyntax-only', '-DVK_ENABLE_BETA_EXTENSIONS', '-include', 'vulkan/vulkan.h',
+               '-isystem', str(PREFIX / 'include'), '-x', 'c', '-']
     return subprocess.run(command, input=source, text=True).returncode == 0
 
 

@@ -52,6 +52,7 @@ layer_parts = static_library('layer_parts', kernels_hash, struct_sizes, hidden_e
   'objects/buffer.c',
   'objects/deferred_operation.c',
   'objects/device_memory.c',
+  'objects/dynamic_layout.c',
   'objects/host_commands.c',
   'objects/layer_handle.c',
   'objects/private_data.c',

@@ -33,7 +33,7 @@ TEST(unsupported_extensions_are_hidden)
 {
     skip_unless_layered();
     static const char *const hidden[] = {"VK_NV_ray_tracing_invocation_reorder", "VK_NV_ray_tracing",
-                                         "VK_EXT_opacity_micromap", "VK_AMDX_shader_enqueue"};
+                                         "VK_EXT_opacity_micromap"};
     for (uint32_t i = 0; i < COUNT(hidden); i++)
         REQUIRE(!device_has_extension(hidden[i]), "%s is listed", hidden[i]);
     VkPhysicalDeviceOpacityMicromapFeaturesEXT micromaps = {

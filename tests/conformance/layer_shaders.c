@@ -1,5 +1,7 @@
 /* Every way to pass a shader to Vulkan. */
-#include "support/tlas_array.h"
+#include "support/mock.h"
+
+#include <stdlib.h>
 
 #include "layer_array_vert.h"
 
@@ -35,6 +37,23 @@ TEST(code_inline_in_a_compute_pipeline)
                     pipeline_of(stage_of(VK_SHADER_STAGE_COMPUTE_BIT, VK_NULL_HANDLE, &code), bound.layout,
                                 VK_NULL_HANDLE));
     assert_ptr_equal(code.pCode, array_shader().code);
+}
+
+/* The mock has the function, so the extension is not enabled, and validation would object. */
+TEST(code_inline_in_an_execution_graph)
+{
+    skip_unless(!getenv("COPPICE_TEST_VALIDATION"), "validation does not see the mock's execution graphs");
+    push_mock_device(&(MockDriver){0}, (DeviceOptions){0});
+    const VkShaderModuleCreateInfo code = code_of(array_shader());
+    const VkPipelineShaderStageCreateInfo stage =
+        stage_of(VK_SHADER_STAGE_COMPUTE_BIT, VK_NULL_HANDLE, &code);
+    const VkExecutionGraphPipelineCreateInfoAMDX info = {
+        VK_STRUCTURE_TYPE_EXECUTION_GRAPH_PIPELINE_CREATE_INFO_AMDX, .stageCount = 1, .pStages = &stage};
+    VkPipeline graph;
+    CHECK(DEVICE_FUNCTION(vkCreateExecutionGraphPipelinesAMDX)(device.handle, VK_NULL_HANDLE, 1, &info, NULL,
+                                                               &graph));
+    assert_int_equal(mock.graph_nodes, 1);
+    assert_int_equal(mock.ray_tracing_seen, 0);
 }
 
 TEST(a_pipeline_cache_saved_and_loaded)
@@ -165,12 +184,7 @@ TEST(a_shader_object_and_its_binary)
         bind_sets(VK_PIPELINE_BIND_POINT_COMPUTE, scene, bound);
         dispatch_rays();
         EXPECT_TLAS_HITS(scene, 0, 1, 2);
-
-        CHECK(DEVICE_FUNCTION(vkGetShaderBinaryDataEXT)(device.handle, shader, &info.codeSize, NULL));
-        void *binary = allocate(1, info.codeSize);
-        CHECK(DEVICE_FUNCTION(vkGetShaderBinaryDataEXT)(device.handle, shader, &info.codeSize, binary));
-        info.codeType = VK_SHADER_CODE_TYPE_BINARY_EXT;
-        info.pCode = binary;
+        use_binary_of(shader, &info);
     }
 
     /* What is left without the layer's tag is a binary that the driver would take. */

@@ -75,6 +75,7 @@ conformance_support = files(
   'support/out_of_memory.c',
   'support/probe.c',
   'support/ray_pipeline.c',
+  'support/replay.c',
   'support/steps.c',
   'support/stored.c',
   'support/test.c',

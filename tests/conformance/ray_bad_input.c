@@ -72,6 +72,27 @@ TEST(a_malformed_shader_is_refused)
     expect_code_refused(code, shader.size, "65000");
 }
 
+TEST(a_shader_or_a_mapping_with_push_constant_banks_is_refused)
+{
+    use_unvalidated_device();
+    const Shader shader = probe_groups()[MISS_GROUP].miss.shader;
+    const uint32_t header_words = 5, capability[] = {(2 << 16) | 17, 5423}; /* PushConstantBanksNV */
+    uint32_t *code = allocate(1, sizeof capability + shader.size);
+    memcpy(code + COUNT(capability), shader.code, shader.size);
+    memcpy(code, shader.code, header_words * sizeof *code);
+    memcpy(code + header_words, capability, sizeof capability);
+    expect_refusal(describe_with((Group){.miss = {.shader = {code, sizeof capability + shader.size}}}),
+                   "stage 1", "banks");
+
+    const VkPushConstantBankInfoNV bank = {VK_STRUCTURE_TYPE_PUSH_CONSTANT_BANK_INFO_NV, NULL, 1};
+    const VkDescriptorSetAndBindingMappingEXT mapping = {.pNext = &bank};
+    const VkShaderDescriptorSetAndBindingMappingInfoEXT mappings = {
+        VK_STRUCTURE_TYPE_SHADER_DESCRIPTOR_SET_AND_BINDING_MAPPING_INFO_EXT, NULL, 1, &mapping};
+    VkRayTracingPipelineCreateInfoKHR info = describe_with(probe_groups()[MISS_GROUP]);
+    ((VkPipelineShaderStageCreateInfo *)info.pStages)[1].pNext = &mappings;
+    expect_refusal(info, "stage 1", "banks");
+}
+
 TEST(a_group_of_the_wrong_stages_is_refused)
 {
     use_unvalidated_device();

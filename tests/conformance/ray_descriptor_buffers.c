@@ -1,5 +1,6 @@
 /* Acceleration structures in descriptor buffers, for queries and for traces. */
 #include "support/descriptor_scene.h"
+#include "support/replay.h"
 
 #define COMPUTE VK_PIPELINE_BIND_POINT_COMPUTE
 #define RAYS VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR
@@ -25,14 +26,11 @@ static VkDescriptorSetLayout set_layout(uint32_t count, const VkDescriptorSetLay
     return layout;
 }
 
-static void put_descriptor(uint8_t *set, VkDescriptorSetLayout layout, uint32_t binding,
-                           VkDescriptorType type, Buffer buffer)
+static void get_descriptor(uint8_t *descriptor, VkDescriptorType type, Buffer buffer)
 {
     VkPhysicalDeviceDescriptorBufferPropertiesEXT sizes = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_BUFFER_PROPERTIES_EXT};
-    vkGetPhysicalDeviceProperties2(
-        device.physical, &(VkPhysicalDeviceProperties2){
-                             .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &sizes});
+    device_get_properties(&sizes);
     const VkDescriptorAddressInfoEXT range = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_ADDRESS_INFO_EXT,
                                               .address = buffer.address,
                                               .range = buffer.size};
@@ -44,9 +42,15 @@ static void put_descriptor(uint8_t *set, VkDescriptorSetLayout layout, uint32_t 
         info.data.accelerationStructure = buffer.address;
         size = sizes.accelerationStructureDescriptorSize;
     }
+    DEVICE_FUNCTION(vkGetDescriptorEXT)(device.handle, &info, size, descriptor);
+}
+
+static void put_descriptor(uint8_t *set, VkDescriptorSetLayout layout, uint32_t binding,
+                           VkDescriptorType type, Buffer buffer)
+{
     VkDeviceSize offset;
     DEVICE_FUNCTION(vkGetDescriptorSetLayoutBindingOffsetEXT)(device.handle, layout, binding, &offset);
-    DEVICE_FUNCTION(vkGetDescriptorEXT)(device.handle, &info, size, set + offset);
+    get_descriptor(set + offset, type, buffer);
 }
 
 static void set_offset(VkPipelineBindPoint point, VkPipelineLayout layout, uint32_t set, VkDeviceSize place)
@@ -123,12 +127,22 @@ static void visit_each_set(DescriptorScene *scene, VkPipelineLayout layout)
     check_descriptor_scene(scene);
 }
 
+static bool can_replay_descriptors(void)
+{
+    VkPhysicalDeviceDescriptorBufferFeaturesEXT has = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_BUFFER_FEATURES_EXT};
+    skip_unless(device_has_extension(VK_EXT_DESCRIPTOR_BUFFER_EXTENSION_NAME),
+                VK_EXT_DESCRIPTOR_BUFFER_EXTENSION_NAME);
+    device_get_features(&has);
+    return has.descriptorBufferCaptureReplay;
+}
+
 static DescriptorScene *scene_with(const char *extension, void *features)
 {
     skip_on_native_lavapipe("its offsets for compute replace those for rays");
     VkPhysicalDeviceDescriptorBufferFeaturesEXT buffers = {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_BUFFER_FEATURES_EXT, features,
-        .descriptorBuffer = VK_TRUE};
+        .descriptorBuffer = VK_TRUE, .descriptorBufferCaptureReplay = can_replay_descriptors()};
     return descriptor_scene(EXTENSIONS(VK_EXT_DESCRIPTOR_BUFFER_EXTENSION_NAME, extension),
                             duplicate(&buffers, sizeof buffers));
 }
@@ -165,4 +179,23 @@ TEST(a_descriptor_of_a_copy_leads_to_the_copy)
     buffer_poison(tlases[1]->storage);
     buffer_poison(updatable->storage);
     visit_each_set(scene, bind_all(scene, copies, NULL));
+}
+
+static void get_tlas_descriptor(uint8_t *descriptor, VkDeviceAddress tlas)
+{
+    get_descriptor(descriptor, VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR, (Buffer){.address = tlas});
+}
+
+/* The layer's part needs nothing of the driver, so it is tested even where that lacks the feature. */
+TEST(a_replayed_tlas_has_the_captured_descriptor)
+{
+    skip_unless(can_replay_descriptors() || (device.layered && !validation_is_above()),
+                "descriptorBufferCaptureReplay");
+    DescriptorScene *scene = scene_with(NULL, NULL);
+    const AccelStruct *tlases[TLAS_COUNT];
+    for (uint32_t i = 0; i < TLAS_COUNT; i++)
+        tlases[i] = replayed_tlas(scene->tlases->tlases[i],
+                                  VK_ACCELERATION_STRUCTURE_CREATE_DESCRIPTOR_BUFFER_CAPTURE_REPLAY_BIT_EXT,
+                                  get_tlas_descriptor);
+    visit_each_set(scene, bind_all(scene, tlases, NULL));
 }

@@ -1,5 +1,6 @@
 /* Acceleration structures in descriptor heaps, and each mapping, for queries and for traces. */
 #include "support/descriptor_scene.h"
+#include "support/replay.h"
 
 #include <string.h>
 
@@ -84,9 +85,7 @@ static void bind_heap(const DescriptorScene *scene)
 {
     VkPhysicalDeviceDescriptorHeapPropertiesEXT limits = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_HEAP_PROPERTIES_EXT};
-    vkGetPhysicalDeviceProperties2(
-        device.physical, &(VkPhysicalDeviceProperties2){
-                             .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &limits});
+    device_get_properties(&limits);
     const VkDeviceSize used = (VkDeviceSize)SLOT_COUNT * SLOT_SIZE,
                        size = used + limits.minResourceHeapReservedRange;
     uint8_t(*slots)[SLOT_SIZE] = allocate(1, size);
@@ -111,9 +110,12 @@ static DescriptorScene *heap_scene(const char *extension, void *features)
 {
     VkPhysicalDeviceMaintenance5FeaturesKHR maintenance5 = {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_5_FEATURES_KHR, features, VK_TRUE};
-    const VkPhysicalDeviceDescriptorHeapFeaturesEXT heaps = {
-        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_HEAP_FEATURES_EXT,
-        duplicate(&maintenance5, sizeof maintenance5), .descriptorHeap = VK_TRUE};
+    VkPhysicalDeviceDescriptorHeapFeaturesEXT heaps = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_HEAP_FEATURES_EXT};
+    skip_unless(device_has_extension(VK_EXT_DESCRIPTOR_HEAP_EXTENSION_NAME),
+                VK_EXT_DESCRIPTOR_HEAP_EXTENSION_NAME);
+    device_get_features(&heaps);
+    heaps.pNext = duplicate(&maintenance5, sizeof maintenance5);
     DescriptorScene *scene = descriptor_scene(
         EXTENSIONS(VK_EXT_DESCRIPTOR_HEAP_EXTENSION_NAME, VK_KHR_MAINTENANCE_5_EXTENSION_NAME, extension),
         duplicate(&heaps, sizeof heaps));
@@ -238,6 +240,54 @@ TEST(each_source_maps_for_queries_and_traces_and_outlasts_builds)
         if (!cases[i].reads_record)
             expect_dispatch(scene, cases[i].tlas, cases[i].value, 7);
     }
+    check_descriptor_scene(scene);
+}
+
+TEST(each_source_maps_for_a_shader_object_and_for_its_binary)
+{
+    VkPhysicalDeviceShaderObjectFeaturesEXT objects = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_OBJECT_FEATURES_EXT, NULL, VK_TRUE};
+    DescriptorScene *scene = heap_scene(VK_EXT_SHADER_OBJECT_EXTENSION_NAME, &objects);
+    push_choices(choose(scene, 0, 0), choose(scene, 1, 1));
+    for (uint32_t i = 0; !cases[i].reads_record; i++) {
+        VkShaderCreateInfoEXT info = {.sType = VK_STRUCTURE_TYPE_SHADER_CREATE_INFO_EXT,
+                                      .pNext = mappings_of(cases[i].tlas_source, cases[i].value_source),
+                                      .flags = VK_SHADER_CREATE_DESCRIPTOR_HEAP_BIT_EXT,
+                                      .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                                      .codeType = VK_SHADER_CODE_TYPE_SPIRV_EXT,
+                                      .codeSize = descriptor_query_shader().size,
+                                      .pCode = descriptor_query_shader().code,
+                                      .pName = "main"};
+        for (int round = 0; round < 2; round++) {
+            VkShaderEXT shader;
+            bind_shader_object(&info, &shader);
+            record_any_build();
+            expect_dispatch(scene, cases[i].tlas, cases[i].value, 7);
+            use_binary_of(shader, &info);
+        }
+    }
+    check_descriptor_scene(scene);
+}
+
+static void write_tlas_descriptor(uint8_t *descriptor, VkDeviceAddress tlas)
+{
+    write_descriptor(descriptor, VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR, tlas, 0);
+}
+
+TEST(a_replayed_tlas_has_the_captured_descriptor)
+{
+    DescriptorScene *scene = heap_scene(NULL, NULL);
+    TlasArray *replayed = duplicate(scene->tlases, sizeof *replayed);
+    replayed->tlases[1] = replayed_tlas(replayed->tlases[1], 0, write_tlas_descriptor);
+    scene->tlases = replayed;
+    bind_heap(scene);
+    const MappingInfo *mappings = mappings_of(SOURCE(HEAP_WITH_CONSTANT_OFFSET), SOURCE(PUSH_DATA));
+    bind_rays(scene, describe_descriptor_pipeline(), (const MappingInfo *[]){mappings, mappings, mappings},
+              choose(scene, 0, 0));
+    bind_query(descriptor_query_shader(), mappings);
+    push_choices(choose(scene, 0, 0), choose(scene, 0, 0));
+    expect_trace(scene, TRACE_DIRECT, 1, 0, 7);
+    expect_dispatch(scene, 1, 0, 7);
     check_descriptor_scene(scene);
 }
 

@@ -3,6 +3,7 @@
 #include "layer/commands/conditional_rendering.h"
 #include "layer/commands/heap_state.h"
 #include "layer/core/hook.h"
+#include "layer/core/push_constant_bank.h"
 #include "layer/core/shader_stages.h"
 #include "layer/objects/ray_pipeline.h"
 
@@ -19,6 +20,23 @@ CoppiceRecorder *library_work_begin(CommandBuffer *cmd)
     return cmd->recorder;
 }
 
+static void push_again(VkCommandBuffer handle, const PushConstantUpdate *update, const void *values)
+{
+    const DeviceDispatch *next = &device_of(handle)->next;
+    const VkPushConstantBankInfoNV bank = {VK_STRUCTURE_TYPE_PUSH_CONSTANT_BANK_INFO_NV, NULL, update->bank};
+    const VkPushConstantsInfoKHR info = {VK_STRUCTURE_TYPE_PUSH_CONSTANTS_INFO_KHR,
+                                         &bank,
+                                         update->layout,
+                                         update->driver_stages,
+                                         update->range.offset,
+                                         update->range.size,
+                                         values};
+    if (update->bank)
+        next->CmdPushConstants2(handle, &info);
+    else
+        next->CmdPushConstants(handle, info.layout, info.stageFlags, info.offset, info.size, values);
+}
+
 void library_work_end(CommandBuffer *cmd, VkResult result)
 {
     const DeviceDispatch *next = &cmd->device->next;
@@ -31,7 +49,7 @@ void library_work_end(CommandBuffer *cmd, VkResult result)
     if (bound->compute_shader)
         next->CmdBindShaders(cmd->handle, 1, &(VkShaderStageFlagBits){VK_SHADER_STAGE_COMPUTE_BIT},
                              &bound->compute_shader);
-    push_constant_log_replay(&cmd->push_constants, next->CmdPushConstants, cmd->handle);
+    push_constant_log_replay(&cmd->push_constants, push_again, cmd->handle);
     heap_state_restore_heaps(cmd);
     heap_state_restore_push_data(cmd);
 }
@@ -81,12 +99,12 @@ static VKAPI_ATTR void VKAPI_CALL bind_shaders(VkCommandBuffer handle, uint32_t 
 
 /* Returns the stages that the driver gets, if any. */
 static VkShaderStageFlags log_push_constants(CommandBuffer *cmd, VkPipelineLayout layout,
-                                             VkPushConstantRange range, const void *values)
+                                             VkPushConstantRange range, uint32_t bank, const void *values)
 {
     heap_state_invalidate(cmd);
     const PushConstantUpdate update = {
         layout, range,
-        cmd->device->enabled.ray_pipelines ? without_ray_stages(range.stageFlags) : range.stageFlags};
+        cmd->device->enabled.ray_pipelines ? without_ray_stages(range.stageFlags) : range.stageFlags, bank};
     if (!push_constant_log_add(&cmd->push_constants, &cmd->pool->allocator, &update, values))
         command_buffer_fail(cmd, VK_ERROR_OUT_OF_HOST_MEMORY, "out of host memory for push constants");
     return update.driver_stages;
@@ -97,7 +115,7 @@ static SLOW_PATH void VKAPI_CALL push_new_range(VkCommandBuffer handle, VkPipeli
                                                 const void *values)
 {
     CommandBuffer *cmd = command_buffer_of(handle);
-    stages = log_push_constants(cmd, layout, (VkPushConstantRange){stages, offset, size}, values);
+    stages = log_push_constants(cmd, layout, (VkPushConstantRange){stages, offset, size}, 0, values);
     if (stages)
         cmd->device->next.CmdPushConstants(handle, layout, stages, offset, size, values);
 }
@@ -123,10 +141,14 @@ static VKAPI_ATTR void VKAPI_CALL push_constants2(VkCommandBuffer handle,
 {
     CommandBuffer *cmd = command_buffer_of(handle);
     VkPushConstantsInfoKHR info = *app_info;
+    if (!command_buffer_resolve_layout(handle, info.pNext, &info.layout))
+        return;
+    const uint32_t bank = push_constant_bank_of(info.pNext);
     const VkPushConstantRange range = {info.stageFlags, info.offset, info.size};
-    info.stageFlags = push_constant_log_overwrite(&cmd->push_constants, info.layout, range, info.pValues)
-                          ? cmd->push_constants.latest->driver_stages
-                          : log_push_constants(cmd, info.layout, range, info.pValues);
+    info.stageFlags =
+        !bank && push_constant_log_overwrite(&cmd->push_constants, info.layout, range, info.pValues)
+            ? cmd->push_constants.latest->driver_stages
+            : log_push_constants(cmd, info.layout, range, bank, info.pValues);
     if (info.stageFlags)
         cmd->device->next.CmdPushConstants2(handle, &info);
 }

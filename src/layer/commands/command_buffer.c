@@ -29,12 +29,27 @@ void command_buffer_end_arena(VkCommandBuffer handle, Arena *arena)
     arena_end(arena);
 }
 
+bool command_buffer_resolve_layout(VkCommandBuffer handle, const void *chain, VkPipelineLayout *layout)
+{
+    const VkPipelineLayoutCreateInfo *info =
+        *layout ? NULL : chain_find(chain, VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO);
+    if (!info)
+        return true;
+    CommandBuffer *cmd = command_buffer_of(handle);
+    const VkResult result =
+        dynamic_layout_get(cmd->device, &cmd->pool->allocator, &cmd->dynamic_layouts, info, layout);
+    if (result != VK_SUCCESS)
+        command_buffer_fail(cmd, result, "cannot create the pipeline layout that a command describes");
+    return result == VK_SUCCESS;
+}
+
 static void reset_state(CommandBuffer *cmd)
 {
     if (cmd->recorder_in_use) {
         capture_release(cmd->device, cmd->handle);
         coppice_recorder_reset(cmd->recorder);
     }
+    dynamic_layouts_free(cmd->device, &cmd->pool->allocator, &cmd->dynamic_layouts);
     cmd->recorder_in_use = false;
     cmd->failure = VK_SUCCESS;
     cmd->bound = (BoundState){0};
@@ -54,6 +69,7 @@ static void destroy_record(CommandBuffer *cmd)
         capture_release(cmd->device, cmd->handle);
     if (cmd->recorder)
         coppice_recorder_destroy(cmd->recorder);
+    dynamic_layouts_free(cmd->device, &pool->allocator, &cmd->dynamic_layouts);
     byte_buffer_free(&cmd->push_constants.updates, &pool->allocator);
     byte_buffer_free(&cmd->push_data.updates, &pool->allocator);
     byte_buffer_free(&cmd->compute_descriptors.records, &pool->allocator);

@@ -7,6 +7,7 @@
 #include "layer/core/arena.h"
 #include "layer/core/handle_table.h"
 #include "layer/device/device.h"
+#include "layer/objects/dynamic_layout.h"
 
 #include <stdatomic.h>
 
@@ -53,6 +54,7 @@ typedef struct CommandBuffer {
     bool recorder_in_use;      /* since the last reset */
     VkResult failure;          /* the first of this recording */
     BoundState bound;
+    DynamicLayout *dynamic_layouts;
     PushConstantLog push_constants, push_data;
     /* These stay empty on a device without ray tracing pipelines. */
     DescriptorLog compute_descriptors, ray_descriptors;
@@ -76,6 +78,10 @@ static inline CommandBuffer *command_buffer_of(VkCommandBuffer handle)
 
 /* Makes vkEndCommandBuffer fail, and logs the reason if it is the first. */
 void command_buffer_fail(CommandBuffer *cmd, VkResult result, const char *reason);
+
+/* Replaces a null layout with the one that the command's chain describes. False if the recording has failed
+ * for that. */
+bool command_buffer_resolve_layout(VkCommandBuffer handle, const void *chain, VkPipelineLayout *layout);
 
 /* Ends the arena of a command. If it ran out of memory, the recording fails. */
 void command_buffer_end_arena(VkCommandBuffer handle, Arena *arena);

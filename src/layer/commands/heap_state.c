@@ -1,6 +1,7 @@
 #include "layer/commands/heap_state.h"
 
 #include "layer/core/hook.h"
+#include "layer/core/push_constant_bank.h"
 
 void heap_state_restore_heaps(CommandBuffer *cmd)
 {
@@ -12,12 +13,13 @@ void heap_state_restore_heaps(CommandBuffer *cmd)
     cmd->bound.heaps_are_lost = false;
 }
 
-static VKAPI_ATTR void VKAPI_CALL push_as_data(VkCommandBuffer handle, VkPipelineLayout layout,
-                                               VkShaderStageFlags stages, uint32_t offset, uint32_t size,
-                                               const void *values)
+static void push_as_data(VkCommandBuffer handle, const PushConstantUpdate *update, const void *values)
 {
-    (void)layout, (void)stages;
-    const VkPushDataInfoEXT info = {VK_STRUCTURE_TYPE_PUSH_DATA_INFO_EXT, NULL, offset, {values, size}};
+    const VkPushConstantBankInfoNV bank = {VK_STRUCTURE_TYPE_PUSH_CONSTANT_BANK_INFO_NV, NULL, update->bank};
+    const VkPushDataInfoEXT info = {VK_STRUCTURE_TYPE_PUSH_DATA_INFO_EXT,
+                                    update->bank ? &bank : NULL,
+                                    update->range.offset,
+                                    {values, update->range.size}};
     device_of(handle)->next.CmdPushData(handle, &info);
 }
 
@@ -28,7 +30,7 @@ void heap_state_restore_push_data(const CommandBuffer *cmd)
 
 void push_own_data(const CommandBuffer *cmd, const void *data, uint32_t size)
 {
-    push_as_data(cmd->handle, VK_NULL_HANDLE, 0, 0, size, data);
+    push_as_data(cmd->handle, &(PushConstantUpdate){.range.size = size}, data);
 }
 
 static CommandBuffer *invalidate_other_bindings(VkCommandBuffer handle)
@@ -65,7 +67,9 @@ static VkPushConstantRange range_of(const VkPushDataInfoEXT *info)
 static SLOW_PATH void push_new_range(VkCommandBuffer handle, const VkPushDataInfoEXT *info)
 {
     CommandBuffer *cmd = invalidate_other_bindings(handle);
-    const PushConstantUpdate update = {.range = range_of(info), .driver_stages = VK_SHADER_STAGE_ALL};
+    const PushConstantUpdate update = {.range = range_of(info),
+                                       .driver_stages = VK_SHADER_STAGE_ALL,
+                                       .bank = push_constant_bank_of(info->pNext)};
     if (!push_constant_log_add(&cmd->push_data, &cmd->pool->allocator, &update, info->data.address))
         command_buffer_fail(cmd, VK_ERROR_OUT_OF_HOST_MEMORY, "out of host memory for push data");
     cmd->device->next.CmdPushData(handle, info);
@@ -73,7 +77,7 @@ static SLOW_PATH void push_new_range(VkCommandBuffer handle, const VkPushDataInf
 
 static VKAPI_ATTR void VKAPI_CALL push_data(VkCommandBuffer handle, const VkPushDataInfoEXT *info)
 {
-    if (record_cache_has(handle)) {
+    if (!info->pNext && record_cache_has(handle)) {
         CommandBuffer *cmd = record_cache_get(handle);
         if (push_constant_log_overwrite(&cmd->push_data, VK_NULL_HANDLE, range_of(info),
                                         info->data.address)) {

@@ -6,10 +6,11 @@ static size_t record_size(const PushConstantUpdate *update)
                                 _Alignof(PushConstantUpdate) * _Alignof(PushConstantUpdate);
 }
 
-static bool covers(const VkPushConstantRange *newer, const VkPushConstantRange *older)
+static bool covers(const PushConstantUpdate *newer, const PushConstantUpdate *older)
 {
-    return !(older->stageFlags & ~newer->stageFlags) && newer->offset <= older->offset &&
-           newer->offset + newer->size >= older->offset + older->size;
+    const VkPushConstantRange *outer = &newer->range, *inner = &older->range;
+    return newer->bank == older->bank && !(inner->stageFlags & ~outer->stageFlags) &&
+           outer->offset <= inner->offset && outer->offset + outer->size >= inner->offset + inner->size;
 }
 
 bool push_constant_log_add(PushConstantLog *log, const VkAllocationCallbacks *allocator,
@@ -20,7 +21,7 @@ bool push_constant_log_add(PushConstantLog *log, const VkAllocationCallbacks *al
     for (size_t at = 0, size; at < log->updates.size; at += size) {
         const PushConstantUpdate *older = (const PushConstantUpdate *)(log->updates.bytes + at);
         size = record_size(older);
-        if (covers(&update->range, &older->range))
+        if (covers(update, older))
             continue;
         if (kept != at)
             memmove(log->updates.bytes + kept, older, size);
@@ -33,19 +34,17 @@ bool push_constant_log_add(PushConstantLog *log, const VkAllocationCallbacks *al
         return false;
     *added = *update;
     memcpy(added + 1, values, update->range.size);
-    if (update->driver_stages && update->range.size && update->range.size % 4 == 0)
+    if (update->driver_stages && !update->bank && update->range.size && update->range.size % 4 == 0)
         log->latest = added;
     return true;
 }
 
-void push_constant_log_replay(const PushConstantLog *log, PFN_vkCmdPushConstants push_constants,
-                              VkCommandBuffer handle)
+void push_constant_log_replay(const PushConstantLog *log, PushConstants *push, VkCommandBuffer handle)
 {
     for (size_t at = 0; at < log->updates.size;) {
         const PushConstantUpdate *update = (const PushConstantUpdate *)(log->updates.bytes + at);
         if (update->driver_stages)
-            push_constants(handle, update->layout, update->driver_stages, update->range.offset,
-                           update->range.size, update + 1);
+            push(handle, update, update + 1);
         at += record_size(update);
     }
 }
@@ -56,7 +55,8 @@ void push_constant_log_flatten(const PushConstantLog *log, VkShaderStageFlags st
     memset(constants, 0, size);
     for (size_t at = 0; at < log->updates.size;) {
         const PushConstantUpdate *update = (const PushConstantUpdate *)(log->updates.bytes + at);
-        if (update->range.stageFlags & stages && (uint64_t)update->range.offset + update->range.size <= size)
+        if (!update->bank && update->range.stageFlags & stages &&
+            (uint64_t)update->range.offset + update->range.size <= size)
             memcpy((char *)constants + update->range.offset, update + 1, update->range.size);
         at += record_size(update);
     }

@@ -11,11 +11,12 @@ typedef struct PushConstantUpdate {
     VkPipelineLayout layout;
     VkPushConstantRange range;
     VkShaderStageFlags driver_stages; /* those of the range that the driver gets */
+    uint32_t bank;                    /* of VK_NV_push_constant_bank */
 } PushConstantUpdate;
 
 typedef struct PushConstantLog {
     ByteBuffer updates;         /* each is followed by its values */
-    PushConstantUpdate *latest; /* NULL unless the driver gets it, and it is of whole words */
+    PushConstantUpdate *latest; /* NULL unless it is of whole words that the driver gets in bank 0 */
 } PushConstantLog;
 
 static inline void push_constant_log_clear(PushConstantLog *log)
@@ -51,9 +52,13 @@ static inline bool push_constant_log_overwrite(PushConstantLog *log, VkPipelineL
  * False if memory runs out. */
 bool push_constant_log_add(PushConstantLog *log, const VkAllocationCallbacks *allocator,
                            const PushConstantUpdate *update, const void *values);
-void push_constant_log_replay(const PushConstantLog *log, PFN_vkCmdPushConstants push_constants,
-                              VkCommandBuffer handle);
-/* Writes the first `size` bytes of what was pushed for any of `stages`. Those never set are zero. */
+
+typedef void PushConstants(VkCommandBuffer handle, const PushConstantUpdate *update, const void *values);
+
+/* Those that the driver gets. */
+void push_constant_log_replay(const PushConstantLog *log, PushConstants *push, VkCommandBuffer handle);
+/* Writes the first `size` bytes of what was pushed to bank 0 for any of `stages`. Those never set are zero.
+ */
 void push_constant_log_flatten(const PushConstantLog *log, VkShaderStageFlags stages, void *constants,
                                uint32_t size);
 

@@ -99,6 +99,7 @@
     X(CreateDescriptorPool, )                                                                                \
     X(CreateDescriptorSetLayout, )                                                                           \
     X(CreateDescriptorUpdateTemplate, KHR)                                                                   \
+    X(CreateExecutionGraphPipelines, AMDX)                                                                   \
     X(CreateFence, )                                                                                         \
     X(CreateGraphicsPipelines, )                                                                             \
     X(CreatePipelineBinaries, KHR)                                                                           \

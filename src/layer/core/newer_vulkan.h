@@ -300,6 +300,7 @@ typedef struct VkPhysicalDeviceShaderUntypedPointersFeaturesKHR {
 #endif
 
 #ifndef VK_EXT_descriptor_heap
+#define VK_SHADER_CREATE_DESCRIPTOR_HEAP_BIT_EXT 0x400u
 #define VK_EXT_DESCRIPTOR_HEAP_EXTENSION_NAME "VK_EXT_descriptor_heap"
 #define VK_STRUCTURE_TYPE_RESOURCE_DESCRIPTOR_INFO_EXT ((VkStructureType)1000135002)
 #define VK_STRUCTURE_TYPE_BIND_HEAP_INFO_EXT ((VkStructureType)1000135003)
@@ -533,6 +534,12 @@ typedef enum VkShaderCodeTypeEXT {
     VK_SHADER_CODE_TYPE_SPIRV_EXT = 1,
 } VkShaderCodeTypeEXT;
 
+typedef struct VkPhysicalDeviceShaderObjectFeaturesEXT {
+    VkStructureType sType;
+    void *pNext;
+    VkBool32 shaderObject;
+} VkPhysicalDeviceShaderObjectFeaturesEXT;
+
 typedef struct VkShaderCreateInfoEXT {
     VkStructureType sType;
     const void *pNext;
@@ -556,6 +563,62 @@ typedef void (VKAPI_PTR *PFN_vkDestroyShaderEXT)(VkDevice, VkShaderEXT, const Vk
 typedef VkResult (VKAPI_PTR *PFN_vkGetShaderBinaryDataEXT)(VkDevice, VkShaderEXT, size_t *, void *);
 typedef void (VKAPI_PTR *PFN_vkCmdBindShadersEXT)(VkCommandBuffer, uint32_t, const VkShaderStageFlagBits *,
                                                   const VkShaderEXT *);
+#endif
+
+#ifndef VK_NV_push_constant_bank
+#define VK_STRUCTURE_TYPE_PUSH_CONSTANT_BANK_INFO_NV ((VkStructureType)1000580000)
+
+typedef struct VkPushConstantBankInfoNV {
+    VkStructureType sType;
+    const void *pNext;
+    uint32_t bank;
+} VkPushConstantBankInfoNV;
+#endif
+
+#ifndef VK_ARM_tensors
+#define VK_STRUCTURE_TYPE_TENSOR_MEMORY_BARRIER_ARM ((VkStructureType)1000460008)
+#define VK_STRUCTURE_TYPE_TENSOR_DEPENDENCY_INFO_ARM ((VkStructureType)1000460013)
+
+VK_DEFINE_NON_DISPATCHABLE_HANDLE(VkTensorARM)
+
+typedef struct VkTensorMemoryBarrierARM {
+    VkStructureType sType;
+    const void *pNext;
+    VkPipelineStageFlags2 srcStageMask;
+    VkAccessFlags2 srcAccessMask;
+    VkPipelineStageFlags2 dstStageMask;
+    VkAccessFlags2 dstAccessMask;
+    uint32_t srcQueueFamilyIndex;
+    uint32_t dstQueueFamilyIndex;
+    VkTensorARM tensor;
+} VkTensorMemoryBarrierARM;
+
+typedef struct VkTensorDependencyInfoARM {
+    VkStructureType sType;
+    const void *pNext;
+    uint32_t tensorMemoryBarrierCount;
+    const VkTensorMemoryBarrierARM *pTensorMemoryBarriers;
+} VkTensorDependencyInfoARM;
+#endif
+
+#ifndef VK_AMDX_shader_enqueue
+#define VK_STRUCTURE_TYPE_EXECUTION_GRAPH_PIPELINE_CREATE_INFO_AMDX ((VkStructureType)1000134003)
+
+typedef struct VkExecutionGraphPipelineCreateInfoAMDX {
+    VkStructureType sType;
+    const void *pNext;
+    VkPipelineCreateFlags flags;
+    uint32_t stageCount;
+    const VkPipelineShaderStageCreateInfo *pStages;
+    const VkPipelineLibraryCreateInfoKHR *pLibraryInfo;
+    VkPipelineLayout layout;
+    VkPipeline basePipelineHandle;
+    int32_t basePipelineIndex;
+} VkExecutionGraphPipelineCreateInfoAMDX;
+
+typedef VkResult (VKAPI_PTR *PFN_vkCreateExecutionGraphPipelinesAMDX)(
+    VkDevice, VkPipelineCache, uint32_t, const VkExecutionGraphPipelineCreateInfoAMDX *,
+    const VkAllocationCallbacks *, VkPipeline *);
 #endif
 
 #ifndef VK_KHR_copy_memory_indirect

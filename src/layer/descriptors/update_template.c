@@ -248,8 +248,10 @@ static VKAPI_ATTR void VKAPI_CALL push_set(VkCommandBuffer handle, VkDescriptorU
 static VKAPI_ATTR void VKAPI_CALL push_set2(VkCommandBuffer handle,
                                             const VkPushDescriptorSetWithTemplateInfoKHR *app_info)
 {
-    Arena arena;
     VkPushDescriptorSetWithTemplateInfoKHR info = *app_info;
+    if (!command_buffer_resolve_layout(handle, info.pNext, &info.layout))
+        return;
+    Arena arena;
     if (translate_push(&arena, handle, &info))
         device_of(handle)->next.CmdPushDescriptorSetWithTemplate2(handle, &info);
     command_buffer_end_arena(handle, &arena);

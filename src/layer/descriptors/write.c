@@ -105,10 +105,12 @@ static VKAPI_ATTR void VKAPI_CALL push_set(VkCommandBuffer handle, VkPipelineBin
 static VKAPI_ATTR void VKAPI_CALL push_set2(VkCommandBuffer handle,
                                             const VkPushDescriptorSetInfoKHR *app_info)
 {
+    VkPushDescriptorSetInfoKHR info = *app_info;
+    if (!command_buffer_resolve_layout(handle, info.pNext, &info.layout))
+        return;
     const Device *device = device_of(handle);
     Arena arena;
     arena_begin(&arena, &device->allocator);
-    VkPushDescriptorSetInfoKHR info = *app_info;
     info.pDescriptorWrites =
         translate_writes(&arena, device, info.descriptorWriteCount, info.pDescriptorWrites);
     if (!arena.failed) {

@@ -5,7 +5,6 @@
 static const char ray_pipelines[] = "it works on the driver's own ray tracing, which the layer replaces";
 static const char reordering[] = "the layer does not link its instructions for hit objects and reordering";
 static const char structures[] = "it is part of the driver's own acceleration structures";
-static const char state[] = "the layer could not restore its state after a build";
 
 /* Whatever depends on one of these is here too. */
 static const HiddenExtension hidden[] = {
@@ -26,11 +25,7 @@ static const HiddenExtension hidden[] = {
     {"VK_NV_ray_tracing_linear_swept_spheres", 430, structures},
     {"VK_NV_ray_tracing_motion_blur", 328, structures},
 
-    {"VK_AMDX_shader_enqueue", 135, "its execution graphs take shaders that the layer does not lower"},
-
-    {"VK_NV_command_buffer_inheritance", 560, state},
-    {"VK_NV_per_stage_descriptor_set", 517, state},
-    {"VK_NV_push_constant_bank", 581, state},
+    {"VK_NV_command_buffer_inheritance", 560, "the layer cannot know, and so restore, the inherited state"},
     {0},
 };
 

@@ -37,7 +37,7 @@ void push_ranges_translate(Arena *arena, uint32_t *count, const VkPushConstantRa
             kept[kept_count++] = kept[i];
     }
     *count = kept_count;
-    *ranges = kept;
+    *ranges = kept_count ? kept : NULL; /* as a shader object with heaps must have it */
 }
 
 /* It cannot wait for a pipeline that needs it, as the set layouts may be gone by then. And it may outlive
@@ -63,12 +63,12 @@ static VkResult create_shadow(const Device *device, VkPipelineLayoutCreateInfo i
     return result;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL create_layout(VkDevice handle,
-                                                    const VkPipelineLayoutCreateInfo *app_info,
-                                                    const VkAllocationCallbacks *allocator,
-                                                    VkPipelineLayout *layout)
+VkResult pipeline_layout_create(const Device *device, const VkPipelineLayoutCreateInfo *app_info,
+                                const VkAllocationCallbacks *allocator, VkPipelineLayout *layout)
 {
-    const Device *device = device_of(handle);
+    VkDevice handle = device->handle;
+    if (!device_has_ray_pipelines(device))
+        return device->next.CreatePipelineLayout(handle, app_info, allocator, layout);
     Arena arena;
     arena_begin(&arena, &device->allocator);
     VkPipelineLayoutCreateInfo info = *app_info;
@@ -84,12 +84,25 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_layout(VkDevice handle,
     return result;
 }
 
+void pipeline_layout_destroy(const Device *device, VkPipelineLayout layout,
+                             const VkAllocationCallbacks *allocator)
+{
+    if (device_has_ray_pipelines(device))
+        shadow_layout_release(device, handle_table_take(device->shadow_layouts, (uint64_t)layout));
+    device->next.DestroyPipelineLayout(device->handle, layout, allocator);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL create_layout(VkDevice handle, const VkPipelineLayoutCreateInfo *info,
+                                                    const VkAllocationCallbacks *allocator,
+                                                    VkPipelineLayout *layout)
+{
+    return pipeline_layout_create(device_of(handle), info, allocator, layout);
+}
+
 static VKAPI_ATTR void VKAPI_CALL destroy_layout(VkDevice handle, VkPipelineLayout layout,
                                                  const VkAllocationCallbacks *allocator)
 {
-    const Device *device = device_of(handle);
-    shadow_layout_release(device, handle_table_take(device->shadow_layouts, (uint64_t)layout));
-    device->next.DestroyPipelineLayout(handle, layout, allocator);
+    pipeline_layout_destroy(device_of(handle), layout, allocator);
 }
 
 const Hook shadow_layout_hooks[] = {

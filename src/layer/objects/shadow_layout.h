@@ -17,6 +17,12 @@ typedef struct ShadowLayout {
 VkResult shadow_layouts_init(Device *device);
 void shadow_layouts_finish(Device *device);
 
+/* As the application's calls do: with a shadow, if the device needs one. */
+VkResult pipeline_layout_create(const Device *device, const VkPipelineLayoutCreateInfo *app_info,
+                                const VkAllocationCallbacks *allocator, VkPipelineLayout *layout);
+void pipeline_layout_destroy(const Device *device, VkPipelineLayout layout,
+                             const VkAllocationCallbacks *allocator);
+
 /* NULL for a null handle. */
 ShadowLayout *shadow_layout_of(const Device *device, VkPipelineLayout layout);
 /* `shadow` may be NULL. */

@@ -116,6 +116,33 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_graphics_pipelines(VkDevice handle,
     return result;
 }
 
+static VkResult lower_execution_graph(Arena *arena, const Device *device,
+                                      VkExecutionGraphPipelineCreateInfoAMDX *info)
+{
+    return info->pStages ? lower_stages(arena, device, info->stageCount, &info->pStages) : VK_SUCCESS;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL
+create_execution_graphs(VkDevice handle, VkPipelineCache cache, uint32_t count,
+                        const VkExecutionGraphPipelineCreateInfoAMDX *app_infos,
+                        const VkAllocationCallbacks *allocator, VkPipeline *pipelines)
+{
+    const Device *device = device_of(handle);
+    Arena arena;
+    arena_begin(&arena, allocator ? allocator : &device->allocator);
+    VkExecutionGraphPipelineCreateInfoAMDX *infos = ARENA_COPY(&arena, app_infos, count);
+    VkResult result = infos ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
+    for (uint32_t i = 0; i < count && result == VK_SUCCESS; i++)
+        result = lower_execution_graph(&arena, device, &infos[i]);
+    if (result == VK_SUCCESS)
+        result =
+            device->next.CreateExecutionGraphPipelines(handle, cache, count, infos, allocator, pipelines);
+    else
+        memset(pipelines, 0, count * sizeof(VkPipeline));
+    arena_end(&arena);
+    return result;
+}
+
 VkResult lower_chained_pipeline(Arena *arena, const Device *device, VkPipelineCreateInfoKHR *head)
 {
     const VkStructureType type = *(const VkStructureType *)head->pNext;
@@ -127,11 +154,17 @@ VkResult lower_chained_pipeline(Arena *arena, const Device *device, VkPipelineCr
         VkGraphicsPipelineCreateInfo *info = head->pNext = arena_copy(arena, head->pNext, sizeof *info);
         return info ? lower_graphics_pipeline(arena, device, info) : VK_ERROR_OUT_OF_HOST_MEMORY;
     }
+    if (type == VK_STRUCTURE_TYPE_EXECUTION_GRAPH_PIPELINE_CREATE_INFO_AMDX) {
+        VkExecutionGraphPipelineCreateInfoAMDX *info = head->pNext =
+            arena_copy(arena, head->pNext, sizeof *info);
+        return info ? lower_execution_graph(arena, device, info) : VK_ERROR_OUT_OF_HOST_MEMORY;
+    }
     return VK_SUCCESS;
 }
 
 const Hook pipeline_hooks[] = {
     HOOK(vkCreateComputePipelines, create_compute_pipelines),
+    HOOK(vkCreateExecutionGraphPipelinesAMDX, create_execution_graphs),
     HOOK(vkCreateGraphicsPipelines, create_graphics_pipelines),
     {0},
 };

@@ -2,6 +2,7 @@
 
 #include "layer/core/chain.h"
 #include "layer/core/log.h"
+#include "layer/core/push_constant_bank.h"
 #include "layer/debugging/shader_dump.h"
 #include "layer/pipelines/module_identifier.h"
 
@@ -85,6 +86,21 @@ static VkResult find_code(const Device *device, const VkRayTracingPipelineCreate
     return *code ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
 }
 
+/* By its capability, PushConstantBanksNV, or by a mapping. */
+static bool uses_other_banks(const VkPipelineShaderStageCreateInfo *stage, const RayCode *code)
+{
+    const uint32_t header_words = 5, op_capability = (2 << 16) | 17, banks = 5423;
+    for (size_t at = header_words; at + 1 < code->count && code->words[at] == op_capability; at += 2)
+        if (code->words[at + 1] == banks)
+            return true;
+    const VkShaderDescriptorSetAndBindingMappingInfoEXT *info =
+        chain_find(stage->pNext, VK_STRUCTURE_TYPE_SHADER_DESCRIPTOR_SET_AND_BINDING_MAPPING_INFO_EXT);
+    for (uint32_t i = 0; info && i < info->mappingCount; i++)
+        if (push_constant_bank_of(info->pMappings[i].pNext))
+            return true;
+    return false;
+}
+
 static VkResult add_stage(const Device *device, RayPipeline *pipeline,
                           const VkRayTracingPipelineCreateInfoKHR *info, InlineCode *latest)
 {
@@ -93,6 +109,9 @@ static VkResult add_stage(const Device *device, RayPipeline *pipeline,
     const VkResult result = find_code(device, info, pipeline->shader_count, latest, &code);
     if (result != VK_SUCCESS)
         return result;
+    if (uses_other_banks(stage, code))
+        return refuse(device, "stage", pipeline->shader_count,
+                      "uses push constant banks, which ray stages lack");
     RayShader *shader = ray_shader_create(device, stage, code);
     if (!shader)
         return VK_ERROR_OUT_OF_HOST_MEMORY;

@@ -74,9 +74,30 @@ static void translate_range_barriers(Translation *translation, VkDependencyInfo 
     ranges->pMemoryRangeBarriers = barriers;
 }
 
+/* One may be in the chain by itself, and several in a list. */
+static void translate_tensor_barriers(Translation *translation, VkDependencyInfo *info)
+{
+    VkTensorMemoryBarrierARM *single =
+        chain_edit(&translation->arena, info, VK_STRUCTURE_TYPE_TENSOR_MEMORY_BARRIER_ARM);
+    if (single)
+        TRANSLATE_MASKS(single, VkFlags64, translation->transfer_includes_copies);
+    VkTensorDependencyInfoARM *list =
+        chain_edit(&translation->arena, info, VK_STRUCTURE_TYPE_TENSOR_DEPENDENCY_INFO_ARM);
+    if (!list)
+        return;
+    VkTensorMemoryBarrierARM *barriers =
+        ARENA_COPY(&translation->arena, list->pTensorMemoryBarriers, list->tensorMemoryBarrierCount);
+    for (uint32_t i = 0; barriers && i < list->tensorMemoryBarrierCount; i++)
+        TRANSLATE_MASKS(&barriers[i], VkFlags64, translation->transfer_includes_copies);
+    list->pTensorMemoryBarriers = barriers;
+}
+
 static bool translate_dependency(Translation *translation, VkDependencyInfo *info)
 {
-    translate_range_barriers(translation, info);
+    if (info->pNext) {
+        translate_range_barriers(translation, info);
+        translate_tensor_barriers(translation, info);
+    }
     VkMemoryBarrier2 *memory =
         ARENA_COPY(&translation->arena, info->pMemoryBarriers, info->memoryBarrierCount);
     VkBufferMemoryBarrier2 *buffers =

@@ -111,8 +111,12 @@ void create_in(AccelStruct *accel_struct, Buffer storage)
 {
     const VkAccelerationStructureCreateInfoKHR info = {
         .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_CREATE_INFO_KHR,
+        .pNext = accel_struct->create_chain,
         .createFlags = accel_struct->create_flags,
-        .deviceAddress = accel_struct->create_flags ? accel_struct->address : 0,
+        .deviceAddress = accel_struct->create_flags &
+                                 VK_ACCELERATION_STRUCTURE_CREATE_DEVICE_ADDRESS_CAPTURE_REPLAY_BIT_KHR
+                             ? accel_struct->address
+                             : 0,
         .buffer = storage.handle,
         .offset = storage.offset,
         .size = storage.size,

@@ -42,6 +42,7 @@ typedef struct AccelStruct {
     uint32_t geometry_count;
     /* With CAPTURE_REPLAY, `address` is the one to ask for. */
     VkAccelerationStructureCreateFlagsKHR create_flags;
+    const void *create_chain;
     bool generic;           /* created with the type GENERIC */
     bool geometry_pointers; /* built from ppGeometries */
 

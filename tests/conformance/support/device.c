@@ -116,6 +116,13 @@ void device_get_features(void *features)
     vkGetPhysicalDeviceFeatures2(device.physical, &all);
 }
 
+void device_get_properties(void *properties)
+{
+    VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                       .pNext = properties};
+    vkGetPhysicalDeviceProperties2(device.physical, &all);
+}
+
 /* Puts at the head of the chain all that the device has of one feature struct. */
 static void *add_features(void **chain, VkStructureType type, size_t size)
 {

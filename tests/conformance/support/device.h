@@ -134,8 +134,9 @@ VkResult try_second_device(uint32_t extension_count, const char *const *extensio
 
 const VkExtensionProperties *device_extensions(uint32_t *count);
 bool device_has_extension(const char *name);
-/* Fills in one feature struct. */
+/* Each fills in one struct. */
 void device_get_features(void *features);
+void device_get_properties(void *properties);
 void skip_unless_layered(void);
 /* Whether lavapipe's own ray tracing is under test, which has faults that the tests step round. */
 bool is_native_lavapipe(void);

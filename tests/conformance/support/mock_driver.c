@@ -102,8 +102,7 @@ static VkResult EnumerateDeviceExtensionProperties(VkPhysicalDevice physical, co
     return result;
 }
 
-static VkResult CreateShaderModule(VkDevice device, const VkShaderModuleCreateInfo *info,
-                                   const VkAllocationCallbacks *allocator, VkShaderModule *module)
+static void note_code(const VkShaderModuleCreateInfo *info)
 {
     uses_subgroups = reconverges = false;
     for (const uint32_t *at = info->pCode + 5; (*at & SpvOpCodeMask) != SpvOpFunction;
@@ -116,7 +115,29 @@ static VkResult CreateShaderModule(VkDevice device, const VkShaderModuleCreateIn
                            strstr((const char *)&at[1], "uniform_control");
         }
     }
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL CreateShaderModule(VkDevice device,
+                                                         const VkShaderModuleCreateInfo *info,
+                                                         const VkAllocationCallbacks *allocator,
+                                                         VkShaderModule *module)
+{
+    note_code(info);
     return NEXT(device, CreateShaderModule)(device, info, allocator, module);
+}
+
+/* Of one graph, whose stages have their code inline. lavapipe 26 lists the extension without its functions.
+ */
+static VKAPI_ATTR VkResult VKAPI_CALL
+CreateExecutionGraphPipelinesAMDX(VkDevice device, VkPipelineCache cache, uint32_t count,
+                                  const VkExecutionGraphPipelineCreateInfoAMDX *info,
+                                  const VkAllocationCallbacks *allocator, VkPipeline *pipeline)
+{
+    (void)device, (void)cache, (void)count, (void)allocator;
+    for (mock.graph_nodes = 0; mock.graph_nodes < info->stageCount; mock.graph_nodes++)
+        note_code(info->pStages[mock.graph_nodes].pNext);
+    *pipeline = VK_NULL_HANDLE;
+    return VK_SUCCESS;
 }
 
 /* Whether it requires full subgroups, of the size that its specialization constant 1 assumes. */
@@ -159,6 +180,7 @@ PFN_vkVoidFunction mock_device_function(VkDevice device, const char *name)
 {
     RETURN_IF_NAMED(CreateShaderModule)
     RETURN_IF_NAMED(CreateComputePipelines)
+    RETURN_IF_NAMED(CreateExecutionGraphPipelinesAMDX)
     RETURN_IF_NAMED(CreatePipelineCache)
     PFN_vkVoidFunction noted = mock.notes_address_commands ? mock_address_command(name) : NULL;
     return noted ? noted : next_device_function(device, name);

@@ -36,6 +36,7 @@ typedef struct MockDriver {
     /* Structs, extensions and capabilities. */
     atomic_uint ray_tracing_seen;
     FutureFeatures future;
+    uint32_t graph_nodes; /* of the latest execution graph */
     /* Of the latest pipeline cache, and how many pipelines went through any. */
     size_t cache_data_size;
     atomic_uint cached_pipelines;

@@ -285,3 +285,12 @@ void bind_shader_object(const VkShaderCreateInfoEXT *info, VkShaderEXT *shader)
     OWN(DEVICE_FUNCTION(vkDestroyShaderEXT), *shader);
     DEVICE_FUNCTION(vkCmdBindShadersEXT)(commands(), 1, &info->stage, shader);
 }
+
+void use_binary_of(VkShaderEXT shader, VkShaderCreateInfoEXT *info)
+{
+    CHECK(DEVICE_FUNCTION(vkGetShaderBinaryDataEXT)(device.handle, shader, &info->codeSize, NULL));
+    void *binary = allocate(1, info->codeSize);
+    CHECK(DEVICE_FUNCTION(vkGetShaderBinaryDataEXT)(device.handle, shader, &info->codeSize, binary));
+    info->codeType = VK_SHADER_CODE_TYPE_BINARY_EXT;
+    info->pCode = binary;
+}

@@ -80,5 +80,6 @@ void dispatch_rays(void);
 void push_device_with_shader_objects(void);
 VkShaderCreateInfoEXT shader_object_info(Shader shader, Binding bound);
 void bind_shader_object(const VkShaderCreateInfoEXT *info, VkShaderEXT *shader);
+void use_binary_of(VkShaderEXT shader, VkShaderCreateInfoEXT *info);
 
 #endif

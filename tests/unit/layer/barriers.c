@@ -74,6 +74,11 @@ static void mock_barrier2(VkCommandBuffer commands, const VkDependencyInfo *info
     SEE_MASKS(*info->pMemoryBarriers);
     SEE_MASKS(*info->pBufferMemoryBarriers);
     SEE_MASKS(*info->pImageMemoryBarriers);
+    const VkTensorDependencyInfoARM *tensors = info->pNext;
+    if (tensors) {
+        SEE_MASKS(tensors->pTensorMemoryBarriers[1]);
+        SEE_MASKS(*(const VkTensorMemoryBarrierARM *)tensors->pNext);
+    }
 }
 
 static void mock_set_event2(VkCommandBuffer commands, VkEvent event, const VkDependencyInfo *info)
@@ -201,6 +206,15 @@ static void barriers_and_events_of_synchronization2(void **state)
     CALL(barrier_hooks, vkCmdSetEvent2)(COMMANDS, VK_NULL_HANDLE, &info);
     CALL(barrier_hooks, vkCmdWaitEvents2)(COMMANDS, 2, NULL, (VkDependencyInfo[]){info, info});
     expect_seen(5 * 6, 5 * 3);
+
+    static const VkTensorMemoryBarrierARM tensors[] = {{VK_STRUCTURE_TYPE_TENSOR_MEMORY_BARRIER_ARM, MASKS},
+                                                       {MASKS}};
+    static const VkTensorDependencyInfoARM list = {VK_STRUCTURE_TYPE_TENSOR_DEPENDENCY_INFO_ARM, tensors, 2,
+                                                   tensors};
+    VkDependencyInfo with_tensors = info;
+    with_tensors.pNext = &list;
+    CALL(barrier_hooks, vkCmdPipelineBarrier2)(COMMANDS, &with_tensors);
+    expect_seen(10, 5);
     CALL(barrier_hooks, vkCmdResetEvent2)(COMMANDS, VK_NULL_HANDLE, BUILD);
     expect_seen(1, 0);
 }

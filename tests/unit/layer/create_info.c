@@ -65,8 +65,7 @@ static void extensions_that_would_bypass_the_layer_are_hidden(void **state)
 {
     (void)state;
     static const char *const hidden[] = {"VK_NV_ray_tracing", "VK_NV_ray_tracing_motion_blur",
-                                         "VK_EXT_opacity_micromap", "VK_AMDX_shader_enqueue",
-                                         "VK_NV_command_buffer_inheritance"};
+                                         "VK_EXT_opacity_micromap", "VK_NV_command_buffer_inheritance"};
     for (size_t i = 0; i < COUNT_OF(hidden); i++)
         assert_int_equal(extension_source(physical, hidden[i]), EXTENSION_UNAVAILABLE);
     assert_int_equal(extension_source(physical, "VK_EXT_not_yet_written"), EXTENSION_PASSED_THROUGH);

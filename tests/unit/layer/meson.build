@@ -1,4 +1,5 @@
-foreach name : ['barriers', 'create_info', 'descriptor_log', 'descriptors', 'masks', 'push_constant_log', 'settings']
+foreach name : ['barriers', 'bound_state', 'create_info', 'descriptor_log', 'descriptors', 'masks',
+  'push_constant_log', 'settings']
   test('layer ' + name, executable('test_layer_' + name, name + '.c', dependencies: [cmocka, layer_dep]),
     suite: 'unit')
 endforeach

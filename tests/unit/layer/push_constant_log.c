@@ -12,13 +12,11 @@ enum {
 typedef uint32_t Constants[STAGES][WORDS];
 
 /* The command buffer is the constants themselves. */
-static void apply(VkCommandBuffer handle, VkPipelineLayout layout, VkShaderStageFlags stages, uint32_t offset,
-                  uint32_t size, const void *values)
+static void apply(VkCommandBuffer handle, const PushConstantUpdate *update, const void *values)
 {
-    (void)layout;
     for (int stage = 0; stage < STAGES; stage++)
-        if (stages >> stage & 1)
-            memcpy((char *)(*(Constants *)handle)[stage] + offset, values, size);
+        if (update->driver_stages >> stage & 1)
+            memcpy((char *)(*(Constants *)handle)[stage] + update->range.offset, values, update->range.size);
 }
 
 static void a_replay_restores_any_series_of_pushes_from_a_short_log(void **state)
@@ -35,11 +33,11 @@ static void a_replay_restores_any_series_of_pushes_from_a_short_log(void **state
         const VkPushConstantRange range = {1 + (random >> 24) % 7, 4 * first,
                                            4 + 4 * ((random >> 16) % (WORDS - first))};
         const uint32_t values[WORDS] = {i, ~i, i + 2, i + 3, i + 4, i + 5, i + 6, i + 7};
-        apply((VkCommandBuffer)&pushed, VK_NULL_HANDLE, range.stageFlags, range.offset, range.size, values);
+        const PushConstantUpdate update = {.range = range, .driver_stages = range.stageFlags};
+        apply((VkCommandBuffer)&pushed, &update, values);
         const bool overwritten =
             push_constant_log_overwrite(&log, VK_NULL_HANDLE, range, (const char *)values);
         assert_true(overwritten || i % 3);
-        const PushConstantUpdate update = {.range = range, .driver_stages = range.stageFlags};
         assert_true(overwritten || push_constant_log_add(&log, &allocator, &update, values));
 
         Constants replayed = {0};

@@ -1,0 +1,19 @@
+/* Capture and replay of a TLAS's descriptor. */
+#ifndef CONFORMANCE_REPLAY_H
+#define CONFORMANCE_REPLAY_H
+
+#include "accel_struct.h"
+
+enum {
+    MAX_DESCRIPTOR_SIZE = 256
+};
+
+typedef void WriteTlasDescriptor(uint8_t *descriptor, VkDeviceAddress tlas);
+
+/* Creates a TLAS and destroys it. Then creates it again from what was captured, requires that its address and
+ * its descriptor are the same, and only then builds it as `original` was built. Where the driver can replay
+ * addresses, its buffer and memory are destroyed and replayed too. */
+const AccelStruct *replayed_tlas(const AccelStruct *original, VkAccelerationStructureCreateFlagsKHR flags,
+                                 WriteTlasDescriptor *write);
+
+#endif
