@@ -100,7 +100,10 @@ void find_leaves(const Span tile)
     }
     barrier();
 
-    const uint per_subgroup = TILE / SUBGROUP_COUNT;
+    // Triangles pair only within a subgroup's part. Other primitives are spread, so that a few take one iteration.
+    const uint per_subgroup = build.geometry_type == COPPICE_TRIANGLES
+                                  ? TILE / SUBGROUP_COUNT
+                                  : part_size(tile.end - tile.begin, SUBGROUP_COUNT);
     const uint begin = tile.begin + gl_SubgroupID * per_subgroup;
     const uint end = min(begin + per_subgroup, tile.end);
     Aabb whole = EMPTY_AABB;

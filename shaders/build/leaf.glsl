@@ -145,11 +145,23 @@ Aabb instance_aabb(const CoppiceInstance instance, out bool filled)
     return sanitize_aabb(filled ? aabb : Aabb(position, position));
 }
 
+// A quick test that most transforms pass, so far within the limits of invert_transform that no rounding matters.
+bool is_clearly_invertible(const CoppiceInstance instance)
+{
+    const mat4x3 matrix = coppice_matrix(instance.object_to_world);
+    const float size = coppice_max3(max(max(abs(matrix[0]), abs(matrix[1])), abs(matrix[2])));
+    return is_finite(mat3(matrix)) && coppice_is_finite(matrix[3]) && size > exp2(-30.0) && size < exp2(30.0) &&
+           coppice_max3(abs(matrix[3])) < exp2(60.0) &&
+           abs(determinant(mat3(matrix))) > size * size * size * exp2(-14.0);
+}
+
 // Returns whether any ray can see the instance.
 bool classify_instance(const CoppiceInstance instance, out Aabb aabb)
 {
+    bool invertible = true;
     mat3x4 world_to_object;
-    const bool invertible = invert_transform(instance, world_to_object);
+    if (!is_clearly_invertible(instance))
+        invertible = invert_transform(instance, world_to_object);
     const bool has_mask = (instance.custom_index_and_mask >> 24) != 0u;
     bool filled;
     aabb = instance_aabb(instance, filled);

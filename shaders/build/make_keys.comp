@@ -18,9 +18,12 @@ void main()
         return;
 
     const Span span = own_partition();
+    // The scatter may add to these.
+    [[dont_unroll]] for (uint i = THREAD; i < (passes - 1u) * SORT_DIGITS; i += GROUP_SIZE)
+        DIGIT_COUNT(partition_row(1u + i / SORT_DIGITS, group_index()), i % SORT_DIGITS) = 0u;
     clear_histogram();
     for (uint leaf = span.begin + THREAD; leaf < span.end; leaf += GROUP_SIZE) {
-        uvec2 key = morton_key(centre(load_aabb(leaf)), 5u);
+        uvec2 key = morton_key(centre(load_aabb(leaf)), passes);
         key.x = (key.x & ~leaf_bits_for(passes)) | leaf;
         PASS_KEY(passes, leaf) = key;
         SIBLING_END(leaf) = NONE;

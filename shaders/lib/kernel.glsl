@@ -68,10 +68,15 @@ uint ceil_div(const uint a, const uint b)
     return (a + b - 1u) / b;
 }
 
+uint part_size(const uint items, const uint count)
+{
+    return ceil_div(items, count * SUBGROUP_SIZE) * SUBGROUP_SIZE;
+}
+
 // Part `index` of `count`, in whole subgroups.
 Span part_of(const Span whole, const uint index, const uint count)
 {
-    const uint size = ceil_div(whole.end - whole.begin, count * SUBGROUP_SIZE) * SUBGROUP_SIZE;
+    const uint size = part_size(whole.end - whole.begin, count);
     const uint begin = min(whole.begin + index * size, whole.end);
     return Span(begin, min(begin + size, whole.end));
 }

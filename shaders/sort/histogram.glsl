@@ -18,7 +18,7 @@ void publish_histogram(const uint remaining)
     barrier();
     [[dont_unroll]] for (uint digit = THREAD; digit < SORT_DIGITS; digit += GROUP_SIZE) {
         const uint count = histogram[digit];
-        DIGIT_COUNT(group_index(), digit) = count;
+        DIGIT_COUNT(partition_row(remaining, group_index()), digit) = count;
         if (count != 0u)
             atomicAdd(DIGIT_COUNT(band_row(remaining, group_index() / SORT_BAND), digit), count);
     }

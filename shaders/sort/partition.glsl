@@ -1,5 +1,5 @@
-// A least-significant-digit radix sort, two dispatches to a pass: each workgroup counts the digits of its
-// partition, and then sums the counts before its own and scatters. No workgroup waits for another.
+// A least-significant-digit radix sort. In each pass the digits of each partition are counted, and then each workgroup
+// sums the counts before its own partition and scatters. No workgroup waits for another.
 #ifndef PARTITION_GLSL
 #define PARTITION_GLSL
 
@@ -7,7 +7,7 @@
 
 layout(buffer_reference, buffer_reference_align = 4) buffer DigitCountAt { uint count; };
 
-// A row of counts for each partition, and then for each band of partitions in each pass.
+// Each pass has a row of counts for each partition, and then for each band of partitions.
 #define DIGIT_COUNT(row, digit) \
     DigitCountAt(coppice_element(AFTER_KEYS(LINKS_OFFSET), (row) * SORT_DIGITS + (digit), 4u)).count
 
@@ -16,9 +16,14 @@ uint band_count()
     return ceil_div(build.partition_count, SORT_BAND);
 }
 
+uint partition_row(const uint remaining, const uint index)
+{
+    return (remaining - 1u) * (build.partition_count + band_count()) + index;
+}
+
 uint band_row(const uint remaining, const uint band)
 {
-    return build.partition_count + (remaining - 1u) * band_count() + band;
+    return partition_row(remaining, build.partition_count + band);
 }
 
 // Passes are numbered by how many remain, this one included, so that the last always ends in `keys`.

@@ -8,25 +8,40 @@
 layout(push_constant) uniform Arguments {
     uvec2 builds;
     uint remaining;
+    uint counts_next; // whether to count the next pass's digits, which saves it a dispatch
 };
+
+// Beyond so many, an atomic for each key costs more than that dispatch. Untuned.
+const uint MAX_COUNTED_BANDS = 4u;
+layout(constant_id = 3) const uint MAX_COUNTED_PARTITIONS = MAX_COUNTED_BANDS * SORT_BAND;
 
 shared uint offsets[SUBGROUP_COUNT * SORT_DIGITS]; // where each subgroup puts its next key of each digit
 shared uint digit_starts[SORT_DIGITS];
+shared uint next_band_counts[MAX_COUNTED_BANDS * SORT_DIGITS];
+
+// The sums of a digit's counts in the rows before `middle`, and before `end`. A GPU has several loads in flight.
+uvec2 sum_rows(const uint digit, const uint begin, const uint middle, const uint end, const uint loads)
+{
+    const uint step = KEEP_LOOPS ? 1u : loads;
+    uvec2 sums = uvec2(0u);
+    [[dont_unroll]] for (uint first = begin; first < end; first += step) {
+        [[unroll]] for (uint i = 0u; i < step; i++) {
+            const uint row = first + i, count = DIGIT_COUNT(min(row, end - 1u), digit);
+            sums += uvec2(row < middle ? count : 0u, row < end ? count : 0u);
+        }
+    }
+    return sums;
+}
 
 // Turns each subgroup's counts into offsets within the digit's range, and finds that range's length.
 void sum_counts(const uint digit)
 {
-    const uint own_band = group_index() / SORT_BAND;
-    uint before = 0u, total = 0u;
-    for (uint band = 0u; band < band_count(); band++) {
-        const uint count = DIGIT_COUNT(band_row(remaining, band), digit);
-        before += band < own_band ? count : 0u;
-        total += count;
-    }
-    for (uint row = own_band * SORT_BAND; row < group_index(); row++)
-        before += DIGIT_COUNT(row, digit);
+    const uint own_band = group_index() / SORT_BAND, own_row = partition_row(remaining, group_index());
+    const uvec2 bands = sum_rows(digit, band_row(remaining, 0u), band_row(remaining, own_band),
+                                 band_row(remaining, band_count()), 4u);
+    uint before = bands.x + sum_rows(digit, partition_row(remaining, own_band * SORT_BAND), own_row, own_row, 16u).x;
 
-    digit_starts[digit] = total;
+    digit_starts[digit] = bands.y;
     for (uint i = digit; i < SUBGROUP_COUNT * SORT_DIGITS; i += SORT_DIGITS) {
         const uint count = offsets[i];
         offsets[i] = before;
@@ -53,11 +68,23 @@ uvec2 count_peers(const uint digit, const bool present)
     return uvec2(subgroupBallotExclusiveBitCount(lanes), subgroupBallotBitCount(lanes));
 }
 
+void count_for_next_pass(const uvec2 key, const uint next_partition)
+{
+    const uint digit = digit_of(key, remaining - 1u);
+    atomicAdd(DIGIT_COUNT(partition_row(remaining - 1u, next_partition), digit), 1u);
+    atomicAdd(next_band_counts[next_partition / SORT_BAND * SORT_DIGITS + digit], 1u);
+}
+
 void main()
 {
     select_build(builds, gl_WorkGroupID.y);
     if (group_index() >= build.partition_count)
         return;
+
+    const uint partition_size = part_size(TOTALS.leaf_count, build.partition_count);
+    const uint next_counts = counts_next != 0u ? min(band_count(), MAX_COUNTED_BANDS) * SORT_DIGITS : 0u;
+    [[dont_unroll]] for (uint i = THREAD; i < next_counts; i += GROUP_SIZE)
+        next_band_counts[i] = 0u;
 
     const Span slice = part_of(own_partition(), gl_SubgroupID, SUBGROUP_COUNT);
     const uint row = gl_SubgroupID * SORT_DIGITS;
@@ -92,6 +119,16 @@ void main()
             PASS_KEY(remaining - 1u, offset + peers.x) = key;
             if (peers.x == 0u)
                 offsets[row + digit] = offset + peers.y;
+            if (counts_next != 0u)
+                count_for_next_pass(key, (offset + peers.x) / partition_size);
         }
+    }
+
+    if (counts_next == 0u)
+        return;
+    barrier();
+    [[dont_unroll]] for (uint i = THREAD; i < next_counts; i += GROUP_SIZE) {
+        if (next_band_counts[i] != 0u)
+            atomicAdd(DIGIT_COUNT(band_row(remaining - 1u, 0u), i), next_band_counts[i]);
     }
 }

@@ -95,7 +95,7 @@ static inline uint64_t keys_size(const BuildRecord *record)
 {
     const uint64_t leaves = PADDED_LEAVES((uint64_t)record->max_leaves);
     const uint64_t rows =
-        record->partition_count + ceil_div(record->partition_count, SORT_BAND) * SORT_MAX_PASSES;
+        (record->partition_count + ceil_div(record->partition_count, SORT_BAND)) * SORT_MAX_PASSES;
     return leaves * LINKS_OFFSET + max_u64(leaves * LINK_SIZE, rows * SORT_DIGITS * sizeof(uint32_t));
 }
 
