@@ -69,14 +69,12 @@ Cluster load_clusters(const uint begin, const uint split, const uint end, out ui
 // bits is untuned.
 const uint TOP_DOWN_KEY_BITS = 0xff000000u;
 
-uint clusters_to_keep(const RadixCursor cursor, const uint leaf_count)
+// Of a range that is to meet its sibling at `split`.
+uint clusters_to_keep(const uint split)
 {
-    uint kept = (cursor.is_active && !at_root(cursor, leaf_count)) ? KEPT_CLUSTERS : 1u;
-    if (kept > 1u && build.role == ROLE_REBRAIDED) {
-        const uint cut = joins_right(cursor.range, leaf_count, true) ? cursor.range.end : cursor.range.begin;
-        kept = (key_distance(cut, true).y & TOP_DOWN_KEY_BITS) != 0u ? 1u : kept;
-    }
-    return kept;
+    if (build.role != ROLE_REBRAIDED)
+        return KEPT_CLUSTERS;
+    return (key_distance(split, true).y & TOP_DOWN_KEY_BITS) != 0u ? 1u : KEPT_CLUSTERS;
 }
 
 // By a whole subgroup.
@@ -105,7 +103,17 @@ void cluster_leaves(const Span positions, const uint leaf_count)
 {
     RadixCursor cursor = init_cursor(positions, leaf_count);
     while (advance_cursor(cursor, KEPT_CLUSTERS, leaf_count, true)) {
-        const uint kept = clusters_to_keep(cursor, leaf_count);
+        const bool goes_on = cursor.is_active && !at_root(cursor, leaf_count);
+        uint kept = 1u, next_split = 1u;
+        if (goes_on) {
+            next_split = joins_right(cursor.range, leaf_count, true) ? cursor.range.end : cursor.range.begin;
+            kept = clusters_to_keep(next_split);
+        }
+        tree_fence();
+        subgroupBarrier();
+        if (goes_on)
+            look_ahead(cursor, next_split);
+
         bool waiting = cursor.is_active;
         do {
             const uint lane = subgroupBallotFindLSB(subgroupBallot(waiting));
@@ -113,7 +121,8 @@ void cluster_leaves(const Span positions, const uint leaf_count)
             merge_range(task.x, task.y, task.z, task.w, task.z - task.x == leaf_count);
             waiting = waiting && LANE != lane;
         } while (subgroupAny(waiting));
-        memoryBarrierBuffer();
+        if (subgroupAny(goes_on && cursor.sibling_end == NONE))
+            tree_fence();
         subgroupBarrier();
     }
 }

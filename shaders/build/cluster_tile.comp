@@ -2,6 +2,8 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
 
+#define TILE_SIZE 256
+#define TREE_IN_ONE_WORKGROUP
 #define COHERENT coherent
 #include "build/cluster.glsl"
 #include "build/collapse.glsl"

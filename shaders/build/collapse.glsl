@@ -63,12 +63,13 @@ void collapse_node(const uint index, const uint leaf_count)
     [[unroll]] for (uint i = 0u; i < COPPICE_WIDTH; i++)
         nodes += children[i] >> 31;
     const uint counts = is_node ? nodes | ((width - nodes) << 16) : 0u, prefix_sum = subgroupInclusiveAdd(counts);
-    uvec2 output_indices = uvec2(0u);
-    if (LANE == SUBGROUP_SIZE - 1u && prefix_sum != 0u)
-        output_indices = uvec2(atomicAdd(TOTALS.node_count, prefix_sum & 0xffffu),
-                               atomicAdd(TOTALS.output_leaf_count, prefix_sum >> 16));
-    output_indices = subgroupShuffle(output_indices, SUBGROUP_SIZE - 1u) +
-                     uvec2((prefix_sum - counts) & 0xffffu, (prefix_sum - counts) >> 16);
+    // All subgroups queue here, where a GPU serves two lanes together.
+    const uint sums = subgroupShuffle(prefix_sum, SUBGROUP_SIZE - 1u);
+    uint first = 0u;
+    if (LANE < 2u && sums != 0u)
+        first = atomicAdd(TOTALS.output_counts[LANE], (sums >> (16u * LANE)) & 0xffffu);
+    uvec2 output_indices = uvec2(subgroupShuffle(first, 0u), subgroupShuffle(first, 1u)) +
+                           uvec2((prefix_sum - counts) & 0xffffu, (prefix_sum - counts) >> 16);
     if (is_node) {
         store_output_children(node_id, OutputChildren(output_indices.x, output_indices.y, nodes, width));
         if (is_root)

@@ -7,8 +7,8 @@
 
 CoppiceHeader header_from(Totals totals)
 {
-    return make_header(build.geometry_type, build.flags, totals.node_count, totals.leaf_count, build.geometry_count,
-                       build.primitive_count);
+    return make_header(build.geometry_type, build.flags, totals.output_counts[0], totals.leaf_count,
+                       build.geometry_count, build.primitive_count);
 }
 
 // Those of a rebraided TLAS's other build, or else our own.

@@ -14,7 +14,7 @@ void main()
 {
     select_build(builds, gl_WorkGroupID.y);
     const Span tile = tile_of(build.primitive_count);
-    if (alone != 0u && THREAD == 0u)
+    if (alone != 0u)
         reset_totals();
     if (tile.begin < tile.end)
         find_leaves(tile);

@@ -133,14 +133,13 @@ void find_leaves(const Span tile)
     }
     barrier();
 
-    // By the thread that may just have reset them.
-    if (THREAD == 0u) {
-        [[unroll]] for (uint i = 0u; i < trip_count(3u); i++) {
-            atomicMin(TOTALS.bounds[i], tile_bounds[i]);
-            atomicMax(TOTALS.bounds[i + 3u], tile_bounds[i + 3u]);
-        }
-        tile_first_leaf = atomicAdd(TOTALS.leaf_count, tile_leaf_count);
+    // By the threads that may just have reset them. All workgroups queue here, where a GPU serves lanes together.
+    if (THREAD < 3u) {
+        atomicMin(TOTALS.bounds[THREAD], tile_bounds[THREAD]);
+        atomicMax(TOTALS.bounds[THREAD + 3u], tile_bounds[THREAD + 3u]);
     }
+    if (THREAD == 0u)
+        tile_first_leaf = atomicAdd(TOTALS.leaf_count, tile_leaf_count);
     barrier();
 
     [[dont_unroll]] for (uint i = THREAD; i < tile_leaf_count; i += GROUP_SIZE) {

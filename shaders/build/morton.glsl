@@ -19,7 +19,7 @@ uint next_digit(inout vec3 point, inout vec3 size)
     return digit;
 }
 
-// Four digits or five, from the top of y downwards. Where there are several regions, they begin with the region's.
+// Up to five digits, from the top of y downwards. Where there are several regions, they begin with the region's.
 uvec2 morton_key(const vec3 centre, const uint digits)
 {
     const uint region_count = TOTALS.region_count;
@@ -32,7 +32,7 @@ uvec2 morton_key(const vec3 centre, const uint digits)
     uvec2 key = uvec2(0u);
     [[dont_unroll]] for (uint i = 0u; i < digits; i++)
         key = uvec2(key.x << 8, (key.y << 8) | (key.x >> 24)) | uvec2(next_digit(point, size) << 24, 0u);
-    key = digits > 4u ? key : uvec2(0u, (key.y << 8) | (key.x >> 24));
+    key = digits > 4u ? key : uvec2(0u, ((key.y << 8) | (key.x >> 24)) << (32u - 8u * min(digits, 4u)));
 
     const uint shift = findMSB(region_count - 1u) + 1;
     return shift == 0u ? key : (key >> shift) | (uvec2(key.y, region) << (32u - shift));

@@ -35,13 +35,15 @@ struct RadixCursor {
     Span range;
     uint split; // where the range's two sides met
     bool is_active;
+    // From look_ahead: the far end of a sibling that is known to have arrived, or else NONE.
+    uint sibling_end;
 };
 
 // Shares a workgroup's positions out among its subgroups.
 RadixCursor init_cursor(const Span positions, const uint leaf_count)
 {
     const Span pending = leaf_count > 1u ? part_of(positions, gl_SubgroupID, SUBGROUP_COUNT) : Span(0u, 0u);
-    return RadixCursor(pending, Span(0u, 0u), 0u, false);
+    return RadixCursor(pending, Span(0u, 0u), 0u, false, NONE);
 }
 
 bool at_root(const RadixCursor cursor, const uint leaf_count)
@@ -49,15 +51,27 @@ bool at_root(const RadixCursor cursor, const uint leaf_count)
     return cursor.range.end - cursor.range.begin == leaf_count;
 }
 
+// The slowest way to the root finds its siblings waiting. To know that before the merge spares it a wait for the
+// answer, and a fence to publish what it stores.
+void look_ahead(inout RadixCursor cursor, const uint split)
+{
+    cursor.sibling_end = atomicOr(SIBLING_END(split), 0u);
+}
+
 // If the sibling came first, the range becomes their parent's. If not, the lane drops out.
 void move_to_parent(inout RadixCursor cursor, const uint leaf_count, const bool by_keys)
 {
     const Span range = cursor.range;
-    const bool right = joins_right(range, leaf_count, by_keys);
+    uint far_end = cursor.sibling_end;
+    bool right = far_end > range.end;
+    if (far_end == NONE) {
+        right = joins_right(range, leaf_count, by_keys);
+        far_end = atomicExchange(SIBLING_END(right ? range.end : range.begin), right ? range.begin : range.end);
+    }
     cursor.split = right ? range.end : range.begin;
-    const uint far_end = atomicExchange(SIBLING_END(cursor.split), right ? range.begin : range.end);
     cursor.range = right ? Span(range.begin, far_end) : Span(far_end, range.end);
     cursor.is_active = far_end != NONE;
+    cursor.sibling_end = NONE;
 }
 
 // Lanes that have dropped out start again from pending positions, which keeps a CPU's vectors full.
@@ -73,7 +87,7 @@ void refill_idle_lanes(inout RadixCursor cursor)
 }
 
 // By a whole subgroup. Takes each lane up to its next range that is the root or has more than `max_skipped_size`
-// leaves. Returns whether any lane is still active; what the sides of its range stored can then be read.
+// leaves. Returns whether any lane is still active; after a fence, what the sides of its range stored can be read.
 bool advance_cursor(inout RadixCursor cursor, const uint max_skipped_size, const uint leaf_count, const bool by_keys)
 {
     cursor.is_active = cursor.is_active && !at_root(cursor, leaf_count);
@@ -87,10 +101,7 @@ bool advance_cursor(inout RadixCursor cursor, const uint max_skipped_size, const
         }
         refill_idle_lanes(cursor);
     }
-    if (!subgroupAny(arrived))
-        return false;
-    memoryBarrierBuffer();
-    return true;
+    return subgroupAny(arrived);
 }
 
 #endif

@@ -14,7 +14,7 @@ layout(push_constant) uniform Arguments {
 void main()
 {
     select_build(builds, gl_WorkGroupID.y);
-    if (group_index() == 0u && THREAD == 0u)
+    if (group_index() == 0u)
         reset_totals();
     if (group_index() < REBRAID_ROUNDS && build.max_extra_leaves != 0u)
         reset_histogram(group_index());

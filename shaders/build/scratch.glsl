@@ -15,8 +15,7 @@ const uint MAX_REGIONS = 8u;
 
 layout(buffer_reference, buffer_reference_align = 16) COHERENT buffer Totals {
     uint leaf_count;
-    uint node_count;
-    uint output_leaf_count;
+    uint output_counts[2]; // of nodes, and of leaves
     uint region_count;
     uint bounds[6]; // ordered; low, then high
     Aabb regions[MAX_REGIONS];
@@ -37,13 +36,27 @@ layout(buffer_reference, buffer_reference_align = 8) COHERENT buffer LinkAt { uv
 
 #define TOTALS Totals(build.totals)
 #define AFTER_KEYS(offset) coppice_element(build.keys, PADDED_LEAVES(build.max_leaves), offset)
-#define KEY(i) KeyAt(coppice_element(build.keys, i, 8u)).key
 #define AABB(node_id) AabbAt(coppice_element(build.leaf_aabbs, aabb_index(node_id), 32u))
-#define SIBLING_END(i) SiblingEndAt(coppice_element(AFTER_KEYS(SIBLING_ENDS_OFFSET), i, 4u)).far_end
 #define PLAN(node_id) PlanAt(coppice_element(build.collapse_plans, (node_id) & ~INTERNAL_NODE_BIT, 16u)).plan
+
+// A kernel that makes a whole tree of one tile defines this, and waits less for memory. tree_fence orders a thread's
+// accesses to the tree for all that work on it.
+#ifdef TREE_IN_ONE_WORKGROUP
+shared uvec2 tile_keys[TILE], tile_links[TILE], tile_clusters[TILE];
+shared uint tile_sibling_ends[TILE];
+#define KEY(i) tile_keys[(i) % TILE]
+#define SIBLING_END(i) tile_sibling_ends[(i) % TILE]
+#define LINK(node_id) tile_links[(node_id) % TILE]
+#define CLUSTER(i) tile_clusters[(i) % TILE]
+#define tree_fence groupMemoryBarrier
+#else
+#define KEY(i) KeyAt(coppice_element(build.keys, i, 8u)).key
+#define SIBLING_END(i) SiblingEndAt(coppice_element(AFTER_KEYS(SIBLING_ENDS_OFFSET), i, 4u)).far_end
 #define LINK(node_id) LinkAt(coppice_element(AFTER_KEYS(LINKS_OFFSET), (node_id) & ~INTERNAL_NODE_BIT, 8u)).link
 // This reuses an array that is not needed after the sort.
 #define CLUSTER(i) ClusterAt(coppice_element(AFTER_KEYS(ALTERNATE_KEYS_OFFSET), i, 8u)).cluster
+#define tree_fence memoryBarrierBuffer
+#endif
 
 // The internal nodes' AABBs follow the leaves'.
 uint aabb_index(const uint node_id)
@@ -93,14 +106,18 @@ uint sampled_leaf(const uint i, const uint count, const uint leaf_count)
     return i * range_size + ((i * 0x9e3779b9u) >> 8) % range_size;
 }
 
-// By one thread.
+// By a whole workgroup. Each of its first threads resets the bounds on one axis, and the very first the counts.
 void reset_totals()
 {
-    TOTALS.leaf_count = 0u;
-    TOTALS.node_count = 1u;
-    TOTALS.output_leaf_count = 0u;
-    [[unroll]] for (uint i = 0u; i < 6u; i++)
-        TOTALS.bounds[i] = i < 3u ? ~0u : 0u;
+    if (THREAD == 0u) {
+        TOTALS.leaf_count = 0u;
+        TOTALS.output_counts[0] = 1u;
+        TOTALS.output_counts[1] = 0u;
+    }
+    if (THREAD < 3u) {
+        TOTALS.bounds[THREAD] = ~0u;
+        TOTALS.bounds[THREAD + 3u] = 0u;
+    }
 }
 
 #endif

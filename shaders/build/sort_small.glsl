@@ -14,7 +14,7 @@ void sort_small(const uint leaf_count)
     find_regions();
     workgroup_barrier();
     [[dont_unroll]] for (uint leaf = THREAD; leaf < leaf_count; leaf += GROUP_SIZE)
-        small_keys[leaf] = (morton_key(centre(load_aabb(leaf)), 4u).y & ~SMALL_LEAF_BITS) | leaf;
+        small_keys[leaf] = (morton_key(centre(load_aabb(leaf)), 3u).y & ~SMALL_LEAF_BITS) | leaf;
     sort_small_keys(leaf_count);
     [[dont_unroll]] for (uint i = THREAD; i < leaf_count; i += GROUP_SIZE) {
         KEY(i) = uvec2(small_keys[i] & SMALL_LEAF_BITS, small_keys[i] & ~SMALL_LEAF_BITS);
