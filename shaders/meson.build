@@ -2,6 +2,7 @@ glsl = [glslang, '--quiet', '-I' + meson.current_source_dir(), '-I' + meson.proj
   '--depfile', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@']
 
 # In the order of a warm-up: those of a first build, the slowest to compile first, and then the less likely.
+# src/layer/device/warm_up.c counts the former.
 kernel_sources = [
   'build/write_nodes.comp',
   'build/find_leaves.comp',
@@ -11,14 +12,14 @@ kernel_sources = [
   'split/prioritize_leaves.comp',
   'sort/scatter.comp',
   'build/make_keys.comp',
-  'build/sort_small.comp',
   'build/collapse.comp',
   'build/find_regions.comp',
   'split/assign_cuts.comp',
-  'sort/count_digits.comp',
   'build/reset.comp',
-  'build/join.comp',
   'build/cluster_tile.comp',
+  'build/sort_small.comp',
+  'sort/count_digits.comp',
+  'build/join.comp',
   'split/prioritize_instances.comp',
   'split/tighten_instances.comp',
   'split/open_instances.comp',

@@ -109,6 +109,11 @@ VkPipelineCache pipeline_cache_handle(const Device *device)
     return device->pipeline_cache->handle;
 }
 
+bool pipeline_cache_has_data(const Device *device)
+{
+    return device->pipeline_cache->saved_size != 0;
+}
+
 void pipeline_cache_save(Device *device)
 {
     PipelineCache *cache = device->pipeline_cache;

@@ -11,6 +11,9 @@ void pipeline_cache_finish(Device *device);
 /* VK_NULL_HANDLE if there is none. */
 VkPipelineCache pipeline_cache_handle(const Device *device);
 
+/* Whether a file has been read or written. */
+bool pipeline_cache_has_data(const Device *device);
+
 /* Writes the file if the cache has grown. Any one thread may call it: it does not log, and takes its own
  * memory from malloc. */
 void pipeline_cache_save(Device *device);

@@ -1,13 +1,20 @@
 #include "layer/device/warm_up.h"
 
 #include "layer/device/pipeline_cache.h"
+#include "os/clock.h"
 
+#include <limits.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
 enum {
     /* More would find no kernel of a first build left to start. */
-    MAX_THREADS = 16
+    MAX_THREADS = 16,
+    /* Those of a first build, which shaders/meson.build lists first. */
+    FIRST_KERNELS = 12,
+    /* Longer than a program takes for its first builds, if their kernels are in the cache. */
+    PAUSE_MILLISECONDS = 250,
+    POLL_MILLISECONDS = 2,
 };
 
 typedef struct WarmUp {
@@ -16,6 +23,7 @@ typedef struct WarmUp {
     OsThread first_thread; /* which starts and joins the others */
     bool has_thread;
     atomic_bool stopping;
+    atomic_int kernels_left; /* for the present threads to start */
 } WarmUp;
 
 static OsMutex running_lock = OS_MUTEX_INIT;
@@ -33,24 +41,37 @@ static void compile_kernels(void *argument)
 {
     WarmUp *warm_up = argument;
     is_warm_up_thread = true;
-    while (!warm_up->stopping &&
+    while (!warm_up->stopping && warm_up->kernels_left-- > 0 &&
            coppice_device_warm_up(warm_up->device->library, COPPICE_KERNELS_STRUCTURES, 1) == VK_INCOMPLETE)
         continue;
 }
 
-static void run_first_thread(void *argument)
+static void compile_on_all_cpus(WarmUp *warm_up, int kernel_count)
 {
-    WarmUp *warm_up = argument;
+    warm_up->kernels_left = kernel_count;
     const uint32_t cpus = os_cpu_count();
     OsThread others[MAX_THREADS - 1];
     uint32_t count = 0;
     /* This thread takes one CPU, and another is left to the application. */
-    while (count + 2 < cpus && count < COUNT_OF(others) &&
-           os_thread_start(&others[count], compile_kernels, warm_up))
+    while (!warm_up->stopping && count + 2 < cpus && (int)count + 1 < kernel_count &&
+           count < COUNT_OF(others) && os_thread_start(&others[count], compile_kernels, warm_up))
         count++;
     compile_kernels(warm_up);
     while (count)
         os_thread_join(&others[--count]);
+}
+
+/* NVIDIA's driver loads cached pipelines one at a time, so the less likely ones would hold up a first build.
+ */
+static void run_first_thread(void *argument)
+{
+    WarmUp *warm_up = argument;
+    if (pipeline_cache_has_data(warm_up->device)) {
+        compile_on_all_cpus(warm_up, FIRST_KERNELS);
+        for (int waited = 0; waited < PAUSE_MILLISECONDS && !warm_up->stopping; waited += POLL_MILLISECONDS)
+            os_sleep(POLL_MILLISECONDS);
+    }
+    compile_on_all_cpus(warm_up, INT_MAX);
     pipeline_cache_save(warm_up->device);
 }
 
