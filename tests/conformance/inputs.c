@@ -110,6 +110,8 @@ TEST(thousands_of_geometries)
 {
     expect_scene(build(of_many_geometries(600, terrain)));
     expect_scene(build(of_many_geometries(3000, terrain)));
+    /* Too many for a leaf's geometry and primitive to share a word of scratch. */
+    expect_scene(build(of_many_geometries(16000, terrain)));
 }
 
 TEST(more_geometries_than_a_workgroup_has_primitives)
