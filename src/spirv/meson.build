@@ -34,6 +34,7 @@ spirv_sources = files(
   'passes/lower_descriptors/lower_descriptors.c',
   'passes/lower_queries/effects.c',
   'passes/lower_queries/fuse.c',
+  'passes/lower_queries/inline.c',
   'passes/lower_queries/lifetimes.c',
   'passes/lower_queries/loop.c',
   'passes/lower_queries/lower_queries.c',

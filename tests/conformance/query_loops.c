@@ -36,7 +36,7 @@ TEST(a_for_loop_with_break_and_continue)
     expect_loop(SHADER(optimized_counted_comp));
 }
 
-TEST(a_store_before_proceed_happens_once_for_each_candidate)
+TEST(stores_before_proceed_and_in_its_wrapper_happen_once_for_each_candidate)
 {
     expect_loop(SHADER(budget_comp));
 }

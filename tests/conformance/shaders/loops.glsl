@@ -24,6 +24,18 @@ bool any_lane(bool condition)
     return subgroupAny(condition);
 }
 
+const uint STARTED = 1, FINISHED = 2;
+
+bool tracked_proceed(rayQueryEXT query, inout uint state)
+{
+    bool more = false;
+    if (state == STARTED) {
+        more = PROCEED;
+        state = more ? STARTED : FINISHED;
+    }
+    return more;
+}
+
 // Returns whether its counters are right.
 bool run_loop(rayQueryEXT query, Ray ray, inout Report report)
 {
@@ -44,18 +56,19 @@ bool run_loop(rayQueryEXT query, Ray ray, inout Report report)
     return trips == COUNT - uint(COUNT != 0 && IS_LAST) && even == trips / 2;
 
 #elif defined(BUDGET_COMP)
-    // As naga bounds its loops.
+    // As naga bounds its loops and tracks its queries.
     uvec2 budget = uvec2(1, 2);
+    uint state = STARTED;
     while (true) {
         if (budget == uvec2(0))
             break;
         budget -= uvec2(budget.y == 0, 1);
-        bool more = PROCEED;
+        bool more = tracked_proceed(query, state);
         if (!more)
             break;
         CONSIDER;
     }
-    return budget.y == 1 - COUNT;
+    return budget.y == 1 - COUNT && state == FINISHED;
 
 #elif defined(BOUNDED_COMP)
     uint tests = 0, limit = ray.terminate_at == 0 ? ~0u : ray.terminate_at;

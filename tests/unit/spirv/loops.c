@@ -1,20 +1,27 @@
 /* Which loops over candidates are fused with the traversal. tests/conformance/query_loops.c runs them. */
 #include "support.h"
 
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
 typedef struct Shape {
     const char *name;
     int fused, unfused; /* Proceeds */
+    bool has_wrapper;   /* whose own Proceed stays, unless the optimizer has removed it */
 } Shape;
 
 static const Shape shapes[] = {
-    {"plain", 1, 0},       {"counted", 1, 0},      {"budget", 1, 0},         {"bounded", 1, 0},
-    {"returning", 1, 0},   {"flagged", 1, 0},      {"rotated", 1, 0},        {"nested", 1, 1},
-    {"empty", 0, 1},       {"vote", 0, 1},         {"barrier", 0, 1},        {"derivative", 0, 1},
-    {"atomic_head", 0, 1}, {"polling_head", 0, 1}, {"getter_in_head", 0, 1}, {"continue_in_switch", 0, 1},
-    {"inner_loop", 0, 1},  {"long_body", 0, 1},    {"two_proceeds", 0, 2},   {"other_guard", 0, 2},
+    {"plain", 1, 0, false},          {"counted", 1, 0, false},
+    {"budget", 1, 0, true},          {"bounded", 1, 0, false},
+    {"returning", 1, 0, false},      {"flagged", 1, 0, false},
+    {"rotated", 1, 0, false},        {"nested", 1, 1, false},
+    {"empty", 0, 1, false},          {"vote", 0, 1, false},
+    {"barrier", 0, 1, false},        {"derivative", 0, 1, false},
+    {"atomic_head", 0, 1, false},    {"polling_head", 0, 1, false},
+    {"getter_in_head", 0, 1, false}, {"continue_in_switch", 0, 1, false},
+    {"inner_loop", 0, 1, false},     {"long_body", 0, 1, false},
+    {"two_proceeds", 0, 2, false},   {"other_guard", 0, 2, false},
 };
 
 static int count_of(const char *text, const char *part)
@@ -35,7 +42,7 @@ static void check_shape(void **state)
         int unfused = count_of(text, "OpFunctionCall %bool %coppice_query_proceed");
         /* The traversal's own loop has one step. */
         int fused = count_of(text, "OpFunctionCall %bool %coppice_query_step") - (unfused != 0);
-        if (fused != shape->fused || unfused != shape->unfused)
+        if (fused != shape->fused || unfused != shape->unfused + (shape->has_wrapper && !optimized))
             fail_msg("%s has %d fused Proceeds and %d others", name, fused, unfused);
     }
 }

@@ -231,36 +231,31 @@ static void fuse(QueryPass *pass, Fusion *fusion)
                         OPERANDS(condition, block_label(undo), block_label(body)));
 }
 
-static bool can_fuse(Fusion *fusion)
+static bool find_fusion(Module *module, const DecorationIndex *decorations, Block *header, Fusion *fusion)
 {
-    const Loop *loop = &fusion->loop;
+    Loop *loop = &fusion->loop;
+    if (!find_proceed_loop(module, decorations, header, loop) || !loop->has_other_query_operation)
+        return false;
+    if (loop->wrapper_call &&
+        (!inline_wrapper(loop) || !find_proceed_loop(module, decorations, header, loop)))
+        return false;
     fusion->has_continue_statement = !falls_into_continue_target(loop);
-    return loop->has_other_query_operation && find_head(fusion) && can_keep_continues(fusion) &&
+    return find_head(fusion) && can_keep_continues(fusion) &&
            count_branches(loop, &loop->blocks, block_label(loop->header)) == 1;
-}
-
-static bool has_proceed(const Function *function)
-{
-    const Instruction *each = function->header.first;
-    while (each && each->opcode != SpvOpRayQueryProceedKHR)
-        each = function_next(each);
-    return each;
 }
 
 void fuse_loops(QueryPass *pass)
 {
     Module *module = pass->opaque.module;
-    const DecorationIndex decorations =
-        pass->variable_count ? index_decorations(module) : (DecorationIndex){0};
-    for (Function *function = module->first_function; function && pass->variable_count;
-         function = function->next) {
-        if (!has_proceed(function))
-            continue;
+    if (!pass->variable_count)
+        return;
+    const DecorationIndex decorations = index_decorations(module);
+    for (Function *function = module->first_function; function; function = function->next) {
         unrotate_loops(module, &decorations, function);
         for (Block *block = function->first_block; block && context_ok(module->context);
              block = block->next) {
             Fusion fusion = {0};
-            if (find_proceed_loop(module, &decorations, block, &fusion.loop) && can_fuse(&fusion))
+            if (find_fusion(module, &decorations, block, &fusion))
                 fuse(pass, &fusion);
         }
     }

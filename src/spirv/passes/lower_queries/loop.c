@@ -75,7 +75,7 @@ static bool survey_instruction(Loop *loop, Instruction *instruction, uint32_t de
     case SpvOpLoopMerge:
         return instruction == block_merge(loop->header);
     case SpvOpRayQueryProceedKHR:
-        if (depth || loop->proceed)
+        if (depth > 1 || loop->proceed)
             return false;
         loop->proceed = instruction;
         return true;
@@ -83,9 +83,12 @@ static bool survey_instruction(Loop *loop, Instruction *instruction, uint32_t de
         const Function *callee = module_function(loop->module, operand(instruction, 0));
         if (!callee || depth == MAX_LOOP_CALL_DEPTH)
             return false;
+        bool had_proceed = loop->proceed;
         for (Instruction *each = callee->header.first; each; each = function_next(each))
             if (!survey_instruction(loop, each, depth + 1, length))
                 return false;
+        if (loop->proceed && !had_proceed)
+            loop->wrapper_call = instruction;
         return true;
     }
     default:
@@ -119,8 +122,7 @@ bool find_proceed_loop(Module *module, const DecorationIndex *decorations, Block
             if (!survey_instruction(loop, each, 0, &length))
                 return false;
     }
-    /* With its own blocks as both targets, the header's branch would need a merge block once it is split off.
-     */
+    /* Split from its OpLoopMerge, a branch to two blocks of the body would lack a merge block. */
     bool header_forks = block_terminator(header)->opcode != SpvOpBranch &&
                         !branches_to(loop, header, loop->exit) &&
                         !branches_to(loop, header, loop->continue_target);

@@ -1,4 +1,4 @@
-/* A loop around OpRayQueryProceedKHR, and the edits of its blocks that unrotate.c and fuse.c share. */
+/* A loop around OpRayQueryProceedKHR, and the edits of its blocks that fusing it takes. */
 #ifndef COPPICE_SPIRV_LOOP_H
 #define COPPICE_SPIRV_LOOP_H
 
@@ -12,6 +12,7 @@ typedef struct Loop {
     uint32_t exit, continue_target; /* labels */
     WordList blocks;                /* their labels, with those of blocks that end in a return */
     Instruction *proceed;
+    Instruction *wrapper_call; /* of the function that has the Proceed, if the loop itself has none */
     bool has_other_query_operation;
 } Loop;
 
@@ -37,6 +38,9 @@ Block *split_loop_block(Loop *loop, Instruction *last);
 /* Leaves the header only its phis and OpLoopMerge, and returns the block that has the rest. */
 Block *split_loop_header(Loop *loop);
 void redirect_branches(const Loop *loop, uint32_t from, uint32_t to);
+
+/* inline.c: replaces `wrapper_call` by the function's code if it can. The loop must then be found again. */
+bool inline_wrapper(Loop *loop);
 
 /* unrotate.c: turns each `if (Proceed) do … while (Proceed)` into `while (Proceed) …`. */
 void unrotate_loops(Module *module, const DecorationIndex *decorations, Function *function);

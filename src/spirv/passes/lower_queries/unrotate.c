@@ -116,7 +116,7 @@ static bool find_rotated_loop(Rotated *rotated, const IdMap *uses)
     if (!rotated->first_proceed || !merge || merge->opcode != SpvOpSelectionMerge)
         return false;
     Block *header = pass_preheader(rotated, uses);
-    if (!header || !find_proceed_loop(loop->module, loop->decorations, header, loop))
+    if (!header || !find_proceed_loop(loop->module, loop->decorations, header, loop) || loop->wrapper_call)
         return false;
     const Block *last = loop->proceed->list->block;
     const Instruction *back_edge = block_terminator(last);
@@ -258,8 +258,18 @@ static void unrotate(Rotated *rotated)
     move_proceed(rotated, test, body, exit);
 }
 
+static bool has_two_proceeds(const Function *function)
+{
+    uint32_t count = 0;
+    for (const Instruction *each = function->header.first; each; each = function_next(each))
+        count += each->opcode == SpvOpRayQueryProceedKHR;
+    return count >= 2;
+}
+
 void unrotate_loops(Module *module, const DecorationIndex *decorations, Function *function)
 {
+    if (!has_two_proceeds(function))
+        return;
     const IdMap uses = count_uses(module, function);
     for (Block *block = function->first_block; block && context_ok(module->context); block = block->next) {
         Rotated rotated = {{module, .decorations = decorations}, .guard = block};
