@@ -30,13 +30,6 @@ uint raygen_frame() { return 0u; }
 uint hit_frame() { return hit_frame_count > 1u ? min(hit_level(), hit_frame_count - 1u) : 0u; }
 uint callable_frame() { return callable_frame_count > 1u ? min(callable_level(), callable_frame_count - 1u) : 0u; }
 
-bool has_frame()
-{
-    if (callable_depth != 0u)
-        return callable_level() < callable_frame_count;
-    return trace_depth == 0u || hit_level() < hit_frame_count;
-}
-
 void note_suspended_shader()
 {
     if (callable_frame_count != 0u && callable_depth != 0u)

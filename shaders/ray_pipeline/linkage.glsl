@@ -30,8 +30,13 @@ void select_closest_hit(const uvec2 hash) {}
 void select_miss(const uvec2 hash) {}
 void select_callable(const uvec2 hash) {}
 
-// These run a shader, if there is such a one. A number is the high word.
-void run_shader(const uvec2 number) {}
+// These run current_shader if it is of that stage.
+void run_raygen() {}
+void run_closest_hit() {}
+void run_miss() {}
+void run_callable() {}
+
+// These run the shader with that hash, if there is one.
 void run_triangle_any_hit(const uvec2 hash) {}
 void run_intersection(const uvec2 hash) {}
 

@@ -5,31 +5,34 @@
 
 #include "ray_pipeline/builtins.glsl"
 
-// What a suspended shader waits for: a trace, or else this callable.
-bool is_trace_requested;
+// What a suspended shader waits for: a trace, or else this callable unless it has been refused.
+bool is_trace_requested, is_callable_requested;
 uint requested_callable;
 
-// OpTraceRayKHR and OpExecuteCallableKHR. Past the depth that there are frames for, they do nothing.
+// OpTraceRayKHR and OpExecuteCallableKHR. They always suspend the shader. Past the allowed depth it resumes at once.
 void request_trace(const uvec2 tlas, const uint flags, const uint mask, const uint offset, const uint stride,
                    const uint miss, const vec3 origin, const float tmin, const vec3 direction, const float tmax)
 {
     requested_ray = Ray(tlas, origin, tmin, direction, tmax);
     ray_flags = flags;
     set_narrow_operands(mask, offset, stride, miss);
-    is_trace_requested = suspended = trace_depth < max_recursion_depth && has_frame();
+    is_trace_requested = trace_depth < max_recursion_depth;
+    suspended = true;
 }
 
 void request_callable(const uint index)
 {
     requested_callable = index;
-    suspended = has_frame();
+    is_callable_requested = callable_depth < callable_frame_count || callable_depth == 0u;
+    suspended = true;
 }
 
 void start_requested_callable()
 {
     callable_depth++;
     current_shader = 0u;
-    select_callable(select_record(TablesAt(arguments.tables).callable, requested_callable).shader);
+    if (is_callable_requested)
+        select_callable(select_record(TablesAt(arguments.tables).callable, requested_callable).shader);
 }
 
 bool has_ended()
@@ -45,10 +48,14 @@ void run_shaders()
         // These are set only so that the compiler sees that their old values need no registers.
         requested_ray = Ray(uvec2(0u), vec3(0.0), 0.0, vec3(0.0), 0.0);
         requested_callable = 0u;
+        is_callable_requested = false;
 
         if (current_shader == 0u)
             return_to_caller();
-        run_shader(uvec2(0u, current_shader));
+        run_raygen();
+        run_closest_hit();
+        run_miss();
+        run_callable();
         if (suspended) {
             note_suspended_shader();
             if (!is_trace_requested)

@@ -267,6 +267,13 @@ TEST(payloads_and_variables_of_hundreds_of_words_outlast_calls)
     expect_log(logs, WORDS(0, 0, 0, 0, 0, 0));
 }
 
+TEST(long_variables_outlast_many_calls)
+{
+    use_ray_device();
+    const Group groups[] = {{.raygen = STAGE(sites_rgen)}, {.callable = STAGE(count_rcall)}};
+    expect_log(run_groups(0, COUNT(groups), groups, NULL, 1, &(TraceCall){.argument = 7}), WORDS(32, 2, 0));
+}
+
 enum {
     DECLARES_NONE = 1,
     DECLARES_FEWER,

@@ -99,15 +99,34 @@ void build_function_end(Module *module)
     build_statement(cursor_after_functions(module), SpvOpFunctionEnd, NULL, 0);
 }
 
-uint32_t build_if(Module *module, uint32_t condition)
+static void build_selection(Module *module, uint32_t condition, IfElse selection)
 {
     const Cursor at = cursor_after_functions(module);
     uint32_t then = module_new_id(module);
-    uint32_t merge = module_new_id(module);
-    build_statement(at, SpvOpSelectionMerge, OPERANDS(merge, SpvSelectionControlMaskNone));
-    build_statement(at, SpvOpBranchConditional, OPERANDS(condition, then, merge));
+    build_statement(at, SpvOpSelectionMerge, OPERANDS(selection.merge, SpvSelectionControlMaskNone));
+    build_statement(at, SpvOpBranchConditional, OPERANDS(condition, then, selection.otherwise));
     build_instruction(at, SpvOpLabel, 0, then, NULL, 0);
+}
+
+uint32_t build_if(Module *module, uint32_t condition)
+{
+    uint32_t merge = module_new_id(module);
+    build_selection(module, condition, (IfElse){merge, merge});
     return merge;
+}
+
+IfElse build_if_else(Module *module, uint32_t condition)
+{
+    IfElse selection = {.otherwise = module_new_id(module)};
+    selection.merge = module_new_id(module);
+    build_selection(module, condition, selection);
+    return selection;
+}
+
+void build_else(Module *module, IfElse selection)
+{
+    build_statement(cursor_after_functions(module), SpvOpBranch, &selection.merge, 1);
+    build_instruction(cursor_after_functions(module), SpvOpLabel, 0, selection.otherwise, NULL, 0);
 }
 
 void build_end_if(Module *module, uint32_t merge)

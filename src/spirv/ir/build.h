@@ -71,6 +71,12 @@ void build_function_end(Module *module);
 /* Within such a function: opens a selection, and returns the label that build_end_if closes it with. */
 uint32_t build_if(Module *module, uint32_t condition);
 void build_end_if(Module *module, uint32_t merge);
+/* The same with a second branch, which build_else starts. */
+typedef struct IfElse {
+    uint32_t otherwise, merge;
+} IfElse;
+IfElse build_if_else(Module *module, uint32_t condition);
+void build_else(Module *module, IfElse selection);
 
 /* Whether SPIR-V forbids a second declaration with the same operands, or has no use for one. */
 bool declaration_is_unique(uint32_t opcode);

@@ -44,7 +44,6 @@ static uint32_t scalar_bits(const Instruction *type)
 typedef struct Size {
     uint64_t words;
     uint32_t widest_bits;
-    bool has_pointer;
 } Size;
 
 /* An empty struct counts as a word, so that the limit on words also limits the time. */
@@ -53,14 +52,13 @@ static Size measure(const Module *module, uint32_t id, uint32_t depth)
     const Instruction *type = module_definition(module, id);
     uint32_t bits = scalar_bits(type);
     if (bits || !is_composite(type) || depth == MAX_NESTING)
-        return (Size){bits ? (bits + 31) / 32 : NOT_PLAIN, bits, type->opcode == SpvOpTypePointer};
+        return (Size){bits ? (bits + 31) / 32 : NOT_PLAIN, bits};
 
     uint32_t count = part_count(module, type);
     Size size = {.words = count == 0};
     for (uint32_t i = 0; i < count && size.words < NOT_PLAIN; i++) {
         const Size part = measure(module, part_type(type, i), depth + 1);
         size.words += part.words;
-        size.has_pointer |= part.has_pointer;
         size.widest_bits = part.widest_bits > size.widest_bits ? part.widest_bits : size.widest_bits;
         if (type->opcode != SpvOpTypeStruct) {
             size.words *= count;
@@ -106,7 +104,7 @@ static void store_word(Cursor at, WordCursor *words, uint32_t word)
 
 static uint32_t load_word(Cursor at, WordCursor *words)
 {
-    return words->array ? build_load(at, build_next_pointer(at, words)) : declare_uint(at.module, 0);
+    return build_load(at, build_next_pointer(at, words));
 }
 
 static uint32_t scalars_in_word(const Instruction *narrow)
@@ -187,12 +185,4 @@ uint32_t build_load_words(Cursor at, WordCursor *words, uint32_t type_id)
     for (uint32_t i = 0; i < count && context_ok(context); i++)
         word_list_append(context, &parts, &(uint32_t){build_load_words(at, words, part_type(type, i))}, 1);
     return build_value(at, SpvOpCompositeConstruct, type_id, parts.words, parts.count);
-}
-
-/* SPIR-V has no null constant of a physical pointer. */
-uint32_t build_zero(Cursor at, uint32_t type)
-{
-    if (measure(at.module, type, 0).has_pointer)
-        return build_load_words(at, &(WordCursor){0}, type);
-    return declare_global(at.module, SpvOpConstantNull, type, NULL, 0);
 }

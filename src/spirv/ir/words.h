@@ -15,7 +15,7 @@ uint32_t words_in_type(const Module *module, uint32_t type);
 
 /* A place in a Private array, which advances with each value. */
 typedef struct WordCursor {
-    uint32_t array;        /* 0 reads as zeros */
+    uint32_t array;
     uint32_t row_function; /* if the array has two dimensions, it returns the first index */
     uint32_t word;
     uint32_t offset; /* 0, or the id of a number that is added to that */
@@ -28,7 +28,6 @@ WordCursor word_cursor_open(Cursor at, uint32_t array, uint32_t row_function, ui
 /* The type must be plain. */
 void build_store_words(Cursor at, WordCursor *words, uint32_t value);
 uint32_t build_load_words(Cursor at, WordCursor *words, uint32_t type);
-uint32_t build_zero(Cursor at, uint32_t type);
 
 /* Of the widest scalar in a type. */
 uint32_t scalar_bytes_in_type(const Module *module, uint32_t type);

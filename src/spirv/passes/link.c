@@ -246,9 +246,10 @@ static WordList list_wanted_places(const Linker *linker)
     return places;
 }
 
-WordList link_list_reached(Linker *linker, uint32_t id)
+WordList link_list_reached(Linker *linker, const uint32_t *ids, size_t count)
 {
-    mark(linker, id);
+    for (size_t i = 0; i < count; i++)
+        mark(linker, ids[i]);
     mark_all_that_is_reached(linker);
     return list_wanted_places(linker);
 }

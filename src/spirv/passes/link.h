@@ -38,8 +38,8 @@ uint32_t link_want(Linker *linker, uint32_t id);
 /* Asks for all that an instruction refers to. */
 void link_want_operands(Linker *linker, const Instruction *instruction);
 
-/* The places of `id` and of the declarations that it needs, in ascending order. This needs no target. */
-WordList link_list_reached(Linker *linker, uint32_t id);
+/* The places of some ids and of all that they need, in ascending order. This needs no target. */
+WordList link_list_reached(Linker *linker, const uint32_t *ids, size_t count);
 
 /* Copies what was asked for with its names and decorations, and the source's capabilities and extensions. */
 void link_copy(Linker *linker);

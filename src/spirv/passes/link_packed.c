@@ -86,7 +86,7 @@ static void number_private_variable(Part *part)
     const PackedLink *link = part->link;
     uint32_t *count = declarations_find(&part->private_counts, &part->key);
     if (count)
-        word_list_append(link->context, &part->key, OPERANDS((*count)++, link->private_group));
+        word_list_append(link->context, &part->key, OPERANDS((*count)++, link->group));
 }
 
 /* Where the target has, or will have, the id of an equal part. NULL if this one must stay its own: a ray
@@ -99,6 +99,7 @@ static uint32_t *find_equal(Part *part)
         if (link->code->has_queries)
             return NULL;
         shorten_key(link->context, &part->key);
+        word_list_append(link->context, &part->key, &link->group, 1);
     } else if (is_variable(opcode_of(definition))) {
         uint32_t storage = definition[3];
         if (storage == SpvStorageClassPrivate && !link->code->has_queries)

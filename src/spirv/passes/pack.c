@@ -114,14 +114,13 @@ static void pack_declarations(Packer *packer, const WordList *places)
     }
 }
 
-PackedCode pack_function(Module *module, uint32_t root, const WordList *imports)
+PackedCode pack_functions(Module *module, const uint32_t *roots, size_t root_count, const WordList *imports)
 {
     Context *context = module->context;
     Linker linker = link_open(context, NULL, link_source(module));
     for (size_t i = 0; i < imports->count; i++)
         link_bind(&linker, imports->words[i], 0);
-    const WordList places = link_list_reached(&linker, root);
-    const WordList functions = functions_callees_first(module, root);
+    const WordList places = link_list_reached(&linker, roots, root_count);
     if (!context_ok(context))
         return (PackedCode){0};
 
@@ -131,8 +130,12 @@ PackedCode pack_function(Module *module, uint32_t root, const WordList *imports)
             if (each->is_known)
                 pack_part(&packer, each);
     pack_declarations(&packer, &places);
-    for (size_t i = 0; i < functions.count; i++)
-        pack_part(&packer, module_definition(module, functions.words[i]));
+    for (size_t root = 0; root < root_count; root++) {
+        const WordList functions = functions_callees_first(module, roots[root]);
+        for (size_t i = 0; i < functions.count; i++)
+            if (!id_map_word(&packer.is_packed, functions.words[i]))
+                pack_part(&packer, module_definition(module, functions.words[i]));
+    }
     return (PackedCode){packer.words.words, packer.id_bits.words, packer.words.count, module->bound,
                         packer.has_queries};
 }

@@ -1,4 +1,4 @@
-/* A function and all that it refers to, in a form that can be linked any number of times without parsing, and
+/* Functions and all that they refer to, in a form that can be linked any number of times without parsing, and
  * that takes little more memory than its SPIR-V.
  *
  * It is a run of parts: a capability, an extension, a declaration or a function. Each comes after those that
@@ -30,21 +30,24 @@ static inline size_t id_bits_length(size_t count)
 }
 
 /* The result is in the module's arena. `imports` are ids that the module uses but does not define. */
-PackedCode pack_function(Module *module, uint32_t root, const WordList *imports);
+PackedCode pack_functions(Module *module, const uint32_t *roots, size_t root_count, const WordList *imports);
 
 typedef struct PackedLink {
     Context *context; /* has the memory that is needed only for a while */
     Module *target;
     const PackedCode *code;
     uint32_t *new_ids; /* by the code's id: 0, but for the imports */
-    /* Code that is linked with the same number never runs at the same time, and shares Private variables. */
-    uint32_t private_group;
+    /* Only code of one group shares functions and Private variables. It must never run at the same time. */
+    uint32_t group;
     const uint32_t *bindings; /* NULL, or the number to give each binding */
     uint32_t binding_count;
 } PackedLink;
 
 /* Adds the parts that no earlier call has brought, and fills in `new_ids`. Functions stay packed in the
- * target, where no pass sees them, unless the code has ray queries. */
+ * target, where no pass sees them, unless the code has ray queries.
+ *
+ * An import that has no new id gets one, for the caller to define. If the part that uses it was there
+ * already, it is left at 0. */
 void link_packed(const PackedLink *link);
 
 #endif

@@ -1,30 +1,28 @@
 /* SPIR-V has no indirect calls, and drivers may turn a switch into a chain of comparisons. So a shader is
- * found by a balanced tree of them, on the high word of its key, and each leaf compares the whole key. */
+ * found by a balanced tree of them, on the high word of its hash, and each leaf compares the whole hash. */
 #include "spirv/ir/annotations.h"
 #include "spirv/ray_pipeline/pipeline.h"
 
 typedef enum Action {
-    SELECT_BY_HASH,
-    RUN_BY_HASH,
-    RUN_BY_NUMBER,
+    SELECT,
+    RUN,
 } Action;
 
 typedef struct Tree {
     const Pipeline *pipeline;
     Action action;
-    uint32_t low, high; /* the ids of the key's words */
+    uint32_t low, high; /* the ids of the hash's words */
     uint32_t current_shader;
 } Tree;
 
-static uint64_t key_of(const Tree *tree, uint32_t place)
+static uint64_t hash_of(const Tree *tree, uint32_t place)
 {
-    return tree->action == RUN_BY_NUMBER ? (uint64_t)(place + 1) << 32
-                                         : tree->pipeline->shaders[place].shader->hash;
+    return tree->pipeline->shaders[place].shader->hash;
 }
 
 static uint32_t high_word_of(const Tree *tree, uint32_t place)
 {
-    return (uint32_t)(key_of(tree, place) >> 32);
+    return (uint32_t)(hash_of(tree, place) >> 32);
 }
 
 static void build_leaf(const Tree *tree, uint32_t place)
@@ -32,15 +30,15 @@ static void build_leaf(const Tree *tree, uint32_t place)
     Module *module = tree->pipeline->module;
     const Cursor at = cursor_after_functions(module);
     uint32_t low =
-        build_comparison(at, SpvOpIEqual, tree->low, declare_uint(module, (uint32_t)key_of(tree, place)));
+        build_comparison(at, SpvOpIEqual, tree->low, declare_uint(module, (uint32_t)hash_of(tree, place)));
     uint32_t high =
         build_comparison(at, SpvOpIEqual, tree->high, declare_uint(module, high_word_of(tree, place)));
     uint32_t merge = build_if(module, build_comparison(at, SpvOpLogicalAnd, low, high));
-    if (tree->action == SELECT_BY_HASH)
-        build_store(at, tree->current_shader, declare_uint(module, place + 1));
+    if (tree->action == SELECT)
+        build_store(at, tree->current_shader, declare_uint(module, tree->pipeline->shaders[place].number));
     else
         build_value(at, SpvOpFunctionCall, declare_type(module, TYPE_VOID),
-                    &tree->pipeline->shaders[place].function, 1);
+                    &tree->pipeline->shaders[place].root, 1);
     build_end_if(module, merge);
 }
 
@@ -58,15 +56,11 @@ static void build_subtree(const Tree *tree, const uint32_t *places, size_t count
     const Cursor at = cursor_after_functions(module);
     uint32_t is_below = build_comparison(at, SpvOpULessThan, tree->high,
                                          declare_uint(module, high_word_of(tree, places[half])));
-    uint32_t below = module_new_id(module), above = module_new_id(module), merge = module_new_id(module);
-    build_statement(at, SpvOpSelectionMerge, OPERANDS(merge, SpvSelectionControlMaskNone));
-    build_statement(at, SpvOpBranchConditional, OPERANDS(is_below, below, above));
-    build_instruction(at, SpvOpLabel, 0, below, NULL, 0);
+    const IfElse branch = build_if_else(module, is_below);
     build_subtree(tree, places, half);
-    build_statement(at, SpvOpBranch, &merge, 1);
-    build_instruction(at, SpvOpLabel, 0, above, NULL, 0);
+    build_else(module, branch);
     build_subtree(tree, places + half, count - half);
-    build_end_if(module, merge);
+    build_end_if(module, branch.merge);
 }
 
 /* `places` ascend. */
@@ -74,23 +68,27 @@ static void build_tree(const Pipeline *pipeline, uint32_t function, Action actio
 {
     Module *module = pipeline->module;
     const Cursor at = cursor_after_functions(module);
-    uint32_t key = build_function_start(module, function, declare_type(module, TYPE_UVEC2));
+    uint32_t hash = build_function_start(module, function, declare_type(module, TYPE_UVEC2));
     Tree tree = {pipeline, action, .current_shader = module_find_name(module, "current_shader")};
-    tree.low = build_value(at, SpvOpCompositeExtract, declare_type(module, TYPE_UINT), OPERANDS(key, 0));
-    tree.high = build_value(at, SpvOpCompositeExtract, declare_type(module, TYPE_UINT), OPERANDS(key, 1));
+    tree.low = build_value(at, SpvOpCompositeExtract, declare_type(module, TYPE_UINT), OPERANDS(hash, 0));
+    tree.high = build_value(at, SpvOpCompositeExtract, declare_type(module, TYPE_UINT), OPERANDS(hash, 1));
     build_subtree(&tree, places->words, places->count);
     build_function_end(module);
 }
 
-/* Has the runtime's empty function of that name call a tree. */
+/* Has the runtime's empty function of that name call a new one, and returns the id for it. */
+static uint32_t call_from(Module *module, const char *name, bool passes_parameter)
+{
+    Function *empty = module_function(module, module_find_name(module, name));
+    const uint32_t call[] = {module_new_id(module), empty->header.last->result};
+    build_value(cursor_at_function_start(module, empty), SpvOpFunctionCall, declare_type(module, TYPE_VOID),
+                call, 1u + passes_parameter);
+    return call[0];
+}
+
 static void fill_in(const Pipeline *pipeline, const char *name, Action action, const WordList *places)
 {
-    Module *module = pipeline->module;
-    Function *empty = module_function(module, module_find_name(module, name));
-    uint32_t function = module_new_id(module);
-    build_tree(pipeline, function, action, places);
-    build_value(cursor_at_function_start(module, empty), SpvOpFunctionCall, declare_type(module, TYPE_VOID),
-                OPERANDS(function, empty->header.last->result));
+    build_tree(pipeline, call_from(pipeline->module, name, true), action, places);
 }
 
 static void fill_in_for_stages(const Pipeline *pipeline, const char *name, Action action,
@@ -130,22 +128,28 @@ static uint32_t build_any_hit_trees(const Pipeline *pipeline)
     for (uint32_t i = 0; i <= none; i++) {
         word_list_sort(&lists[i]);
         if (i == none)
-            fill_in(pipeline, "run_triangle_any_hit", RUN_BY_HASH, &lists[i]);
+            fill_in(pipeline, "run_triangle_any_hit", RUN, &lists[i]);
         else if (pipeline->shaders[i].run_any_hit)
-            build_tree(pipeline, pipeline->shaders[i].run_any_hit, RUN_BY_HASH, &lists[i]);
+            build_tree(pipeline, pipeline->shaders[i].run_any_hit, RUN, &lists[i]);
     }
     return (uint32_t)lists[none].count;
 }
 
-uint32_t build_dispatch(const Pipeline *pipeline)
+uint32_t build_dispatch(Pipeline *pipeline)
 {
-    fill_in_for_stages(pipeline, "select_raygen", SELECT_BY_HASH, VK_SHADER_STAGE_RAYGEN_BIT_KHR);
-    fill_in_for_stages(pipeline, "select_closest_hit", SELECT_BY_HASH, VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR);
-    fill_in_for_stages(pipeline, "select_miss", SELECT_BY_HASH, VK_SHADER_STAGE_MISS_BIT_KHR);
-    fill_in_for_stages(pipeline, "select_callable", SELECT_BY_HASH, VK_SHADER_STAGE_CALLABLE_BIT_KHR);
-    fill_in_for_stages(pipeline, "run_intersection", RUN_BY_HASH, VK_SHADER_STAGE_INTERSECTION_BIT_KHR);
-    fill_in_for_stages(pipeline, "run_shader", RUN_BY_NUMBER,
-                       VK_SHADER_STAGE_RAYGEN_BIT_KHR | VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR |
-                           VK_SHADER_STAGE_MISS_BIT_KHR | VK_SHADER_STAGE_CALLABLE_BIT_KHR);
+    static const struct {
+        VkShaderStageFlagBits stage;
+        const char *select, *run;
+    } stages[] = {
+        {VK_SHADER_STAGE_RAYGEN_BIT_KHR, "select_raygen", "run_raygen"},
+        {VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR, "select_closest_hit", "run_closest_hit"},
+        {VK_SHADER_STAGE_MISS_BIT_KHR, "select_miss", "run_miss"},
+        {VK_SHADER_STAGE_CALLABLE_BIT_KHR, "select_callable", "run_callable"},
+    };
+    for (size_t i = 0; i < LENGTH_OF(stages); i++) {
+        number_shaders(pipeline, stages[i].stage, call_from(pipeline->module, stages[i].run, false));
+        fill_in_for_stages(pipeline, stages[i].select, SELECT, stages[i].stage);
+    }
+    fill_in_for_stages(pipeline, "run_intersection", RUN, VK_SHADER_STAGE_INTERSECTION_BIT_KHR);
     return build_any_hit_trees(pipeline);
 }

@@ -48,7 +48,8 @@ static PackedCode pack_stage(Module *module, const RayStage *stage)
     for (const Import *each = stage->imports; each; each = each->next)
         word_list_append(module->context, &imports, &each->id, 1);
     word_list_append(module->context, &imports, &stage->run_any_hit, stage->run_any_hit != 0);
-    return pack_function(module, stage->function, &imports);
+    word_list_append(module->context, &imports, &stage->run_entry, stage->run_entry != 0);
+    return pack_functions(module, OPERANDS(stage->entry, stage->root), &imports);
 }
 
 SpirvPreparedShader *lower_and_pack(Module *module, const SpirvRayShader *shader,

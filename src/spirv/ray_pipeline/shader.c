@@ -28,7 +28,7 @@ static const uint32_t *list_bindings(Context *context, const SpirvHeaps *heaps, 
 }
 
 /* The runtime has a thousand names, and shaders import the same few. */
-static uint32_t find_import(Pipeline *pipeline, const char *name)
+uint32_t find_import(Pipeline *pipeline, const char *name)
 {
     for (const Import *each = pipeline->imports; each; each = each->next)
         if (each->name == name)
@@ -47,12 +47,12 @@ static void copy_shader(Context *context, Pipeline *pipeline, LinkedShader *link
     const SpirvPreparedShader *prepared = shader->prepared;
     const SpirvHeaps *heaps = pipeline->info->heaps;
     Module *module = pipeline->module;
-    /* Any other shader has ended or saved its variables before the next one runs. */
+    /* A shader has ended or saved its variables before another of its stage runs. */
     const PackedLink link = {context,
                              module,
                              &prepared->code,
                              context_allocate(context, prepared->code.bound * sizeof(uint32_t)),
-                             .private_group = shader->stage == VK_SHADER_STAGE_INTERSECTION_BIT_KHR,
+                             .group = shader->stage,
                              .bindings = heaps ? list_bindings(context, heaps, shader) : NULL,
                              .binding_count = SPIRV_FIRST_EMBEDDED_SAMPLER + shader->mapping_count};
     if (!context_ok(context))
@@ -62,7 +62,9 @@ static void copy_shader(Context *context, Pipeline *pipeline, LinkedShader *link
     if (prepared->stage.run_any_hit)
         linked->run_any_hit = link.new_ids[prepared->stage.run_any_hit] = module_new_id(module);
     link_packed(&link);
-    linked->function = link.new_ids[prepared->stage.function];
+    linked->root = link.new_ids[prepared->stage.root];
+    linked->entry = link.new_ids[prepared->stage.entry];
+    linked->run_entry = link.new_ids[prepared->stage.run_entry];
     add_query_plan(pipeline, shader, link.new_ids);
     if (prepared->version > module->version)
         module->version = prepared->version;

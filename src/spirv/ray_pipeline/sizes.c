@@ -10,7 +10,7 @@ typedef struct Needs {
     /* Of those that can be suspended. */
     uint32_t frame_words;
     uint32_t tail_start, tail_end;
-    bool may_run_closest_hit, executes_callables;
+    bool may_run_closest_hit;
 } Needs;
 
 static uint32_t larger(uint32_t a, uint32_t b)
@@ -31,7 +31,6 @@ static Needs needs_of(const Pipeline *pipeline, VkShaderStageFlags stages)
         needs.attribute_words = larger(needs.attribute_words, stage->attribute_words);
         needs.frame_words = larger(needs.frame_words, stage->frame.words);
         needs.may_run_closest_hit |= stage->may_run_closest_hit;
-        needs.executes_callables |= stage->executes_callables;
         if (stage->incoming_words < stage->outgoing_words) {
             needs.tail_start =
                 stage->incoming_words < needs.tail_start ? stage->incoming_words : needs.tail_start;
@@ -42,12 +41,11 @@ static Needs needs_of(const Pipeline *pipeline, VkShaderStageFlags stages)
     return needs;
 }
 
-/* A shader at the deepest level may not trace, but may execute callables. If closest-hit shaders trace only
- * shadow rays, and miss shaders call nothing, no more than one of them is ever suspended. */
+/* A shader at the deepest level may not trace, but is suspended if it tries. If closest-hit shaders trace
+ * only shadow rays, and miss shaders call nothing, no more than one of them is ever suspended. */
 static uint32_t count_hit_frames(const Pipeline *pipeline, const Needs *hits)
 {
-    uint32_t depth = pipeline->info->max_recursion_depth;
-    uint32_t count = hits->frame_words && depth ? depth - !hits->executes_callables : 0;
+    uint32_t count = hits->frame_words ? pipeline->info->max_recursion_depth : 0;
     bool has_cycle =
         hits->may_run_closest_hit || needs_of(pipeline, VK_SHADER_STAGE_MISS_BIT_KHR).frame_words;
     return count > 1 && !has_cycle ? 1 : count;
@@ -86,7 +84,7 @@ void set_sizes(const Pipeline *pipeline, uint32_t triangle_any_hit_count)
         {"hit_frame_words", words_with_tail(&hits)},
         {"hit_tail_start", hits.tail_start},
         {"hit_tail_end", hits.tail_end},
-        {"callable_frame_count", callables.frame_words ? MAX_CALLABLE_DEPTH - 1 : 0},
+        {"callable_frame_count", callables.frame_words ? MAX_CALLABLE_DEPTH : 0},
         {"callable_frame_words", words_with_tail(&callables)},
         {"callable_tail_start", callables.tail_start},
         {"callable_tail_end", callables.tail_end},

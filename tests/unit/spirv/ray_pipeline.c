@@ -40,8 +40,8 @@ static void only_shaders_that_can_recurse_get_a_stack(void **state)
     assert_int_equal(constant(text, "hit_frame_count"), 1);
     text =
         linked_text((SpirvRayPipeline){SHADERS(raygen, shadows, mirror, calls), .max_recursion_depth = 31});
-    assert_int_equal(constant(text, "hit_frame_count"), 30);
-    assert_int_equal(constant(text, "callable_frame_count"), 31);
+    assert_int_equal(constant(text, "hit_frame_count"), 31);
+    assert_int_equal(constant(text, "callable_frame_count"), 32);
 }
 
 static void a_shader_keeps_the_payload_words_that_it_overwrites_but_does_not_declare(void **state)

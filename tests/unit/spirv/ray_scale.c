@@ -96,8 +96,8 @@ static void shaders_share_their_variables_and_equal_functions(void **state)
     (void)state;
     const Cost one = cost_of_copies(material, 1, 0, 1), many = cost_of_copies(material, 101, 0, 1);
     assert_int_equal(many.variables, one.variables);
-    /* The entry point, which has the constant, and the two functions around it. */
-    assert_int_equal(many.functions - one.functions, 100 * 3);
+    /* The entry point, which has the constant. Even its wrapper is shared. */
+    assert_int_equal(many.functions - one.functions, 100);
 }
 
 static void memory_is_a_small_multiple_of_the_code(void **state)

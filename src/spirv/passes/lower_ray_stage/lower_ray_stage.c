@@ -1,6 +1,6 @@
-/* The entry point gets two functions around it. The inner one takes the shader's inputs from the runtime and
- * gives its payload back, so it runs once from start to end. The outer one runs whenever the shader starts or
- * resumes. */
+/* A shader takes its inputs from the runtime when it starts, and gives its payload back when it ends. One
+ * that can be suspended does so in its entry point, so that no path of one run meets that of another. Any
+ * other gets a wrapper for it. */
 #include "spirv/ir/flow.h"
 #include "spirv/passes/lower_ray_stage/mappings.h"
 #include "spirv/passes/make_resumable/make_resumable.h"
@@ -54,27 +54,15 @@ static void check_functions(const Module *module)
     }
 }
 
-static void build_call(Cursor at, uint32_t function)
-{
-    build_value(at, SpvOpFunctionCall, declare_type(at.module, TYPE_VOID), &function, 1);
-}
-
 static void build_tail_copy(StagePass *pass, Cursor at, bool is_saving)
 {
     const FrameNames *names = frame_names_of(pass->model);
-    if (names && names->copy_tail && pass->result.outgoing_words)
+    if (names && names->copy_tail)
         call_runtime(pass, at, names->copy_tail, TYPE_VOID, OPERANDS(declare_bool(at.module, is_saving)));
 }
 
-static uint32_t build_inner_function(StagePass *pass, uint32_t entry)
+static void build_inputs(StagePass *pass, Cursor at)
 {
-    Module *module = pass->module;
-    uint32_t function = module_new_id(module);
-    build_function_start(module, function, 0);
-    build_function_end(module);
-    if (!context_ok(module->context))
-        return 0;
-    const Cursor at = cursor_at_function_start(module, module->last_function);
     build_built_ins(pass, at, true);
     if (pass->record_address)
         build_store(at, pass->record_address,
@@ -82,38 +70,53 @@ static uint32_t build_inner_function(StagePass *pass, uint32_t entry)
     if (pass->model != SpvExecutionModelIntersectionKHR)
         pass->result.attribute_words = build_take_words(pass, at, "attributes", pass->attributes);
     pass->result.incoming_words = build_take_words(pass, at, "payload", pass->incoming);
-    build_tail_copy(pass, at, true);
-
-    build_call(at, entry);
-
-    build_tail_copy(pass, at, false);
-    build_pass_words(pass, at, "payload", pass->incoming);
-    return function;
 }
 
-static uint32_t build_outer_function(StagePass *pass, uint32_t inner)
+static void extend_entry_point(StagePass *pass)
 {
     Module *module = pass->module;
-    const Cursor at = cursor_after_functions(module);
-    uint32_t function = module_new_id(module);
-    build_function_start(module, function, 0);
-    build_private_resets(at);
-    build_built_ins(pass, at, false);
-    build_call(at, inner);
-    build_function_end(module);
-    return function;
+    Function *entry = module_function(module, pass->result.entry);
+    pass->result.root = pass->result.entry;
+    const Cursor start = cursor_at_function_start(module, entry);
+    build_inputs(pass, start);
+    build_tail_copy(pass, start, true);
+    for (const Block *block = entry->first_block; block; block = block->next) {
+        if (block_terminator(block)->opcode != SpvOpReturn)
+            continue;
+        const Cursor end = cursor_before(module, block_terminator(block));
+        build_tail_copy(pass, end, false);
+        build_pass_words(pass, end, "payload", pass->incoming);
+    }
 }
 
-static Suspension describe_suspension(StagePass *pass, uint32_t entry, uint32_t inner)
+static void build_wrapper(StagePass *pass)
+{
+    Module *module = pass->module;
+    RayStage *result = &pass->result;
+    result->root = module_new_id(module);
+    result->run_entry = frame_names_of(pass->model) ? module_new_id(module) : 0;
+    build_function_start(module, result->root, 0);
+    build_function_end(module);
+    if (!context_ok(module->context))
+        return;
+    const Cursor at = cursor_at_function_start(module, module->last_function);
+    build_inputs(pass, at);
+    build_value(at, SpvOpFunctionCall, declare_type(module, TYPE_VOID),
+                result->run_entry ? &result->run_entry : &result->entry, 1);
+    build_pass_words(pass, at, "payload", pass->incoming);
+}
+
+static Suspension describe_suspension(StagePass *pass)
 {
     const FrameNames *names = frame_names_of(pass->model);
     uint32_t flag = import(pass, "suspended");
     /* These end early, and still give back their payload. */
     if (!names)
         return (Suspension){
-            entry, flag, .setters = {import(pass, pass->result.run_any_hit ? "end_report" : "end_any_hit")}};
+            pass->result.entry, flag,
+            .setters = {import(pass, pass->result.run_any_hit ? "end_report" : "end_any_hit")}};
 
-    Suspension suspension = {inner, flag, .setters = {import(pass, "request_trace")}};
+    Suspension suspension = {pass->result.entry, flag, .setters = {import(pass, "request_trace")}};
     suspension.setters[1] = import(pass, "request_callable");
     suspension.frames = import(pass, names->frames);
     suspension.frame_index = import(pass, names->frame_index);
@@ -135,11 +138,19 @@ RayStage lower_ray_stage(Module *module, const StageHeaps *heaps)
         apply_mappings(&pass, heaps);
     address_blocks(&pass);
     lower_ray_operations(&pass);
-    uint32_t entry = operand(entry_point, 1);
-    uint32_t inner = build_inner_function(&pass, entry);
-    const Suspension suspension = describe_suspension(&pass, entry, inner);
+    pass.result.entry = operand(entry_point, 1);
+    if (pass.result.outgoing_words && frame_names_of(pass.model))
+        extend_entry_point(&pass);
+    else
+        build_wrapper(&pass);
+    const Suspension suspension = describe_suspension(&pass);
     pass.result.frame = make_resumable(module, &suspension);
-    zero_small_locals(module);
-    pass.result.function = build_outer_function(&pass, inner);
+    reset_small_locals(module);
+    if (!context_ok(module->context))
+        return pass.result;
+    /* This runs whenever it starts or resumes. */
+    const Cursor at = cursor_at_function_start(module, module_function(module, pass.result.root));
+    build_private_resets(at);
+    build_built_ins(&pass, at, false);
     return pass.result;
 }

@@ -14,7 +14,11 @@ typedef struct Import {
 } Import;
 
 typedef struct RayStage {
-    uint32_t function; /* takes and returns nothing */
+    /* These take and return nothing. The runtime calls the root, which is the entry point or its wrapper. */
+    uint32_t root, entry;
+    /* 0, or the undefined id by which a wrapper calls the entry point, so that those of many shaders are
+     * equal. */
+    uint32_t run_entry;
     Import *imports;
     uint32_t run_any_hit; /* of a shader that reports: the undefined id of a function that takes a hash */
 
@@ -23,7 +27,6 @@ typedef struct RayStage {
     uint32_t attribute_words;
     Frame frame;
     bool may_run_closest_hit; /* by a trace of its own */
-    bool executes_callables;
 } RayStage;
 
 /* How a shader finds its resources in a pipeline with descriptor heaps. */

@@ -1,24 +1,24 @@
 /* A linked shader runs many times in one invocation, so its Private variables must get their initial values
  * each time. One that is written then loses its initializer, so that shaders can share it.
  *
- * Those without one are zeroed, and so are local ones. Otherwise a compiler that sees a path on which a
- * variable is read before it is written keeps it in registers all around the runtime's loop, for every shader
- * at once. */
+ * Those without one are given an undefined value, and so are local ones. Otherwise a compiler that sees a
+ * path on which a variable is read before it is written keeps it in registers all around the runtime's loop,
+ * for every shader at once. */
 #include "spirv/ir/flow.h"
 #include "spirv/ir/words.h"
 #include "spirv/passes/lower_ray_stage/stage.h"
 
-/* Untuned. A larger variable is taken to be an array in memory, which costs nothing to keep and much to zero.
+/* Untuned. A larger variable is taken to be an array in memory, which costs nothing to keep.
  */
 enum {
-    MAX_ZEROED_WORDS = 64
+    MAX_RESET_WORDS = 64
 };
 
-static void zero_if_small(Cursor at, uint32_t variable)
+static void reset_if_small(Cursor at, uint32_t variable)
 {
     uint32_t type = module_pointee_of(at.module, variable)->result;
-    if (words_in_type(at.module, type) <= MAX_ZEROED_WORDS)
-        build_store(at, variable, build_zero(at, type));
+    if (words_in_type(at.module, type) <= MAX_RESET_WORDS)
+        build_store(at, variable, declare_global(at.module, SpvOpUndef, type, NULL, 0));
 }
 
 void build_private_resets(Cursor at)
@@ -31,12 +31,12 @@ void build_private_resets(Cursor at)
         if (operand(each, 1))
             build_store(at, each->result, operand(each, 1));
         else
-            zero_if_small(at, each->result);
+            reset_if_small(at, each->result);
         each->count = 1;
     }
 }
 
-void zero_small_locals(Module *module)
+void reset_small_locals(Module *module)
 {
     for (Function *function = module->first_function; function && context_ok(module->context);
          function = function->next) {
@@ -44,6 +44,6 @@ void zero_small_locals(Module *module)
         for (const Instruction *each = function->first_block->instructions.first->next;
              each && each->opcode == SpvOpVariable; each = each->next)
             if (!operand(each, 1))
-                zero_if_small(at, each->result);
+                reset_if_small(at, each->result);
     }
 }

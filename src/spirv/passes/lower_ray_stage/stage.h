@@ -55,6 +55,6 @@ void lower_ray_operations(StagePass *pass);
 
 /* reset.c */
 void build_private_resets(Cursor at);
-void zero_small_locals(Module *module);
+void reset_small_locals(Module *module);
 
 #endif

@@ -1,52 +1,51 @@
 /* A routine's words in the frame follow those of all the routines that it calls: first where to resume, then
- * the variables. */
+ * the variables. Its sites share those words. */
 #include "spirv/ir/word_copies.h"
 #include "spirv/passes/make_resumable/routine.h"
 
-static WordCursor open_frame(const ResumablePass *pass, const Routine *routine, Cursor at)
+void place_in_frame(const ResumablePass *pass, Routine *routine)
 {
-    WordCursor words = word_cursor_open(at, pass->suspension->frames, pass->suspension->frame_index, 1);
+    routine->frame_start = 1;
     for (uint32_t i = 0; i < routine->piece_count; i++) {
         const Routine *callee = resumed_callee(pass, routine->pieces[i].site);
-        if (callee && callee->frame_end > words.word)
-            words.word = callee->frame_end;
+        if (callee && callee->frame_end > routine->frame_start)
+            routine->frame_start = callee->frame_end;
+        if (routine->pieces[i].site) {
+            routine->site_count++;
+            routine->last_site = i;
+        }
     }
-    return words;
+}
+
+static WordCursor open_frame(const ResumablePass *pass, Cursor at, uint32_t word)
+{
+    return word_cursor_open(at, pass->suspension->frames, pass->suspension->frame_index, word);
 }
 
 /* With one site there is nothing to remember. */
-static bool has_one_site(const Routine *routine, uint32_t *site_piece)
+uint32_t build_resumed_piece(const ResumablePass *pass, const Routine *routine, Cursor at)
 {
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < routine->piece_count; i++) {
-        count += routine->pieces[i].site != NULL;
-        *site_piece = routine->pieces[i].site ? i : *site_piece;
-    }
-    return count == 1;
+    if (routine->site_count == 1)
+        return declare_uint(at.module, piece_to_resume(pass, routine, routine->last_site));
+    WordCursor words = open_frame(pass, at, routine->frame_start);
+    return build_load_words(at, &words, declare_type(at.module, TYPE_UINT));
 }
 
-void build_restore(const ResumablePass *pass, const Routine *routine, Cursor at, uint32_t next)
+void build_restore(const ResumablePass *pass, const Routine *routine, Cursor at, const WordList *variables)
 {
-    WordCursor words = open_frame(pass, routine, at);
-    uint32_t site_piece = 0;
-    if (has_one_site(routine, &site_piece))
-        build_store(at, next, declare_uint(at.module, piece_to_resume(pass, routine, site_piece)));
-    else
-        build_copy(at, &words, next, FROM_WORDS);
-    for (size_t i = 0; i < routine->saved.count; i++)
-        build_copy(at, &words, routine->saved.words[i], FROM_WORDS);
+    WordCursor words = open_frame(pass, at, routine->frame_start + (routine->site_count != 1));
+    for (size_t i = 0; i < variables->count; i++)
+        build_copy(at, &words, variables->words[i], FROM_WORDS);
 }
 
-void build_save(const ResumablePass *pass, Routine *routine, Cursor at, uint32_t next)
+void build_save(const ResumablePass *pass, Routine *routine, Cursor at, uint32_t resumed_piece,
+                const WordList *variables)
 {
-    WordCursor words = open_frame(pass, routine, at);
-    uint32_t site_piece = 0;
-    if (!has_one_site(routine, &site_piece)) {
-        const uint32_t difference[] = {build_load(at, next), declare_uint(at.module, routine->piece_count)};
-        build_store_words(at, &words,
-                          build_value(at, SpvOpISub, declare_type(at.module, TYPE_UINT), difference, 2));
-    }
-    for (size_t i = 0; i < routine->saved.count; i++)
-        build_copy(at, &words, routine->saved.words[i], TO_WORDS);
-    routine->frame_end = words.word;
+    WordCursor words = open_frame(pass, at, routine->frame_start);
+    if (routine->site_count != 1)
+        build_store_words(at, &words, resumed_piece);
+    for (size_t i = 0; i < variables->count; i++)
+        build_copy(at, &words, variables->words[i], TO_WORDS);
+    if (words.word > routine->frame_end)
+        routine->frame_end = words.word;
 }

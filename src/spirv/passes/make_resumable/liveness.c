@@ -1,20 +1,12 @@
 /* Finds the variables that are live where a shader resumes. A variable counts as a whole: only a store to all
- * of it ends its life. Each function is summed up for its callers, which come after it.
- *
- * Variables are numbered: the Private ones that are written, then a function's parameters, then its own. */
+ * of it ends its life. Each function is summed up for its callers, which come after it. */
+#include "spirv/passes/make_resumable/liveness.h"
+
 #include "spirv/ir/flow.h"
-#include "spirv/passes/make_resumable/routine.h"
 
 enum {
-    GROUP_LENGTH = 64,
     MAX_GROUPS = 1 << 22, /* for all the blocks of a shader: 64 MiB */
 };
-
-/* What may happen to the present values of 64 variables, from some point until the function returns. */
-typedef struct Group {
-    uint64_t read;
-    uint64_t kept; /* not overwritten */
-} Group;
 
 typedef struct Summary {
     Group *from_start;
@@ -35,16 +27,6 @@ typedef struct Analysis {
     Group *at_blocks; /* `width` groups for the start of each */
     Group *state;
 } Analysis;
-
-static bool has_bit(uint64_t bits, size_t number)
-{
-    return (bits >> (number % GROUP_LENGTH)) & 1;
-}
-
-static void set_read(Group *groups, size_t number)
-{
-    groups[number / GROUP_LENGTH].read |= UINT64_C(1) << (number % GROUP_LENGTH);
-}
 
 static void number_variable(Analysis *analysis, uint32_t id)
 {
@@ -197,7 +179,9 @@ static void sum_up_resuming(const Analysis *analysis, const Routine *routine, Gr
     const ResumablePass *pass = analysis->pass;
     const uint32_t *earliest = find_earliest_reached(analysis, routine);
     Group *used = context_allocate(pass->module->context, analysis->width * sizeof *used);
-    if (!used)
+    SiteLiveness *sites = context_allocate(pass->module->context, routine->piece_count * sizeof *sites);
+    routine->liveness->sites = sites;
+    if (!sites)
         return;
     for (size_t i = 0; i < analysis->variables.count; i++)
         if (i < analysis->private_count ||
@@ -208,39 +192,19 @@ static void sum_up_resuming(const Analysis *analysis, const Routine *routine, Gr
         const Piece *piece = &routine->pieces[i];
         while (noted < routine->piece_count && earliest[noted] <= i)
             note_locals_in_piece(analysis, &routine->pieces[noted++], used);
-        if (!piece->site)
+        Group *resuming =
+            piece->site ? context_allocate(pass->module->context, analysis->width * sizeof *resuming) : NULL;
+        if (!resuming)
             continue;
         const Group *live = at_block(analysis, routine->pieces[i + 1].first);
+        sites[i] = (SiteLiveness){resuming, live};
         if (resumed_callee(pass, piece->site)) {
             step_back_over_block(analysis, piece->last, piece->site);
             live = analysis->state;
         }
         for (size_t k = 0; k < analysis->width; k++)
-            sum[k] = (Group){sum[k].read | (live[k].read & used[k].read), sum[k].kept | live[k].kept};
-    }
-}
-
-static bool holds_queries(const Module *module, uint32_t variable)
-{
-    const Instruction *type = module_pointee_of(module, variable);
-    while (type->opcode == SpvOpTypeArray && operand(type, 0) < type->result)
-        type = module_definition(module, operand(type, 0));
-    return type->opcode == SpvOpTypeRayQueryKHR;
-}
-
-static void list_saved_variables(const Analysis *analysis, Routine *routine, const Group *live)
-{
-    ResumablePass *pass = analysis->pass;
-    bool is_root = routine->function->header.first->result == pass->suspension->root;
-    for (size_t i = is_root ? 0 : analysis->private_count; i < analysis->variables.count; i++) {
-        uint32_t variable = analysis->variables.words[i];
-        if (!has_bit(live[i / GROUP_LENGTH].read, i) ||
-            module_definition(pass->module, variable)->opcode != SpvOpVariable)
-            continue;
-        if (holds_queries(pass->module, variable))
-            id_map_set_word(pass->module->context, &pass->live_queries, variable, true);
-        else
-            word_list_append(pass->module->context, &routine->saved, &variable, 1);
+            resuming[k] = (Group){live[k].read & used[k].read, live[k].kept};
+        unite(analysis, sum, resuming);
     }
 }
 
@@ -267,16 +231,18 @@ static void analyse_function(Analysis *analysis, uint32_t id)
     analysis->at_blocks = groups + 2 * analysis->width;
     solve(analysis, function);
     *summary = (Summary){at_block(analysis, function->first_block), routine ? groups : NULL};
-    if (routine) {
+    if (routine && (routine->liveness = context_allocate(context, sizeof(Liveness)))) {
+        routine->liveness->at_any = summary->from_resuming;
+        for (size_t i = analysis->private_count; i < analysis->variables.count; i++)
+            word_list_append(context, &routine->liveness->locals, &analysis->variables.words[i], 1);
         sum_up_resuming(analysis, routine, summary->from_resuming);
-        list_saved_variables(analysis, routine, summary->from_resuming);
     }
     analysis->state = summary->from_start;
     note_overwrite(analysis, id_map_word(&analysis->pass->suspension->filled, id));
     id_map_set(context, &analysis->summaries, id, summary);
 }
 
-void find_saved_variables(ResumablePass *pass)
+Numbering find_liveness(ResumablePass *pass)
 {
     Module *module = pass->module;
     Analysis analysis = {pass, module, .groups_left = MAX_GROUPS};
@@ -288,4 +254,6 @@ void find_saved_variables(ResumablePass *pass)
     analysis.private_count = (uint32_t)analysis.variables.count;
     for (size_t i = 0; i < pass->functions.count && context_ok(module->context); i++)
         analyse_function(&analysis, pass->functions.words[i]);
+    analysis.variables.count = analysis.private_count;
+    return (Numbering){analysis.numbers, analysis.variables};
 }

@@ -67,22 +67,73 @@ static uint32_t build_target(Loop *loop, Cursor at, const Instruction *branch)
     return build_uint_select(at, operand(branch, 0), if_true, declare_target(loop, operand(branch, 2)));
 }
 
+/* Ends a block with what suspends the routine at the piece in hand. */
+static void build_suspension(const Loop *loop, Block *block)
+{
+    const Cursor at = cursor_in_block(loop->module, block);
+    uint32_t resumed = declare_uint(loop->module, piece_to_resume(loop->pass, loop->routine, loop->piece));
+    build_save(loop->pass, loop->routine, at, resumed, &loop->routine->pieces[loop->piece].saved);
+    build_any_return(at, loop->routine->function);
+}
+
+/* Splits a block after `last`, and returns an empty block that runs in between if the flag is set. */
+static Block *insert_if_flag(const Loop *loop, Instruction *last, Block **rest)
+{
+    Block *head = last->list->block;
+    *rest = block_split_after(loop->module, last);
+    Block *then = block_create(loop->module, loop->routine->function, head);
+    if (!then)
+        return NULL;
+    instruction_remove(loop->module, head->instructions.last);
+    const Cursor at = cursor_in_block(loop->module, head);
+    build_selection(at, build_flag(loop, at), then, *rest);
+    return then;
+}
+
+static void suspend_at_call(const Loop *loop, Piece *piece)
+{
+    Block *restore = insert_if_flag(loop, piece->last->instructions.first, &piece->last);
+    if (!restore)
+        return;
+    const Cursor at = cursor_in_block(loop->module, restore);
+    build_restore(loop->pass, loop->routine, at, &piece->saved);
+    build_branch(at, piece->last);
+    build_suspension(loop, insert_if_flag(loop, block_terminator(piece->last)->previous, &piece->last));
+}
+
+static void suspend_at_setter(const Loop *loop, const Piece *piece)
+{
+    instruction_remove(loop->module, block_terminator(piece->last));
+    build_suspension(loop, piece->last);
+    build_restore(loop->pass, loop->routine, cursor_after(loop->module, piece[1].first->instructions.first),
+                  &piece->saved);
+}
+
 /* Has the piece in hand set `next` instead of branching. */
 static void choose_next_piece(Loop *loop)
 {
     Module *module = loop->module;
     const Routine *routine = loop->routine;
-    const Piece *piece = &routine->pieces[loop->piece];
+    Piece *piece = &routine->pieces[loop->piece];
+    const bool is_at_setter =
+        piece->site && loop->pass->suspension->frames && !resumed_callee(loop->pass, piece->site);
+    if (is_at_setter)
+        build_store(cursor_after(module, piece[1].first->instructions.first), loop->pass->suspension->flag,
+                    declare_bool(module, false));
+    if (is_at_setter && loop->pass->saves_at_sites)
+        suspend_at_setter(loop, piece);
+    else if (piece->site && loop->pass->saves_at_sites)
+        suspend_at_call(loop, piece);
+    if (!context_ok(module->context))
+        return;
+
     Instruction *branch = block_terminator(piece->last);
     const Cursor at = cursor_before(module, branch);
     uint32_t target = build_target(loop, at, branch);
-    if (piece->site) {
-        uint32_t resumed = piece_to_resume(loop->pass, routine, loop->piece);
-        uint32_t flag = build_flag(loop, at);
-        target = build_uint_select(at, flag, declare_uint(module, routine->piece_count + resumed), target);
-        if (loop->pass->suspension->frames && resumed != loop->piece)
-            build_store(cursor_after(module, routine->pieces[resumed].first->instructions.first),
-                        loop->pass->suspension->flag, declare_bool(module, false));
+    if (piece->site && !loop->pass->saves_at_sites) {
+        uint32_t exit =
+            declare_uint(module, routine->piece_count + piece_to_resume(loop->pass, routine, loop->piece));
+        target = is_at_setter ? exit : build_uint_select(at, build_flag(loop, at), exit, target);
     }
     if (target) {
         build_store(at, loop->next, target);
@@ -90,11 +141,11 @@ static void choose_next_piece(Loop *loop)
     }
 }
 
-/* Returns the empty block after the last piece. */
-static Block *guard_pieces(const Loop *loop, Block *guard)
+/* Returns the empty block after the first `count` pieces. */
+static Block *guard_pieces(const Loop *loop, Block *guard, uint32_t count)
 {
     Module *module = loop->module;
-    for (uint32_t i = 0; i < loop->routine->piece_count; i++) {
+    for (uint32_t i = 0; i < count; i++) {
         const Piece *piece = &loop->routine->pieces[i];
         Block *merge = block_create(module, loop->routine->function, piece->last);
         const Cursor at = cursor_in_block(module, guard);
@@ -115,7 +166,7 @@ static Block *repeat_pieces(const Loop *loop, Block *header)
     Module *module = loop->module;
     Function *function = loop->routine->function;
     Block *body = block_create(module, function, header);
-    Block *body_end = guard_pieces(loop, body);
+    Block *body_end = guard_pieces(loop, body, loop->routine->piece_count);
     Block *test = block_create(module, function, body_end);
     Block *merge = block_create(module, function, test);
 
@@ -136,20 +187,26 @@ static Block *repeat_pieces(const Loop *loop, Block *header)
 static Block *build_start(const Loop *loop)
 {
     Module *module = loop->module;
-    Function *function = loop->routine->function;
-    Block *first = function->first_block;
-    Block *start = block_create(module, function, first);
-    instruction_remove(module, first->instructions.last);
-    const Cursor at = cursor_in_block(module, first);
-    build_store(at, loop->next, declare_uint(module, 0));
-    if (!loop->pass->suspension->frames) {
-        build_branch(at, start);
-        return start;
+    const ResumablePass *pass = loop->pass;
+    Block *first = loop->routine->function->first_block;
+    const Cursor at = cursor_before(module, first->instructions.last);
+    uint32_t piece = declare_uint(module, 0);
+    if (pass->suspension->frames) {
+        uint32_t resumed = build_resumed_piece(pass, loop->routine, at);
+        piece = build_uint_select(at, build_flag(loop, at), resumed, piece);
     }
-    Block *restore = block_create(module, function, first);
-    build_selection(at, build_flag(loop, at), restore, start);
-    build_restore(loop->pass, loop->routine, cursor_in_block(module, restore), loop->next);
-    build_branch(cursor_in_block(module, restore), start);
+    build_store(at, loop->next, piece);
+
+    Block *start = NULL;
+    if (pass->suspension->frames && !pass->saves_at_sites) {
+        const Cursor restore = cursor_in_block(module, insert_if_flag(loop, at.before->previous, &start));
+        build_restore(pass, loop->routine, restore, &loop->routine->saved);
+        build_branch(restore, start);
+    } else {
+        start = block_split_after(module, at.before->previous);
+    }
+    if (start)
+        instruction_remove(module, start->instructions.last);
     return start;
 }
 
@@ -158,12 +215,26 @@ void build_piece_loop(const ResumablePass *pass, Routine *routine)
     Module *module = pass->module;
     Loop loop = {pass, module, routine,
                  .next = declare_local(module, routine->function, declare_type(module, TYPE_UINT))};
-    for (; loop.piece < routine->piece_count; loop.piece++)
+    place_in_frame(pass, routine);
+    for (; loop.piece < routine->piece_count && context_ok(module->context); loop.piece++)
         choose_next_piece(&loop);
     Block *start = build_start(&loop);
+    if (!context_ok(module->context))
+        return;
+    if (pass->saves_at_sites && !loop.repeats) {
+        /* Whatever has not returned is on its way to the last piece. */
+        const uint32_t last = routine->piece_count - 1;
+        build_branch(cursor_in_block(module, guard_pieces(&loop, start, last)), routine->pieces[last].first);
+        return;
+    }
     const Cursor at =
-        cursor_in_block(module, loop.repeats ? repeat_pieces(&loop, start) : guard_pieces(&loop, start));
-    if (pass->suspension->frames)
-        build_save(pass, routine, at, loop.next);
+        cursor_in_block(module, loop.repeats ? repeat_pieces(&loop, start)
+                                             : guard_pieces(&loop, start, routine->piece_count));
+    if (pass->suspension->frames && !pass->saves_at_sites) {
+        const uint32_t difference[] = {build_load(at, loop.next), declare_uint(module, routine->piece_count)};
+        build_save(pass, routine, at,
+                   build_value(at, SpvOpISub, declare_type(module, TYPE_UINT), difference, 2),
+                   &routine->saved);
+    }
     build_any_return(at, routine->function);
 }

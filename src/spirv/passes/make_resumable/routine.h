@@ -3,15 +3,18 @@
  * A site is a call that may set the flag, and a routine is a function with a site. Structured control flow
  * cannot be entered in the middle, so a routine is cut into pieces, which all stand in one loop:
  *
- *     next = 0;
- *     if (flag) restore next and the live variables;
+ *     next = flag ? the piece in the frame : 0;
  *     do {
- *         if (next == 0) { piece 0; next = ...; }
- *         if (next == 1) { piece 1; next = ...; }
+ *         if (next == 0) { piece 0; call a setter; save what is live here; return; }
+ *         if (next == 1) { restore that; flag = false; piece 1; next = ...; }
+ *         if (next == 2) { if (flag) restore; call a routine; if (flag) { save; return; } next = 3; }
  *     } while (next < piece_count);
- *     save next - piece_count and the live variables;
  *
  * Its returns stay as they are. A routine resumes after a call of a setter, but at a call of another routine.
+ *
+ * If that would take too much code, a site only sets `next` to piece_count plus the piece to resume. Then all
+ * that is live at any site is restored before the loop and saved after it, and the root saves the Private
+ * variables. A shader that is never resumed leaves its loop in the same way.
  */
 #ifndef COPPICE_SPIRV_ROUTINE_H
 #define COPPICE_SPIRV_ROUTINE_H
@@ -24,6 +27,7 @@
 typedef struct Piece {
     Block *first, *last;
     const Instruction *site; /* that it ends with, if any */
+    WordList saved;          /* at that site */
 } Piece;
 
 typedef struct Routine {
@@ -31,8 +35,10 @@ typedef struct Routine {
     Piece *pieces;
     uint32_t piece_count;
     uint32_t *piece_of_block;
-    WordList saved;     /* the variables that are live where it resumes */
-    uint32_t frame_end; /* the words before this are its own, or those of the routines that it calls */
+    struct Liveness *liveness;
+    WordList saved;                  /* for all sites at once */
+    uint32_t site_count, last_site;  /* the second is a piece */
+    uint32_t frame_start, frame_end; /* of its own words */
 } Routine;
 
 typedef struct ResumablePass {
@@ -45,6 +51,7 @@ typedef struct ResumablePass {
     IdMap sites;        /* by result */
     IdMap demoted;      /* by value */
     IdMap live_queries;
+    bool saves_at_sites;
 } ResumablePass;
 
 /* The routine that a site calls, if the shader resumes by calling it again. */
@@ -75,12 +82,15 @@ uint32_t build_change_of_width(Cursor at, const Instruction *type, uint32_t valu
 /* No instruction converts a matrix, so these are loaded and stored by columns. */
 void split_narrow_matrices(Module *module, Function *function);
 
-/* liveness.c: fills in `saved` and `live_queries`. The root saves the Private variables. */
+/* saved.c: fills in each `saved`, `live_queries` and `saves_at_sites`. */
 void find_saved_variables(ResumablePass *pass);
 
-/* frames.c: `next` is a variable. */
-void build_restore(const ResumablePass *pass, const Routine *routine, Cursor at, uint32_t next);
-void build_save(const ResumablePass *pass, Routine *routine, Cursor at, uint32_t next);
+/* frames.c: the first comes before the others, and after the routines that this one calls are complete. */
+void place_in_frame(const ResumablePass *pass, Routine *routine);
+uint32_t build_resumed_piece(const ResumablePass *pass, const Routine *routine, Cursor at);
+void build_restore(const ResumablePass *pass, const Routine *routine, Cursor at, const WordList *variables);
+void build_save(const ResumablePass *pass, Routine *routine, Cursor at, uint32_t resumed_piece,
+                const WordList *variables);
 
 /* piece_loop.c */
 void build_piece_loop(const ResumablePass *pass, Routine *routine);

@@ -66,3 +66,32 @@ void main()
     incoming = numbered(first + 2000);
 }
 #endif
+
+#ifdef SITES_RGEN
+layout(location = 1) callableDataEXT uint count;
+Long global;
+
+#define FOUR(calls) calls; calls; calls; calls
+
+// Too much is live at too many sites for each to save it.
+void count_to_16(inout uint runs)
+{
+    FOUR(FOUR(executeCallableEXT(1, 1)));
+    runs++;
+}
+
+void main()
+{
+    Long kept = numbered(argument());
+    global = numbered(argument() + 1000);
+    uint runs = 0;
+    for (count = 0; count < 20;)
+        count_to_16(runs);
+    put(uvec3(count, runs, wrong_words(kept, argument()) + wrong_words(global, argument() + 1000)));
+}
+#endif
+
+#ifdef COUNT_RCALL
+layout(location = 1) callableDataInEXT uint count;
+void main() { count++; }
+#endif

@@ -1,0 +1,113 @@
+/* Lists the variables that are saved, and decides where: at each site, or once for all sites of a routine. */
+#include "spirv/ir/flow.h"
+#include "spirv/ir/words.h"
+#include "spirv/passes/make_resumable/liveness.h"
+
+enum {
+    /* Untuned. The sites of a shader may save so many words, and one more for each of its ids, which keeps
+     * the code in proportion. */
+    FREE_SITE_WORDS = 1024
+};
+
+typedef struct Lister {
+    ResumablePass *pass;
+    Numbering numbering;
+    IdMap after_return; /* by routine: the Private variables that some caller then reads */
+    uint64_t site_words;
+} Lister;
+
+static bool holds_queries(const Module *module, uint32_t variable)
+{
+    const Instruction *type = module_pointee_of(module, variable);
+    while (type->opcode == SpvOpTypeArray && operand(type, 0) < type->result)
+        type = module_definition(module, operand(type, 0));
+    return type->opcode == SpvOpTypeRayQueryKHR;
+}
+
+/* `first` is the number of the first variable. */
+static void list_live(ResumablePass *pass, WordList *saved, const WordList *variables, size_t first,
+                      const Group *live)
+{
+    for (size_t i = 0; i < variables->count; i++) {
+        uint32_t variable = variables->words[i];
+        if (!has_bit(live[(first + i) / GROUP_LENGTH].read, first + i) ||
+            module_definition(pass->module, variable)->opcode != SpvOpVariable)
+            continue;
+        if (holds_queries(pass->module, variable))
+            id_map_set_word(pass->module->context, &pass->live_queries, variable, true);
+        else
+            word_list_append(pass->module->context, saved, &variable, 1);
+    }
+}
+
+static size_t private_width(const Lister *lister)
+{
+    return lister->numbering.privates.count / GROUP_LENGTH + 1;
+}
+
+static Group *after_return(Lister *lister, const Routine *routine)
+{
+    Context *context = lister->pass->module->context;
+    uint32_t id = routine->function->header.first->result;
+    if (!id_map_get(&lister->after_return, id))
+        id_map_set(context, &lister->after_return, id,
+                   context_allocate(context, private_width(lister) * sizeof(Group)));
+    return id_map_get(&lister->after_return, id);
+}
+
+/* The callee may read them through its parameters. */
+static void note_private_arguments(const Lister *lister, const Instruction *call, Group *live)
+{
+    for (uint32_t i = 1; i < call->count; i++) {
+        uint32_t root = pointer_root(lister->pass->module, call->operands[i])->result;
+        uint32_t number = id_map_word(&lister->numbering.numbers, root);
+        if (number-- && number < lister->numbering.privates.count)
+            set_read(live, number);
+    }
+}
+
+/* Private variables are saved only by the innermost site, so its routine's callers must have been listed. */
+static void list_at_site(Lister *lister, const Routine *routine, uint32_t index)
+{
+    ResumablePass *pass = lister->pass;
+    Piece *piece = &routine->pieces[index];
+    const SiteLiveness *site = &routine->liveness->sites[index];
+    const WordList *privates = &lister->numbering.privates;
+    const Routine *callee = resumed_callee(pass, piece->site);
+    const Group *outer = after_return(lister, routine);
+    Group *live = callee ? after_return(lister, callee)
+                         : context_allocate(pass->module->context, private_width(lister) * sizeof *live);
+    if (!context_ok(pass->module->context))
+        return;
+    for (size_t i = 0; i < private_width(lister); i++)
+        live[i].read |= site->after[i].read | (site->after[i].kept & outer[i].read);
+    if (callee)
+        note_private_arguments(lister, piece->site, live);
+    else
+        list_live(pass, &piece->saved, privates, 0, live);
+    list_live(pass, &piece->saved, &routine->liveness->locals, privates->count, site->resuming);
+    for (size_t i = 0; i < piece->saved.count; i++)
+        lister->site_words +=
+            words_in_type(pass->module, module_pointee_of(pass->module, piece->saved.words[i])->result);
+}
+
+void find_saved_variables(ResumablePass *pass)
+{
+    Context *context = pass->module->context;
+    Lister lister = {pass, .numbering = find_liveness(pass)};
+    const WordList *privates = &lister.numbering.privates;
+    const uint64_t most_words = FREE_SITE_WORDS + (uint64_t)pass->module->bound;
+    for (size_t i = pass->functions.count; i-- && context_ok(context);) {
+        Routine *routine = id_map_get(&pass->routines, pass->functions.words[i]);
+        if (!routine)
+            continue;
+        const Liveness *liveness = routine->liveness;
+        if (pass->functions.words[i] == pass->suspension->root)
+            list_live(pass, &routine->saved, privates, 0, liveness->at_any);
+        list_live(pass, &routine->saved, &liveness->locals, privates->count, liveness->at_any);
+        for (uint32_t k = 0; k < routine->piece_count && lister.site_words <= most_words; k++)
+            if (routine->pieces[k].site)
+                list_at_site(&lister, routine, k);
+    }
+    pass->saves_at_sites = lister.site_words <= most_words;
+}
