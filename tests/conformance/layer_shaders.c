@@ -1,8 +1,6 @@
 /* Every way to pass a shader to Vulkan. */
 #include "support/mock.h"
 
-#include <stdlib.h>
-
 #include "layer_array_vert.h"
 
 static VkShaderModuleCreateInfo code_of(Shader shader)
@@ -16,15 +14,6 @@ static void push_device_with_libraries(void)
     push_device_with(
         EXTENSIONS(VK_KHR_PIPELINE_LIBRARY_EXTENSION_NAME, VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME),
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT);
-}
-
-static void expect_computed(const TlasArray *scene, Binding bound, VkPipeline pipeline)
-{
-    buffer_poison(scene->trace.reports);
-    vkCmdBindPipeline(commands(), VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
-    bind_sets(VK_PIPELINE_BIND_POINT_COMPUTE, scene, bound);
-    dispatch_rays();
-    EXPECT_TLAS_HITS(scene, 0, 1, 2);
 }
 
 TEST(code_inline_in_a_compute_pipeline)
@@ -42,7 +31,8 @@ TEST(code_inline_in_a_compute_pipeline)
 /* The mock has the function, so the extension is not enabled, and validation would object. */
 TEST(code_inline_in_an_execution_graph)
 {
-    skip_unless(!getenv("COPPICE_TEST_VALIDATION"), "validation does not see the mock's execution graphs");
+    skip_unless(!validation_is_above() && !validation_is_beneath(),
+                "validation does not see the mock's execution graphs");
     push_mock_device(&(MockDriver){0}, (DeviceOptions){0});
     const VkShaderModuleCreateInfo code = code_of(array_shader());
     const VkPipelineShaderStageCreateInfo stage =

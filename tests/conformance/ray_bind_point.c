@@ -323,22 +323,24 @@ TEST(a_command_buffer_that_begins_again_forgets_its_sets)
     expect_logged_state(scene);
 }
 
-TEST(one_call_of_maintenance6_binds_for_both)
+static void bind_for_both(bool with_dynamic_layout)
 {
-    device_push_with(
-        (DeviceOptions){.ray_pipelines = true, .extensions = EXTENSIONS(VK_KHR_MAINTENANCE_6_EXTENSION_NAME)},
-        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_6_FEATURES_KHR);
     Scene *scene = build_scene(BIND_SETS, false);
     Side *rays = &scene->rays, *compute = &scene->compute;
     set_all(scene, rays, 0);
     set_all(scene, compute, 0);
     const VkShaderStageFlags stages[] = {rays->range.stageFlags | compute->range.stageFlags,
                                          rays->range.stageFlags};
+    const VkPipelineLayoutCreateInfo described = {
+        VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = COUNT(scene->set_layouts),
+        scene->set_layouts, 2, (VkPushConstantRange[]){rays->range, compute->range}};
+    const void *chain = with_dynamic_layout ? &described : NULL;
+    VkPipelineLayout layout = with_dynamic_layout ? VK_NULL_HANDLE : rays->layout;
     for (uint32_t i = 0; i < COUNT(stages); i++) {
         const VkBindDescriptorSetsInfoKHR sets = {VK_STRUCTURE_TYPE_BIND_DESCRIPTOR_SETS_INFO_KHR,
-                                                  NULL,
+                                                  chain,
                                                   stages[i],
-                                                  rays->layout,
+                                                  layout,
                                                   1,
                                                   1,
                                                   &scene->second_sets[i + 1],
@@ -346,8 +348,8 @@ TEST(one_call_of_maintenance6_binds_for_both)
                                                   NULL};
         DEVICE_FUNCTION(vkCmdBindDescriptorSets2KHR)(commands(), &sets);
         const VkPushConstantsInfoKHR constant = {VK_STRUCTURE_TYPE_PUSH_CONSTANTS_INFO_KHR,
-                                                 NULL,
-                                                 rays->layout,
+                                                 chain,
+                                                 layout,
                                                  rays->range.stageFlags,
                                                  rays->range.offset,
                                                  rays->range.size,
@@ -359,4 +361,32 @@ TEST(one_call_of_maintenance6_binds_for_both)
         run(scene, compute);
     }
     expect_logged_state(scene);
+}
+
+TEST(one_call_of_maintenance6_binds_for_both)
+{
+    device_push_with(
+        (DeviceOptions){.ray_pipelines = true, .extensions = EXTENSIONS(VK_KHR_MAINTENANCE_6_EXTENSION_NAME)},
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_6_FEATURES_KHR);
+    bind_for_both(false);
+}
+
+/* The driver gets a real layout, so this is tested even where that lacks the feature. */
+TEST(a_dynamic_layout_binds_for_both)
+{
+    const char *extension = VK_NV_PER_STAGE_DESCRIPTOR_SET_EXTENSION_NAME;
+    const bool offered = device_has_extension(extension);
+    skip_unless(offered || (device.layered && !validation_is_above()), extension);
+    VkPhysicalDevicePerStageDescriptorSetFeaturesNV dynamic = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PER_STAGE_DESCRIPTOR_SET_FEATURES_NV,
+        .dynamicPipelineLayout = VK_TRUE};
+    VkPhysicalDeviceMaintenance6FeaturesKHR maintenance6 = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_6_FEATURES_KHR, offered ? &dynamic : NULL, VK_TRUE};
+    skip_unless(device_has_extension(VK_KHR_MAINTENANCE_6_EXTENSION_NAME),
+                VK_KHR_MAINTENANCE_6_EXTENSION_NAME);
+    device_push(&(DeviceOptions){
+        .ray_pipelines = true,
+        .extensions = EXTENSIONS(VK_KHR_MAINTENANCE_6_EXTENSION_NAME, offered ? extension : NULL),
+        .features = &maintenance6});
+    bind_for_both(true);
 }

@@ -15,11 +15,11 @@ enum {
 };
 
 static VkDescriptorSetLayout set_layout(uint32_t count, const VkDescriptorSetLayoutBinding *bindings,
-                                        const void *chain)
+                                        VkDescriptorSetLayoutCreateFlags flags, const void *chain)
 {
-    const VkDescriptorSetLayoutCreateInfo info = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, chain,
-                                                  VK_DESCRIPTOR_SET_LAYOUT_CREATE_DESCRIPTOR_BUFFER_BIT_EXT,
-                                                  count, bindings};
+    const VkDescriptorSetLayoutCreateInfo info = {
+        VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, chain,
+        flags | VK_DESCRIPTOR_SET_LAYOUT_CREATE_DESCRIPTOR_BUFFER_BIT_EXT, count, bindings};
     VkDescriptorSetLayout layout;
     CHECK(vkCreateDescriptorSetLayout(device.handle, &info, NULL, &layout));
     OWN(vkDestroyDescriptorSetLayout, layout);
@@ -64,7 +64,7 @@ static void bind_descriptors(const DescriptorScene *scene, const VkDescriptorSet
 {
     uint8_t sets[SET_COUNT][SET_STRIDE] = {0};
     put_descriptor(sets[LOG_SET], layouts[0], 0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, scene->log);
-    for (uint32_t i = 0; i <= NULL_SET; i++) {
+    for (uint32_t i = 0; tlases && i <= NULL_SET; i++) {
         put_descriptor(sets[i], layouts[1], 0, VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR,
                        (Buffer){.address = i == NULL_SET ? 0 : tlases[i]->address});
         put_descriptor(sets[i], layouts[1], 1, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER,
@@ -77,7 +77,7 @@ static void bind_descriptors(const DescriptorScene *scene, const VkDescriptorSet
     DEVICE_FUNCTION(vkCmdBindDescriptorBuffersEXT)(commands(), 1, &binding);
 }
 
-/* Binds all but set 1, at both bind points. */
+/* Binds all but set 1, at both bind points. Without `tlases`, that set is to be pushed. */
 static VkPipelineLayout bind_all(DescriptorScene *scene, const AccelStruct *const *tlases,
                                  const VkMutableDescriptorTypeCreateInfoEXT *mutable_types)
 {
@@ -86,8 +86,10 @@ static VkPipelineLayout bind_all(DescriptorScene *scene, const AccelStruct *cons
     const VkDescriptorSetLayoutBinding log = {0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, STAGES, NULL};
     const VkDescriptorSetLayoutBinding inputs[] = {{0, type, 1, STAGES, NULL},
                                                    {1, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 1, STAGES, NULL}};
-    const VkDescriptorSetLayout sets[] = {set_layout(1, &log, NULL),
-                                          set_layout(COUNT(inputs), inputs, mutable_types)};
+    const VkDescriptorSetLayout sets[] = {
+        set_layout(1, &log, 0, NULL),
+        set_layout(COUNT(inputs), inputs,
+                   tlases ? 0 : VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR, mutable_types)};
     const VkPipelineLayoutCreateInfo info = {
         VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, NULL, 0, COUNT(sets), sets, 1,
         &(VkPushConstantRange){STAGES, 0, 4}};
@@ -127,22 +129,21 @@ static void visit_each_set(DescriptorScene *scene, VkPipelineLayout layout)
     check_descriptor_scene(scene);
 }
 
-static bool can_replay_descriptors(void)
+static VkPhysicalDeviceDescriptorBufferFeaturesEXT buffer_features(void)
 {
     VkPhysicalDeviceDescriptorBufferFeaturesEXT has = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_BUFFER_FEATURES_EXT};
     skip_unless(device_has_extension(VK_EXT_DESCRIPTOR_BUFFER_EXTENSION_NAME),
                 VK_EXT_DESCRIPTOR_BUFFER_EXTENSION_NAME);
     device_get_features(&has);
-    return has.descriptorBufferCaptureReplay;
+    return has;
 }
 
 static DescriptorScene *scene_with(const char *extension, void *features)
 {
     skip_on_native_lavapipe("its offsets for compute replace those for rays");
-    VkPhysicalDeviceDescriptorBufferFeaturesEXT buffers = {
-        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_BUFFER_FEATURES_EXT, features,
-        .descriptorBuffer = VK_TRUE, .descriptorBufferCaptureReplay = can_replay_descriptors()};
+    VkPhysicalDeviceDescriptorBufferFeaturesEXT buffers = buffer_features();
+    buffers.pNext = features;
     return descriptor_scene(EXTENSIONS(VK_EXT_DESCRIPTOR_BUFFER_EXTENSION_NAME, extension),
                             duplicate(&buffers, sizeof buffers));
 }
@@ -164,6 +165,36 @@ TEST(a_mutable_descriptor_holds_a_tlas)
     const VkMutableDescriptorTypeCreateInfoEXT info = {
         VK_STRUCTURE_TYPE_MUTABLE_DESCRIPTOR_TYPE_CREATE_INFO_EXT, NULL, COUNT(lists), lists};
     visit_each_set(scene, bind_all(scene, scene->tlases->tlases, &info));
+}
+
+static void push_set(const DescriptorScene *scene, VkPipelineBindPoint point, VkPipelineLayout layout,
+                     uint32_t index)
+{
+    const VkWriteDescriptorSet writes[] = {
+        tlas_descriptor_write(VK_NULL_HANDLE, 0, 1, &scene->tlases->handles[index]),
+        buffer_descriptor_write(VK_NULL_HANDLE, 1, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, scene->values[index])};
+    DEVICE_FUNCTION(vkCmdPushDescriptorSetKHR)(commands(), point, layout, 1, COUNT(writes), writes);
+}
+
+TEST(a_tlas_is_pushed_beside_a_descriptor_buffer)
+{
+    skip_unless(!validation_is_beneath(), "validation takes a push to unbind the descriptor buffers");
+    skip_unless(buffer_features().descriptorBufferPushDescriptors, "descriptorBufferPushDescriptors");
+    VkPhysicalDeviceDescriptorBufferPropertiesEXT properties = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_BUFFER_PROPERTIES_EXT};
+    device_get_properties(&properties);
+    skip_unless(properties.bufferlessPushDescriptors, "bufferlessPushDescriptors");
+    DescriptorScene *scene = scene_with(VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME, NULL);
+    VkPipelineLayout layout = bind_all(scene, NULL, NULL);
+    for (uint32_t i = 0; i < TLAS_COUNT; i++) {
+        const uint32_t other = (i + 1) % TLAS_COUNT;
+        push_set(scene, RAYS, layout, i);
+        push_set(scene, COMPUTE, layout, other);
+        record_any_build();
+        expect_trace(scene, i % TRACE_COMMANDS, i, i, 7);
+        expect_dispatch(scene, other, other, 7);
+    }
+    check_descriptor_scene(scene);
 }
 
 /* Had a copy kept its source's address, its descriptor would lead to the poison. */
@@ -189,7 +220,7 @@ static void get_tlas_descriptor(uint8_t *descriptor, VkDeviceAddress tlas)
 /* The layer's part needs nothing of the driver, so it is tested even where that lacks the feature. */
 TEST(a_replayed_tlas_has_the_captured_descriptor)
 {
-    skip_unless(can_replay_descriptors() || (device.layered && !validation_is_above()),
+    skip_unless(buffer_features().descriptorBufferCaptureReplay || (device.layered && !validation_is_above()),
                 "descriptorBufferCaptureReplay");
     DescriptorScene *scene = scene_with(NULL, NULL);
     const AccelStruct *tlases[TLAS_COUNT];

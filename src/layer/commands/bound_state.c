@@ -141,7 +141,7 @@ static VKAPI_ATTR void VKAPI_CALL push_constants2(VkCommandBuffer handle,
 {
     CommandBuffer *cmd = command_buffer_of(handle);
     VkPushConstantsInfoKHR info = *app_info;
-    if (!command_buffer_resolve_layout(handle, info.pNext, &info.layout))
+    if (!command_buffer_resolve_layout(handle, &info.pNext, &info.layout))
         return;
     const uint32_t bank = push_constant_bank_of(info.pNext);
     const VkPushConstantRange range = {info.stageFlags, info.offset, info.size};

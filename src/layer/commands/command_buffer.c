@@ -29,12 +29,15 @@ void command_buffer_end_arena(VkCommandBuffer handle, Arena *arena)
     arena_end(arena);
 }
 
-bool command_buffer_resolve_layout(VkCommandBuffer handle, const void *chain, VkPipelineLayout *layout)
+bool command_buffer_resolve_layout(VkCommandBuffer handle, const void **chain, VkPipelineLayout *layout)
 {
     const VkPipelineLayoutCreateInfo *info =
-        *layout ? NULL : chain_find(chain, VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO);
+        *layout ? NULL : chain_find(*chain, VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO);
     if (!info)
         return true;
+    /* It may name ray stages. Further down the chain it stays, and the driver ignores it. */
+    if (*chain == info)
+        *chain = info->pNext;
     CommandBuffer *cmd = command_buffer_of(handle);
     const VkResult result =
         dynamic_layout_get(cmd->device, &cmd->pool->allocator, &cmd->dynamic_layouts, info, layout);

@@ -81,7 +81,7 @@ void command_buffer_fail(CommandBuffer *cmd, VkResult result, const char *reason
 
 /* Replaces a null layout with the one that the command's chain describes. False if the recording has failed
  * for that. */
-bool command_buffer_resolve_layout(VkCommandBuffer handle, const void *chain, VkPipelineLayout *layout);
+bool command_buffer_resolve_layout(VkCommandBuffer handle, const void **chain, VkPipelineLayout *layout);
 
 /* Ends the arena of a command. If it ran out of memory, the recording fails. */
 void command_buffer_end_arena(VkCommandBuffer handle, Arena *arena);

@@ -101,7 +101,7 @@ static VKAPI_ATTR void VKAPI_CALL bind_sets2(VkCommandBuffer handle,
                                              const VkBindDescriptorSetsInfoKHR *app_info)
 {
     VkBindDescriptorSetsInfoKHR info = *app_info;
-    if (!command_buffer_resolve_layout(handle, info.pNext, &info.layout))
+    if (!command_buffer_resolve_layout(handle, &info.pNext, &info.layout))
         return;
     const Device *device = device_of(handle);
     log_bound_sets(handle, info.stageFlags,
@@ -161,7 +161,7 @@ static VKAPI_ATTR void VKAPI_CALL set_offsets2(VkCommandBuffer handle,
                                                const VkSetDescriptorBufferOffsetsInfoEXT *app_info)
 {
     VkSetDescriptorBufferOffsetsInfoEXT info = *app_info;
-    if (!command_buffer_resolve_layout(handle, info.pNext, &info.layout))
+    if (!command_buffer_resolve_layout(handle, &info.pNext, &info.layout))
         return;
     log_offsets(handle, &info);
     info.stageFlags = without_ray_stages(info.stageFlags);
@@ -195,7 +195,7 @@ static VKAPI_ATTR void VKAPI_CALL
 bind_samplers2(VkCommandBuffer handle, const VkBindDescriptorBufferEmbeddedSamplersInfoEXT *app_info)
 {
     VkBindDescriptorBufferEmbeddedSamplersInfoEXT info = *app_info;
-    if (!command_buffer_resolve_layout(handle, info.pNext, &info.layout))
+    if (!command_buffer_resolve_layout(handle, &info.pNext, &info.layout))
         return;
     log_samplers(handle, info.stageFlags, info.layout, info.set);
     info.stageFlags = without_ray_stages(info.stageFlags);

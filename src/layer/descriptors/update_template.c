@@ -249,7 +249,7 @@ static VKAPI_ATTR void VKAPI_CALL push_set2(VkCommandBuffer handle,
                                             const VkPushDescriptorSetWithTemplateInfoKHR *app_info)
 {
     VkPushDescriptorSetWithTemplateInfoKHR info = *app_info;
-    if (!command_buffer_resolve_layout(handle, info.pNext, &info.layout))
+    if (!command_buffer_resolve_layout(handle, &info.pNext, &info.layout))
         return;
     Arena arena;
     if (translate_push(&arena, handle, &info))

@@ -106,7 +106,7 @@ static VKAPI_ATTR void VKAPI_CALL push_set2(VkCommandBuffer handle,
                                             const VkPushDescriptorSetInfoKHR *app_info)
 {
     VkPushDescriptorSetInfoKHR info = *app_info;
-    if (!command_buffer_resolve_layout(handle, info.pNext, &info.layout))
+    if (!command_buffer_resolve_layout(handle, &info.pNext, &info.layout))
         return;
     const Device *device = device_of(handle);
     Arena arena;

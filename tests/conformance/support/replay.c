@@ -54,11 +54,6 @@ static void get_opaque_data(const AccelStruct *tlas, uint8_t data[MAX_DESCRIPTOR
     assert_int_equal(data[size], 0xAB);
 }
 
-static void end_of_capture(void *unused)
-{
-    (void)unused;
-}
-
 const AccelStruct *replayed_tlas(const AccelStruct *original, VkAccelerationStructureCreateFlagsKHR flags,
                                  WriteTlasDescriptor *write)
 {
@@ -73,13 +68,13 @@ const AccelStruct *replayed_tlas(const AccelStruct *original, VkAccelerationStru
     const Buffer kept = replays_addresses ? (Buffer){0} : buffer_create("TLAS", size, 0);
 
     Capture capture = {0};
-    defer(end_of_capture, NULL);
+    begin_scope();
     create_in(tlas, replays_addresses ? replayable_storage(size, &capture) : kept);
     capture.tlas = tlas->address;
     write(capture.descriptor, tlas->address);
     if (has_opaque_data)
         get_opaque_data(tlas, capture.opaque_data);
-    release_through(end_of_capture);
+    end_scope();
 
     const VkOpaqueCaptureDescriptorDataCreateInfoEXT opaque = {
         VK_STRUCTURE_TYPE_OPAQUE_CAPTURE_DESCRIPTOR_DATA_CREATE_INFO_EXT, NULL, capture.opaque_data};

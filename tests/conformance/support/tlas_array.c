@@ -294,3 +294,12 @@ void use_binary_of(VkShaderEXT shader, VkShaderCreateInfoEXT *info)
     info->codeType = VK_SHADER_CODE_TYPE_BINARY_EXT;
     info->pCode = binary;
 }
+
+void expect_computed(const TlasArray *scene, Binding bound, VkPipeline pipeline)
+{
+    buffer_poison(scene->trace.reports);
+    vkCmdBindPipeline(commands(), VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+    bind_sets(VK_PIPELINE_BIND_POINT_COMPUTE, scene, bound);
+    dispatch_rays();
+    EXPECT_TLAS_HITS(scene, 0, 1, 2);
+}

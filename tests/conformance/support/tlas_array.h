@@ -82,4 +82,7 @@ VkShaderCreateInfoEXT shader_object_info(Shader shader, Binding bound);
 void bind_shader_object(const VkShaderCreateInfoEXT *info, VkShaderEXT *shader);
 void use_binary_of(VkShaderEXT shader, VkShaderCreateInfoEXT *info);
 
+/* Dispatches a pipeline of array_shader, whose rays must each hit their own TLAS. */
+void expect_computed(const TlasArray *scene, Binding bound, VkPipeline pipeline);
+
 #endif
