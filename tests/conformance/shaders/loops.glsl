@@ -1,5 +1,5 @@
-// Shapes of the loop over candidates. Those that the lowering fuses with the traversal come first. They do what
-// query.comp does, and spoil the report if a counter of theirs is wrong. tests/unit/spirv/loops.c lowers them all.
+// Shapes of the loop over candidates, which tests/unit/spirv/loops.c lowers. Those whose macro ends in COMP are also
+// run: they do what query.comp does, and spoil the report if a counter of theirs is wrong.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 #extension GL_KHR_shader_subgroup_vote : require

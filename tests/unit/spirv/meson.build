@@ -47,8 +47,8 @@ foreach name : ['plain', 'counted', 'budget', 'bounded', 'returning', 'flagged',
                 'inner_loop', 'long_body', 'two_proceeds', 'other_guard']
   module = custom_target('spirv_loop_' + name, input: '../../conformance/shaders/loops.glsl',
     output: 'loop_' + name + '.spv', depfile: 'loop_' + name + '.d',
-    command: glsl + ['--target-env', 'vulkan1.2', '-S'] +
-      (name == 'derivative' ? ['frag', '-DDERIVATIVE'] : ['comp', '-D' + name.to_upper(), '-D@0@_COMP'.format(name.to_upper())]))
+    command: glsl + ['--target-env', 'vulkan1.2', '-S', name == 'derivative' ? 'frag' : 'comp',
+      '-D' + name.to_upper(), '-D' + name.to_upper() + '_COMP'])
   spirv_modules += [module, custom_target('spirv_loop_' + name + '_optimized', input: module,
     output: '@BASENAME@_optimized.spv', command: [find_program('spirv-opt'), '-O', '@INPUT@', '-o', '@OUTPUT@'])]
 endforeach
