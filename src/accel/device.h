@@ -3,9 +3,9 @@
 #define COPPICE_ACCEL_DEVICE_H
 
 #include "coppice/coppice.h"
+#include "os/compiler.h"
 
-void accel_log(const CoppiceDevice *device, CoppiceLogLevel level, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+OS_PRINTF(3, 4) void accel_log(const CoppiceDevice *device, CoppiceLogLevel level, const char *format, ...);
 
 /* Zeroed memory from the application's allocator. A failure is logged. */
 void *accel_allocate(const CoppiceDevice *device, size_t size);

@@ -23,6 +23,7 @@ cli_dep = declare_dependency(dependencies: cli_needs,
     'common/environment.c',
     'common/json.c',
     'common/output.c',
+    'common/text.c',
     'mesh/mesh.c',
     'mesh/vegetation.c',
     c_args: strict,
@@ -37,11 +38,13 @@ foreach name, folder : {'bindir': get_option('bindir'), 'programs_dir': programs
   foreach macro, target : {'INSTALLED_DATADIR': get_option('datadir'), 'INSTALLED_PROGRAMS': programs_dir}
     path = run_command(find_program('python3'), '-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]))',
       get_option('prefix') / target, get_option('prefix') / folder, check: true).stdout().strip()
-    definitions += '-D@0@="@1@"'.format(macro, path)
+    definitions += '-D@0@="@1@"'.format(macro, path.replace('\\', '/'))
   endforeach
   locations_from += {name: declare_dependency(sources: files('common/locations.c'), compile_args: definitions)}
 endforeach
-subdir('data/vulkan/loader_settings.d')
+if not is_windows
+  subdir('data/vulkan/loader_settings.d')
+endif
 
 coppice = executable('coppice', hidden_extensions,
   'launcher/info.c',
@@ -49,17 +52,21 @@ coppice = executable('coppice', hidden_extensions,
   'launcher/inspect.c',
   'launcher/inspect_figures.c',
   'launcher/inspect_summary.c',
-  'launcher/layer_order.c',
+  'launcher/install.c',
   'launcher/lower.c',
   'launcher/main.c',
   'launcher/metakernel.c',
   'launcher/programs.c',
   'launcher/run.c',
+  'launcher' / os_folders['host'] / 'layer_order.c',
+  'launcher' / os_folders['host'] / 'registration.c',
   c_args: strict,
   dependencies: [cli_dep, locations_from['bindir'], accel_dry_run_dep, serialized_dep, spirv_offline_dep],
   install: true,
 )
-install_man('coppice.1')
+if not is_windows
+  install_man('coppice.1')
+endif
 
 # Each shader becomes a header that holds an array named after the file.
 cli_shaders = {}
@@ -85,8 +92,9 @@ foreach materials : ['1', '8', '64', '256']
     command: glsl + ['--target-env', 'vulkan1.2', '--variable-name', name, '-DMATERIALS=' + materials])
 endforeach
 
-render_assimp = dependency('assimp', required: get_option('render'))
-bench_assimp = dependency('assimp', required: get_option('bench'))
+posix_only = 'render and bench are not for Windows'
+render_assimp = dependency('assimp', required: get_option('render').require(not is_windows, error_message: posix_only))
+bench_assimp = dependency('assimp', required: get_option('bench').require(not is_windows, error_message: posix_only))
 libpng = dependency('libpng', required: get_option('render'))
 has_render = render_assimp.found() and libpng.found()
 has_bench = bench_assimp.found()

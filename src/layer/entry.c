@@ -2,6 +2,7 @@
 #include "layer/debugging/capture.h"
 #include "layer/device/device.h"
 #include "layer/hook_lists.h"
+#include "os/compiler.h"
 
 #include <string.h>
 #include <vulkan/vk_layer.h>
@@ -64,7 +65,7 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_physical_device_proc_addr(Vk
     return next && hook ? hook : next;
 }
 
-__attribute__((visibility("default"))) VKAPI_ATTR VkResult VKAPI_CALL
+OS_EXPORT VKAPI_ATTR VkResult VKAPI_CALL
 vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct)
 {
     if (pVersionStruct->loaderLayerInterfaceVersion < 2)

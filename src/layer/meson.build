@@ -1,5 +1,5 @@
 fs = import('fs')
-cc.has_header('uthash.h', required: true)
+cc.has_header('uthash.h', dependencies: vulkan_headers, required: true)
 
 kernel_modules = []
 foreach source, spirv : kernels
@@ -106,24 +106,28 @@ layer_parts = static_library('layer_parts', kernels_hash, struct_sizes, hidden_e
   'instance_lifetime.c',
   c_args: strict,
   include_directories: includes,
-  dependencies: vulkan_headers,
+  dependencies: accel_dep.partial_dependency(compile_args: true, includes: true),
   gnu_symbol_visibility: 'hidden',
 )
 layer_dep = declare_dependency(link_with: layer_parts, include_directories: includes,
   dependencies: [vulkan_headers, os_dep, accel_dep, spirv_dep])
 
+layer_folder = get_option(is_windows ? 'bindir' : 'libdir')
 layer = shared_module('VkLayer_coppice_ray_tracing', 'entry.c',
   c_args: strict,
   dependencies: layer_dep,
   gnu_symbol_visibility: 'hidden',
-  link_args: ['-Wl,--exclude-libs,ALL', '-Wl,-Bsymbolic'],
+  link_args: is_windows ? [] : ['-Wl,--exclude-libs,ALL', '-Wl,-Bsymbolic'],
+  vs_module_defs: 'exports.def',
+  name_prefix: is_windows ? '' : 'lib',
   install: true,
+  install_dir: layer_folder,
 )
 
-manifest_name = 'VkLayer_coppice_ray_tracing.json'
+manifest_name = 'VkLayer_coppice_ray_tracing@0@.json'.format(manifest_suffix)
 manifest_folder = get_option('datadir') / 'vulkan/explicit_layer.d'
 # The loader would refuse a hidden extension silently, unless the manifest lists it. Then the refusal is ours.
-manifest = {'hidden_extensions': ''}
+manifest = {'hidden_extensions': '', 'bits': pointer_bits}
 foreach line : fs.read('device/hidden_extensions.c').split('\n')
   if line.strip().startswith('{"VK_')
     manifest += {'hidden_extensions': manifest['hidden_extensions'] +
@@ -131,17 +135,19 @@ foreach line : fs.read('device/hidden_extensions.c').split('\n')
   endif
 endforeach
 
-# The loader takes a library's path as relative to its manifest.
+# The loader takes a library's path as relative to its manifest. On Windows it needs backslashes, doubled for JSON.
+manifest_slash = is_windows ? '\\\\' : '/'
 layer_file = fs.name(layer.full_path())
 layer_manifest_dir = meson.current_build_dir()
 configure_file(input: 'manifest.json.in', output: manifest_name,
-  configuration: manifest + {'library_path': './' + layer_file})
+  configuration: manifest + {'library_path': '.' + manifest_slash + layer_file})
 
 to_libdir = run_command(find_program('python3'), '-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]))',
-  get_option('prefix') / get_option('libdir'), get_option('prefix') / manifest_folder, check: true).stdout().strip()
+  get_option('prefix') / layer_folder, get_option('prefix') / manifest_folder, check: true).stdout().strip()
+installed_layer = (to_libdir / layer_file).replace('/', manifest_slash)
 install_data(
   configure_file(input: 'manifest.json.in', output: manifest_name + '.installed',
-    configuration: manifest + {'library_path': to_libdir / layer_file}),
+    configuration: manifest + {'library_path': installed_layer}),
   rename: manifest_name, install_dir: manifest_folder)
 
 # The implicit manifest has a name of its own, or loader 1.4.341 would drop the explicit one for it. It lists no
@@ -149,5 +155,6 @@ install_data(
 # list VK_EXT_layer_settings for every program, even with the layer off, and refuse those that enable it.
 install_data(
   configure_file(input: 'implicit_manifest.json.in', output: 'VkLayer_coppice_implicit.json.installed',
-    configuration: {'library_path': to_libdir / layer_file}),
-  rename: 'VkLayer_coppice_implicit.json', install_dir: fs.parent(manifest_folder) / 'implicit_layer.d')
+    configuration: {'library_path': installed_layer, 'bits': pointer_bits}),
+  rename: 'VkLayer_coppice_implicit@0@.json'.format(manifest_suffix),
+  install_dir: fs.parent(manifest_folder) / 'implicit_layer.d')

@@ -2,6 +2,8 @@
 #ifndef COPPICE_METAKERNEL_CONTEXT_H
 #define COPPICE_METAKERNEL_CONTEXT_H
 
+#include "os/compiler.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -29,12 +31,11 @@ typedef struct GrlContext {
 
 /* Zeroed memory that lasts until grl_release. Fails the context if there is none. */
 void *grl_allocate(GrlContext *context, size_t size);
-char *grl_format(GrlContext *context, const char *format, ...) __attribute__((format(printf, 2, 3)));
+OS_PRINTF(2, 3) char *grl_format(GrlContext *context, const char *format, ...);
 void grl_release(GrlContext *context);
 
 /* Keeps the first error only, since later ones follow from it. Returns false. */
-bool grl_fail(GrlContext *context, GrlPosition position, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+OS_PRINTF(3, 4) bool grl_fail(GrlContext *context, GrlPosition position, const char *format, ...);
 
 /* The whole of a regular file, aligned for any type. The library and the layer do not link this. */
 void *grl_read_file(GrlContext *context, const char *path, size_t *size);

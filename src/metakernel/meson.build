@@ -27,6 +27,6 @@ metakernel_dep = declare_dependency(dependencies: metakernel_runtime_dep,
     build_by_default: false))
 
 # It runs on the build machine, so it cannot link the libraries above.
-embed_metakernels = executable('embed-metakernels', 'embed.c', '../os/file.c', '../os/file_writer.c',
+embed_metakernels = executable('embed-metakernels', 'embed.c', os_native_file_sources,
   metakernel_runtime_sources, metakernel_tool_sources, c_args: strict + ['-D_XOPEN_SOURCE=700'],
   include_directories: includes, dependencies: dependency('SPIRV-Headers', native: true), native: true)

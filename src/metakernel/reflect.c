@@ -228,7 +228,7 @@ static void reflect_instruction(Reflection *reflection, Instruction instruction)
 static bool index_definitions(Reflection *reflection)
 {
     for (Instruction at = reflection->first; at < reflection->end; at += length(at)) {
-        if (length(at) == 0 || length(at) > reflection->end - at)
+        if (length(at) == 0 || length(at) > (size_t)(reflection->end - at))
             return grl_fail(reflection->context, reflection->position, "an instruction is cut short");
         if (opcode(at) == SpvOpFunction && at < reflection->code)
             reflection->code = at;

@@ -1,5 +1,5 @@
 /* Paths, folders and plain files. A function that returns int returns 0, or an errno value. No child
- * process inherits a file that is opened here. */
+ * process inherits a file that is opened here. On Windows, all text in src/os is UTF-8. */
 #ifndef COPPICE_OS_FILE_H
 #define COPPICE_OS_FILE_H
 
@@ -18,6 +18,12 @@ typedef enum OsPathType {
     OS_PATH_FOLDER,
     OS_PATH_SPECIAL, /* a pipe, a socket or a device */
 } OsPathType;
+
+/* What follows the last separator. '/' is one on every system. */
+const char *os_path_file_name(const char *path);
+
+/* From the working directory. The path need not exist. */
+int os_path_make_absolute(const char *path, char absolute[OS_PATH_MAX]);
 
 /* These four follow symbolic links. */
 OsPathType os_path_type(const char *path);

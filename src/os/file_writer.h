@@ -1,6 +1,6 @@
 /* Writes a file whole or not at all: the bytes go to a temporary file in the same folder, which is renamed
  * once it is complete. A symbolic link at the path is replaced, not followed. Each int is 0, or an errno
- * value. */
+ * value. On Windows a new file always has its folder's permissions. */
 #ifndef COPPICE_OS_FILE_WRITER_H
 #define COPPICE_OS_FILE_WRITER_H
 

@@ -2,26 +2,32 @@
 #ifndef COPPICE_OS_THREAD_H
 #define COPPICE_OS_THREAD_H
 
-#include <pthread.h>
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Mutexes, conditions and once-flags are set up by their initializers, and need no destroying. */
-typedef struct OsMutex {
-    pthread_mutex_t native;
-} OsMutex;
-typedef struct OsCondition {
-    pthread_cond_t native;
-} OsCondition;
-typedef struct OsOnce {
-    pthread_once_t native;
-} OsOnce;
-
 /* clang-format off */
+#ifdef _WIN32
+/* Each is the size of a pointer there, so nobody need include windows.h. */
+typedef void *OsNativeMutex, *OsNativeCondition, *OsNativeThread;
+#define OS_MUTEX_INIT {0}
+#define OS_CONDITION_INIT {0}
+#else
+#include <pthread.h>
+typedef pthread_mutex_t OsNativeMutex;
+typedef pthread_cond_t OsNativeCondition;
+typedef pthread_t OsNativeThread;
 #define OS_MUTEX_INIT {PTHREAD_MUTEX_INITIALIZER}
 #define OS_CONDITION_INIT {PTHREAD_COND_INITIALIZER}
-#define OS_ONCE_INIT {PTHREAD_ONCE_INIT}
+#endif
 /* clang-format on */
+
+/* Mutexes and conditions are set up by their initializers, and need no destroying. */
+typedef struct OsMutex {
+    OsNativeMutex native;
+} OsMutex;
+typedef struct OsCondition {
+    OsNativeCondition native;
+} OsCondition;
 
 /* A mutex is not recursive. */
 void os_mutex_lock(OsMutex *mutex);
@@ -32,11 +38,9 @@ void os_mutex_unlock(OsMutex *mutex);
 void os_condition_wait(OsCondition *condition, OsMutex *mutex);
 void os_condition_broadcast(OsCondition *condition);
 
-void os_once(OsOnce *once, void (*function)(void));
-
 /* It must not move until it has been joined. */
 typedef struct OsThread {
-    pthread_t native;
+    OsNativeThread native;
     void (*function)(void *argument);
     void *argument;
 } OsThread;
@@ -50,11 +54,5 @@ uint32_t os_cpu_count(void);
 
 /* Never 0. It tells a forked child, which has none of its parent's other threads, from that parent. */
 uint32_t os_process_id(void);
-
-bool os_is_main_thread(void);
-
-/* Calls `function` with NULL when this thread ends. If it ends by calling exit, that is before every atexit
- * handler and static destructor. Our shared library stays loaded until then. */
-bool os_at_thread_exit(void (*function)(void *unused));
 
 #endif

@@ -124,7 +124,7 @@ class Usage(Case):
         for command in commands:
             text = self.coppice(command, '--help').stdout
             self.assertIn(f'Usage: coppice {command}', text)
-            self.assertIn('--device', text)
+            self.assertEqual('--device' in text, command not in ('install', 'uninstall'))
             for word in [command] + re.findall(r'--[a-z-]+', text):
                 self.assertTrue(word in manual and word in docs, f'{word} of {command} is not documented')
 

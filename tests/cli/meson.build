@@ -11,6 +11,7 @@ cli_scripts = [
   ['command.py', ['Run', 'Info', 'Launcher']],
   ['inspect_many.py', ['InspectMany']],
   ['implicit.py', ['Implicit']],
+  ['install.py', ['Install']],
   ['layers.py', ['Validation']],
   ['looking.py', ['Metakernel', 'Settings']],
 ]

@@ -100,11 +100,11 @@ TEST(unbalanced_blases_in_an_unbalanced_tlas)
 static uint32_t bvh_depth_with(const char *builder, Geometry geometry)
 {
     static const char setting[] = "VK_COPPICE_RAY_TRACING_BUILDER";
-    const char *before = getenv(setting);
+    const char *before = os_environment_get(setting);
     before = before ? duplicate(before, strlen(before) + 1) : "";
-    setenv(setting, builder, 1);
+    os_environment_set(setting, builder);
     device_push(&(DeviceOptions){0});
-    setenv(setting, before, 1);
+    os_environment_set(setting, before);
     const Serialized *data = serialized(built(geometry, 0));
     const uint32_t depth = stored_depth(data, data->size);
     device_pop();

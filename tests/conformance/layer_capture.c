@@ -1,57 +1,32 @@
 /* The debugging settings: capture and profile. */
 #include "support/expect.h"
 
-#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define CAPTURE "VK_COPPICE_RAY_TRACING_CAPTURE"
 
-static char folder[32];
-
-static size_t visit_files(int (*visit)(const char *path))
-{
-    char pattern[64];
-    snprintf(pattern, sizeof pattern, "%s/*", folder);
-    glob_t files = {0};
-    const size_t count = glob(pattern, 0, NULL, &files) == 0 ? files.gl_pathc : 0;
-    for (size_t i = 0; visit && i < count; i++)
-        visit(files.gl_pathv[i]);
-    globfree(&files);
-    return count;
-}
-
-static void remove_folder(void *unused)
-{
-    (void)unused;
-    visit_files(unlink);
-    rmdir(folder);
-}
+static const char *folder;
 
 static void make_folder(void)
 {
     skip_unless_layered();
-    snprintf(folder, sizeof folder, "/tmp/coppice-capture-XXXXXX");
-    assert_non_null(mkdtemp(folder));
-    defer(remove_folder, NULL);
+    folder = temporary_folder();
 }
 
 static void push_capturing_device(const char *into, const char *mebibytes)
 {
-    setenv(CAPTURE, into, 1);
-    setenv(CAPTURE "_LIMIT", mebibytes, 1);
+    os_environment_set(CAPTURE, into);
+    os_environment_set(CAPTURE "_LIMIT", mebibytes);
     device_push(&(DeviceOptions){0});
-    unsetenv(CAPTURE);
-    unsetenv(CAPTURE "_LIMIT");
+    os_environment_set(CAPTURE, NULL);
+    os_environment_set(CAPTURE "_LIMIT", NULL);
 }
 
 static void expect_file(const char *name, const Serialized *expected)
 {
-    char path[64];
-    snprintf(path, sizeof path, "%s/%s", folder, name);
-    FILE *file = fopen(path, "rb");
+    FILE *file = os_file_open(path_in(folder, name));
     REQUIRE(file, "there is no %s", name);
     void *data = allocate(expected->size + 1, 1);
     const size_t size = fread(data, 1, expected->size + 1, file);
@@ -73,7 +48,7 @@ TEST(each_build_is_saved_as_it_would_be_serialized)
     expect_scene(tlas);
 
     cloned(update(blas));
-    assert_int_equal(visit_files(NULL), 3);
+    assert_int_equal(count_files(folder, "", NULL), 3);
 }
 
 TEST(a_build_is_captured_after_its_first_submission)
@@ -87,12 +62,12 @@ TEST(a_build_is_captured_after_its_first_submission)
     record_builds(dropped, 1, &plan);
     CHECK(vkEndCommandBuffer(run));
     submit();
-    assert_int_equal(visit_files(NULL), 0);
+    assert_int_equal(count_files(folder, "", NULL), 0);
     submit_commands(run);
-    assert_int_equal(visit_files(NULL), 1);
+    assert_int_equal(count_files(folder, "", NULL), 1);
     submit_commands(run);
     device_pop();
-    assert_int_equal(visit_files(NULL), 1);
+    assert_int_equal(count_files(folder, "", NULL), 1);
 }
 
 TEST(no_file_is_overwritten)
@@ -104,7 +79,7 @@ TEST(no_file_is_overwritten)
                     serialized(built(terrain(run * 10), 0)));
         device_pop();
     }
-    assert_int_equal(visit_files(NULL), 2);
+    assert_int_equal(count_files(folder, "", NULL), 2);
 }
 
 TEST(a_build_above_the_size_limit_is_not_captured)
@@ -115,7 +90,7 @@ TEST(a_build_above_the_size_limit_is_not_captured)
     create(large, 1 << 20);
     build(large);
     expect_file("bottom-0000.bvh", serialized(built(terrain(30), 0)));
-    assert_int_equal(visit_files(NULL), 1);
+    assert_int_equal(count_files(folder, "", NULL), 1);
     expect_scene(large);
 }
 
@@ -128,17 +103,15 @@ TEST(at_most_a_thousand_builds_are_captured)
         plans[i] = plan_build(describe(0, 1, (Geometry[]){terrain(2)}));
     run_builds(600, plans);
     run_builds(403, plans + 600);
-    assert_int_equal(visit_files(NULL), 1000);
+    assert_int_equal(count_files(folder, "", NULL), 1000);
 }
 
 TEST(builds_succeed_when_the_folder_cannot_be_created)
 {
     make_folder();
-    char path[64];
-    snprintf(path, sizeof path, "%s/absent/inner", folder);
-    push_capturing_device(path, "");
+    push_capturing_device(path_in(folder, "absent/inner"), "");
     expect_scene(built(terrain(30), 0));
-    assert_int_equal(visit_files(NULL), 0);
+    assert_int_equal(count_files(folder, "", NULL), 0);
 }
 
 /* The test runs itself again as that program. */
@@ -149,15 +122,11 @@ TEST(a_program_that_exits_with_its_device_alive_is_profiled)
         built(terrain(30), 0);
         exit(EXIT_SUCCESS);
     }
-    char command[256];
-    snprintf(command, sizeof command,
-             "CONFORMANCE_EXIT=1 LSAN_OPTIONS=detect_leaks=0 VK_COPPICE_RAY_TRACING_PROFILE=1 "
-             "/proc/%d/exe layer_capture %s 2>&1",
-             getpid(), __func__);
-    FILE *program = popen(command, "r");
-    assert_non_null(program);
-    char *output = allocate(1 << 16, 1);
-    const size_t size = fread(output, 1, (1 << 16) - 1, program);
-    REQUIRE(pclose(program) == 0 && size, "it failed: %s", output);
+    set_variable("CONFORMANCE_EXIT", "1");
+    set_variable("LSAN_OPTIONS", "detect_leaks=0");
+    set_variable("VK_COPPICE_RAY_TRACING_PROFILE", "1");
+    char arguments[128], *output = allocate(1 << 16, 1);
+    snprintf(arguments, sizeof arguments, "layer_capture %s", __func__);
+    REQUIRE(run_this_program(arguments, output, 1 << 16) == 0, "it failed: %s", output);
     REQUIRE(strstr(output, "device ms") && strstr(output, " 1  build."), "no profile: %s", output);
 }

@@ -1,14 +1,11 @@
 /* When the layer acts, what it hides, and its settings. */
-#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for dladdr */
+#include "os/shared_library.h"
 #include "support/out_of_memory_layer.h"
 #include "support/ray_pipeline.h"
 
-#include <dlfcn.h>
-#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "rays_launch.h"
 
@@ -56,11 +53,6 @@ TEST(each_extension_is_listed_once_and_a_short_list_is_incomplete)
             assert_string_not_equal(all[i].extensionName, all[j].extensionName);
 }
 
-static void restore_force(void *value)
-{
-    setenv(FORCE, value, 1);
-}
-
 TEST(unless_forced_the_layer_passes_through_to_native_ray_queries)
 {
     skip_unless_layered();
@@ -69,10 +61,7 @@ TEST(unless_forced_the_layer_passes_through_to_native_ray_queries)
     const bool pipelines = device_has_extension(VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME);
     device_pop();
 
-    const char *forced = getenv(FORCE);
-    REQUIRE(forced, "the suite sets " FORCE);
-    defer(restore_force, duplicate(forced, strlen(forced) + 1));
-    setenv(FORCE, "false", 1);
+    set_variable(FORCE, "false");
     VkPhysicalDevice first = device.physical;
     device_push(&(DeviceOptions){0});
     assert_int_equal(we_are_a_tool(device.physical), !native);
@@ -84,8 +73,7 @@ TEST(unless_forced_the_layer_passes_through_to_native_ray_queries)
 static bool is_in_the_layer(VkDevice handle, const char *name)
 {
     const PFN_vkVoidFunction function = vkGetDeviceProcAddr(handle, name);
-    Dl_info place;
-    return function && dladdr((void *)function, &place) && strstr(place.dli_fname, "VkLayer_coppice");
+    return strstr(os_shared_library_path((const void *)function), "VkLayer_coppice");
 }
 
 TEST(a_second_device_without_ray_tracing_is_not_intercepted)
@@ -200,32 +188,15 @@ TEST(a_truncated_module_is_refused_with_the_cause)
     assert_null(pipeline);
 }
 
-static size_t remove_dumps(const char *folder, const char *suffix)
-{
-    char pattern[64];
-    snprintf(pattern, sizeof pattern, "%s/*%s", folder, suffix);
-    glob_t files;
-    const size_t count = glob(pattern, 0, NULL, &files) == 0 ? files.gl_pathc : 0;
-    for (size_t i = 0; i < count; i++)
-        unlink(files.gl_pathv[i]);
-    globfree(&files);
-    return count;
-}
-
 TEST(shaders_are_dumped_before_and_after_lowering_and_linking)
 {
     skip_unless_layered();
-    char folder[] = "/tmp/coppice-dump-XXXXXX";
-    assert_non_null(mkdtemp(folder));
+    const char *folder = temporary_folder();
     push_device_with_setting("shader_dump", folder, NULL, true);
     shader_module(array_shader());
     ray_pipeline(describe_pipeline(0, 1, &(Group){.raygen = STAGE(count_rgen)}));
 
-    const size_t linked = remove_dumps(folder, ".linked.spv");
-    const size_t lowered = remove_dumps(folder, ".lowered.spv");
-    const size_t originals = remove_dumps(folder, ".spv");
-    rmdir(folder);
-    assert_int_equal(linked, 1);
-    assert_int_equal(lowered, 2);
-    assert_int_equal(originals, 2);
+    assert_int_equal(count_files(folder, ".linked.spv", NULL), 1);
+    assert_int_equal(count_files(folder, ".lowered.spv", NULL), 2);
+    assert_int_equal(count_files(folder, ".spv", NULL), 1 + 2 + 2);
 }

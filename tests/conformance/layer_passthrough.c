@@ -1,13 +1,9 @@
 /* The layer passes through everything but the hidden extensions, and the driver sees no ray tracing. */
-#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for MAP_ANONYMOUS and dladdr */
 #include "support/mock.h"
 
 #include "layer/device/hidden_extensions.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
 #include <vulkan/vk_layer.h>
 
 #define FEATURES(name) VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##name
@@ -68,15 +64,13 @@ TEST(hooks_of_physical_devices_have_their_own_proc_addr)
 {
     skip_unless_layered();
     skip_unless(!validation_is_above(), "the hooks that are in reach are validation's");
-    Dl_info ours;
-    assert_true(
-        dladdr((void *)vkGetDeviceProcAddr(device.handle, "vkCreateAccelerationStructureKHR"), &ours));
-    void *library = dlopen(ours.dli_fname, RTLD_NOW | RTLD_NOLOAD);
-    assert_non_null(library);
+    const PFN_vkNegotiateLoaderLayerInterfaceVersion negotiate =
+        (PFN_vkNegotiateLoaderLayerInterfaceVersion)library_function(
+            (const void *)vkGetDeviceProcAddr(device.handle, "vkCreateAccelerationStructureKHR"),
+            "vkNegotiateLoaderLayerInterfaceVersion");
+    REQUIRE(negotiate, "the layer does not export its entry point");
     VkNegotiateLayerInterface layer = {.loaderLayerInterfaceVersion = 2};
-    ((PFN_vkNegotiateLoaderLayerInterfaceVersion)dlsym(library, "vkNegotiateLoaderLayerInterfaceVersion"))(
-        &layer);
-    dlclose(library);
+    CHECK(negotiate(&layer));
     const char *hooked = "vkGetPhysicalDeviceFormatProperties";
     assert_ptr_equal(layer.pfnGetPhysicalDeviceProcAddr(device.instance, hooked),
                      layer.pfnGetInstanceProcAddr(device.instance, hooked));
@@ -121,7 +115,7 @@ TEST(nothing_of_ray_tracing_reaches_the_driver)
 
 static void unmap_three_pages(void *pages)
 {
-    munmap(pages, 3 * (size_t)sysconf(_SC_PAGESIZE));
+    pages_free(pages, 3);
 }
 
 /* It lies in read-only memory: first across two pages, and then against one that cannot be read. */
@@ -131,18 +125,17 @@ TEST(an_unknown_struct_before_ours_reaches_the_driver_whole)
     push_mock_device(&(MockDriver){0}, (DeviceOptions){.without_ray_tracing = true});
     static const VkPhysicalDeviceRayQueryFeaturesKHR ours = {FEATURES(RAY_QUERY_FEATURES_KHR), NULL,
                                                              VK_FALSE};
-    const size_t page = (size_t)sysconf(_SC_PAGESIZE),
-                 places[] = {page - 32, 2 * page - sizeof(FutureFeatures)};
+    const size_t page = page_size(), places[] = {page - 32, 2 * page - sizeof(FutureFeatures)};
     for (uint32_t i = 0; i < COUNT(places); i++) {
-        char *pages = mmap(NULL, 3 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        assert_ptr_not_equal(pages, MAP_FAILED);
+        char *pages = pages_allocate(3);
+        assert_non_null(pages);
         defer(unmap_three_pages, pages);
         FutureFeatures *future = (FutureFeatures *)(pages + places[i]);
         *future = (FutureFeatures){.sType = FUTURE_TYPE, .pNext = &ours};
         for (uint32_t word = 0; word < COUNT(future->words); word++)
             future->words[word] = random_bits();
-        assert_int_equal(mprotect(pages, 2 * page, PROT_READ) | mprotect(pages + 2 * page, page, PROT_NONE),
-                         0);
+        assert_true(pages_protect(pages, 2, PAGES_READ_ONLY) &&
+                    pages_protect(pages + 2 * page, 1, PAGES_UNREADABLE));
 
         CHECK(try_second_device(0, NULL, future));
         assert_memory_equal(mock.future.words, future->words, sizeof future->words);

@@ -1,48 +1,39 @@
 /* Kernels are compiled before their first use, through a pipeline cache that programs share. */
+#include "os/file_writer.h"
 #include "support/mock.h"
 
-#include <glob.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
 #include <time.h>
-#include <unistd.h>
+#ifndef _WIN32
+#include <sys/resource.h>
+#endif
 
-static char folder[64], file[256];
-
-static void restore_cache_home(void *value)
-{
-    if (value)
-        setenv("XDG_CACHE_HOME", value, 1);
-    else
-        unsetenv("XDG_CACHE_HOME");
-    unsetenv("VK_COPPICE_RAY_TRACING_PIPELINE_CACHE");
-    char command[128];
-    snprintf(command, sizeof command, "rm -r %s", folder);
-    assert_int_equal(system(command), 0);
-}
+static const char *folder;
+static char file[OS_PATH_MAX];
 
 static void use_empty_cache(void)
 {
-    const char *before = getenv("XDG_CACHE_HOME");
-    snprintf(folder, sizeof folder, "/tmp/coppice-cache-XXXXXX");
-    assert_non_null(mkdtemp(folder));
-    defer(restore_cache_home, before ? duplicate(before, strlen(before) + 1) : NULL);
-    setenv("XDG_CACHE_HOME", folder, 1);
+    const char *parent = temporary_folder();
+    set_variable(CACHE_VARIABLE, parent);
+    folder = path_in(parent, "coppice");
 }
 
-/* Counts the layer's files, and leaves the first in `file`. */
+/* Counts the layer's files, and leaves one in `file`. */
 static size_t find_files(void)
 {
-    snprintf(file, sizeof file, "%s/coppice/*", folder);
-    glob_t found = {0};
-    const size_t count = glob(file, 0, NULL, &found) == 0 ? found.gl_pathc : 0;
-    if (count)
-        snprintf(file, sizeof file, "%s", found.gl_pathv[0]);
-    globfree(&found);
-    return count;
+    return count_files(folder, "", file);
+}
+
+/* Flips a bit of a byte, where -1 is the last, and keeps at most `max_size` bytes. */
+static void damage_file(long offset, size_t max_size)
+{
+    void *bytes;
+    size_t size;
+    assert_int_equal(os_file_read(file, SIZE_MAX, &bytes, &size), 0);
+    defer(free, bytes);
+    ((char *)bytes)[(size + offset) % size] ^= 1;
+    assert_int_equal(os_file_write(file, OS_WRITE_REPLACE, bytes, size < max_size ? size : max_size), 0);
 }
 
 /* Returns how many bytes of cache the driver was given. */
@@ -60,7 +51,7 @@ TEST(kernels_are_compiled_and_saved_though_nothing_is_built)
 {
     use_empty_cache();
     push_mock_device(&(MockDriver){0}, (DeviceOptions){0});
-    for (int polls_left = 30000; !find_files() || strstr(file, ".cache."); polls_left--) {
+    for (int polls_left = 30000; !count_files(folder, ".cache", NULL); polls_left--) {
         REQUIRE(polls_left, "no cache was saved in five minutes");
         nanosleep(&(struct timespec){.tv_nsec = 10000000}, NULL);
     }
@@ -89,16 +80,10 @@ TEST(a_second_program_gets_the_first_ones_cache_unless_it_is_damaged_or_stale)
     /* The kernels' hash, the driver's version and its UUID, and the driver's data. */
     const long offsets[] = {0, 8, 16, -1};
     for (uint32_t i = 0; i < COUNT(offsets); i++) {
-        FILE *stream = fopen(file, "r+b");
-        assert_non_null(stream);
-        fseek(stream, offsets[i], offsets[i] < 0 ? SEEK_END : SEEK_SET);
-        const int byte = fgetc(stream);
-        fseek(stream, -1, SEEK_CUR);
-        fputc(byte ^ 1, stream);
-        assert_int_equal(fclose(stream), 0);
+        damage_file(offsets[i], SIZE_MAX);
         assert_int_equal(run_program(), 0);
     }
-    assert_int_equal(truncate(file, 60), 0);
+    damage_file(-1, 60);
     assert_int_equal(run_program(), 0);
     assert_true(run_program() > 0);
     assert_int_equal(find_files(), 1);
@@ -109,13 +94,16 @@ TEST(builds_succeed_when_the_cache_cannot_be_written)
     use_empty_cache();
     run_program();
     assert_int_equal(find_files(), 1);
-    assert_int_equal(unlink(file) | mkdir(file, 0700), 0);
+    assert_int_equal(os_file_remove(file) || os_folder_create(file), 0);
     assert_int_equal(run_program(), 0);
     assert_int_equal(find_files(), 1);
-    setenv("XDG_CACHE_HOME", "/dev/null", 1);
+    const char *not_a_folder = path_in(folder, "file");
+    assert_int_equal(os_file_write(not_a_folder, OS_WRITE_NEW, "", 0), 0);
+    set_variable(CACHE_VARIABLE, not_a_folder);
     assert_int_equal(run_program(), 0);
 }
 
+#ifndef _WIN32
 static volatile sig_atomic_t signals;
 
 static void count_signal(int number)
@@ -137,11 +125,12 @@ TEST(a_limit_on_file_sizes_raises_no_signal)
     signal(SIGXFSZ, SIG_DFL);
     assert_int_equal(signals, 0);
 }
+#endif
 
 TEST(the_cache_can_be_switched_off)
 {
     use_empty_cache();
-    setenv("VK_COPPICE_RAY_TRACING_PIPELINE_CACHE", "false", 1);
+    set_variable("VK_COPPICE_RAY_TRACING_PIPELINE_CACHE", "false");
     run_program();
     assert_int_equal(mock.cached_pipelines + find_files(), 0);
 }

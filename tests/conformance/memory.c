@@ -23,7 +23,7 @@ typedef struct Work {
 
 static void destroy_layout(void *layout)
 {
-    vkDestroyPipelineLayout(device.handle, layout, NULL);
+    vkDestroyPipelineLayout(device.handle, *(VkPipelineLayout *)layout, NULL);
 }
 
 static VkPipelineLayout layout_with_push_constants(void)
@@ -35,7 +35,7 @@ static VkPipelineLayout layout_with_push_constants(void)
     };
     VkPipelineLayout layout;
     CHECK(vkCreatePipelineLayout(device.handle, &info, NULL, &layout));
-    defer(destroy_layout, layout);
+    DEFER_HANDLE(destroy_layout, layout);
     return layout;
 }
 
@@ -115,17 +115,17 @@ TEST(each_failure_while_recording_logs_one_line_and_fails_the_command_buffer)
 
 static void destroy_operation(void *operation)
 {
-    DEVICE_FUNCTION(vkDestroyDeferredOperationKHR)(device.handle, operation, NULL);
+    DEVICE_FUNCTION(vkDestroyDeferredOperationKHR)(device.handle, *(VkDeferredOperationKHR *)operation, NULL);
 }
 
 static void destroy_slot(void *slot)
 {
-    vkDestroyPrivateDataSlot(device.handle, slot, NULL);
+    vkDestroyPrivateDataSlot(device.handle, *(VkPrivateDataSlot *)slot, NULL);
 }
 
 static void destroy_template(void *template)
 {
-    vkDestroyDescriptorUpdateTemplate(device.handle, template, NULL);
+    vkDestroyDescriptorUpdateTemplate(device.handle, *(VkDescriptorUpdateTemplate *)template, NULL);
 }
 
 static void make_template(void)
@@ -139,7 +139,7 @@ static void make_template(void)
     };
     VkDescriptorUpdateTemplate template;
     CHECK_ALLOCATING(vkCreateDescriptorUpdateTemplate(device.handle, &info, NULL, &template));
-    defer(destroy_template, template);
+    DEFER_HANDLE(destroy_template, template);
 }
 
 static void other_objects(const InjectedFailures *failures)
@@ -151,12 +151,12 @@ static void other_objects(const InjectedFailures *failures)
     make_template();
     VkDeferredOperationKHR operation;
     CHECK_ALLOCATING(DEVICE_FUNCTION(vkCreateDeferredOperationKHR)(device.handle, NULL, &operation));
-    defer(destroy_operation, operation);
+    DEFER_HANDLE(destroy_operation, operation);
 
     const VkPrivateDataSlotCreateInfo info = {.sType = VK_STRUCTURE_TYPE_PRIVATE_DATA_SLOT_CREATE_INFO};
     VkPrivateDataSlot slot;
     CHECK(vkCreatePrivateDataSlot(device.handle, &info, NULL, &slot));
-    defer(destroy_slot, slot);
+    DEFER_HANDLE(destroy_slot, slot);
     CHECK_ALLOCATING(vkSetPrivateData(device.handle, VK_OBJECT_TYPE_QUERY_POOL, (uint64_t)pool, slot, 7));
     uint64_t value;
     vkGetPrivateData(device.handle, VK_OBJECT_TYPE_QUERY_POOL, (uint64_t)pool, slot, &value);

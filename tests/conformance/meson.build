@@ -161,14 +161,14 @@ test_layer = shared_library('VkLayer_test', 'support/mock_address_commands.c', '
   'support/out_of_memory_layer.c', 'support/test_layer.c',
   include_directories: includes, dependencies: [vulkan_headers, spirv_headers])
 configure_file(input: 'support/VkLayer_test.json.in', output: '@BASENAME@',
-  configuration: {'library': fs.name(test_layer.full_path())})
+  configuration: {'library': '.' + manifest_slash + fs.name(test_layer.full_path())})
 
 conformance = executable('conformance', conformance_groups, conformance_support, conformance_headers, ray_headers,
   hidden_extensions,
   spirv_cases['shapes'],
   c_args: '-DFIXTURES="@0@"'.format(meson.current_source_dir() / 'fixtures'),
   link_with: [libcoppice, test_layer], include_directories: includes,
-  dependencies: [cmocka, vulkan, spirv_headers, threads, libm, serialized_dep, dependency('dl')])
+  dependencies: [cmocka, vulkan, spirv_headers, test_system_dep, libm, serialized_dep])
 
 bvh_groups = ['batch', 'build', 'deep_trees', 'hard_inputs', 'triangle_pairs', 'presplitting', 'random_chains',
   'hidden_instances', 'rebraiding', 'stale_instances', 'update', 'watertight', 'wrong_counts']

@@ -82,7 +82,7 @@ static void synchronization2_barrier(VkCommandBuffer command_buffer)
 
 static void destroy_event(void *event)
 {
-    vkDestroyEvent(device.handle, event, NULL);
+    vkDestroyEvent(device.handle, *(VkEvent *)event, NULL);
 }
 
 static void event_and_timestamp(VkCommandBuffer command_buffer)
@@ -90,7 +90,7 @@ static void event_and_timestamp(VkCommandBuffer command_buffer)
     VkEvent event;
     CHECK(vkCreateEvent(device.handle, &(VkEventCreateInfo){.sType = VK_STRUCTURE_TYPE_EVENT_CREATE_INFO},
                         NULL, &event));
-    defer(destroy_event, event);
+    DEFER_HANDLE(destroy_event, event);
     VkQueryPool pool = query_pool(VK_QUERY_TYPE_TIMESTAMP, 1);
     vkCmdResetQueryPool(command_buffer, pool, 0, 1);
     vkCmdWriteTimestamp(command_buffer, VK_PIPELINE_STAGE_ACCELERATION_STRUCTURE_BUILD_BIT_KHR, pool, 0);

@@ -4,7 +4,7 @@
 #include "cli/common/command.h"
 #include "cli/common/environment.h"
 #include "os/clock.h"
-#include "os/process/process.h"
+#include "os/process/child.h"
 #include "os/process/temporary_folder.h"
 
 #include <stdio.h>

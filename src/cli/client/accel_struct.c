@@ -63,8 +63,8 @@ VkDeviceSize accel_struct_query_size(const struct gpu *gpu, const struct accel_s
 
 void *accel_struct_serialize(const struct gpu *gpu, const struct accel_struct *accel_struct, size_t *size)
 {
-    *size = accel_struct_query_size(gpu, accel_struct,
-                                    VK_QUERY_TYPE_ACCELERATION_STRUCTURE_SERIALIZATION_SIZE_KHR);
+    *size = (size_t)accel_struct_query_size(gpu, accel_struct,
+                                            VK_QUERY_TYPE_ACCELERATION_STRUCTURE_SERIALIZATION_SIZE_KHR);
     struct buffer buffer = buffer_create(gpu, *size);
     VkCopyAccelerationStructureToMemoryInfoKHR info = {
         .sType = VK_STRUCTURE_TYPE_COPY_ACCELERATION_STRUCTURE_TO_MEMORY_INFO_KHR,

@@ -72,7 +72,7 @@ struct buffer buffer_upload(const struct gpu *gpu, const void *data, VkDeviceSiz
     struct buffer buffer = buffer_create(gpu, size);
     void *mapped;
     struct buffer staging = create_staging(gpu, size, &mapped);
-    memcpy(mapped, data, size);
+    memcpy(mapped, data, (size_t)size);
     gpu_begin(gpu);
     vkCmdCopyBuffer(gpu->commands, staging.handle, buffer.handle, 1, &(VkBufferCopy){0, buffer.offset, size});
     gpu_finish(gpu);
@@ -109,7 +109,7 @@ void buffer_download(const struct gpu *gpu, const struct buffer *buffer, const u
     gpu_begin(gpu);
     vkCmdCopyBuffer(gpu->commands, buffer->handle, staging.handle, count, regions);
     gpu_finish(gpu);
-    memcpy(elements, mapped, count * size);
+    memcpy(elements, mapped, (size_t)(count * size));
     buffer_destroy(gpu, &staging);
     free(regions);
 }

@@ -2,11 +2,11 @@
 
 #include "cli/common/command.h"
 #include "cli/common/environment.h"
+#include "cli/common/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 static const char *describe_result(VkResult result)
 {
@@ -170,10 +170,7 @@ static bool matches(const struct physical_device *physical_device, uint32_t numb
     unsigned long chosen_number = strtoul(choice, &end, 10);
     if (end != choice && !*end)
         return chosen_number == number;
-    for (const char *rest = physical_device->properties.deviceName; *rest; rest++)
-        if (strncasecmp(rest, choice, strlen(choice)) == 0)
-            return true;
-    return false;
+    return text_contains(physical_device->properties.deviceName, choice);
 }
 
 const struct physical_device *instance_choose_device(const struct instance *instance, const char *choice)

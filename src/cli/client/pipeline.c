@@ -112,7 +112,7 @@ static void create_sbt(const struct gpu *gpu, struct pipeline *pipeline, const s
     for (size_t i = 0; i < LENGTH(counts); i++)
         offsets[i + 1] = offsets[i] + align_up((VkDeviceSize)counts[i] * HANDLE_SIZE);
 
-    uint8_t *table = allocate(offsets[LENGTH(counts)], 1);
+    uint8_t *table = allocate((size_t)offsets[LENGTH(counts)], 1);
     for (uint32_t i = 0, group = 0; i < LENGTH(counts); group += counts[i++])
         CHECK(gpu->GetRayTracingShaderGroupHandlesKHR(gpu->device, pipeline->handle, group, counts[i],
                                                       (size_t)counts[i] * HANDLE_SIZE, table + offsets[i]));

@@ -1,12 +1,14 @@
 #include "cli/common/command.h"
 
+#include "os/process/process.h"
+
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-__attribute__((format(printf, 1, 0))) static void print_error(const char *format, va_list arguments)
+OS_PRINTF(1, 0) static void print_error(const char *format, va_list arguments)
 {
     fputs("coppice: ", stderr);
     vfprintf(stderr, format, arguments);
@@ -20,7 +22,7 @@ void fail(const char *format, ...)
     print_error(format, arguments);
     va_end(arguments);
     /* Exit handlers would unload a driver whose threads are still at work. */
-    _Exit(STATUS_FAILURE);
+    os_process_exit(STATUS_FAILURE);
 }
 
 void fail_usage(const char *format, ...)
@@ -29,7 +31,7 @@ void fail_usage(const char *format, ...)
     va_start(arguments, format);
     print_error(format, arguments);
     va_end(arguments);
-    _Exit(STATUS_USAGE);
+    os_process_exit(STATUS_USAGE);
 }
 
 void *allocate(size_t count, size_t size)
@@ -42,10 +44,8 @@ void *allocate(size_t count, size_t size)
 
 char *duplicate(const char *text)
 {
-    char *copy = strdup(text);
-    if (!copy)
-        fail("out of memory");
-    return copy;
+    const size_t size = strlen(text) + 1;
+    return memcpy(allocate(size, 1), text, size);
 }
 
 void *grow(void *array, uint32_t count, uint32_t *capacity, size_t element_size)

@@ -3,7 +3,9 @@
 #ifndef COPPICE_CLI_COMMON_COMMAND_H
 #define COPPICE_CLI_COMMON_COMMAND_H
 
-#include <getopt.h>
+#include "os/compiler.h"
+#include "os/process/options.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -14,17 +16,16 @@ enum {
     STATUS_USAGE = 2,
 };
 
-_Noreturn void fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
-_Noreturn void fail_usage(const char *format, ...) __attribute__((format(printf, 1, 2)));
+OS_PRINTF(1, 2) _Noreturn void fail(const char *format, ...);
+OS_PRINTF(1, 2) _Noreturn void fail_usage(const char *format, ...);
 
 /* Zeroed, and never null. */
-void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
+OS_RETURNS_NONNULL void *allocate(size_t count, size_t size);
 
-char *duplicate(const char *text) __attribute__((returns_nonnull));
+OS_RETURNS_NONNULL char *duplicate(const char *text);
 
 /* Returns the array, with room for one more element after `count`. */
-void *grow(void *array, uint32_t count, uint32_t *capacity, size_t element_size)
-    __attribute__((returns_nonnull));
+OS_RETURNS_NONNULL void *grow(void *array, uint32_t count, uint32_t *capacity, size_t element_size);
 
 /* Every `main` returns through this. Returns `status`, or fails if standard output could not be written. */
 int finish_command(int status);

@@ -1,16 +1,14 @@
-#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for FNM_CASEFOLD */
 #include "cli/common/environment.h"
 
 #include "cli/client/instance.h"
 #include "cli/common/command.h"
 #include "cli/common/locations.h"
+#include "cli/common/text.h"
 #include "os/environment.h"
 
-#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 void environment_set(const char *name, const char *value)
 {
@@ -41,7 +39,7 @@ static void append(const char *name, char separator, const char *item)
 
 void environment_append(const char *name, const char *item)
 {
-    append(name, ':', item);
+    append(name, OS_LIST_SEPARATOR, item);
 }
 
 static VkLayerProperties *list_layers(uint32_t *count)
@@ -68,15 +66,21 @@ void environment_find_layer(void)
     /* The loader ignores VK_ADD_LAYER_PATH where VK_LAYER_PATH is set. */
     const char *variable = os_environment_get("VK_LAYER_PATH") ? "VK_LAYER_PATH" : "VK_ADD_LAYER_PATH";
     char folder[OS_PATH_MAX];
-    if (locate_folder(LOCATION_LAYER_MANIFEST, LAYER_MANIFEST, folder))
+    const bool found = locate_folder(LOCATION_LAYER_MANIFEST, LAYER_MANIFEST, folder);
+    if (found)
         environment_append(variable, folder);
-    if (!environment_has_layer(LAYER_NAME))
-        fail("cannot find " LAYER_NAME ": name its manifest's folder in %s", variable);
+    if (environment_has_layer(LAYER_NAME))
+        return;
+    if (found)
+        fail("the loader does not find " LAYER_NAME " in %s; in an elevated process it ignores %s, and needs "
+             "'coppice install --all-users'",
+             folder, variable);
+    fail("cannot find " LAYER_NAME ": name its manifest's folder in %s", variable);
 }
 
 static bool filter_matches(const char *filter, const char *layer)
 {
-    return strcasecmp(filter, "~all~") == 0 || fnmatch(filter, layer, FNM_CASEFOLD) == 0;
+    return text_matches(layer, filter) || text_matches(filter, "~all~");
 }
 
 static bool is_ours(const char *layer)
@@ -87,7 +91,7 @@ static bool is_ours(const char *layer)
 static void keep_name(const char *variable, const char *name)
 {
     if (!is_ours(name))
-        append(variable, ':', name);
+        environment_append(variable, name);
 }
 
 /* A filter that matches our layer is replaced by the names of the other layers that it matches. */
@@ -105,15 +109,14 @@ static void keep_filter(const char *variable, const char *filter)
     free(layers);
 }
 
-static void rewrite_list(const char *variable, const char *separator,
-                         void (*keep)(const char *, const char *))
+static void rewrite_list(const char *variable, char separator, void (*keep)(const char *, const char *))
 {
     const char *old = os_environment_get(variable);
     if (!old)
         return;
-    char *list = duplicate(old), *rest;
+    char *list = duplicate(old), *rest = list;
     environment_set(variable, NULL);
-    for (const char *item = strtok_r(list, separator, &rest); item; item = strtok_r(NULL, separator, &rest))
+    for (const char *item; (item = text_next_item(&rest, separator));)
         keep(variable, item);
     free(list);
 }
@@ -121,6 +124,6 @@ static void rewrite_list(const char *variable, const char *separator,
 void environment_drop_layer(void)
 {
     environment_set("COPPICE", NULL);
-    rewrite_list("VK_INSTANCE_LAYERS", ":", keep_name);
-    rewrite_list("VK_LOADER_LAYERS_ENABLE", ",", keep_filter);
+    rewrite_list("VK_INSTANCE_LAYERS", OS_LIST_SEPARATOR, keep_name);
+    rewrite_list("VK_LOADER_LAYERS_ENABLE", ',', keep_filter);
 }

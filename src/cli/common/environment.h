@@ -6,13 +6,13 @@
 
 #define LAYER_NAME "VK_LAYER_COPPICE_ray_tracing"
 #define IMPLICIT_LAYER_NAME "VK_LAYER_COPPICE_implicit"
-#define LAYER_MANIFEST "VkLayer_coppice_ray_tracing.json"
+#define LAYER_MANIFEST "VkLayer_coppice_ray_tracing" COPPICE_MANIFEST_SUFFIX ".json"
 #define LAYER_SETTING(name) "VK_COPPICE_RAY_TRACING_" name
 
 /* A null `value` unsets the variable. */
 void environment_set(const char *name, const char *value);
 
-/* Adds to the end of a colon-separated list. */
+/* Adds to the end of a list like PATH. */
 void environment_append(const char *name, const char *item);
 
 /* Whether the loader finds the layer called `name`, enabled or not. */

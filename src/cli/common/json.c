@@ -53,7 +53,7 @@ json_t *number_to_json(double number)
 {
     char rounded[32];
     snprintf(rounded, sizeof(rounded), "%.*g", FIGURE_DIGITS, number);
-    return isfinite(number) ? json_real(strtod(rounded, NULL)) : json_null();
+    return fabs(number) <= DBL_MAX ? json_real(strtod(rounded, NULL)) : json_null();
 }
 
 void add_json_member(json_t *object, const char *key, json_t *value)

@@ -8,6 +8,7 @@
 /* In a build tree, and under a prefix. From a build tree the second might lead to an older installation. */
 static const char *const relative_folders[][2] = {
     [LOCATION_LAYER_MANIFEST] = {"../layer", INSTALLED_DATADIR "/vulkan/explicit_layer.d"},
+    [LOCATION_IMPLICIT_MANIFEST] = {".", INSTALLED_DATADIR "/vulkan/implicit_layer.d"},
     [LOCATION_DATA] = {"data", INSTALLED_DATADIR "/coppice"},
     [LOCATION_PROGRAMS] = {".", INSTALLED_PROGRAMS},
 };
@@ -29,7 +30,7 @@ bool locate_folder(enum location location, const char *file, char folder[OS_PATH
     int error = os_executable_path(own_folder);
     if (error)
         fail("cannot find the path of this program: %s", strerror(error));
-    *strrchr(own_folder, '/') = '\0';
+    own_folder[os_path_file_name(own_folder) - own_folder - 1] = '\0';
 
     for (size_t i = 0; i < LENGTH(relative_folders[location]); i++)
         if (join_path(path, own_folder, relative_folders[location][i]) && folder_has(path, file) &&

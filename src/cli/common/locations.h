@@ -7,8 +7,9 @@
 
 enum location {
     LOCATION_LAYER_MANIFEST,
-    LOCATION_DATA,     /* what `run` adds to XDG_DATA_DIRS */
-    LOCATION_PROGRAMS, /* coppice-render and coppice-bench */
+    LOCATION_IMPLICIT_MANIFEST, /* which a build tree lacks */
+    LOCATION_DATA,              /* what `run` adds to XDG_DATA_DIRS */
+    LOCATION_PROGRAMS,          /* coppice-render and coppice-bench */
 };
 
 /* Finds the folder of that kind which holds `file`, and gives its absolute path. False if there is none. */

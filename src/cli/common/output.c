@@ -12,10 +12,9 @@ static int check_parent_writable(const char *path)
 {
     char *parent = duplicate(path);
     size_t length = strlen(parent);
-    while (length > 0 && parent[length - 1] == '/')
-        length--;
-    while (length > 0 && parent[length - 1] != '/')
-        length--;
+    while (length > 1 && !*os_path_file_name(parent))
+        parent[--length] = '\0';
+    length = (size_t)(os_path_file_name(parent) - parent);
     parent[length] = '\0';
     int error = os_path_check_writable(length > 0 ? parent : ".");
     free(parent);

@@ -1,6 +1,7 @@
 #include "cli/inspect/serialized.h"
 
 #include "cli/inspect/sah.h"
+#include "os/compiler.h"
 #include "shared/checksum.h"
 
 #include <float.h>
@@ -23,8 +24,7 @@ struct walk {
     double areas;                    /* of the AABBs below the root */
 };
 
-__attribute__((format(printf, 2, 3))) static void set_error(struct serialized *structure, const char *format,
-                                                            ...)
+OS_PRINTF(2, 3) static void set_error(struct serialized *structure, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);

@@ -1,5 +1,6 @@
 #include "cli/common/command.h"
 #include "cli/launcher/subcommands.h"
+#include "os/process/process.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -10,6 +11,8 @@ static const struct {
     const char *summary;
 } commands[] = {
     {"run", command_run, "run a Vulkan program with the layer beneath it"},
+    {"install", command_install, "register the layer for this user, so that COPPICE=1 enables it"},
+    {"uninstall", command_uninstall, "undo that"},
     {"render", command_render, "path-trace a mesh, or the built-in scene, to a PNG file"},
     {"bench", command_bench, "time the layer beside the driver's own ray tracing"},
     {"info", command_info, "list the devices, and what the layer does with each"},
@@ -47,6 +50,9 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    const int error = os_process_begin(&argc, &argv);
+    if (error)
+        fail("%s", strerror(error));
     if (argc < 2) {
         print_help(stderr);
         return STATUS_USAGE;

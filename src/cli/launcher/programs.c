@@ -11,8 +11,8 @@ static _Noreturn void start_program(const char *program, const char *packages, c
 {
     char folder[OS_PATH_MAX], path[2 * OS_PATH_MAX];
     if (!locate_folder(LOCATION_PROGRAMS, program, folder))
-        fail("%s was not built: install %s, and build Coppice again with -D%s=enabled", argv[0], packages,
-             argv[0]);
+        fail("%s was not built: install %s, and build Coppice again with -D%s=enabled, on Linux", argv[0],
+             packages, argv[0]);
     snprintf(path, sizeof(path), "%s/%s", folder, program);
     fail("%s: %s", path, strerror(os_process_replace(path, argv)));
 }

@@ -39,11 +39,10 @@ static const struct option options[] = {
 static void capture_into(const char *folder)
 {
     output_require_folder(folder);
-    char here[OS_PATH_MAX] = "", path[2 * OS_PATH_MAX];
-    int error = *folder == '/' ? 0 : os_path_resolve(".", here);
+    char path[OS_PATH_MAX];
+    int error = os_path_make_absolute(folder, path);
     if (error)
         fail("%s: %s", folder, strerror(error));
-    snprintf(path, sizeof(path), "%s%s%s", here, *here ? "/" : "", folder);
     environment_set(LAYER_SETTING("CAPTURE"), path);
 }
 

@@ -8,6 +8,7 @@
 #include "layer/core/handle_table.h"
 #include "layer/device/device.h"
 #include "layer/objects/dynamic_layout.h"
+#include "os/compiler.h"
 
 #include <stdatomic.h>
 
@@ -69,7 +70,7 @@ VkResult command_buffers_init(Device *device);
 /* Also frees our records of the pools that the application has not destroyed. */
 void command_buffers_finish(Device *device);
 
-CommandBuffer *command_buffer_search(VkCommandBuffer handle) __attribute__((cold));
+OS_COLD CommandBuffer *command_buffer_search(VkCommandBuffer handle);
 
 static inline CommandBuffer *command_buffer_of(VkCommandBuffer handle)
 {

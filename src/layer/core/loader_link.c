@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-#define LIBRARY_NAME "libVkLayer_coppice_ray_tracing."
+#define LIBRARY_NAME "VkLayer_coppice_ray_tracing."
 
 /* By name, as the copy may be another installation's. */
 static bool is_ours(PFN_vkGetInstanceProcAddr function)

@@ -2,6 +2,8 @@
  * which is already held while devices are enumerated and created. */
 #include "layer/core/log.h"
 
+#include "os/log.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <utlist.h>
@@ -37,7 +39,7 @@ void instance_log(Instance *instance, CoppiceLogLevel level, const char *format,
     va_end(arguments);
 
     if (level <= instance->settings.log_level)
-        fprintf(stderr, "coppice: %s%s\n", levels[level].prefix, line);
+        os_log("coppice: %s%s\n", levels[level].prefix, line);
     os_mutex_lock(&instance->messengers_lock);
     for (const Messenger *messenger = instance->messengers; messenger; messenger = messenger->next)
         log_to_messenger(&messenger->info, level, line);

@@ -3,10 +3,10 @@
 #define COPPICE_LAYER_CORE_LOG_H
 
 #include "layer/core/instance.h"
+#include "os/compiler.h"
 
 /* One line, to every messenger and, if the log level admits it, to stderr. */
-__attribute__((format(printf, 3, 4))) void instance_log(Instance *instance, CoppiceLogLevel level,
-                                                        const char *format, ...);
+OS_PRINTF(3, 4) void instance_log(Instance *instance, CoppiceLogLevel level, const char *format, ...);
 
 /* Calls one messenger, if it wants messages of this level. */
 void log_to_messenger(const VkDebugUtilsMessengerCreateInfoEXT *messenger, CoppiceLogLevel level,

@@ -4,13 +4,15 @@
 #ifndef COPPICE_LAYER_CORE_RECORD_CACHE_H
 #define COPPICE_LAYER_CORE_RECORD_CACHE_H
 
+#include "os/compiler.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 
 /* For what a hook does when the usual case does not hold. Kept out of line, it costs the usual case no stack
  * frame. */
-#define SLOW_PATH __attribute__((noinline))
+#define SLOW_PATH OS_NOINLINE
 
 enum {
     /* Trades address space against the share of keys that find their slot taken: 3% of 1,000. */
@@ -25,7 +27,7 @@ typedef struct RecordCache {
 } RecordCache;
 
 /* Declared hidden so that it is reached without the global offset table. */
-extern RecordCache record_cache __attribute__((visibility("hidden")));
+extern OS_HIDDEN RecordCache record_cache;
 
 void record_cache_add(const void *key, void *record);
 void record_cache_remove(const void *key);

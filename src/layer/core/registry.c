@@ -1,6 +1,7 @@
 #include "layer/core/registry.h"
 
 #include "layer/core/host_memory.h"
+#include "os/exit.h"
 #include "os/thread.h"
 
 #include <stdatomic.h>
@@ -59,8 +60,20 @@ void *registry_search(const void *key)
     return NULL;
 }
 
+/* An exit must never hang, and after a fork the holder of any lock may not exist. */
+static void run_exit_callbacks(void)
+{
+    if (!os_mutex_try_lock(&slots_lock))
+        return;
+    for (size_t i = 0; i < slots_used; i++)
+        if (slots[i].exit_callback && slots[i].exit_process == os_process_id())
+            slots[i].exit_callback(slots[i].record);
+    os_mutex_unlock(&slots_lock);
+}
+
 void registry_at_exit(const void *record, void (*callback)(void *record))
 {
+    os_at_unload(run_exit_callbacks);
     os_mutex_lock(&slots_lock);
     for (size_t i = 0; i < slots_used; i++) {
         if (slots[i].record == record) {
@@ -68,16 +81,5 @@ void registry_at_exit(const void *record, void (*callback)(void *record))
             slots[i].exit_process = os_process_id();
         }
     }
-    os_mutex_unlock(&slots_lock);
-}
-
-/* An exit must never hang, and after a fork the holder of any lock may not exist. */
-__attribute__((destructor)) static void run_exit_callbacks(void)
-{
-    if (!os_mutex_try_lock(&slots_lock))
-        return;
-    for (size_t i = 0; i < slots_used; i++)
-        if (slots[i].exit_callback && slots[i].exit_process == os_process_id())
-            slots[i].exit_callback(slots[i].record);
     os_mutex_unlock(&slots_lock);
 }

@@ -3,12 +3,13 @@
 #define COPPICE_LAYER_CORE_REGISTRY_H
 
 #include "layer/core/record_cache.h"
+#include "os/compiler.h"
 
 #include <vulkan/vulkan_core.h>
 
 VkResult registry_add(const void *dispatchable, void *record);
 void registry_remove(const void *record);
-void *registry_search(const void *key) __attribute__((cold));
+OS_COLD void *registry_search(const void *key);
 
 /* A dispatchable handle starts with a pointer to the loader's dispatch table, which it shares with its
  * parent. */

@@ -261,19 +261,17 @@ static void read_file(const Reader *reader)
 }
 
 /* All the variables with our prefix, so that a misspelt one is noticed. An empty one counts as unset. */
-static void read_environment(const Reader *reader)
+static void read_variable(const void *reader, const char *entry)
 {
-    for (const char *const *entry = os_environment_entries(); *entry; entry++) {
-        const char *equals = strchr(*entry, '=');
-        if (!starts_with(*entry, ENVIRONMENT_PREFIX) || !equals || !equals[1])
-            continue;
-        char variable[128], key[sizeof variable] = {0};
-        snprintf(variable, sizeof variable, "%.*s", (int)(equals - *entry), *entry);
-        const char *upper_case_key = variable + strlen(ENVIRONMENT_PREFIX);
-        for (size_t i = 0; upper_case_key[i]; i++)
-            key[i] = ascii_lower(upper_case_key[i]);
-        apply(reader, variable, key, equals + 1);
-    }
+    const char *equals = strchr(entry, '=');
+    if (!starts_with(entry, ENVIRONMENT_PREFIX) || !equals || !equals[1])
+        return;
+    char variable[128], key[sizeof variable] = {0};
+    snprintf(variable, sizeof variable, "%.*s", (int)(equals - entry), entry);
+    const char *upper_case_key = variable + strlen(ENVIRONMENT_PREFIX);
+    for (size_t i = 0; upper_case_key[i]; i++)
+        key[i] = ascii_lower(upper_case_key[i]);
+    apply(reader, variable, key, equals + 1);
 }
 
 void settings_read(Settings *settings, const void *chain, void (*report_error)(void *user, const char *line),
@@ -283,5 +281,5 @@ void settings_read(Settings *settings, const void *chain, void (*report_error)(v
     const Reader reader = {settings, report_error, user};
     read_chain(&reader, chain);
     read_file(&reader);
-    read_environment(&reader);
+    os_environment_visit(read_variable, &reader);
 }

@@ -20,8 +20,8 @@ bool settings_file_open(SettingsFile *file)
 {
     file->stream = NULL;
     file->is_binary = false;
-    char data[OS_PATH_MAX];
-    if (os_user_data_folder(data) && try_open(file, data, "/vulkan/settings.d/" FILE_NAME))
+    char configured[OS_PATH_MAX];
+    if (os_configurator_settings_file(configured) && try_open(file, configured, ""))
         return true;
     const char *named = os_environment_get("VK_LAYER_SETTINGS_PATH");
     if (named && try_open(file, named, os_path_type(named) == OS_PATH_FOLDER ? "/" FILE_NAME : ""))

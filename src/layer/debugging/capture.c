@@ -185,7 +185,8 @@ static int write_numbered_file(Device *device, bool is_tlas, const void *data, s
 static void save_build(Device *device, Capture *capture, const CapturedBuild *build)
 {
     const CoppiceSerializedHeader *data = (const void *)((char *)capture->buffer.host + build->offset);
-    const size_t size = data->serialized_size < build->capacity ? data->serialized_size : build->capacity;
+    const size_t size =
+        (size_t)(data->serialized_size < build->capacity ? data->serialized_size : build->capacity);
     char path[OS_PATH_MAX + 32];
     const int error = write_numbered_file(device, build->is_tlas, data, size, path, sizeof path);
     if (error) {

@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 
 #define VALIDATION_LAYER "VK_LAYER_KHRONOS_validation"
-#define VALIDATION_LIBRARY "libVkLayer_khronos_validation"
+#define VALIDATION_LIBRARY "VkLayer_khronos_validation"
 
 bool validation_is_misplaced(const VkInstanceCreateInfo *info, const VkLayerInstanceLink *below)
 {

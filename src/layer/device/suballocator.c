@@ -106,7 +106,7 @@ VkResult suballocate(Device *device, VkDeviceSize size, Suballocation **range)
     if (result == VK_SUCCESS) {
         *range = device->suballocator->free[size_log2];
         device->suballocator->free[size_log2] = (*range)->next_free;
-        memset((*range)->mapped, 0, size);
+        memset((*range)->mapped, 0, (size_t)size);
     }
     os_mutex_unlock(&device->suballocator->lock);
     return result;

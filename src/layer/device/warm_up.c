@@ -2,10 +2,10 @@
 
 #include "layer/device/pipeline_cache.h"
 #include "os/clock.h"
+#include "os/exit.h"
 
 #include <limits.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 
 enum {
     /* More would find no kernel of a first build left to start. */
@@ -116,38 +116,21 @@ static void stop_at_exit(void)
         stop(NULL, NULL);
 }
 
-static void stop_at_thread_exit(void *unused)
-{
-    (void)unused;
-    stop_at_exit();
-}
-
-/* Statics that the driver's compiler constructs later are destroyed before our atexit handler runs. Only the
- * destructors of the exiting thread come before them all, and only the main thread's end is the program's. */
-static void stop_when_main_thread_exits(void)
-{
-    static bool registered;
-    if (os_is_main_thread() && !registered)
-        registered = os_at_thread_exit(stop_at_thread_exit);
-}
-
 VkResult warm_up_init(Device *device)
 {
     WarmUp *warm_up = device->warm_up = device_allocate(device, sizeof *warm_up);
     if (!warm_up)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     warm_up->device = device;
-    /* Registered after the driver's own handlers, this runs before them. */
-    if (atexit(stop_at_exit) != 0)
-        return VK_SUCCESS;
     os_mutex_lock(&running_lock);
-    warm_up->next = running_process == os_process_id() ? running : NULL;
-    running = warm_up;
-    running_process = os_process_id();
-    /* An allocator may be called only on the application's threads, and the driver would call it on ours. */
-    if (!host_callbacks(&device->allocator)) {
-        stop_when_main_thread_exits();
-        warm_up->has_thread = os_thread_start(&warm_up->first_thread, run_first_thread, warm_up);
+    if (os_before_exit(stop_at_exit)) {
+        warm_up->next = running_process == os_process_id() ? running : NULL;
+        running = warm_up;
+        running_process = os_process_id();
+        /* An allocator may be called only on the application's threads, and the driver would call it on ours.
+         */
+        if (!host_callbacks(&device->allocator))
+            warm_up->has_thread = os_thread_start(&warm_up->first_thread, run_first_thread, warm_up);
     }
     os_mutex_unlock(&running_lock);
     return VK_SUCCESS;

@@ -1,4 +1,4 @@
-/* Turns a crash in third-party code into an ordinary failure. */
+/* Turns a crash in third-party code into an ordinary failure. It is for POSIX only. */
 #ifndef COPPICE_OS_PROCESS_CRASH_GUARD_H
 #define COPPICE_OS_PROCESS_CRASH_GUARD_H
 

@@ -3,6 +3,7 @@
 #ifndef COPPICE_SPIRV_CONTEXT_H
 #define COPPICE_SPIRV_CONTEXT_H
 
+#include "os/compiler.h"
 #include "spirv/lower.h"
 
 #include <stdbool.h>
@@ -23,7 +24,7 @@ static inline bool context_ok(const Context *context)
     return context->status == SPIRV_LOWERED;
 }
 
-__attribute__((format(printf, 2, 3))) void context_refuse(Context *context, const char *format, ...);
+OS_PRINTF(2, 3) void context_refuse(Context *context, const char *format, ...);
 
 /* Zeroed memory that lasts until context_release, or NULL after a failure. */
 void *context_allocate(Context *context, size_t size);

@@ -104,7 +104,8 @@ VkAccelerationStructureBuildSizesInfoKHR sizes_of(const AccelStruct *accel_struc
 
 static void destroy_accel_struct(void *handle)
 {
-    device.DestroyAccelerationStructureKHR(device.handle, handle, device.allocator);
+    device.DestroyAccelerationStructureKHR(device.handle, *(VkAccelerationStructureKHR *)handle,
+                                           device.allocator);
 }
 
 void create_in(AccelStruct *accel_struct, Buffer storage)
@@ -124,7 +125,7 @@ void create_in(AccelStruct *accel_struct, Buffer storage)
     };
     CHECK_ALLOCATING(
         device.CreateAccelerationStructureKHR(device.handle, &info, device.allocator, &accel_struct->handle));
-    defer(destroy_accel_struct, accel_struct->handle);
+    DEFER_HANDLE(destroy_accel_struct, accel_struct->handle);
     accel_struct->storage = storage;
 
     const VkAccelerationStructureDeviceAddressInfoKHR address = {
@@ -332,7 +333,7 @@ AccelStruct *deserialized(const Serialized *data, const AccelStruct *original)
 
 static void destroy_query_pool(void *pool)
 {
-    vkDestroyQueryPool(device.handle, pool, device.allocator);
+    vkDestroyQueryPool(device.handle, *(VkQueryPool *)pool, device.allocator);
 }
 
 VkQueryPool query_pool(VkQueryType type, uint32_t count)
@@ -341,7 +342,7 @@ VkQueryPool query_pool(VkQueryType type, uint32_t count)
         .sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, .queryType = type, .queryCount = count};
     VkQueryPool pool;
     CHECK_ALLOCATING(vkCreateQueryPool(device.handle, &info, device.allocator, &pool));
-    defer(destroy_query_pool, pool);
+    DEFER_HANDLE(destroy_query_pool, pool);
     return pool;
 }
 

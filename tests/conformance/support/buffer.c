@@ -245,27 +245,27 @@ static void check_guards(void)
 
 static void destroy_buffer(void *buffer)
 {
-    vkDestroyBuffer(device.handle, buffer, NULL);
+    vkDestroyBuffer(device.handle, *(VkBuffer *)buffer, NULL);
 }
 
 static void free_memory(void *memory)
 {
     check_guards();
-    vkFreeMemory(device.handle, memory, NULL);
+    vkFreeMemory(device.handle, *(VkDeviceMemory *)memory, NULL);
 }
 
 VkBuffer buffer_unbound(VkDeviceSize size, VkBufferUsageFlags usage, VkBufferCreateFlags flags,
                         const void *chain)
 {
     VkBuffer buffer = create_buffer(size, usage, flags, chain);
-    defer(destroy_buffer, buffer);
+    DEFER_HANDLE(destroy_buffer, buffer);
     return buffer;
 }
 
 VkDeviceMemory buffer_bind(VkBuffer buffer, VkMemoryAllocateFlags flags, const void *chain)
 {
     VkDeviceMemory memory = bind_memory(buffer, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, flags, chain);
-    defer(free_memory, memory);
+    DEFER_HANDLE(free_memory, memory);
     return memory;
 }
 

@@ -14,7 +14,7 @@ static VkCommandPool create_pool(void)
 
 static void destroy_pool(void *pool)
 {
-    vkDestroyCommandPool(device.handle, pool, device.allocator);
+    vkDestroyCommandPool(device.handle, *(VkCommandPool *)pool, device.allocator);
 }
 
 static VkCommandBuffer begin_in(VkCommandPool pool, VkCommandBufferLevel level, const void *inherited)
@@ -40,7 +40,7 @@ static VkCommandBuffer begin_in(VkCommandPool pool, VkCommandBufferLevel level, 
 static VkCommandPool temporary_pool(void)
 {
     VkCommandPool pool = create_pool();
-    defer(destroy_pool, pool);
+    DEFER_HANDLE(destroy_pool, pool);
     return pool;
 }
 

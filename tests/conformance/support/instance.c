@@ -81,7 +81,8 @@ static VkDebugUtilsMessengerEXT create_messenger(VkDebugUtilsMessageTypeFlagsEXT
 
 static void destroy_messenger(void *messenger)
 {
-    INSTANCE_FUNCTION(vkDestroyDebugUtilsMessengerEXT)(device.instance, messenger, NULL);
+    INSTANCE_FUNCTION(vkDestroyDebugUtilsMessengerEXT)
+    (device.instance, *(VkDebugUtilsMessengerEXT *)messenger, NULL);
 }
 
 static VKAPI_ATTR VkBool32 VKAPI_CALL count_line(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
@@ -97,8 +98,8 @@ static VKAPI_ATTR VkBool32 VKAPI_CALL count_line(VkDebugUtilsMessageSeverityFlag
 const uint32_t *count_error_lines(void)
 {
     uint32_t *lines = allocate(1, sizeof *lines);
-    defer(destroy_messenger,
-          create_messenger(VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT, count_line, lines));
+    DEFER_HANDLE(destroy_messenger,
+                 create_messenger(VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT, count_line, lines));
     return lines;
 }
 
@@ -121,7 +122,8 @@ VkDebugUtilsMessengerCreateInfoEXT message_saver(void)
 const char *save_latest_message(void)
 {
     char *saved = allocate(1, SAVED_MESSAGE_SIZE);
-    defer(destroy_messenger, create_messenger(VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT, save_line, saved));
+    DEFER_HANDLE(destroy_messenger,
+                 create_messenger(VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT, save_line, saved));
     return saved;
 }
 
@@ -166,7 +168,8 @@ static VkResult create_with_layers(const VkInstanceCreateInfo *info)
 
 void instance_open(void)
 {
-    setenv("VK_COPPICE_RAY_TRACING_FORCE", "1", 0);
+    if (!os_environment_get("VK_COPPICE_RAY_TRACING_FORCE"))
+        os_environment_set("VK_COPPICE_RAY_TRACING_FORCE", "1");
     const Layers layers = choose_layers();
     const VkApplicationInfo application = {
         .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
@@ -193,6 +196,6 @@ void instance_open(void)
 void instance_close(void)
 {
     if (device.messenger)
-        destroy_messenger(device.messenger);
+        destroy_messenger(&device.messenger);
     vkDestroyInstance(device.instance, device.allocator);
 }

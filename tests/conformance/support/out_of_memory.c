@@ -1,7 +1,7 @@
-#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for dladdr */
 #include "out_of_memory.h"
 
-#include <dlfcn.h>
+#include "os/shared_library.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,9 +25,7 @@ static InjectedFailures *failures;
 /* Only Coppice's host allocations fail: drivers crash if theirs do. */
 static bool is_coppice(const void *code)
 {
-    Dl_info info;
-    const char *slash = dladdr(code, &info) ? strrchr(info.dli_fname, '/') : NULL;
-    return slash && strstr(slash, "coppice");
+    return strstr(os_path_file_name(os_shared_library_path(code)), "coppice");
 }
 
 static void account(const Tag *tag, long sign)
@@ -41,9 +39,9 @@ static void *allocate_for(const void *caller, size_t size, size_t alignment)
     Tag tag = {.size = size, .from_coppice = is_coppice(caller)};
     const size_t lead = alignment > 32 ? alignment : 32;
     if ((tag.from_coppice && oom_should_fail(VK_ERROR_OUT_OF_HOST_MEMORY)) ||
-        posix_memalign(&tag.block, lead, lead + size) != 0)
+        !(tag.block = malloc(2 * lead + size)))
         return NULL;
-    Tag *memory = (Tag *)((char *)tag.block + lead);
+    Tag *memory = (Tag *)((char *)tag.block + 2 * lead - (uintptr_t)tag.block % lead);
     memory[-1] = tag;
     account(&tag, 1);
     return memory;

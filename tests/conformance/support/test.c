@@ -32,7 +32,9 @@ static size_t test_count;
 static Deferred *deferred;
 static char current_context[256];
 static uint64_t random_state;
+#ifndef _WIN32
 static struct sigaction on_crash;
+#endif
 
 void test_register(const char *file, const char *name, void (*body)(void), Repeat repeat)
 {
@@ -116,6 +118,42 @@ void *allocate(size_t count, size_t size)
     return memory;
 }
 
+static void remove_folder(void *path)
+{
+    assert_int_equal(os_temporary_folder_remove(path), 0);
+}
+
+const char *temporary_folder(void)
+{
+    char *parent = allocate(OS_PATH_MAX, 1);
+    assert_int_equal(os_temporary_folder_create(parent), 0);
+    defer(remove_folder, parent);
+    const char *folder = path_in(parent, "d\xc3\xa9j\xc3\xa0 \xe6\x9c\xa8");
+    assert_int_equal(os_folder_create(folder), 0);
+    return folder;
+}
+
+const char *path_in(const char *folder, const char *name)
+{
+    char *path = allocate(OS_PATH_MAX, 1);
+    snprintf(path, OS_PATH_MAX, "%s/%s", folder, name);
+    return path;
+}
+
+static void restore_variable(void *name_and_value)
+{
+    const char **saved = name_and_value;
+    os_environment_set(saved[0], saved[1]);
+}
+
+void set_variable(const char *name, const char *value)
+{
+    const char *old = os_environment_get(name),
+               *saved[] = {name, old ? duplicate(old, strlen(old) + 1) : NULL};
+    defer(restore_variable, duplicate(saved, sizeof saved));
+    assert_int_equal(os_environment_set(name, value), 0);
+}
+
 void *duplicate(const void *data, size_t size)
 {
     void *copy = allocate(1, size);
@@ -185,7 +223,11 @@ static void run_body(void **state)
 {
     const Test *test = *state;
     /* cmocka would go on after a crash, and hang on a lock that the loader still holds. */
+#ifdef _WIN32
+    signal(SIGSEGV, SIG_DFL);
+#else
     sigaction(SIGSEGV, &on_crash, NULL);
+#endif
     variant = test->variant;
     current_context[0] = '\0';
     random_seed(1);
@@ -246,7 +288,9 @@ int main(int argc, char **argv)
     if (argc > 2)
         cmocka_set_test_filter(argv[2]);
 
+#ifndef _WIN32
     sigaction(SIGSEGV, NULL, &on_crash);
+#endif
     device_open(&(DeviceOptions){0});
     print_message("Device %s, subgroups of %u\n", device.properties.deviceName, device.subgroup_size);
     int failures = 0;

@@ -11,6 +11,8 @@
 #include <cmocka.h>
 
 #include "layer/core/newer_vulkan.h"
+#include "os/compiler.h"
+#include "support/system.h"
 
 #define COUNT(array) ((uint32_t)(sizeof(array) / sizeof((array)[0])))
 
@@ -45,8 +47,7 @@ void test_register(const char *file, const char *name, void (*body)(void), Repea
 #define TEST_EACH_FLAG(name) TEST_REPEATED(name, REPEAT_EACH_FLAG)
 #define TEST_EACH_BUILDER(name) TEST_REPEATED(name, REPEAT_EACH_FLAG_AND_SIZE)
 
-_Noreturn void test_fail(const char *file, int line, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+OS_PRINTF(3, 4) _Noreturn void test_fail(const char *file, int line, const char *format, ...);
 #define REQUIRE(condition, ...) ((condition) ? (void)0 : test_fail(__FILE__, __LINE__, __VA_ARGS__))
 
 void test_succeeds(VkResult result, const char *call, const char *file, int line);
@@ -55,10 +56,13 @@ void test_succeeds(VkResult result, const char *call, const char *file, int line
 void skip_unless(bool condition, const char *reason);
 
 /* Names the case that a loop has reached. A failure prints it. */
-void context(const char *format, ...) __attribute__((format(printf, 1, 2)));
+OS_PRINTF(1, 2) void context(const char *format, ...);
 
 /* Calls release(object) when the test ends, however it ends; the last deferred goes first. */
 void defer(void (*release)(void *object), void *object);
+/* The same for a non-dispatchable handle, which may not fit a pointer. `release` gets its address. */
+#define DEFER_HANDLE(release, handle)                                                                        \
+    defer(release, duplicate(&(uint64_t){(uint64_t)(handle)}, sizeof(uint64_t)))
 /* Does so now, back to the latest use of `last`. */
 void release_through(void (*last)(void *object));
 /* The second releases what was deferred since the first. */
@@ -68,6 +72,11 @@ void end_scope(void);
 /* Zeroed memory, and a copy, that last until the test ends. */
 void *allocate(size_t count, size_t size);
 void *duplicate(const void *data, size_t size);
+
+/* These last until the test ends too. The folder's name is in no code page but UTF-8. */
+const char *temporary_folder(void);
+const char *path_in(const char *folder, const char *name);
+void set_variable(const char *name, const char *value);
 
 /* Checks the guards and releases all that the test has made. A long loop calls it between cases. */
 void reset_test_state(void);

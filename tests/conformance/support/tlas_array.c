@@ -8,8 +8,8 @@
 static const VkPushConstantRange push_range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, PUSH_SIZE};
 
 typedef struct Owned {
-    void (*destroy)(VkDevice device, void *object, const VkAllocationCallbacks *allocator);
-    void *object;
+    PFN_vkDestroyBuffer destroy; /* All such functions are alike. */
+    VkBuffer object;
 } Owned;
 
 static void release_owned(void *record)
@@ -18,10 +18,10 @@ static void release_owned(void *record)
     owned->destroy(device.handle, owned->object, NULL);
 }
 
-void own(PFN_vkVoidFunction destroy, void *object)
+void own(PFN_vkVoidFunction destroy, uint64_t object)
 {
     Owned *owned = allocate(1, sizeof *owned);
-    *owned = (Owned){(void (*)(VkDevice, void *, const VkAllocationCallbacks *))destroy, object};
+    *owned = (Owned){(PFN_vkDestroyBuffer)destroy, (VkBuffer)object};
     defer(release_owned, owned);
 }
 

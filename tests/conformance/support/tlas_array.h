@@ -11,8 +11,8 @@ enum {
 };
 
 /* Destroys the object when the test ends: OWN(vkDestroyPipeline, pipeline). */
-#define OWN(destroy, object) own((PFN_vkVoidFunction)(destroy), object)
-void own(PFN_vkVoidFunction destroy, void *object);
+#define OWN(destroy, object) own((PFN_vkVoidFunction)(destroy), (uint64_t)(object))
+void own(PFN_vkVoidFunction destroy, uint64_t object);
 
 #define EXTENSIONS(...) ((const char *const[]){__VA_ARGS__, NULL})
 

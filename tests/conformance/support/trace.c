@@ -69,7 +69,7 @@ VkPipelineLayout trace_pipeline_layout(void)
 
 static void destroy_module(void *module)
 {
-    vkDestroyShaderModule(device.handle, module, device.allocator);
+    vkDestroyShaderModule(device.handle, *(VkShaderModule *)module, device.allocator);
 }
 
 VkShaderModule shader_module(Shader shader)
@@ -78,7 +78,7 @@ VkShaderModule shader_module(Shader shader)
         .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = shader.size, .pCode = shader.code};
     VkShaderModule module;
     CHECK_ALLOCATING(vkCreateShaderModule(device.handle, &info, device.allocator, &module));
-    defer(destroy_module, module);
+    DEFER_HANDLE(destroy_module, module);
     return module;
 }
 
@@ -104,7 +104,7 @@ VkPipeline compute_pipeline(Shader shader)
 
 static void destroy_descriptor_pool(void *pool)
 {
-    vkDestroyDescriptorPool(device.handle, pool, NULL);
+    vkDestroyDescriptorPool(device.handle, *(VkDescriptorPool *)pool, NULL);
 }
 
 /* A new set, all written from the buffers or from the chain. */
@@ -121,7 +121,7 @@ static VkDescriptorSet written_set(uint32_t index, const VkDescriptorBufferInfo 
         .pSetLayouts = (VkDescriptorSetLayout[]){trace_set_layout(index)},
     };
     CHECK_ALLOCATING(vkCreateDescriptorPool(device.handle, &pool, NULL, &info.descriptorPool));
-    defer(destroy_descriptor_pool, info.descriptorPool);
+    DEFER_HANDLE(destroy_descriptor_pool, info.descriptorPool);
     VkDescriptorSet set;
     CHECK(vkAllocateDescriptorSets(device.handle, &info, &set));
 

@@ -84,7 +84,7 @@ static void a_template_keeps_the_descriptors_beside_a_tlas(void **state)
                             &(Suballocation){.buffer = (VkBuffer)2, .offset = 64, .size_log2 = 4}};
     const Data data = {"hello world",
                        {(VkBufferView)3, VK_NULL_HANDLE, (VkBufferView)4},
-                       (VkAccelerationStructureKHR)&tlas,
+                       (VkAccelerationStructureKHR)(uintptr_t)&tlas,
                        {(VkSampler)5, (VkImageView)6, VK_IMAGE_LAYOUT_GENERAL}};
 
     const Hook *hooks = update_template_hooks;

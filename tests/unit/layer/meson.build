@@ -1,7 +1,8 @@
 foreach name : ['barriers', 'bound_state', 'create_info', 'descriptor_log', 'descriptors', 'masks',
   'push_constant_log', 'settings']
-  test('layer ' + name, executable('test_layer_' + name, name + '.c', dependencies: [cmocka, layer_dep]),
-    suite: 'unit')
+  test('layer ' + name, executable('test_layer_' + name, name + '.c',
+    dependencies: [cmocka, layer_dep, test_system_dep],
+    link_args: name == 'settings' ? '-Wl,--wrap=os_invocation_name' : []), suite: 'unit')
 endforeach
 
 foreach name : ['pipeline_binaries', 'ray_pipelines']

@@ -1,15 +1,13 @@
-#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for program_invocation_name */
 #include "unit.h"
 
 #include "layer/core/names.h"
 #include "layer/core/newer_vulkan.h"
 #include "layer/core/settings.h"
+#include "support/system.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static const char *const variables[] = {"VK_COPPICE_RAY_TRACING_FORCE",
                                         "VK_COPPICE_RAY_TRACING_LOG_LEVEL",
@@ -20,8 +18,7 @@ static const char *const variables[] = {"VK_COPPICE_RAY_TRACING_FORCE",
                                         "VK_COPPICE_RAY_TRACING_CAPTURE_LIMIT",
                                         "VK_COPPICE_RAY_TRACING_FROCE",
                                         NULL};
-static char folder[] = "/tmp/coppice-settings-XXXXXX";
-static char file_path[64];
+static char folder[OS_PATH_MAX], file_path[OS_PATH_MAX + 32];
 static char errors[1024];
 
 static void collect_error(void *user, const char *line)
@@ -32,7 +29,7 @@ static void collect_error(void *user, const char *line)
 
 static Settings read_with(const char *file_text, const VkLayerSettingEXT *given, uint32_t count)
 {
-    FILE *file = fopen(file_path, "w");
+    FILE *file = os_file_create(file_path);
     assert_non_null(file);
     fputs(file_text, file);
     fclose(file);
@@ -42,7 +39,7 @@ static Settings read_with(const char *file_text, const VkLayerSettingEXT *given,
     errors[0] = '\0';
     settings_read(&settings, &info, collect_error, NULL);
     for (const char *const *name = variables; *name; name++)
-        unsetenv(*name);
+        os_environment_set(*name, NULL);
     return settings;
 }
 
@@ -63,7 +60,7 @@ static void the_environment_beats_the_file_and_that_the_application(void **state
         {LAYER_NAME, "shader_dump", VK_LAYER_SETTING_TYPE_STRING_EXT, 1, &(const char *){"application"}},
         {"VK_LAYER_other", "force", VK_LAYER_SETTING_TYPE_BOOL32_EXT, 1, &(VkBool32){VK_TRUE}},
     };
-    setenv("VK_COPPICE_RAY_TRACING_LOG_LEVEL", "INFO", 1);
+    os_environment_set("VK_COPPICE_RAY_TRACING_LOG_LEVEL", "INFO");
     const Settings settings = read_with("# coppice_ray_tracing.force = 1\r\n"
                                         "  coppice_ray_tracing.shader_dump = my shaders # why\r\n"
                                         "coppice_ray_tracing.builder = Linear\n"
@@ -80,7 +77,7 @@ static void the_environment_beats_the_file_and_that_the_application(void **state
 static void an_error_names_the_valid_values(void **state)
 {
     (void)state;
-    setenv("VK_COPPICE_RAY_TRACING_FORCE", "yes", 1);
+    os_environment_set("VK_COPPICE_RAY_TRACING_FORCE", "yes");
     const Settings settings =
         read_with("coppice_ray_tracing.force = true\ncoppice_ray_tracing.forse = true\n"
                   "coppice_ray_tracing.log_level = loud\ncoppice_ray_tracing.builder = sah\n",
@@ -96,7 +93,7 @@ static void an_error_names_the_valid_values(void **state)
 static void a_misspelt_variable_is_named(void **state)
 {
     (void)state;
-    setenv("VK_COPPICE_RAY_TRACING_FROCE", "1", 1);
+    os_environment_set("VK_COPPICE_RAY_TRACING_FROCE", "1");
     assert_false(read_with("", NULL, 0).force);
     assert_non_null(strstr(errors, "_FROCE: there is no setting \"froce\": use force,"));
 }
@@ -130,19 +127,24 @@ static void a_number_is_text_or_an_integer_within_its_range(void **state)
     assert_int_equal(read_with("coppice_ray_tracing.capture_limit = 4096", &given, 1).capture_limit, 4096);
     static const char *const wrong[] = {"0", "-1", "1 GiB", "1048577", "99999999999999999999"};
     for (size_t i = 0; i < sizeof wrong / sizeof *wrong; i++) {
-        setenv("VK_COPPICE_RAY_TRACING_CAPTURE_LIMIT", wrong[i], 1);
+        os_environment_set("VK_COPPICE_RAY_TRACING_CAPTURE_LIMIT", wrong[i]);
         assert_int_equal(read_with("", NULL, 0).capture_limit, 1024);
         assert_non_null(strstr(errors, "use a whole number of MiB"));
     }
 }
 
-static Settings read_as(char *invocation_name, const char *file_text)
+static const char *invocation_name = "";
+
+/* The linker puts this in place of os_invocation_name. */
+const char *__wrap_os_invocation_name(void) /* NOLINT(bugprone-reserved-identifier) */
 {
-    char *real_name = program_invocation_name;
-    program_invocation_name = invocation_name;
-    const Settings settings = read_with(file_text, NULL, 0);
-    program_invocation_name = real_name;
-    return settings;
+    return invocation_name;
+}
+
+static Settings read_as(const char *name, const char *file_text)
+{
+    invocation_name = name;
+    return read_with(file_text, NULL, 0);
 }
 
 static void a_line_for_one_executable_applies_to_it_alone(void **state)
@@ -161,7 +163,7 @@ static void a_line_for_one_executable_applies_to_it_alone(void **state)
 static void a_line_for_one_executable_beats_the_file_but_not_the_environment(void **state)
 {
     (void)state;
-    setenv("VK_COPPICE_RAY_TRACING_LOG_LEVEL", "info", 1);
+    os_environment_set("VK_COPPICE_RAY_TRACING_LOG_LEVEL", "info");
     const Settings settings = read_as("game", "coppice_ray_tracing.game.capture = own\n"
                                               "coppice_ray_tracing.capture = all\n"
                                               "coppice_ray_tracing.shader_dump = all\n"
@@ -192,17 +194,18 @@ static int enter_folder(void **state)
 {
     (void)state;
     for (const char *const *name = variables; *name; name++)
-        unsetenv(*name);
-    if (!mkdtemp(folder))
+        os_environment_set(*name, NULL);
+    if (os_temporary_folder_create(folder) != 0)
         return -1;
     snprintf(file_path, sizeof file_path, "%s/vk_layer_settings.txt", folder);
-    return setenv("XDG_DATA_HOME", folder, 1) || setenv("VK_LAYER_SETTINGS_PATH", folder, 1);
+    return os_environment_set("XDG_DATA_HOME", folder) ||
+           os_environment_set("VK_LAYER_SETTINGS_PATH", folder);
 }
 
 static int remove_folder(void **state)
 {
     (void)state;
-    return unlink(file_path) || rmdir(folder);
+    return os_temporary_folder_remove(folder);
 }
 
 int main(void)

@@ -3,6 +3,8 @@
  */
 #include "support.h"
 
+#include "os/compiler.h"
+
 #include <inttypes.h>
 
 #define BODY(statements) MODULE "metakernel a(qword n) {\n" statements "}"
@@ -16,7 +18,7 @@ typedef struct Mock {
     uint64_t last_slot;
 } Mock;
 
-__attribute__((format(printf, 2, 3))) static void append(Mock *mock, const char *format, ...)
+OS_PRINTF(2, 3) static void append(Mock *mock, const char *format, ...)
 {
     size_t length = strlen(mock->steps);
     va_list arguments;

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
-#include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -18,8 +17,7 @@ static int create_exclusively(const char *path, mode_t permissions)
 static int create_temporary(OsFileWriter *writer, mode_t permissions)
 {
     static atomic_uint serial;
-    const char *slash = strrchr(writer->path, '/');
-    const int folder_length = slash ? (int)(slash + 1 - writer->path) : 0;
+    const int folder_length = (int)(os_path_file_name(writer->path) - writer->path);
     int file;
     do {
         if (snprintf(writer->temporary_path, OS_PATH_MAX, "%.*s.coppice-%ld-%u", folder_length, writer->path,

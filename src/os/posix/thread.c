@@ -1,4 +1,4 @@
-#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for sched_getaffinity and gettid */
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for sched_getaffinity */
 #include "os/thread.h"
 
 #include <sched.h>
@@ -28,11 +28,6 @@ void os_condition_wait(OsCondition *condition, OsMutex *mutex)
 void os_condition_broadcast(OsCondition *condition)
 {
     pthread_cond_broadcast(&condition->native);
-}
-
-void os_once(OsOnce *once, void (*function)(void))
-{
-    pthread_once(&once->native, function);
 }
 
 static void *run_thread(void *argument)
@@ -70,20 +65,4 @@ uint32_t os_cpu_count(void)
 uint32_t os_process_id(void)
 {
     return (uint32_t)getpid();
-}
-
-bool os_is_main_thread(void)
-{
-    return gettid() == getpid();
-}
-
-/* This is how C++ registers the destructor of a thread_local. */
-/* NOLINTBEGIN(bugprone-reserved-identifier) */
-extern int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *library);
-extern char __dso_handle[];
-/* NOLINTEND(bugprone-reserved-identifier) */
-
-bool os_at_thread_exit(void (*function)(void *unused))
-{
-    return __cxa_thread_atexit_impl(function, NULL, __dso_handle) == 0;
 }

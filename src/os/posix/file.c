@@ -11,6 +11,22 @@
 
 _Static_assert(OS_PATH_MAX >= PATH_MAX, "realpath writes up to PATH_MAX bytes");
 
+const char *os_path_file_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+int os_path_make_absolute(const char *path, char absolute[OS_PATH_MAX])
+{
+    char here[OS_PATH_MAX] = "";
+    if (*path != '/' && !getcwd(here, sizeof here))
+        return errno;
+    return snprintf(absolute, OS_PATH_MAX, "%s%s%s", here, *here ? "/" : "", path) < OS_PATH_MAX
+               ? 0
+               : ENAMETOOLONG;
+}
+
 OsPathType os_path_type(const char *path)
 {
     struct stat status;

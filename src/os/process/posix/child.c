@@ -1,15 +1,9 @@
-#include "os/process/process.h"
+#include "os/process/child.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-int os_process_replace(const char *program, char *const argv[])
-{
-    execvp(program, argv);
-    return errno;
-}
 
 static int collect_child(pid_t child, int pipe_end, void *result, size_t size, OsChildExit *child_exit)
 {
@@ -36,9 +30,4 @@ int os_process_call_in_child(void (*function)(const void *argument, void *result
     close(ends[0]);
     close(ends[1]);
     return error;
-}
-
-bool os_stderr_is_terminal(void)
-{
-    return isatty(STDERR_FILENO);
 }

@@ -15,10 +15,10 @@ int os_environment_set(const char *name, const char *value)
     return (value ? setenv(name, value, 1) : unsetenv(name)) == 0 ? 0 : errno;
 }
 
-const char *const *os_environment_entries(void)
+void os_environment_visit(void (*visit)(const void *user, const char *entry), const void *user)
 {
-    static const char *const none[] = {NULL};
-    return environ ? (const char *const *)environ : none;
+    for (char **entry = environ; entry && *entry; entry++)
+        visit(user, *entry);
 }
 
 const char *os_invocation_name(void)
@@ -46,4 +46,10 @@ bool os_user_data_folder(char path[OS_PATH_MAX])
     if (named && *named)
         return join(path, named, "");
     return home && *home && join(path, home, "/.local/share");
+}
+
+bool os_configurator_settings_file(char path[OS_PATH_MAX])
+{
+    char data[OS_PATH_MAX];
+    return os_user_data_folder(data) && join(path, data, "/vulkan/settings.d/vk_layer_settings.txt");
 }

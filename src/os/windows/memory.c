@@ -1,0 +1,18 @@
+#include "os/memory.h"
+
+#include "os/windows/win32.h"
+
+#include <stdint.h>
+
+static bool try_copy(void *destination, const void *source, size_t size)
+{
+    return ReadProcessMemory(GetCurrentProcess(), source, destination, size, NULL);
+}
+
+size_t os_safe_copy(void *destination, const void *source)
+{
+    const size_t on_this_page = OS_SAFE_COPY_SIZE - (uintptr_t)source % OS_SAFE_COPY_SIZE;
+    if (try_copy(destination, source, OS_SAFE_COPY_SIZE))
+        return OS_SAFE_COPY_SIZE;
+    return try_copy(destination, source, on_this_page) ? on_this_page : 0;
+}
