@@ -69,13 +69,8 @@ Cluster load_clusters(const uint begin, const uint split, const uint end, out ui
 // bits is untuned.
 const uint TOP_DOWN_KEY_BITS = 0xff000000u;
 
-// Of a range that is to meet its sibling at `split`.
-uint clusters_to_keep(const uint split)
-{
-    if (build.role != ROLE_REBRAIDED)
-        return KEPT_CLUSTERS;
-    return (key_distance(split, true).y & TOP_DOWN_KEY_BITS) != 0u ? 1u : KEPT_CLUSTERS;
-}
+// Smaller ranges are so many that the work of looking ahead outweighs the wait. Untuned.
+const uint MIN_SIZE_TO_LOOK_AHEAD = 128u;
 
 // By a whole subgroup.
 void merge_range(const uint begin, const uint split, const uint end, const uint kept, const bool is_root)
@@ -104,14 +99,15 @@ void cluster_leaves(const Span positions, const uint leaf_count)
     RadixCursor cursor = init_cursor(positions, leaf_count);
     while (advance_cursor(cursor, KEPT_CLUSTERS, leaf_count, true)) {
         const bool goes_on = cursor.is_active && !at_root(cursor, leaf_count);
-        uint kept = 1u, next_split = 1u;
-        if (goes_on) {
+        const bool looks_ahead = goes_on && cursor.range.end - cursor.range.begin >= MIN_SIZE_TO_LOOK_AHEAD;
+        uint kept = goes_on ? KEPT_CLUSTERS : 1u, next_split = 1u;
+        if (looks_ahead || (goes_on && build.role == ROLE_REBRAIDED)) {
             next_split = joins_right(cursor.range, leaf_count, true) ? cursor.range.end : cursor.range.begin;
-            kept = clusters_to_keep(next_split);
+            if (build.role == ROLE_REBRAIDED && (key_distance(next_split, true).y & TOP_DOWN_KEY_BITS) != 0u)
+                kept = 1u;
         }
         tree_fence();
-        subgroupBarrier();
-        if (goes_on)
+        if (looks_ahead)
             look_ahead(cursor, next_split);
 
         bool waiting = cursor.is_active;

@@ -9,6 +9,7 @@
 layout(push_constant) uniform Arguments {
     uvec2 builds;
     uint passes;
+    uint scatter_counts; // whether the later passes' counts are added to, and so need clearing
 };
 
 void main()
@@ -18,8 +19,7 @@ void main()
         return;
 
     const Span span = own_partition();
-    // The scatter may add to these.
-    [[dont_unroll]] for (uint i = THREAD; i < (passes - 1u) * SORT_DIGITS; i += GROUP_SIZE)
+    [[dont_unroll]] for (uint i = THREAD; i < scatter_counts * (passes - 1u) * SORT_DIGITS; i += GROUP_SIZE)
         DIGIT_COUNT(partition_row(1u + i / SORT_DIGITS, group_index()), i % SORT_DIGITS) = 0u;
     clear_histogram();
     for (uint leaf = span.begin + THREAD; leaf < span.end; leaf += GROUP_SIZE) {

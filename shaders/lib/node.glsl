@@ -78,6 +78,13 @@ uint byte_of(const uvec2 bytes, const uint slot)
     return ((slot < 4u ? bytes.x : bytes.y) >> ((slot % 4u) * 8u)) & 0xffu;
 }
 
+// No byte of a low plane exceeds the high plane's, so whole words can be subtracted.
+vec3 child_size(const CoppiceNode node, const uint slot)
+{
+    return vec3(byte_of(node.high_x - node.low_x, slot), byte_of(node.high_y - node.low_y, slot),
+                byte_of(node.high_z - node.low_z, slot)) * coppice_node_scale(node);
+}
+
 Aabb child_aabb(const CoppiceNode node, const uint slot)
 {
     const uvec3 low = uvec3(byte_of(node.low_x, slot), byte_of(node.low_y, slot), byte_of(node.low_z, slot));

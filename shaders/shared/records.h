@@ -17,6 +17,8 @@
 #define SORT_DIGITS 256u
 #define SORT_BAND 32u
 #define SORT_MAX_PASSES 5u
+/* Up to so many bands, a pass's scatter can count the next pass's digits. Untuned. */
+#define SORT_MAX_COUNTED_BANDS 4u
 
 /* Room for the block Totals of build/scratch.glsl. An updatable TLAS's are followed by its instance bounds. A
  * build with extra leaves has room for two, the second for a plain TLAS, and then its priority histograms. */

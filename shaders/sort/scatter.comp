@@ -11,13 +11,9 @@ layout(push_constant) uniform Arguments {
     uint counts_next; // whether to count the next pass's digits, which saves it a dispatch
 };
 
-// Beyond so many, an atomic for each key costs more than that dispatch. Untuned.
-const uint MAX_COUNTED_BANDS = 4u;
-layout(constant_id = 3) const uint MAX_COUNTED_PARTITIONS = MAX_COUNTED_BANDS * SORT_BAND;
-
 shared uint offsets[SUBGROUP_COUNT * SORT_DIGITS]; // where each subgroup puts its next key of each digit
 shared uint digit_starts[SORT_DIGITS];
-shared uint next_band_counts[MAX_COUNTED_BANDS * SORT_DIGITS];
+shared uint next_band_counts[SORT_MAX_COUNTED_BANDS * SORT_DIGITS];
 
 // The sums of a digit's counts in the rows before `middle`, and before `end`. A GPU has several loads in flight.
 uvec2 sum_rows(const uint digit, const uint begin, const uint middle, const uint end, const uint loads)
@@ -82,7 +78,7 @@ void main()
         return;
 
     const uint partition_size = part_size(TOTALS.leaf_count, build.partition_count);
-    const uint next_counts = counts_next != 0u ? min(band_count(), MAX_COUNTED_BANDS) * SORT_DIGITS : 0u;
+    const uint next_counts = counts_next != 0u ? min(band_count(), SORT_MAX_COUNTED_BANDS) * SORT_DIGITS : 0u;
     [[dont_unroll]] for (uint i = THREAD; i < next_counts; i += GROUP_SIZE)
         next_band_counts[i] = 0u;
 

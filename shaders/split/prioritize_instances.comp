@@ -9,6 +9,9 @@
 
 shared uvec4 probes[PROBES]; // a centre, and its instance
 
+// Among many leaves, each tile takes one of so many shares of the probes, which still finds enough overlaps. Untuned.
+const uint PROBE_SHARES = 4u, MIN_LEAVES_TO_SHARE = 1u << 14;
+
 // In world space, the AABBs of large flat children can be far looser than their node's was. Opening is
 // worth it while their areas add up to less than MAX_CHILD_AREA_RATIO times the node's. A leaf counts for more, since a
 // ray then enters the instance for that one test. Both values are untuned; docs/performance.md has the gain with them.
@@ -18,14 +21,17 @@ const float MAX_CHILD_AREA_RATIO = 2.3, LEAF_WEIGHT = 1.5;
 // stay large when rotated, seldom show one level higher. Untuned.
 const float MAX_GRANDCHILD_AREA_RATIO = 3.5;
 
+// In world space, with about the padding that world_aabb would add. Only the children's sizes are transformed.
 float children_area(const CoppiceInstance instance, const CoppiceNode node)
 {
+    const mat4x3 matrix = coppice_matrix(instance.object_to_world);
+    const mat3 abs_matrix = mat3(abs(matrix[0]), abs(matrix[1]), abs(matrix[2]));
+    const vec3 padding = (abs_matrix * (2.0 * abs(node.origin)) + abs(matrix[3])) * exp2(-20.0);
     float areas = 0.0;
     [[unroll]] for (uint slot = 0u; slot < COPPICE_WIDTH; slot++) {
         const float weight = ((node.leaf_slots_and_scales >> slot) & 1u) != 0u ? LEAF_WEIGHT : 1.0;
-        areas += ((occupied_slots(node) >> slot) & 1u) != 0u
-                     ? weight * half_area(world_child_aabb(instance, node, slot))
-                     : 0.0;
+        const float area = half_area(Aabb(vec3(0.0), abs_matrix * child_size(node, slot) + padding));
+        areas += ((occupied_slots(node) >> slot) & 1u) != 0u ? weight * area : 0.0;
     }
     return areas;
 }
@@ -92,9 +98,11 @@ void main()
     if (tile.begin >= tile.end && group_index() != 0u)
         return;
 
-    [[dont_unroll]] for (uint i = THREAD; i < probe_total; i += GROUP_SIZE) {
+    const uint shares = leaf_count >= MIN_LEAVES_TO_SHARE ? PROBE_SHARES : 1u, own_probes = probe_total / shares;
+    [[dont_unroll]] for (uint i = THREAD; i < own_probes; i += GROUP_SIZE) {
         uvec2 source;
-        const vec3 point = centre(load_aabb(sampled_leaf(i, probe_total, leaf_count), source));
+        const uint probe = i * shares + group_index() % shares;
+        const vec3 point = centre(load_aabb(sampled_leaf(probe, probe_total, leaf_count), source));
         probes[i] = uvec4(floatBitsToUint(point), source.x);
     }
     begin_histogram();
@@ -105,8 +113,8 @@ void main()
         uvec2 source;
         const Aabb aabb = load_aabb(leaf, source);
         uint probes_inside = 0u;
-        [[dont_unroll]] for (uint i = 0u; i < probe_total; i++)
-            probes_inside += uint(probes[i].w != source.x && contains(aabb, uintBitsToFloat(probes[i].xyz)));
+        [[dont_unroll]] for (uint i = 0u; i < own_probes; i++)
+            probes_inside += probes[i].w != source.x && contains(aabb, uintBitsToFloat(probes[i].xyz)) ? shares : 0u;
 
         const CoppiceInstance instance = load_instance(GEOMETRY(0u), source.x);
         if (probes_inside != 0u)

@@ -154,16 +154,18 @@ static void write_records(BuildRecord *records, const CoppiceBuild *build, const
         records[1] = staged[1];
 }
 
-static AccelCall make_call(const BuildClass *class, VkDeviceAddress records, uint32_t count)
+static AccelCall make_call(const CoppiceDevice *device, const BuildClass *class, VkDeviceAddress records,
+                           uint32_t count)
 {
     AccelCall call = {.arguments = {records, count, class->indirect, class->items, class->nodes,
-                                    class->partitions, class->kind, class->builder}};
+                                    class->partitions, class->kind, class->builder,
+                                    accel_scatter_counts(device, class->partitions)}};
     if (class->kind == KIND_UPDATE) {
         call.metakernel = class->small ? "update.small" : "update.large";
         call.argument_count = class->small ? 3 : 5;
     } else {
         call.metakernel = class->kind == KIND_UPDATABLE_TLAS ? "hidden.bvh" : "build.bvh";
-        call.argument_count = 8;
+        call.argument_count = 9;
     }
     return call;
 }
@@ -179,7 +181,8 @@ static VkResult run_classes(CoppiceRecorder *recorder, const BuildClass *classes
                 continue;
             const uint64_t rest = classes[i].count - done;
             calls[call_count++] =
-                make_call(&classes[i], records + (classes[i].first + done) * sizeof(BuildRecord),
+                make_call(accel_recorder_device(recorder), &classes[i],
+                          records + (classes[i].first + done) * sizeof(BuildRecord),
                           rest < MAX_BUILDS_PER_CALL ? (uint32_t)rest : MAX_BUILDS_PER_CALL);
         }
         if (call_count == 0)

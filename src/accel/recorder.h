@@ -7,7 +7,7 @@
 typedef struct AccelCall {
     const char *metakernel; /* "build.bvh" */
     uint32_t argument_count;
-    uint64_t arguments[8];
+    uint64_t arguments[9];
 } AccelCall;
 
 /* Runs all the calls in step, sharing barriers. No barrier comes first or last. */
