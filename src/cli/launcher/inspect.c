@@ -170,9 +170,9 @@ static void list_capture(void *user, const char *name)
     struct listing *listing = user;
     if (!is_capture_name(name))
         return;
-    const size_t length = strlen(listing->folder), size = length + sizeof("/") + strlen(name);
+    const size_t size = strlen(listing->folder) + sizeof("/") + strlen(name);
     char *path = allocate(size, 1);
-    snprintf(path, size, "%s%s%s", listing->folder, listing->folder[length - 1] == '/' ? "" : "/", name);
+    snprintf(path, size, "%s%s%s", listing->folder, *os_path_file_name(listing->folder) ? "/" : "", name);
     listing->paths = grow(listing->paths, listing->count, &listing->capacity, sizeof(path));
     listing->paths[listing->count++] = path;
 }
