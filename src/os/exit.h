@@ -6,7 +6,7 @@
 
 /* Calls `function` at exit, perhaps more than once, while our threads still run and the libraries that were
  * loaded before this call still work. Windows ends all other threads first, so there it is never called, and
- * our library stays loaded for them instead. Calls to this must not overlap. */
+ * our library stays loaded for them instead. */
 bool os_before_exit(void (*function)(void));
 
 /* Calls `function` once, when our library is unloaded or after the program's own exit handlers. */

@@ -19,6 +19,7 @@ int os_file_write(const char *path, OsWriteMode mode, const void *bytes, size_t 
 typedef struct OsFileWriter {
     FILE *stream;
     OsWriteMode mode;
+    bool is_unnamed; /* on Linux a file for OS_WRITE_NEW has no name in its folder until the commit */
     char path[OS_PATH_MAX], temporary_path[OS_PATH_MAX];
 } OsFileWriter;
 

@@ -36,6 +36,8 @@ bool on_warm_up_thread(void)
     return is_warm_up_thread;
 }
 
+static void stop_at_exit(void);
+
 /* A kernel that fails here is tried again, and reported, when it is needed. */
 static void compile_kernels(void *argument)
 {
@@ -43,7 +45,7 @@ static void compile_kernels(void *argument)
     is_warm_up_thread = true;
     while (!warm_up->stopping && warm_up->kernels_left-- > 0 &&
            coppice_device_warm_up(warm_up->device->library, COPPICE_KERNELS_STRUCTURES, 1) == VK_INCOMPLETE)
-        continue;
+        os_before_exit(stop_at_exit); /* again, to come before the statics that the compiler has just made */
 }
 
 static void compile_on_all_cpus(WarmUp *warm_up, int kernel_count)

@@ -25,7 +25,7 @@ bool os_before_exit(void (*function)(void))
 {
     if (atexit(function) != 0)
         return false;
-    if (!at_main_thread_exit && gettid() == getpid() &&
+    if (gettid() == getpid() && !at_main_thread_exit &&
         __cxa_thread_atexit_impl(end_main_thread, NULL, __dso_handle) == 0)
         at_main_thread_exit = function;
     return true;

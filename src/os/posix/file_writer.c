@@ -1,3 +1,4 @@
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for O_TMPFILE */
 #include "os/file_writer.h"
 
 #include <errno.h>
@@ -30,6 +31,31 @@ static int create_temporary(OsFileWriter *writer, mode_t permissions)
     return file;
 }
 
+/* A file with no name vanishes with a process that is killed. Returns a descriptor, or -1 where the file
+ * system has no such files, or there is no /proc through which to name it. */
+static int create_unnamed(OsFileWriter *writer)
+{
+#ifdef O_TMPFILE
+    const int folder_length = (int)(os_path_file_name(writer->path) - writer->path);
+    snprintf(writer->temporary_path, OS_PATH_MAX, "%.*s.", folder_length, writer->path);
+    const int file = open(writer->temporary_path, O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
+    if (file < 0)
+        return -1;
+    snprintf(writer->temporary_path, OS_PATH_MAX, "/proc/self/fd/%d", file);
+    if (access(writer->temporary_path, F_OK) == 0)
+        return file;
+    close(file);
+#endif
+    (void)writer;
+    return -1;
+}
+
+static void remove_temporary(const OsFileWriter *writer)
+{
+    if (!writer->is_unnamed)
+        unlink(writer->temporary_path);
+}
+
 int os_file_writer_open(OsFileWriter *writer, const char *path, OsWriteMode mode)
 {
     writer->mode = mode;
@@ -40,8 +66,10 @@ int os_file_writer_open(OsFileWriter *writer, const char *path, OsWriteMode mode
     if (exists && mode == OS_WRITE_NEW)
         return EEXIST;
     const bool keeps_permissions = exists && S_ISREG(old.st_mode) && mode == OS_WRITE_REPLACE;
-    const int file =
-        create_temporary(writer, keeps_permissions || mode == OS_WRITE_REPLACE_PRIVATE ? 0600 : 0666);
+    int file = mode == OS_WRITE_NEW ? create_unnamed(writer) : -1;
+    writer->is_unnamed = file >= 0;
+    if (!writer->is_unnamed)
+        file = create_temporary(writer, keeps_permissions || mode == OS_WRITE_REPLACE_PRIVATE ? 0600 : 0666);
     if (file < 0)
         return errno;
     /* A file system without permissions may refuse this, which does no harm. */
@@ -52,7 +80,7 @@ int os_file_writer_open(OsFileWriter *writer, const char *path, OsWriteMode mode
         return 0;
     const int error = errno;
     close(file);
-    unlink(writer->temporary_path);
+    remove_temporary(writer);
     return error;
 }
 
@@ -80,19 +108,23 @@ int os_file_writer_commit(const OsFileWriter *writer)
     /* The write that failed has left its cause in errno. */
     if (ferror(writer->stream))
         error = errno ? errno : EIO;
+    if (!error && writer->is_unnamed &&
+        (fflush(writer->stream) != 0 ||
+         linkat(AT_FDCWD, writer->temporary_path, AT_FDCWD, writer->path, AT_SYMLINK_FOLLOW) != 0))
+        error = errno;
     if (fclose(writer->stream) != 0)
         error = errno;
-    if (!error)
+    if (!error && !writer->is_unnamed)
         error = move_into_place(writer);
     if (error)
-        unlink(writer->temporary_path);
+        remove_temporary(writer);
     return error;
 }
 
 void os_file_writer_discard(const OsFileWriter *writer)
 {
     fclose(writer->stream);
-    unlink(writer->temporary_path);
+    remove_temporary(writer);
 }
 
 int os_file_write(const char *path, OsWriteMode mode, const void *bytes, size_t size)

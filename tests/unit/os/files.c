@@ -214,6 +214,27 @@ static int remove_folder(void **state)
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, enter_new_folder, remove_folder)
 
+#ifdef __linux__
+static void a_new_file_has_no_name_that_a_killed_process_could_leave(void **state)
+{
+    (void)state;
+    OsFileWriter writer;
+    umask(027);
+    assert_int_equal(os_file_writer_open(&writer, "file", OS_WRITE_NEW), 0);
+    assert_true(fputs("part", writer.stream) >= 0 && fflush(writer.stream) == 0);
+    const size_t named = file_count();
+    assert_true(fputs(" and rest", writer.stream) >= 0);
+    assert_int_equal(os_file_writer_commit(&writer), 0);
+    expect_text("file", "part and rest");
+    assert_int_equal(permissions("file"), 0640);
+    if (!writer.is_unnamed) {
+        print_message("skipped: this file system has no O_TMPFILE\n");
+        skip();
+    }
+    assert_int_equal(named, 0);
+}
+#endif
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -229,6 +250,9 @@ int main(void)
         TEST(a_symbolic_link_is_replaced_and_not_followed),
         TEST(a_file_is_created_through_a_link_and_removed),
         TEST(a_write_past_the_size_limit_leaves_nothing_and_raises_no_signal),
+#endif
+#ifdef __linux__
+        TEST(a_new_file_has_no_name_that_a_killed_process_could_leave),
 #endif
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
