@@ -1,5 +1,6 @@
 /* Every way to create an acceleration structure, and the sizes to create it with. */
 #include "support/expect.h"
+#include "support/replay.h"
 
 #define STORAGE_USAGE VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR
 #define ADDRESS_USAGE (STORAGE_USAGE | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT)
@@ -57,36 +58,22 @@ TEST(addresses_are_aligned_and_as_far_apart_as_offsets)
 }
 
 typedef struct Capture {
-    uint64_t buffer, memory;
+    OpaqueAddresses addresses;
     VkDeviceAddress accel_struct;
 } Capture;
 
 /* Makes a BLAS at the captured addresses, or anywhere if they are zero, and captures them. */
 static Capture replay(Capture capture)
 {
-    const VkBufferOpaqueCaptureAddressCreateInfo buffer_at = {
-        VK_STRUCTURE_TYPE_BUFFER_OPAQUE_CAPTURE_ADDRESS_CREATE_INFO, NULL, capture.buffer};
-    const VkMemoryOpaqueCaptureAddressAllocateInfo memory_at = {
-        VK_STRUCTURE_TYPE_MEMORY_OPAQUE_CAPTURE_ADDRESS_ALLOCATE_INFO, NULL, capture.memory};
-    VkBuffer buffer = buffer_unbound(BUFFER_SIZE, ADDRESS_USAGE,
-                                     VK_BUFFER_CREATE_DEVICE_ADDRESS_CAPTURE_REPLAY_BIT, &buffer_at);
-    VkDeviceMemory memory = buffer_bind(
-        buffer, VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT | VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_CAPTURE_REPLAY_BIT,
-        &memory_at);
-    const VkBufferDeviceAddressInfo buffer_info = {VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, NULL,
-                                                   buffer};
-    const VkDeviceMemoryOpaqueCaptureAddressInfo memory_info = {
-        VK_STRUCTURE_TYPE_DEVICE_MEMORY_OPAQUE_CAPTURE_ADDRESS_INFO, NULL, memory};
-
+    const Buffer buffer = replayable_buffer(BUFFER_SIZE, &capture.addresses);
     AccelStruct *blas = describe(0, 1, (Geometry[]){terrain(20)});
     blas->create_flags = VK_ACCELERATION_STRUCTURE_CREATE_DEVICE_ADDRESS_CAPTURE_REPLAY_BIT_KHR;
     blas->address = capture.accel_struct;
-    Buffer storage = buffer_guard("structure", buffer, GUARD_SIZE, CAPACITY);
-    storage.address = vkGetBufferDeviceAddress(device.handle, &buffer_info) + storage.offset;
+    Buffer storage = buffer_guard("structure", buffer.handle, GUARD_SIZE, CAPACITY);
+    storage.address = buffer.address + storage.offset;
     create_in(blas, storage);
     expect_scene(build(blas));
-    return (Capture){vkGetBufferOpaqueCaptureAddress(device.handle, &buffer_info),
-                     vkGetDeviceMemoryOpaqueCaptureAddress(device.handle, &memory_info), blas->address};
+    return (Capture){capture.addresses, blas->address};
 }
 
 TEST(capture_and_replay_keep_the_address)

@@ -10,20 +10,19 @@ enum {
 };
 
 typedef struct Capture {
-    uint64_t buffer, memory;
+    OpaqueAddresses addresses;
     VkDeviceAddress tlas;
     uint8_t opaque_data[MAX_DESCRIPTOR_SIZE], descriptor[MAX_DESCRIPTOR_SIZE];
 } Capture;
 
-/* At the addresses in `capture` if it has any, and otherwise it gets them. */
-static Buffer replayable_storage(VkDeviceSize size, Capture *capture)
+Buffer replayable_buffer(VkDeviceSize size, OpaqueAddresses *addresses)
 {
     const VkBufferOpaqueCaptureAddressCreateInfo buffer_at = {
-        VK_STRUCTURE_TYPE_BUFFER_OPAQUE_CAPTURE_ADDRESS_CREATE_INFO, NULL, capture->buffer};
+        VK_STRUCTURE_TYPE_BUFFER_OPAQUE_CAPTURE_ADDRESS_CREATE_INFO, NULL, addresses->buffer};
     const VkMemoryOpaqueCaptureAddressAllocateInfo memory_at = {
-        VK_STRUCTURE_TYPE_MEMORY_OPAQUE_CAPTURE_ADDRESS_ALLOCATE_INFO, NULL, capture->memory};
-    VkBuffer buffer = buffer_unbound(OFFSET_IN_BUFFER + size, USAGE,
-                                     VK_BUFFER_CREATE_DEVICE_ADDRESS_CAPTURE_REPLAY_BIT, &buffer_at);
+        VK_STRUCTURE_TYPE_MEMORY_OPAQUE_CAPTURE_ADDRESS_ALLOCATE_INFO, NULL, addresses->memory};
+    VkBuffer buffer =
+        buffer_unbound(size, USAGE, VK_BUFFER_CREATE_DEVICE_ADDRESS_CAPTURE_REPLAY_BIT, &buffer_at);
     VkDeviceMemory memory = buffer_bind(
         buffer, VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT | VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_CAPTURE_REPLAY_BIT,
         &memory_at);
@@ -31,10 +30,15 @@ static Buffer replayable_storage(VkDeviceSize size, Capture *capture)
                                                    buffer};
     const VkDeviceMemoryOpaqueCaptureAddressInfo memory_info = {
         VK_STRUCTURE_TYPE_DEVICE_MEMORY_OPAQUE_CAPTURE_ADDRESS_INFO, NULL, memory};
-    capture->buffer = vkGetBufferOpaqueCaptureAddress(device.handle, &buffer_info);
-    capture->memory = vkGetDeviceMemoryOpaqueCaptureAddress(device.handle, &memory_info);
-    return (Buffer){buffer, OFFSET_IN_BUFFER, size,
-                    vkGetBufferDeviceAddress(device.handle, &buffer_info) + OFFSET_IN_BUFFER};
+    addresses->buffer = vkGetBufferOpaqueCaptureAddress(device.handle, &buffer_info);
+    addresses->memory = vkGetDeviceMemoryOpaqueCaptureAddress(device.handle, &memory_info);
+    return (Buffer){buffer, 0, size, vkGetBufferDeviceAddress(device.handle, &buffer_info)};
+}
+
+static Buffer replayable_storage(VkDeviceSize size, Capture *capture)
+{
+    return buffer_part(replayable_buffer(OFFSET_IN_BUFFER + size, &capture->addresses), OFFSET_IN_BUFFER,
+                       size);
 }
 
 /* The data must be no longer than the device says. */

@@ -1,4 +1,4 @@
-/* Capture and replay of a TLAS's descriptor. */
+/* Capture and replay of addresses, and of a TLAS's descriptor. */
 #ifndef CONFORMANCE_REPLAY_H
 #define CONFORMANCE_REPLAY_H
 
@@ -7,6 +7,14 @@
 enum {
     MAX_DESCRIPTOR_SIZE = 256
 };
+
+typedef struct OpaqueAddresses {
+    uint64_t buffer, memory;
+} OpaqueAddresses;
+
+/* For acceleration structures. It lies at `addresses`, or anywhere if they are zero, and they are captured.
+ */
+Buffer replayable_buffer(VkDeviceSize size, OpaqueAddresses *addresses);
 
 typedef void WriteTlasDescriptor(uint8_t *descriptor, VkDeviceAddress tlas);
 
