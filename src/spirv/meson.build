@@ -62,6 +62,7 @@ spirv_sources = files(
   'passes/make_resumable/make_resumable.c',
   'passes/make_resumable/narrow.c',
   'passes/make_resumable/piece_loop.c',
+  'passes/make_resumable/piece_order.c',
   'passes/make_resumable/pieces.c',
   'passes/make_resumable/saved.c',
   'passes/mark_aliased_resources.c',

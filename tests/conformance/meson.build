@@ -134,6 +134,7 @@ ray_shaders = {
   'ignore.glsl': [],
   'launch.glsl': [],
   'long_payloads.glsl': [],
+  'members.glsl': [],
   'memory_model.glsl': [],
   'miss.hlsl': [],
   'nv.glsl': [],

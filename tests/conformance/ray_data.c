@@ -5,6 +5,7 @@
 
 #include "rays_built_ins.h"
 #include "rays_long_payloads.h"
+#include "rays_members.h"
 #include "rays_payloads.h"
 #include "rays_positions.h"
 #include "rays_shader_records.h"
@@ -265,6 +266,14 @@ TEST(payloads_and_variables_of_hundreds_of_words_outlast_calls)
     const Log *logs = run_groups(0, COUNT(groups), groups, NULL, 1, &(TraceCall){.argument = 7});
     /* Each run of the callable shader counts its wrong words, and then the ray generation shader does. */
     expect_log(logs, WORDS(0, 0, 0, 0, 0, 0));
+}
+
+TEST(each_member_of_a_struct_outlasts_the_calls_before_it_is_read)
+{
+    use_ray_device();
+    const Group groups[] = {{.raygen = STAGE(members_rgen)}, {.callable = STAGE(doubling_rcall)}};
+    const Log *logs = run_groups(0, COUNT(groups), groups, NULL, 1, &(TraceCall){.argument = 100});
+    expect_log(logs, WORDS(2, 103, 2 * 113, 110, 112, 102, 2 * (2 * 110 + 202) + 202));
 }
 
 TEST(long_variables_outlast_many_calls)

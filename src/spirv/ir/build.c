@@ -55,6 +55,13 @@ void build_store(Cursor at, uint32_t variable, uint32_t value)
     build_statement(at, SpvOpStore, OPERANDS(variable, value));
 }
 
+uint32_t build_part_pointer(Cursor at, uint32_t pointer, uint32_t type, uint32_t index)
+{
+    uint32_t storage = operand(module_type_of(at.module, pointer), 0);
+    return build_value(at, SpvOpAccessChain, declare_pointer(at.module, storage, type),
+                       OPERANDS(pointer, index));
+}
+
 uint32_t build_bitcast(Cursor at, uint32_t type, uint32_t value)
 {
     return module_definition(at.module, value)->type == type ? value

@@ -55,6 +55,8 @@ void build_decoration(Module *module, uint32_t opcode, const uint32_t *operands,
 
 uint32_t build_load(Cursor at, uint32_t variable);
 void build_store(Cursor at, uint32_t variable, uint32_t value);
+/* To a member or an element, which has that type. */
+uint32_t build_part_pointer(Cursor at, uint32_t pointer, uint32_t type, uint32_t index);
 /* `value` itself if it has that type. */
 uint32_t build_bitcast(Cursor at, uint32_t type, uint32_t value);
 uint32_t build_uint_select(Cursor at, uint32_t condition, uint32_t if_true, uint32_t if_false);

@@ -1,10 +1,7 @@
 #include "spirv/ir/word_copies.h"
 
-/* A loop's index keeps both sides of a copy out of registers. So only a variable that no GPU's registers
- * could hold is copied by loops, and then all its arrays but the shortest. */
 enum {
-    MAX_UNROLLED_VARIABLE_WORDS = 256,
-    MAX_UNROLLED_PART_WORDS = 16,
+    MAX_UNROLLED_PART_WORDS = 16 /* untuned: of an array within a longer variable */
 };
 
 static uint32_t words_behind(const Module *module, uint32_t pointer)
@@ -28,13 +25,6 @@ static void copy_whole(Cursor at, WordCursor *words, uint32_t pointer, CopyDirec
         build_store_words(at, words, build_load(at, pointer));
     else
         build_store(at, pointer, build_load_words(at, words, module_pointee_of(at.module, pointer)->result));
-}
-
-static uint32_t build_part_pointer(Cursor at, uint32_t pointer, uint32_t type, uint32_t index)
-{
-    uint32_t storage = operand(module_type_of(at.module, pointer), 0);
-    return build_value(at, SpvOpAccessChain, declare_pointer(at.module, storage, type),
-                       OPERANDS(pointer, index));
 }
 
 static void copy_in_parts(Module *module, WordCursor *words, uint32_t pointer, CopyDirection direction);

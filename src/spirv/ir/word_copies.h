@@ -4,6 +4,12 @@
 
 #include "spirv/ir/words.h"
 
+/* A loop's index keeps both sides of a copy out of registers. So only a variable that no GPU's registers
+ * could hold is copied by loops. */
+enum {
+    MAX_UNROLLED_VARIABLE_WORDS = 256
+};
+
 typedef enum CopyDirection {
     TO_WORDS,
     FROM_WORDS,
@@ -12,7 +18,8 @@ typedef enum CopyDirection {
 /* Adds a function after all others, which copies a variable. It takes a local one as its parameter. */
 uint32_t build_copy_function(Module *module, WordCursor *words, uint32_t variable, CopyDirection direction);
 
-/* Copies it here. This may add a function, so none may be open after all others. */
+/* Copies it here, or a part of one that is short enough to unroll. This may add a function, so none may be
+ * open after all others. */
 void build_copy(Cursor at, WordCursor *words, uint32_t variable, CopyDirection direction);
 
 #endif

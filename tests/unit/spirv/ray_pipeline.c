@@ -32,6 +32,30 @@ static void a_frame_holds_only_what_is_live(void **state)
     assert_int_equal(constant(text, "callable_frame_count"), 0);
 }
 
+static void a_site_saves_only_the_members_that_are_live_there(void **state)
+{
+    (void)state;
+    const char *text =
+        linked_text((SpirvRayPipeline){SHADERS(load("members", VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR))});
+    /* The shader's number, where it resumes, and the larger of 3 + 2 and 6. */
+    assert_int_equal(constant(text, "hit_frame_words"), 1 + 1 + 6);
+}
+
+static unsigned count_loops(SpirvRayShader shader)
+{
+    unsigned count = 0;
+    for (const char *text = linked_text((SpirvRayPipeline){SHADERS(shader)});
+         (text = strstr(text, "OpLoopMerge")); text++)
+        count++;
+    return count;
+}
+
+static void a_loop_that_always_traces_is_left_to_the_runtimes_loop(void **state)
+{
+    (void)state;
+    assert_int_equal(count_loops(load("bounces", VK_SHADER_STAGE_RAYGEN_BIT_KHR)), count_loops(shadows));
+}
+
 static void only_shaders_that_can_recurse_get_a_stack(void **state)
 {
     (void)state;
@@ -219,6 +243,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_frame_holds_only_what_is_live),
+        cmocka_unit_test(a_site_saves_only_the_members_that_are_live_there),
+        cmocka_unit_test(a_loop_that_always_traces_is_left_to_the_runtimes_loop),
         cmocka_unit_test(only_shaders_that_can_recurse_get_a_stack),
         cmocka_unit_test(a_shader_keeps_the_payload_words_that_it_overwrites_but_does_not_declare),
         cmocka_unit_test(specialization_can_size_a_payload),

@@ -22,6 +22,20 @@ static WordCursor open_frame(const ResumablePass *pass, Cursor at, uint32_t word
     return word_cursor_open(at, pass->suspension->frames, pass->suspension->frame_index, word);
 }
 
+static void copy_saved(Cursor at, WordCursor *words, const WordList *saved, CopyDirection direction)
+{
+    for (size_t i = 0; i + 1 < saved->count; i += 2) {
+        const uint32_t variable = saved->words[i], member = saved->words[i + 1];
+        build_copy(at, words,
+                   member == WHOLE_VARIABLE
+                       ? variable
+                       : build_part_pointer(at, variable,
+                                            operand(module_pointee_of(at.module, variable), member),
+                                            declare_uint(at.module, member)),
+                   direction);
+    }
+}
+
 /* With one site there is nothing to remember. */
 uint32_t build_resumed_piece(const ResumablePass *pass, const Routine *routine, Cursor at)
 {
@@ -31,21 +45,19 @@ uint32_t build_resumed_piece(const ResumablePass *pass, const Routine *routine, 
     return build_load_words(at, &words, declare_type(at.module, TYPE_UINT));
 }
 
-void build_restore(const ResumablePass *pass, const Routine *routine, Cursor at, const WordList *variables)
+void build_restore(const ResumablePass *pass, const Routine *routine, Cursor at, const WordList *saved)
 {
     WordCursor words = open_frame(pass, at, routine->frame_start + (routine->site_count != 1));
-    for (size_t i = 0; i < variables->count; i++)
-        build_copy(at, &words, variables->words[i], FROM_WORDS);
+    copy_saved(at, &words, saved, FROM_WORDS);
 }
 
 void build_save(const ResumablePass *pass, Routine *routine, Cursor at, uint32_t resumed_piece,
-                const WordList *variables)
+                const WordList *saved)
 {
     WordCursor words = open_frame(pass, at, routine->frame_start);
     if (routine->site_count != 1)
         build_store_words(at, &words, resumed_piece);
-    for (size_t i = 0; i < variables->count; i++)
-        build_copy(at, &words, variables->words[i], TO_WORDS);
+    copy_saved(at, &words, saved, TO_WORDS);
     if (words.word > routine->frame_end)
         routine->frame_end = words.word;
 }

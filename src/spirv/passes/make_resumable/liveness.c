@@ -1,8 +1,9 @@
-/* Finds the variables that are live where a shader resumes. A variable counts as a whole: only a store to all
- * of it ends its life. Each function is summed up for its callers, which come after it. */
+/* Finds the variables that are live where a shader resumes. A variable or a member counts as a whole: only a
+ * store to all of it ends its life. Each function is summed up for its callers, which come after it. */
 #include "spirv/passes/make_resumable/liveness.h"
 
 #include "spirv/ir/flow.h"
+#include "spirv/ir/word_copies.h"
 
 enum {
     MAX_GROUPS = 1 << 22, /* for all the blocks of a shader: 64 MiB */
@@ -19,7 +20,8 @@ typedef struct Analysis {
     IdMap numbers; /* by variable, plus 1 */
     WordList variables;
     uint32_t private_count;
-    IdMap summaries; /* by function */
+    IdMap summaries;  /* by function */
+    IdMap use_counts; /* by id */
     size_t groups_left;
 
     /* Of the function in hand. */
@@ -28,37 +30,86 @@ typedef struct Analysis {
     Group *state;
 } Analysis;
 
-static void number_variable(Analysis *analysis, uint32_t id)
+static uint32_t count_numbers(const Module *module, uint32_t variable)
 {
-    word_list_append(analysis->module->context, &analysis->variables, &id, 1);
-    id_map_set_word(analysis->module->context, &analysis->numbers, id, (uint32_t)analysis->variables.count);
+    const Instruction *type = module_pointee_of(module, variable);
+    return type->opcode == SpvOpTypeStruct && type->count &&
+                   words_in_type(module, type->result) <= MAX_UNROLLED_VARIABLE_WORDS
+               ? type->count
+               : 1;
 }
 
-/* These two do nothing for what is no variable that we follow. */
-static void note_overwrite(const Analysis *analysis, uint32_t variable)
+static void number_variable(Analysis *analysis, uint32_t id)
 {
-    uint32_t number = id_map_word(&analysis->numbers, variable);
-    if (number-- && number < analysis->variables.count) {
+    Context *context = analysis->module->context;
+    id_map_set_word(context, &analysis->numbers, id, (uint32_t)analysis->variables.count + 1);
+    for (uint32_t i = count_numbers(analysis->module, id); i--;)
+        word_list_append(context, &analysis->variables, &id, 1);
+}
+
+/* The numbers that a pointer reaches. It has none unless we follow its variable. */
+typedef struct Range {
+    size_t first, count;
+    bool is_whole; /* it points to all of them */
+} Range;
+
+static Range range_of(const Analysis *analysis, uint32_t pointer)
+{
+    if (module_type_of(analysis->module, pointer)->opcode != SpvOpTypePointer)
+        return (Range){0};
+    PointerPath path;
+    pointer_path(analysis->module, pointer, &path);
+    const WordList *variables = &analysis->variables;
+    Range range = {id_map_word(&analysis->numbers, path.root->result) - 1u, 0, !path.step_count};
+    while (range.first + range.count < variables->count &&
+           variables->words[range.first + range.count] == path.root->result)
+        range.count++;
+    const Instruction *step = path.step_count ? path.steps[path.step_count - 1] : NULL;
+    uint32_t member;
+    if (range.count > 1 && step && module_constant(analysis->module, operand(step, 1), &member) &&
+        member < range.count)
+        return (Range){range.first + member, 1, path.step_count == 1 && step->count == 2};
+    return range;
+}
+
+static void note_overwrite(const Analysis *analysis, Range range)
+{
+    for (size_t number = range.first; range.is_whole && number < range.first + range.count; number++) {
         analysis->state[number / GROUP_LENGTH].read &= ~(UINT64_C(1) << (number % GROUP_LENGTH));
         analysis->state[number / GROUP_LENGTH].kept &= ~(UINT64_C(1) << (number % GROUP_LENGTH));
     }
 }
 
-static void note_read(const Analysis *analysis, uint32_t pointer)
+static void note_read(const Analysis *analysis, Range range)
 {
-    if (module_type_of(analysis->module, pointer)->opcode != SpvOpTypePointer)
-        return;
-    uint32_t number = id_map_word(&analysis->numbers, pointer_root(analysis->module, pointer)->result);
-    if (number-- && number < analysis->variables.count)
-        set_read(analysis->state, number);
+    for (size_t i = 0; i < range.count; i++)
+        set_read(analysis->state, range.first + i);
+}
+
+static void step_back_over_arguments(const Analysis *analysis, const Instruction *call, const Group *callee,
+                                     bool notes_reads)
+{
+    const Instruction *parameter = module_definition(analysis->module, operand(call, 0));
+    size_t number = analysis->private_count;
+    for (uint32_t i = 1; (parameter = parameter->next) && i < call->count; i++) {
+        const Range argument = range_of(analysis, call->operands[i]);
+        const uint32_t count = parameter->opcode == SpvOpFunctionParameter
+                                   ? count_numbers(analysis->module, parameter->result)
+                                   : 0;
+        const bool fits = argument.is_whole && argument.count == count;
+        for (uint32_t k = 0; k < count; k++, number++) {
+            const Range part = {argument.first + (fits ? k : 0), fits ? 1 : argument.count, fits};
+            if (notes_reads && has_bit(callee[number / GROUP_LENGTH].read, number))
+                note_read(analysis, part);
+            else if (!notes_reads && !has_bit(callee[number / GROUP_LENGTH].kept, number))
+                note_overwrite(analysis, part);
+        }
+    }
 }
 
 static void step_back_over_call(const Analysis *analysis, const Instruction *call, const Group *callee)
 {
-    for (size_t i = 1, number = analysis->private_count; i < call->count; i++, number++)
-        if (!has_bit(callee[number / GROUP_LENGTH].kept, number))
-            note_overwrite(analysis, call->operands[i]);
-
+    step_back_over_arguments(analysis, call, callee, false);
     for (size_t first = 0; first < analysis->private_count; first += GROUP_LENGTH) {
         size_t left = analysis->private_count - first;
         uint64_t others = left < GROUP_LENGTH ? UINT64_MAX << left : 0;
@@ -67,10 +118,27 @@ static void step_back_over_call(const Analysis *analysis, const Instruction *cal
         group->read = (group->read & (effect.kept | others)) | (effect.read & ~others);
         group->kept &= effect.kept | others;
     }
+    step_back_over_arguments(analysis, call, callee, true);
+}
 
-    for (size_t i = 1, number = analysis->private_count; i < call->count; i++, number++)
-        if (has_bit(callee[number / GROUP_LENGTH].read, number))
-            note_read(analysis, call->operands[i]);
+/* glslang passes a struct by copying it to a local variable. That reads only the members that the copy has
+ * read. False unless `store` and the load before it are such a copy. */
+static bool step_back_over_copy(const Analysis *analysis, const Instruction *store)
+{
+    const Instruction *load = store->previous;
+    if (store->opcode != SpvOpStore || !load || load->opcode != SpvOpLoad ||
+        operand(store, 1) != load->result || id_map_word(&analysis->use_counts, load->result) != 1 ||
+        module_definition(analysis->module, operand(store, 0))->opcode != SpvOpVariable)
+        return false;
+    const Range to = range_of(analysis, operand(store, 0)), from = range_of(analysis, operand(load, 0));
+    if (to.count < 2 || to.first < analysis->private_count || !from.is_whole || from.count != to.count)
+        return false;
+    for (size_t i = 0; i < to.count; i++) {
+        const bool is_read = has_bit(analysis->state[(to.first + i) / GROUP_LENGTH].read, to.first + i);
+        note_overwrite(analysis, (Range){to.first + i, 1, true});
+        note_read(analysis, (Range){from.first + i, is_read, true});
+    }
+    return true;
 }
 
 /* `resumed` is a call that resumes its callee, or NULL. */
@@ -86,10 +154,10 @@ static void step_back(const Analysis *analysis, const Instruction *instruction, 
     }
     bool writes = opcode == SpvOpStore || opcode == SpvOpCopyMemory || opcode == SpvOpRayQueryInitializeKHR;
     if (writes)
-        note_overwrite(analysis, operand(instruction, 0));
+        note_overwrite(analysis, range_of(analysis, operand(instruction, 0)));
     for (uint32_t i = writes; i < instruction->count && !derives_pointer(instruction); i++)
         if (instruction->kinds[i] == OPERAND_ID)
-            note_read(analysis, instruction->operands[i]);
+            note_read(analysis, range_of(analysis, instruction->operands[i]));
 }
 
 static Group *at_block(const Analysis *analysis, const Block *block)
@@ -117,8 +185,12 @@ static void step_back_over_block(const Analysis *analysis, const Block *block, c
     uint32_t cursor = 0;
     for (const Block *next; (next = block_next_successor(analysis->module, block, &cursor));)
         unite(analysis, analysis->state, at_block(analysis, next));
-    for (const Instruction *each = block->instructions.last; each; each = each->previous)
-        step_back(analysis, each, resumed);
+    for (const Instruction *each = block->instructions.last; each; each = each->previous) {
+        if (step_back_over_copy(analysis, each))
+            each = each->previous;
+        else
+            step_back(analysis, each, resumed);
+    }
 }
 
 static void solve(const Analysis *analysis, const Function *function)
@@ -164,10 +236,10 @@ static void note_locals_in_piece(const Analysis *analysis, const Piece *piece, G
     for (const Instruction *each = piece->first->instructions.first;
          each && each->list->block != piece->last->next; each = function_next(each)) {
         for (uint32_t i = 0; i < each->count; i++) {
-            uint32_t number =
-                each->kinds[i] == OPERAND_ID ? id_map_word(&analysis->numbers, each->operands[i]) : 0;
-            if (number-- && number < analysis->variables.count)
-                set_read(used, number);
+            const Range range =
+                each->kinds[i] == OPERAND_ID ? range_of(analysis, each->operands[i]) : (Range){0};
+            for (size_t k = 0; k < range.count; k++)
+                set_read(used, range.first + k);
         }
     }
 }
@@ -218,6 +290,8 @@ static void analyse_function(Analysis *analysis, uint32_t id)
         if (each->opcode == SpvOpFunctionParameter || (routine && each->opcode == SpvOpVariable))
             number_variable(analysis, each->result);
 
+    if (!context_ok(context))
+        return;
     analysis->width = analysis->variables.count / GROUP_LENGTH + 1;
     size_t rows = (size_t)function->block_count + 2;
     if (rows > analysis->groups_left / analysis->width)
@@ -238,7 +312,7 @@ static void analyse_function(Analysis *analysis, uint32_t id)
         sum_up_resuming(analysis, routine, summary->from_resuming);
     }
     analysis->state = summary->from_start;
-    note_overwrite(analysis, id_map_word(&analysis->pass->suspension->filled, id));
+    note_overwrite(analysis, range_of(analysis, id_map_word(&analysis->pass->suspension->filled, id)));
     id_map_set(context, &analysis->summaries, id, summary);
 }
 
@@ -246,6 +320,11 @@ Numbering find_liveness(ResumablePass *pass)
 {
     Module *module = pass->module;
     Analysis analysis = {pass, module, .groups_left = MAX_GROUPS};
+    for (const Instruction *each = module_first_in_blocks(module); each; each = module_next_in_blocks(each))
+        for (uint32_t i = 0; i < each->count; i++)
+            if (each->kinds[i] == OPERAND_ID)
+                id_map_set_word(module->context, &analysis.use_counts, each->operands[i],
+                                id_map_word(&analysis.use_counts, each->operands[i]) + 1);
     const IdMap written = find_written_variables(module);
     for (const Instruction *each = module->sections[SECTION_GLOBALS].first; each; each = each->next)
         if (each->opcode == SpvOpVariable && operand(each, 0) == SpvStorageClassPrivate &&

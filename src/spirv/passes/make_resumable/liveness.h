@@ -24,9 +24,10 @@ static inline void set_read(Group *groups, size_t number)
     groups[number / GROUP_LENGTH].read |= UINT64_C(1) << (number % GROUP_LENGTH);
 }
 
-/* Variables are numbered: the Private ones that are written, then a function's parameters, then its own. */
+/* Variables are numbered: the Private ones that are written, then a function's parameters, then its own.
+ * A short struct has a number for each member, and so stands in these lists as many times. */
 typedef struct Numbering {
-    IdMap numbers;     /* by variable, plus 1 */
+    IdMap numbers;     /* by variable: its first, plus 1 */
     WordList privates; /* by number */
 } Numbering;
 

@@ -10,6 +10,7 @@ typedef struct Loop {
     uint32_t next;  /* the variable */
     uint32_t piece; /* in hand */
     bool repeats;
+    const uint32_t *order; /* of the pieces, or NULL if it is unchanged */
 } Loop;
 
 static uint32_t build_flag(const Loop *loop, Cursor at)
@@ -35,6 +36,7 @@ static uint32_t declare_target(Loop *loop, uint32_t label)
     uint32_t piece = block ? loop->routine->piece_of_block[block->index] : 0;
     if (!block)
         context_refuse(loop->module->context, "a branch leads to no block of its function");
+    word_list_append(loop->module->context, &loop->routine->pieces[loop->piece].targets, &piece, 1);
     loop->repeats |= piece <= loop->piece;
     return declare_uint(loop->module, piece);
 }
@@ -141,11 +143,17 @@ static void choose_next_piece(Loop *loop)
     }
 }
 
+static uint32_t piece_at(const Loop *loop, uint32_t position)
+{
+    return loop->order ? loop->order[position] : position;
+}
+
 /* Returns the empty block after the first `count` pieces. */
 static Block *guard_pieces(const Loop *loop, Block *guard, uint32_t count)
 {
     Module *module = loop->module;
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t position = 0; position < count; position++) {
+        const uint32_t i = piece_at(loop, position);
         const Piece *piece = &loop->routine->pieces[i];
         Block *merge = block_create(module, loop->routine->function, piece->last);
         const Cursor at = cursor_in_block(module, guard);
@@ -218,13 +226,18 @@ void build_piece_loop(const ResumablePass *pass, Routine *routine)
     place_in_frame(pass, routine);
     for (; loop.piece < routine->piece_count && context_ok(module->context); loop.piece++)
         choose_next_piece(&loop);
+    if (pass->saves_at_sites && loop.repeats) {
+        loop.order = sort_pieces(module->context, routine);
+        loop.repeats = !loop.order;
+    }
     Block *start = build_start(&loop);
     if (!context_ok(module->context))
         return;
     if (pass->saves_at_sites && !loop.repeats) {
         /* Whatever has not returned is on its way to the last piece. */
         const uint32_t last = routine->piece_count - 1;
-        build_branch(cursor_in_block(module, guard_pieces(&loop, start, last)), routine->pieces[last].first);
+        build_branch(cursor_in_block(module, guard_pieces(&loop, start, last)),
+                     routine->pieces[piece_at(&loop, last)].first);
         return;
     }
     const Cursor at =

@@ -23,11 +23,15 @@
 #include "spirv/ir/build.h"
 #include "spirv/passes/make_resumable/make_resumable.h"
 
+/* A list of what is saved has each variable followed by the index of a member, or by this. */
+#define WHOLE_VARIABLE UINT32_MAX
+
 /* A run of blocks that is entered at the first and left at the last, or by a return. */
 typedef struct Piece {
     Block *first, *last;
     const Instruction *site; /* that it ends with, if any */
     WordList saved;          /* at that site */
+    WordList targets;        /* the pieces that it may choose next */
 } Piece;
 
 typedef struct Routine {
@@ -88,9 +92,12 @@ void find_saved_variables(ResumablePass *pass);
 /* frames.c: the first comes before the others, and after the routines that this one calls are complete. */
 void place_in_frame(const ResumablePass *pass, Routine *routine);
 uint32_t build_resumed_piece(const ResumablePass *pass, const Routine *routine, Cursor at);
-void build_restore(const ResumablePass *pass, const Routine *routine, Cursor at, const WordList *variables);
+void build_restore(const ResumablePass *pass, const Routine *routine, Cursor at, const WordList *saved);
 void build_save(const ResumablePass *pass, Routine *routine, Cursor at, uint32_t resumed_piece,
-                const WordList *variables);
+                const WordList *saved);
+
+/* piece_order.c: moves each piece before its targets, and returns their order. NULL if they form a cycle. */
+const uint32_t *sort_pieces(Context *context, const Routine *routine);
 
 /* piece_loop.c */
 void build_piece_loop(const ResumablePass *pass, Routine *routine);

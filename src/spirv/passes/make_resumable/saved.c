@@ -25,18 +25,22 @@ static bool holds_queries(const Module *module, uint32_t variable)
 }
 
 /* `first` is the number of the first variable. */
-static void list_live(ResumablePass *pass, WordList *saved, const WordList *variables, size_t first,
+static void list_live(const Lister *lister, WordList *saved, const WordList *variables, size_t first,
                       const Group *live)
 {
+    ResumablePass *pass = lister->pass;
     for (size_t i = 0; i < variables->count; i++) {
         uint32_t variable = variables->words[i];
         if (!has_bit(live[(first + i) / GROUP_LENGTH].read, first + i) ||
             module_definition(pass->module, variable)->opcode != SpvOpVariable)
             continue;
+        uint32_t member = (uint32_t)(first + i) + 1 - id_map_word(&lister->numbering.numbers, variable);
+        if (!member && (i + 1 == variables->count || variables->words[i + 1] != variable))
+            member = WHOLE_VARIABLE;
         if (holds_queries(pass->module, variable))
             id_map_set_word(pass->module->context, &pass->live_queries, variable, true);
         else
-            word_list_append(pass->module->context, saved, &variable, 1);
+            word_list_append(pass->module->context, saved, OPERANDS(variable, member));
     }
 }
 
@@ -60,8 +64,9 @@ static void note_private_arguments(const Lister *lister, const Instruction *call
 {
     for (uint32_t i = 1; i < call->count; i++) {
         uint32_t root = pointer_root(lister->pass->module, call->operands[i])->result;
-        uint32_t number = id_map_word(&lister->numbering.numbers, root);
-        if (number-- && number < lister->numbering.privates.count)
+        const WordList *privates = &lister->numbering.privates;
+        for (size_t number = id_map_word(&lister->numbering.numbers, root) - 1u;
+             number < privates->count && privates->words[number] == root; number++)
             set_read(live, number);
     }
 }
@@ -84,11 +89,14 @@ static void list_at_site(Lister *lister, const Routine *routine, uint32_t index)
     if (callee)
         note_private_arguments(lister, piece->site, live);
     else
-        list_live(pass, &piece->saved, privates, 0, live);
-    list_live(pass, &piece->saved, &routine->liveness->locals, privates->count, site->resuming);
-    for (size_t i = 0; i < piece->saved.count; i++)
+        list_live(lister, &piece->saved, privates, 0, live);
+    list_live(lister, &piece->saved, &routine->liveness->locals, privates->count, site->resuming);
+    for (size_t i = 0; i + 1 < piece->saved.count; i += 2) {
+        const Instruction *type = module_pointee_of(pass->module, piece->saved.words[i]);
+        const uint32_t member = piece->saved.words[i + 1];
         lister->site_words +=
-            words_in_type(pass->module, module_pointee_of(pass->module, piece->saved.words[i])->result);
+            words_in_type(pass->module, member == WHOLE_VARIABLE ? type->result : operand(type, member));
+    }
 }
 
 void find_saved_variables(ResumablePass *pass)
@@ -103,8 +111,8 @@ void find_saved_variables(ResumablePass *pass)
             continue;
         const Liveness *liveness = routine->liveness;
         if (pass->functions.words[i] == pass->suspension->root)
-            list_live(pass, &routine->saved, privates, 0, liveness->at_any);
-        list_live(pass, &routine->saved, &liveness->locals, privates->count, liveness->at_any);
+            list_live(&lister, &routine->saved, privates, 0, liveness->at_any);
+        list_live(&lister, &routine->saved, &liveness->locals, privates->count, liveness->at_any);
         for (uint32_t k = 0; k < routine->piece_count && lister.site_words <= most_words; k++)
             if (routine->pieces[k].site)
                 list_at_site(&lister, routine, k);

@@ -123,6 +123,37 @@ void main()
     incoming[0] = outgoing[0];
 }
 
+#elif defined(MEMBERS)
+struct Surface {
+    vec3 light;
+    vec2 position;
+    float depth;
+};
+
+layout(location = 0) rayPayloadInEXT Surface surface;
+layout(location = 1) rayPayloadEXT float shadow;
+
+float shade(Surface lit, Surface other) { return lit.depth * other.position.x; }
+
+// The first trace is outlasted by the payload's position and depth and by one member of `other`, and the second
+// by the whole payload.
+void main()
+{
+    Surface other = surface;
+    TRACE(0u, 1);
+    surface.light = vec3(shadow * shade(surface, other));
+    TRACE(0u, 1);
+}
+
+#elif defined(BOUNCES)
+layout(location = 0) rayPayloadEXT float t;
+
+void main()
+{
+    for (t = 0.0; t < 1.0;)
+        TRACE(0u, 0);
+}
+
 #elif defined(MATERIAL)
 layout(constant_id = 0) const uint number = 0u;
 layout(buffer_reference) buffer Table { float entries[]; };
