@@ -1,10 +1,10 @@
 /* Kernels are compiled before their first use, through a pipeline cache that programs share. */
+#include "os/clock.h"
 #include "os/file_writer.h"
 #include "support/mock.h"
 
 #include <signal.h>
 #include <stdlib.h>
-#include <time.h>
 #ifndef _WIN32
 #include <sys/resource.h>
 #endif
@@ -53,13 +53,22 @@ TEST(kernels_are_compiled_and_saved_though_nothing_is_built)
     push_mock_device(&(MockDriver){0}, (DeviceOptions){0});
     for (int polls_left = 30000; !count_files(folder, ".cache", NULL); polls_left--) {
         REQUIRE(polls_left, "no cache was saved in five minutes");
-        nanosleep(&(struct timespec){.tv_nsec = 10000000}, NULL);
+        os_sleep(10);
     }
     const uint32_t ahead = mock.kernels;
     AccelStruct *accel_struct = built(terrain(3000), ALLOW_UPDATE);
     deserialized(serialized(update(accel_struct)), accel_struct);
     assert_int_equal(mock.kernels, ahead);
     assert_true(mock.cached_pipelines >= ahead);
+    device_pop();
+
+    /* A program that finds the cache goes on past the kernels of a first build. */
+    push_mock_device(&(MockDriver){0}, (DeviceOptions){0});
+    assert_true(mock.cache_data_size > 0);
+    for (int polls_left = 30000; mock.kernels < ahead / 2; polls_left--) {
+        REQUIRE(polls_left, "the warm-up did not go on within five minutes");
+        os_sleep(10);
+    }
 }
 
 TEST(a_device_without_ray_tracing_compiles_and_saves_nothing)
