@@ -100,15 +100,15 @@ void cluster_leaves(const Span positions, const uint leaf_count)
     while (advance_cursor(cursor, KEPT_CLUSTERS, leaf_count, true)) {
         const bool goes_on = cursor.is_active && !at_root(cursor, leaf_count);
         const bool looks_ahead = goes_on && cursor.range.end - cursor.range.begin >= MIN_SIZE_TO_LOOK_AHEAD;
-        uint kept = goes_on ? KEPT_CLUSTERS : 1u, next_split = 1u;
+        uint kept = goes_on ? KEPT_CLUSTERS : 1u;
         if (looks_ahead || (goes_on && build.role == ROLE_REBRAIDED)) {
-            next_split = joins_right(cursor.range, leaf_count, true) ? cursor.range.end : cursor.range.begin;
-            if (build.role == ROLE_REBRAIDED && (key_distance(next_split, true).y & TOP_DOWN_KEY_BITS) != 0u)
+            cursor.next_split = joins_right(cursor.range, leaf_count, true) ? cursor.range.end : cursor.range.begin;
+            if (build.role == ROLE_REBRAIDED && (key_distance(cursor.next_split, true).y & TOP_DOWN_KEY_BITS) != 0u)
                 kept = 1u;
         }
-        tree_fence();
+        acquire_subtree();
         if (looks_ahead)
-            look_ahead(cursor, next_split);
+            look_ahead(cursor);
 
         bool waiting = cursor.is_active;
         do {
@@ -118,7 +118,7 @@ void cluster_leaves(const Span positions, const uint leaf_count)
             waiting = waiting && LANE != lane;
         } while (subgroupAny(waiting));
         if (subgroupAny(goes_on && cursor.sibling_end == NONE))
-            tree_fence();
+            release_subtree();
         subgroupBarrier();
     }
 }

@@ -5,9 +5,9 @@
 #define TILE_SIZE 256
 #define TREE_IN_ONE_WORKGROUP
 #define COHERENT coherent
+#include "build/sort_small.glsl" // first, for its keys
 #include "build/cluster.glsl"
 #include "build/collapse.glsl"
-#include "build/sort_small.glsl"
 
 layout(push_constant) uniform Arguments {
     uvec2 builds;

@@ -17,7 +17,7 @@ void join_leaves(const Span positions, const uint leaf_count, const bool by_keys
 {
     RadixCursor cursor = init_cursor(positions, leaf_count);
     while (advance_cursor(cursor, 1u, leaf_count, by_keys)) {
-        tree_fence();
+        acquire_subtree();
         if (cursor.is_active) {
             const Cluster merged =
                 merge(load_side(cursor.range.begin, cursor.split), load_side(cursor.split, cursor.range.end));
@@ -25,7 +25,7 @@ void join_leaves(const Span positions, const uint leaf_count, const bool by_keys
             if (at_root(cursor, leaf_count))
                 mark_root(merged);
         }
-        tree_fence();
+        release_subtree();
     }
 }
 

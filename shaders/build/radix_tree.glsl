@@ -35,7 +35,8 @@ struct RadixCursor {
     Span range;
     uint split; // where the range's two sides met
     bool is_active;
-    // From look_ahead: the far end of a sibling that is known to have arrived, or else NONE.
+    // Where the range will meet its sibling, and the far end of that if it has arrived. Each is NONE unless known.
+    uint next_split;
     uint sibling_end;
 };
 
@@ -43,7 +44,7 @@ struct RadixCursor {
 RadixCursor init_cursor(const Span positions, const uint leaf_count)
 {
     const Span pending = leaf_count > 1u ? part_of(positions, gl_SubgroupID, SUBGROUP_COUNT) : Span(0u, 0u);
-    return RadixCursor(pending, Span(0u, 0u), 0u, false, NONE);
+    return RadixCursor(pending, Span(0u, 0u), 0u, false, NONE, NONE);
 }
 
 bool at_root(const RadixCursor cursor, const uint leaf_count)
@@ -53,25 +54,25 @@ bool at_root(const RadixCursor cursor, const uint leaf_count)
 
 // The slowest way to the root finds its siblings waiting. To know that before the merge spares it a wait for the
 // answer, and a fence to publish what it stores.
-void look_ahead(inout RadixCursor cursor, const uint split)
+void look_ahead(inout RadixCursor cursor)
 {
-    cursor.sibling_end = atomicOr(SIBLING_END(split), 0u);
+    cursor.sibling_end = atomicOr(SIBLING_END(cursor.next_split), 0u);
 }
 
 // If the sibling came first, the range becomes their parent's. If not, the lane drops out.
 void move_to_parent(inout RadixCursor cursor, const uint leaf_count, const bool by_keys)
 {
     const Span range = cursor.range;
+    cursor.split = cursor.next_split;
+    if (cursor.split == NONE)
+        cursor.split = joins_right(range, leaf_count, by_keys) ? range.end : range.begin;
+    const bool right = cursor.split == range.end;
     uint far_end = cursor.sibling_end;
-    bool right = far_end > range.end;
-    if (far_end == NONE) {
-        right = joins_right(range, leaf_count, by_keys);
-        far_end = atomicExchange(SIBLING_END(right ? range.end : range.begin), right ? range.begin : range.end);
-    }
-    cursor.split = right ? range.end : range.begin;
+    if (far_end == NONE)
+        far_end = atomicExchange(SIBLING_END(cursor.split), right ? range.begin : range.end);
     cursor.range = right ? Span(range.begin, far_end) : Span(far_end, range.end);
     cursor.is_active = far_end != NONE;
-    cursor.sibling_end = NONE;
+    cursor.next_split = cursor.sibling_end = NONE;
 }
 
 // Lanes that have dropped out start again from pending positions, which keeps a CPU's vectors full.
@@ -87,7 +88,7 @@ void refill_idle_lanes(inout RadixCursor cursor)
 }
 
 // By a whole subgroup. Takes each lane up to its next range that is the root or has more than `max_skipped_size`
-// leaves. Returns whether any lane is still active; after a fence, what the sides of its range stored can be read.
+// leaves. Returns whether any lane is still active; after acquire_subtree, it can read what its range's sides stored.
 bool advance_cursor(inout RadixCursor cursor, const uint max_skipped_size, const uint leaf_count, const bool by_keys)
 {
     cursor.is_active = cursor.is_active && !at_root(cursor, leaf_count);

@@ -6,6 +6,8 @@
 #ifndef SCRATCH_GLSL
 #define SCRATCH_GLSL
 
+#extension GL_KHR_memory_scope_semantics : require
+
 #include "build/record.glsl"
 #include "lib/aabb.glsl"
 
@@ -38,25 +40,27 @@ layout(buffer_reference, buffer_reference_align = 8) COHERENT buffer LinkAt { uv
 #define AFTER_KEYS(offset) coppice_element(build.keys, PADDED_LEAVES(build.max_leaves), offset)
 #define AABB(node_id) AabbAt(coppice_element(build.leaf_aabbs, aabb_index(node_id), 32u))
 #define PLAN(node_id) PlanAt(coppice_element(build.collapse_plans, (node_id) & ~INTERNAL_NODE_BIT, 16u)).plan
+#define LINK(node_id) LinkAt(coppice_element(AFTER_KEYS(LINKS_OFFSET), (node_id) & ~INTERNAL_NODE_BIT, 8u)).link
 
-// A kernel that makes a whole tree of one tile defines this, and waits less for memory. tree_fence orders a thread's
-// accesses to the tree for all that work on it.
+// A kernel that makes a whole tree of one tile defines this, and waits less for memory; see sort_small.glsl for its
+// keys. With 12 KiB of shared memory instead of 5, batches took half as long again on an H200.
 #ifdef TREE_IN_ONE_WORKGROUP
-shared uvec2 tile_keys[TILE], tile_links[TILE], tile_clusters[TILE];
+shared uvec2 tile_clusters[TILE];
 shared uint tile_sibling_ends[TILE];
-#define KEY(i) tile_keys[(i) % TILE]
 #define SIBLING_END(i) tile_sibling_ends[(i) % TILE]
-#define LINK(node_id) tile_links[(node_id) % TILE]
 #define CLUSTER(i) tile_clusters[(i) % TILE]
-#define tree_fence groupMemoryBarrier
+const int TREE_SCOPE = gl_ScopeWorkgroup, TREE_STORAGE = gl_StorageSemanticsBuffer | gl_StorageSemanticsShared;
 #else
 #define KEY(i) KeyAt(coppice_element(build.keys, i, 8u)).key
 #define SIBLING_END(i) SiblingEndAt(coppice_element(AFTER_KEYS(SIBLING_ENDS_OFFSET), i, 4u)).far_end
-#define LINK(node_id) LinkAt(coppice_element(AFTER_KEYS(LINKS_OFFSET), (node_id) & ~INTERNAL_NODE_BIT, 8u)).link
 // This reuses an array that is not needed after the sort.
 #define CLUSTER(i) ClusterAt(coppice_element(AFTER_KEYS(ALTERNATE_KEYS_OFFSET), i, 8u)).cluster
-#define tree_fence memoryBarrierBuffer
+const int TREE_SCOPE = gl_ScopeDevice, TREE_STORAGE = gl_StorageSemanticsBuffer;
 #endif
+
+// These go before an atomic that publishes a subtree, and after one that finds it.
+#define release_subtree() memoryBarrier(TREE_SCOPE, TREE_STORAGE, gl_SemanticsRelease)
+#define acquire_subtree() memoryBarrier(TREE_SCOPE, TREE_STORAGE, gl_SemanticsAcquire)
 
 // The internal nodes' AABBs follow the leaves'.
 uint aabb_index(const uint node_id)

@@ -2,7 +2,9 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
 
+#define TILE_SIZE SMALL_BUILD
 #define COHERENT coherent
+#include "shared/records.h"
 #include "build/sort_small.glsl"
 
 layout(push_constant) uniform Arguments {

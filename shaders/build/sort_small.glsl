@@ -8,6 +8,12 @@
 
 // While it is sorted, a key is one word that ends in its leaf.
 const uint SMALL_LEAF_BITS = SMALL_BUILD - 1u;
+#define WIDENED_KEY(i) uvec2(small_keys[i] & SMALL_LEAF_BITS, small_keys[i] & ~SMALL_LEAF_BITS)
+
+// The keys then stay where they were sorted.
+#ifdef TREE_IN_ONE_WORKGROUP
+#define KEY(i) WIDENED_KEY((i) % TILE)
+#endif
 
 void sort_small(const uint leaf_count)
 {
@@ -17,7 +23,9 @@ void sort_small(const uint leaf_count)
         small_keys[leaf] = (morton_key(centre(load_aabb(leaf)), 3u).y & ~SMALL_LEAF_BITS) | leaf;
     sort_small_keys(leaf_count);
     [[dont_unroll]] for (uint i = THREAD; i < leaf_count; i += GROUP_SIZE) {
-        KEY(i) = uvec2(small_keys[i] & SMALL_LEAF_BITS, small_keys[i] & ~SMALL_LEAF_BITS);
+#ifndef TREE_IN_ONE_WORKGROUP
+        KEY(i) = WIDENED_KEY(i);
+#endif
         SIBLING_END(i) = NONE;
     }
 }

@@ -21,7 +21,8 @@ void add_to_sum(SumAt sum, const uint terms)
     uint total = 0u;
     for (uint i = 0u; i < SUBGROUP_COUNT; i++)
         total += subgroup_sums[i];
-    atomicAdd(sum.value, total);
+    if (total != 0u)
+        atomicAdd(sum.value, total);
 }
 
 #endif

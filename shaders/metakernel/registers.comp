@@ -108,53 +108,23 @@ uvec2 execute(uint operation, uvec2 a, uvec2 b)
     return ZERO;
 }
 
-// A copy of some instructions, as their four qwords. Waiting for memory at each would be most of the kernel's time.
-const uint WINDOW = 16, RESULT = 0, OPERANDS = 1, CODES = 3;
-shared uvec2 window[4 * WINDOW];
-
-uvec2 instruction_address(uint i)
-{
-    return add(uvec2(program), uvec2(i * 32, 0));
-}
-
-void load_window(uint first)
-{
-    for (uint i = 0; i < min(count - first, WINDOW); i++) {
-        GrlInstruction instruction = program.instructions[min(first + i, count - 1)];
-        window[4 * i + OPERANDS] = instruction.operands[0];
-        window[4 * i + OPERANDS + 1] = instruction.operands[1];
-        window[4 * i + CODES] = uvec2(instruction.operation, instruction.references);
-    }
-}
-
-// Every access has a valid address even where it is not wanted, because lavapipe 26 follows addresses in branches that
-// are not taken.
-uvec2 operand(uvec2 value, bool refers, uint first)
-{
-    uvec2 window_address = instruction_address(first);
-    uvec2 offset = subtract(value, window_address);
-    bool is_near = less(offset, uvec2(32 * min(count - first, WINDOW), 0));
-    uvec2 address = (refers && !is_near) ? value : window_address;
-    if (refers)
-        value = is_near ? window[min(offset.x / 8, 4 * WINDOW - 1)] : load_qword(address);
-    return value;
-}
-
 void main()
 {
     // There is at least one instruction. With the test at the top, lavapipe 26 would make one iteration more with no
     // lane active, and follow whatever lies past the program as addresses.
     uint i = 0;
     do {
-        uint first = i - i % WINDOW, at = 4 * (i - first);
-        if (i == first)
-            load_window(first);
-        uint operation = window[at + CODES].x, references = window[at + CODES].y;
-        uvec2 own = instruction_address(i);
-        uvec2 a = operand(window[at + OPERANDS], (references & 1) != 0, first);
-        uvec2 b = operand(window[at + OPERANDS + 1], (references & 2) != 0, first);
+        GrlInstruction instruction = program.instructions[i];
+        uint operation = instruction.operation;
 
-        // The instruction's own result serves as an address that is valid.
+        // Every access has a valid address even where it is not wanted, because lavapipe 26 follows
+        // addresses in branches that are not taken. The instruction's own result serves.
+        uvec2 own = add(uvec2(program), uvec2(i * 32, 0));
+        bvec2 refers = notEqual(instruction.references & uvec2(1, 2), ZERO);
+        uvec2 a = load_qword(refers.x ? instruction.operands[0] : own);
+        uvec2 b = load_qword(refers.y ? instruction.operands[1] : own);
+        a = refers.x ? a : instruction.operands[0];
+        b = refers.y ? b : instruction.operands[1];
         Memory low = Memory(operation >= GRL_LOAD_DWORD ? a : own);
         Memory high = Memory((operation == GRL_LOAD_QWORD || operation == GRL_STORE_QWORD) ? a : own);
 
@@ -165,7 +135,6 @@ void main()
         } else if (operation >= GRL_LOAD_DWORD) {
             result = uvec2(low.words[0], operation == GRL_LOAD_QWORD ? high.words[1] : 0);
         }
-        window[at + RESULT] = result;
         Memory(own).words[0] = result.x;
         Memory(own).words[1] = result.y;
     } while (++i < count);

@@ -1,11 +1,10 @@
-// Batcher's bitonic sort of up to SMALL_BUILD words in shared memory.
+// Batcher's bitonic sort of up to a tile's words in shared memory.
 #ifndef SORT_SMALL_GLSL
 #define SORT_SMALL_GLSL
 
 #include "lib/kernel.glsl"
-#include "shared/records.h"
 
-shared uint small_keys[SMALL_BUILD];
+shared uint small_keys[TILE];
 
 // By a whole workgroup. Every comparison puts the lesser first, so keys past `count` can be left out.
 void sort_small_keys(const uint count)

@@ -1,4 +1,6 @@
 /* Copies, serialization, queries and decoding: each is one call into metakernels/copy.grl. */
+#include "accel/copy.h"
+
 #include <string.h>
 
 #include "accel/device.h"
@@ -34,13 +36,19 @@ static VkResult run_with_checksum(CoppiceRecorder *recorder, AccelCall *call, ui
     return result == VK_SUCCESS ? accel_run(recorder, 1, call) : result;
 }
 
-VkResult coppice_cmd_serialize(CoppiceRecorder *recorder, VkDeviceAddress structure, VkDeviceAddress data)
+VkResult accel_cmd_serialize(CoppiceRecorder *recorder, VkDeviceAddress structure, VkDeviceSize max_size,
+                             VkDeviceAddress data)
 {
     if (!structure || !data)
         return reject_null(recorder, "serialize");
-    AccelCall call = {"copy.serialize", 5, {structure, data}};
+    AccelCall call = {"copy.serialize", 6, {structure, data, [5] = max_size / COPPICE_BLOCK}};
     memcpy(&call.arguments[3], accel_driver_uuid(accel_recorder_device(recorder)), VK_UUID_SIZE);
     return run_with_checksum(recorder, &call, 2);
+}
+
+VkResult coppice_cmd_serialize(CoppiceRecorder *recorder, VkDeviceAddress structure, VkDeviceAddress data)
+{
+    return accel_cmd_serialize(recorder, structure, VK_WHOLE_SIZE, data);
 }
 
 VkResult coppice_cmd_deserialize(CoppiceRecorder *recorder, VkDeviceAddress data, VkDeviceAddress structure,

@@ -1,4 +1,5 @@
 /* The device commands of VK_KHR_acceleration_structure, as calls of the library. */
+#include "accel/copy.h"
 #include "layer/commands/bound_state.h"
 #include "layer/commands/query_commands.h"
 #include "layer/core/hook.h"
@@ -92,7 +93,8 @@ static VKAPI_ATTR void VKAPI_CALL serialize(VkCommandBuffer handle,
     VkDeviceAddress source = address_of(cmd, info->src);
     CoppiceRecorder *recorder = library_work_begin(cmd);
     if (recorder)
-        library_work_end(cmd, coppice_cmd_serialize(recorder, source, info->dst.deviceAddress));
+        library_work_end(cmd, accel_cmd_serialize(recorder, source, accel_struct_of(info->src)->range.size,
+                                                  info->dst.deviceAddress));
 }
 
 static VKAPI_ATTR void VKAPI_CALL deserialize(VkCommandBuffer handle,
