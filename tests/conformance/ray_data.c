@@ -262,9 +262,10 @@ TEST(a_payload_holds_bytes_halves_long_integers_and_pointers)
 TEST(payloads_and_variables_of_hundreds_of_words_outlast_calls)
 {
     use_ray_device();
-    const Group groups[] = {{.raygen = STAGE(long_rgen)}, {.callable = STAGE(long_rcall)}};
-    const Log *logs = run_groups(0, COUNT(groups), groups, NULL, 1, &(TraceCall){.argument = 7});
-    /* Each run of the callable shader counts its wrong words, and then the ray generation shader does. */
+    const Group groups[] = {{.raygen = STAGE(long_rgen)}, {.miss = STAGE(long_rmiss)}};
+    const TraceCall call = ray_up(AT_NOTHING, 1, 7);
+    const Log *logs = run_groups(2, COUNT(groups), groups, built(stacked_triangles(1), 0), 1, &call);
+    /* Each run of the miss shader counts its wrong words, and then the ray generation shader does. */
     expect_log(logs, WORDS(0, 0, 0, 0, 0, 0));
 }
 
@@ -280,7 +281,8 @@ TEST(long_variables_outlast_many_calls)
 {
     use_ray_device();
     const Group groups[] = {{.raygen = STAGE(sites_rgen)}, {.callable = STAGE(count_rcall)}};
-    expect_log(run_groups(0, COUNT(groups), groups, NULL, 1, &(TraceCall){.argument = 7}), WORDS(32, 2, 0));
+    expect_log(run_groups(0, COUNT(groups), groups, NULL, 1, &(TraceCall){.argument = 7}),
+               WORDS(32, 2, 0, 0));
 }
 
 enum {

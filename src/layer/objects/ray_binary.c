@@ -1,5 +1,6 @@
 #include "layer/objects/ray_binary.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* The data is this name, the number of stages, a first word and a length for each, and their code. */
@@ -25,22 +26,31 @@ RayBinary *ray_binary_of(const Device *device, VkPipelineBinaryKHR handle)
     return device->ray_binaries ? handle_table_find(device->ray_binaries, (uint64_t)handle) : NULL;
 }
 
-static uint32_t first_with_same_code(RayShader *const *shaders, uint32_t index)
+typedef struct StageCode {
+    const RayCode *code;
+    uint32_t stage;
+} StageCode;
+
+static int compare_code(const void *left, const void *right)
 {
-    uint32_t first = 0;
-    while (shaders[first]->code->hash != shaders[index]->code->hash)
-        first++;
-    return first;
+    uint64_t a = ((const StageCode *)left)->code->hash, b = ((const StageCode *)right)->code->hash;
+    return (a > b) - (a < b);
 }
 
-RayBinary *ray_binary_capture(const Device *device, uint32_t count, RayShader *const *shaders)
+static bool is_first_with_its_code(const StageCode *sorted, uint32_t index)
+{
+    return index == 0 || compare_code(&sorted[index - 1], &sorted[index]) != 0;
+}
+
+static RayBinary *create_from_sorted(const Device *device, uint32_t count, const StageCode *sorted)
 {
     const size_t head = FIRST_RANGE_WORD + 2 * (size_t)count;
-    size_t total = head;
+    uint64_t total = head;
     for (uint32_t i = 0; i < count; i++)
-        total += first_with_same_code(shaders, i) == i ? shaders[i]->code->count : 0;
-    RayBinary *binary =
-        total <= UINT32_MAX ? device_allocate(device, sizeof *binary + total * sizeof *binary->words) : NULL;
+        total += is_first_with_its_code(sorted, i) ? sorted[i].code->count : 0;
+    RayBinary *binary = total <= INT32_MAX / sizeof *binary->words
+                            ? device_allocate(device, sizeof *binary + (size_t)total * sizeof *binary->words)
+                            : NULL;
     if (!binary)
         return NULL;
     memcpy(binary->words, name, sizeof name);
@@ -48,15 +58,27 @@ RayBinary *ray_binary_capture(const Device *device, uint32_t count, RayShader *c
     binary->count = head;
     uint32_t(*ranges)[2] = (void *)&binary->words[FIRST_RANGE_WORD];
     for (uint32_t i = 0; i < count; i++) {
-        const RayCode *code = shaders[i]->code;
-        const uint32_t first = first_with_same_code(shaders, i);
-        ranges[i][0] = first < i ? ranges[first][0] : (uint32_t)binary->count;
-        ranges[i][1] = (uint32_t)code->count;
-        if (first == i) {
+        const RayCode *code = sorted[i].code;
+        if (is_first_with_its_code(sorted, i)) {
             memcpy(binary->words + binary->count, code->words, code->count * sizeof *code->words);
             binary->count += code->count;
         }
+        ranges[sorted[i].stage][0] = (uint32_t)(binary->count - code->count);
+        ranges[sorted[i].stage][1] = (uint32_t)code->count;
     }
+    return binary;
+}
+
+RayBinary *ray_binary_capture(const Device *device, uint32_t count, RayShader *const *shaders)
+{
+    StageCode *sorted = device_allocate(device, (count + 1) * sizeof *sorted);
+    if (!sorted)
+        return NULL;
+    for (uint32_t i = 0; i < count; i++)
+        sorted[i] = (StageCode){shaders[i]->code, i};
+    qsort(sorted, count, sizeof *sorted, compare_code);
+    RayBinary *binary = create_from_sorted(device, count, sorted);
+    device_free(device, sorted);
     return binary;
 }
 

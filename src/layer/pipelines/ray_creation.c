@@ -106,7 +106,7 @@ static VkResult create_linked_module(const Creation *creation, const RayPipeline
 {
     const Device *device = creation->device;
     const VkAllocationCallbacks allocator = host_allocator(creation->allocator, &device->allocator);
-    SpirvResult linked;
+    SpirvResult linked = {0};
     VkResult result = link_shaders(creation, pipeline, &allocator, &linked);
     if (result != VK_SUCCESS)
         return result;
@@ -185,6 +185,12 @@ static VkResult compile(Creation *creation, RayPipeline *pipeline, VkPipeline *h
         result = create_linked_module(creation, pipeline, &module);
     if (result == VK_SUCCESS) {
         result = create_compute_pipeline(creation, pipeline, module, handle);
+        if (result < 0 && result != VK_ERROR_OUT_OF_HOST_MEMORY)
+            instance_log(
+                device->instance, COPPICE_LOG_ERROR,
+                "cannot create a ray tracing pipeline: the driver refused its linked shader with error %d. "
+                "It may need too much private memory, which grows with payloads and recursion depth",
+                (int)result);
         device->next.DestroyShaderModule(device->handle, module, creation->allocator);
     }
     ray_pipeline_release_shaders(device, pipeline);

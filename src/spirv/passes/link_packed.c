@@ -193,7 +193,7 @@ void link_packed(const PackedLink *link)
         part.words.count = part.key.count = part.own_ids.count = 0;
         for (at = start; at < start + header[PART_LENGTH]; at += length_of(&code->words[at]))
             renumber_instruction(&part, at, at < start + header[PART_NAME_OFFSET]);
-        if (!context_ok(link->context))
+        if (!context_ok(link->context) || !part.words.words)
             return;
         link_part(&part, is_expected);
     }

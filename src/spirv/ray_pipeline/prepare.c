@@ -92,7 +92,8 @@ static void prepare_shaders_of_module(const Preparation *preparation, SpirvRaySh
     Context *whole = preparation->context;
     Context context = {whole->allocator, &(SpirvResult){0}, .status = SPIRV_LOWERED};
     const Source source = read_source(&context, list[first]->code);
-    for (uint32_t i = first; i < count && context_ok(&context) && context_ok(whole); i++)
+    for (uint32_t i = first; i < count && source.entry_points && context_ok(&context) && context_ok(whole);
+         i++)
         if (!list[i]->prepared && (i == 0 || list[i]->hash != list[i - 1]->hash))
             prepare_shader(preparation, &source, list[i]);
     close_shader_context(whole, &context, preparation->shaders, (size_t)(list[first] - preparation->shaders));

@@ -81,6 +81,8 @@ static VkResult mock_pipelines(VkDevice handle, VkPipelineCache cache, uint32_t 
         chain_find(info->pNext, VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO_EXT);
     mock.robustness = robustness ? *robustness : (VkPipelineRobustnessCreateInfoEXT){0};
     *pipeline = VK_NULL_HANDLE;
+    if (mock.refusal)
+        return mock.refusal;
     return mock.flags & VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT
                ? VK_PIPELINE_COMPILE_REQUIRED
                : create_object(pipeline);

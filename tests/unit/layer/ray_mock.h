@@ -23,6 +23,7 @@ extern struct Mock {
     uint64_t hashes[8];
     SpirvHitGroup hit_groups[8];
     SpirvRayPipeline linked;
+    VkResult refusal; /* what the driver answers to a pipeline, unless it is 0 */
     VkFlags64 flags;
     VkPipelineRobustnessCreateInfoEXT robustness;
     VkPushConstantRange ranges[2]; /* the first of the last two layouts */

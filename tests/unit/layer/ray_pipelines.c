@@ -221,6 +221,13 @@ static void bad_input_is_refused_with_one_line(void **state)
     destroy(no_library);
 }
 
+static void a_refusal_by_the_driver_is_logged_and_passed_on(void **state)
+{
+    (void)state;
+    mock.refusal = VK_ERROR_UNKNOWN;
+    expect_refusal((Info)INFO(raygen, first_stage), VK_ERROR_UNKNOWN, "the driver refused its linked shader");
+}
+
 /* Doubles a library until it has `limit` members, and expects that one more is refused. */
 static void expect_limit(Info one, uint32_t limit, const char *cause)
 {
@@ -309,6 +316,7 @@ int main(void)
         TEST(a_batch_goes_on_after_a_failure_unless_told_to_return_early),
         TEST(a_deferred_creation_wants_one_thread_until_it_is_joined),
         TEST(bad_input_is_refused_with_one_line),
+        TEST(a_refusal_by_the_driver_is_logged_and_passed_on),
         TEST(libraries_count_towards_the_limits_of_stages_and_groups),
         TEST(ray_stages_leave_the_push_constant_ranges),
         TEST(any_allocation_may_fail_and_nothing_leaks),

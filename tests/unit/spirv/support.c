@@ -84,7 +84,7 @@ const char *lowered_text(SpirvWords module)
 {
     SpirvResult result;
     SpirvStatus status = spirv_lower(module, spirv_trace_library(), NULL, &result);
-    assert_true(!result.words || result.words[1] == module.words[1]);
+    assert_true(status != SPIRV_LOWERED || result.words[1] == module.words[1]);
     return text_of_result(status, &result);
 }
 

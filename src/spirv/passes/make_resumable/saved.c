@@ -3,10 +3,11 @@
 #include "spirv/ir/words.h"
 #include "spirv/passes/make_resumable/liveness.h"
 
+/* Saving at each site may take more words than saving once would: this many, and one for so many of the
+ * shader's ids. A word costs about seven ids, so a large shader grows by a tenth at most. */
 enum {
-    /* Untuned. The sites of a shader may save so many words, and one more for each of its ids, which keeps
-     * the code in proportion. */
-    FREE_SITE_WORDS = 1024
+    FREE_SITE_WORDS = 64,
+    IDS_PER_SITE_WORD = 64,
 };
 
 typedef struct Lister {
@@ -42,6 +43,17 @@ static void list_live(const Lister *lister, WordList *saved, const WordList *var
         else
             word_list_append(pass->module->context, saved, OPERANDS(variable, member));
     }
+}
+
+static uint64_t count_words(const Module *module, const WordList *saved)
+{
+    uint64_t words = 0;
+    for (size_t i = 0; i + 1 < saved->count; i += 2) {
+        const Instruction *type = module_pointee_of(module, saved->words[i]);
+        const uint32_t member = saved->words[i + 1];
+        words += words_in_type(module, member == WHOLE_VARIABLE ? type->result : operand(type, member));
+    }
+    return words;
 }
 
 static size_t private_width(const Lister *lister)
@@ -91,29 +103,36 @@ static void list_at_site(Lister *lister, const Routine *routine, uint32_t index)
     else
         list_live(lister, &piece->saved, privates, 0, live);
     list_live(lister, &piece->saved, &routine->liveness->locals, privates->count, site->resuming);
-    for (size_t i = 0; i + 1 < piece->saved.count; i += 2) {
-        const Instruction *type = module_pointee_of(pass->module, piece->saved.words[i]);
-        const uint32_t member = piece->saved.words[i + 1];
-        lister->site_words +=
-            words_in_type(pass->module, member == WHOLE_VARIABLE ? type->result : operand(type, member));
-    }
+    lister->site_words += count_words(pass->module, &piece->saved);
 }
 
-void find_saved_variables(ResumablePass *pass)
+/* Returns how many words that is. */
+static uint64_t list_for_all_sites(const Lister *lister)
 {
-    Context *context = pass->module->context;
-    Lister lister = {pass, .numbering = find_liveness(pass)};
-    const WordList *privates = &lister.numbering.privates;
-    const uint64_t most_words = FREE_SITE_WORDS + (uint64_t)pass->module->bound;
-    for (size_t i = pass->functions.count; i-- && context_ok(context);) {
+    const ResumablePass *pass = lister->pass;
+    const WordList *privates = &lister->numbering.privates;
+    uint64_t words = 0;
+    for (size_t i = 0; i < pass->functions.count && context_ok(pass->module->context); i++) {
         Routine *routine = id_map_get(&pass->routines, pass->functions.words[i]);
         if (!routine)
             continue;
         const Liveness *liveness = routine->liveness;
         if (pass->functions.words[i] == pass->suspension->root)
-            list_live(&lister, &routine->saved, privates, 0, liveness->at_any);
-        list_live(&lister, &routine->saved, &liveness->locals, privates->count, liveness->at_any);
-        for (uint32_t k = 0; k < routine->piece_count && lister.site_words <= most_words; k++)
+            list_live(lister, &routine->saved, privates, 0, liveness->at_any);
+        list_live(lister, &routine->saved, &liveness->locals, privates->count, liveness->at_any);
+        words += count_words(pass->module, &routine->saved);
+    }
+    return words;
+}
+
+void find_saved_variables(ResumablePass *pass)
+{
+    Lister lister = {pass, .numbering = find_liveness(pass)};
+    const uint64_t most_words =
+        list_for_all_sites(&lister) + FREE_SITE_WORDS + pass->module->bound / IDS_PER_SITE_WORD;
+    for (size_t i = pass->functions.count; i-- && context_ok(pass->module->context);) {
+        const Routine *routine = id_map_get(&pass->routines, pass->functions.words[i]);
+        for (uint32_t k = 0; routine && k < routine->piece_count && lister.site_words <= most_words; k++)
             if (routine->pieces[k].site)
                 list_at_site(&lister, routine, k);
     }

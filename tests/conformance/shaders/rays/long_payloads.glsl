@@ -1,5 +1,6 @@
 #version 460
-// Data that is too long for registers, and so is copied by loops.
+// Data that is too long for registers, and so is copied by loops. Macros spare the copies that functions would
+// make, as NVIDIA's driver allows only some 15 KiB of private memory.
 #extension GL_GOOGLE_include_directive : require
 #include "common.glsl"
 
@@ -14,56 +15,55 @@ struct Long {
     uint last;
 };
 
-// Every word differs from the others, and from those of another `first`.
-Long numbered(uint first)
-{
-    Long value;
-    value.first = first;
-    for (uint i = 0; i < 130; i++) {
-        value.rows[i / 10].head = first + 500 + i / 10;
-        value.rows[i / 10].cells[i % 10] = first + uvec2(1 + i, 200 + i);
+// Every word differs from the others, and from those of another `n`.
+#define NUMBER(value, n)                                            \
+    value.first = n;                                                \
+    for (uint i = 0; i < 130; i++) {                                \
+        value.rows[i / 10].head = n + 500 + i / 10;                 \
+        value.rows[i / 10].cells[i % 10] = n + uvec2(1 + i, 200 + i); \
+    }                                                               \
+    value.last = n + 999
+
+#define PUT_WRONG_WORDS(value, n)                                                         \
+    {                                                                                     \
+        uint wrong = uint(value.first != n) + uint(value.last != n + 999);                \
+        for (uint i = 0; i < 130; i++)                                                    \
+            wrong += uint(value.rows[i / 10].head != n + 500 + i / 10) +                  \
+                     uint(value.rows[i / 10].cells[i % 10] != n + uvec2(1 + i, 200 + i)); \
+        put(wrong);                                                                       \
     }
-    value.last = first + 999;
-    return value;
-}
-
-uint wrong_words(Long value, uint first)
-{
-    uint wrong = uint(value.first != first) + uint(value.last != first + 999);
-    for (uint i = 0; i < 130; i++)
-        wrong += uint(value.rows[i / 10].head != first + 500 + i / 10) +
-                 uint(value.rows[i / 10].cells[i % 10] != first + uvec2(1 + i, 200 + i));
-    return wrong;
-}
-
-layout(location = 0) callableDataEXT Long outgoing;
 
 #ifdef LONG_RGEN
+layout(location = 0) rayPayloadEXT Long outgoing;
+
 void main()
 {
-    Long kept = numbered(argument() + 5000);
-    outgoing = numbered(argument());
-    executeCallableEXT(1, 0);
-    put(wrong_words(outgoing, argument() + 2000));
-    put(wrong_words(kept, argument() + 5000));
+    const uint n = argument();
+    Long kept;
+    NUMBER(kept, n + 5000);
+    NUMBER(outgoing, n);
+    TRACE(0)
+    PUT_WRONG_WORDS(outgoing, n + 2000)
+    PUT_WRONG_WORDS(kept, n + 5000)
 }
 #endif
 
-#ifdef LONG_RCALL
-layout(location = 1) callableDataInEXT Long incoming;
+#ifdef LONG_RMISS
+layout(location = 0) rayPayloadEXT Long outgoing;
+layout(location = 1) rayPayloadInEXT Long incoming;
 
-// It calls itself once, and adds 2000 to what it was given.
+// It runs once more for its own ray, and adds 2000 to what it was given.
 void main()
 {
-    const uint first = incoming.first;
-    put(wrong_words(incoming, first));
-    if (first == argument()) {
-        outgoing = numbered(first + 1000);
-        executeCallableEXT(1, 0);
-        put(wrong_words(outgoing, first + 3000));
-        put(wrong_words(incoming, first));
+    const uint n = incoming.first;
+    PUT_WRONG_WORDS(incoming, n)
+    if (n == argument()) {
+        NUMBER(outgoing, n + 1000);
+        TRACE(0)
+        PUT_WRONG_WORDS(outgoing, n + 3000)
+        PUT_WRONG_WORDS(incoming, n)
     }
-    incoming = numbered(first + 2000);
+    NUMBER(incoming, n + 2000);
 }
 #endif
 
@@ -82,12 +82,17 @@ void count_to_16(inout uint runs)
 
 void main()
 {
-    Long kept = numbered(argument());
-    global = numbered(argument() + 1000);
+    const uint n = argument();
+    Long kept;
+    NUMBER(kept, n);
+    NUMBER(global, n + 1000);
     uint runs = 0;
     for (count = 0; count < 20;)
         count_to_16(runs);
-    put(uvec3(count, runs, wrong_words(kept, argument()) + wrong_words(global, argument() + 1000)));
+    put(count);
+    put(runs);
+    PUT_WRONG_WORDS(kept, n)
+    PUT_WRONG_WORDS(global, n + 1000)
 }
 #endif
 
