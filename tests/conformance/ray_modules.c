@@ -48,11 +48,22 @@ TEST(each_of_many_shaders_from_one_module_is_found_by_its_handle)
         groups[i].callable = specialized(probe_groups()[CALLABLE_GROUP].callable, WORDS(0), &i);
         calls[i - 1] = ray_up(0, i, PROBE_CALL);
     }
-    const Launch launch = plan_launch(ray_pipeline(describe_pipeline(1, COUNT(groups), groups)),
-                                      COUNT(groups), triangles_and_aabb(1), COUNT(calls), calls);
+    Launch launch = plan_launch(ray_pipeline(describe_pipeline(1, COUNT(groups), groups)), COUNT(groups),
+                                triangles_and_aabb(1), COUNT(calls), calls);
     const Log *logs = run_launch(&launch);
     for (uint32_t i = 1; i < COUNT(groups); i++)
         expect_log(&logs[i - 1], WORDS(RAN(PROBE_CALLABLE + i, i), RAYGEN_RAN));
+    if (!device.layered)
+        return;
+
+    /* A handle that differs by one bit in either word of its hash is none of them. */
+    SbtRecord *records = sbt_records(launch.pipeline, COUNT(groups));
+    for (uint32_t i = 1; i < COUNT(groups); i++)
+        records[i].handle[4 * (i % 2)] ^= 1;
+    launch.sbt = sbt_of(COUNT(groups), records);
+    logs = run_launch(&launch);
+    for (uint32_t i = 1; i < COUNT(groups); i++)
+        expect_log(&logs[i - 1], WORDS(RAYGEN_RAN));
 }
 
 TEST(the_table_chooses_among_ray_generation_shaders)

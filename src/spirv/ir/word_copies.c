@@ -104,14 +104,18 @@ uint32_t build_copy_function(Module *module, WordCursor *words, uint32_t variabl
     return function;
 }
 
-void build_copy(Cursor at, WordCursor *words, uint32_t variable, CopyDirection direction)
+void build_copy_by_call(Cursor at, WordCursor *words, uint32_t variable, CopyDirection direction)
 {
     Module *module = at.module;
-    if (words_behind(module, variable) <= MAX_UNROLLED_VARIABLE_WORDS) {
-        copy_whole(at, words, variable, direction);
-        return;
-    }
     const uint32_t call[] = {build_copy_function(module, words, variable, direction), variable};
     build_value(at, SpvOpFunctionCall, declare_type(module, TYPE_VOID), call,
                 is_local(module, variable) ? 2 : 1);
+}
+
+void build_copy(Cursor at, WordCursor *words, uint32_t variable, CopyDirection direction)
+{
+    if (words_behind(at.module, variable) <= MAX_UNROLLED_VARIABLE_WORDS)
+        copy_whole(at, words, variable, direction);
+    else
+        build_copy_by_call(at, words, variable, direction);
 }

@@ -18,6 +18,9 @@ typedef enum CopyDirection {
 /* Adds a function after all others, which copies a variable. It takes a local one as its parameter. */
 uint32_t build_copy_function(Module *module, WordCursor *words, uint32_t variable, CopyDirection direction);
 
+/* Adds such a function and calls it. */
+void build_copy_by_call(Cursor at, WordCursor *words, uint32_t variable, CopyDirection direction);
+
 /* Copies it here, or a part of one that is short enough to unroll. This may add a function, so none may be
  * open after all others. */
 void build_copy(Cursor at, WordCursor *words, uint32_t variable, CopyDirection direction);

@@ -181,17 +181,19 @@ static void link_part(Part *part, bool is_expected)
         *equal = link->new_ids[part->result];
 }
 
-void link_packed(const PackedLink *link)
+void link_packed(PackedLink *link, uint32_t last)
 {
     const PackedCode *code = link->code;
     Part part = {link, .private_counts.context = link->context};
-    for (size_t at = 0; at < code->count && context_ok(link->target->context);) {
-        const uint32_t *header = &code->words[at];
-        const size_t start = at + PART_HEADER_WORDS;
+    while (link->position < code->count && context_ok(link->target->context) &&
+           (!last || part.result != last)) {
+        const uint32_t *header = &code->words[link->position];
+        const size_t start = link->position + PART_HEADER_WORDS;
         const bool is_expected = link->new_ids[header[PART_RESULT]];
+        link->position = start + header[PART_LENGTH];
         part.result = header[PART_RESULT];
         part.words.count = part.key.count = part.own_ids.count = 0;
-        for (at = start; at < start + header[PART_LENGTH]; at += length_of(&code->words[at]))
+        for (size_t at = start; at < link->position; at += length_of(&code->words[at]))
             renumber_instruction(&part, at, at < start + header[PART_NAME_OFFSET]);
         if (!context_ok(link->context) || !part.words.words)
             return;

@@ -41,13 +41,16 @@ typedef struct PackedLink {
     uint32_t group;
     const uint32_t *bindings; /* NULL, or the number to give each binding */
     uint32_t binding_count;
+    size_t position; /* starts at 0 */
 } PackedLink;
 
 /* Adds the parts that no earlier call has brought, and fills in `new_ids`. Functions stay packed in the
  * target, where no pass sees them, unless the code has ray queries.
  *
  * An import that has no new id gets one, for the caller to define. If the part that uses it was there
- * already, it is left at 0. */
-void link_packed(const PackedLink *link);
+ * already, it is left at 0.
+ *
+ * It stops after the function `last`, unless that is 0, and can then be called for the rest. */
+void link_packed(PackedLink *link, uint32_t last);
 
 #endif

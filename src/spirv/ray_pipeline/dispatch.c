@@ -72,7 +72,10 @@ static void build_tree(const Pipeline *pipeline, uint32_t function, Action actio
     Tree tree = {pipeline, action, .current_shader = module_find_name(module, "current_shader")};
     tree.low = build_value(at, SpvOpCompositeExtract, declare_type(module, TYPE_UINT), OPERANDS(hash, 0));
     tree.high = build_value(at, SpvOpCompositeExtract, declare_type(module, TYPE_UINT), OPERANDS(hash, 1));
-    build_subtree(&tree, places->words, places->count);
+    if (action == SELECT && suits_number_table(pipeline, places))
+        build_number_look_up(pipeline, places, tree.low, tree.high, tree.current_shader);
+    else
+        build_subtree(&tree, places->words, places->count);
     build_function_end(module);
 }
 

@@ -38,6 +38,9 @@ static void keep_shader(Space *space, const SpirvPreparedShader *shader)
     kept.code.id_bits = keep(space, code->id_bits, id_bits_length(code->count) * sizeof(uint32_t));
     kept.float_modes.words =
         keep(space, shader->float_modes.words, shader->float_modes.count * sizeof(uint32_t));
+    const WordList *continuations = &shader->stage.frame.continuations;
+    kept.stage.frame.continuations.words =
+        keep(space, continuations->words, continuations->count * sizeof(uint32_t));
     if (space->start)
         memcpy(space->start, &kept, sizeof kept);
 }
@@ -49,7 +52,14 @@ static PackedCode pack_stage(Module *module, const RayStage *stage)
         word_list_append(module->context, &imports, &each->id, 1);
     word_list_append(module->context, &imports, &stage->run_any_hit, stage->run_any_hit != 0);
     word_list_append(module->context, &imports, &stage->run_entry, stage->run_entry != 0);
-    return pack_functions(module, OPERANDS(stage->entry, stage->root), &imports);
+    WordList roots = {0};
+    const WordList *continuations = &stage->frame.continuations;
+    for (size_t i = continuations->count; i >= 2; i -= 2) {
+        word_list_append(module->context, &roots, &continuations->words[i - 2], 1);
+        word_list_append(module->context, &imports, &continuations->words[i - 1], 1);
+    }
+    word_list_append(module->context, &roots, OPERANDS(stage->entry, stage->root));
+    return pack_functions(module, roots.words, roots.count, &imports);
 }
 
 SpirvPreparedShader *lower_and_pack(Module *module, const SpirvRayShader *shader,

@@ -11,6 +11,25 @@
 
 #include <stdlib.h>
 
+/* A continuation's number is its function's id, with its stage's bit above that. */
+enum {
+    STAGE_SHIFT = 14
+};
+_Static_assert(VK_SHADER_STAGE_RAYGEN_BIT_KHR << STAGE_SHIFT == MAX_ID_BOUND + 1,
+               "the lowest bit follows the id");
+
+uint32_t declare_continuation_number(Pipeline *pipeline, VkShaderStageFlagBits stage, uint32_t function)
+{
+    Module *module = pipeline->module;
+    const uint32_t number = ((uint32_t)stage << STAGE_SHIFT) | function;
+    if (!id_map_word(&pipeline->continuation_numbers, function)) {
+        id_map_set_word(module->context, &pipeline->continuation_numbers, function,
+                        declare_uint(module, number));
+        word_list_append(module->context, &pipeline->continuations, &number, 1);
+    }
+    return id_map_word(&pipeline->continuation_numbers, function);
+}
+
 static int compare_code(const void *left, const void *right)
 {
     const LinkedShader *a = *(LinkedShader *const *)left, *b = *(LinkedShader *const *)right;
@@ -47,9 +66,10 @@ static uint32_t open_chooser(Pipeline *pipeline, uint32_t function)
     return build_load(cursor_after_functions(pipeline->module), find_import(pipeline, "current_shader"));
 }
 
-/* It does nothing unless the number is from `first` to the last that has been given. */
-static void build_stage_chooser(Pipeline *pipeline, uint32_t function, uint32_t first, const Choice *roots,
-                                uint32_t count)
+/* It does nothing unless the number is from `first` to the last that has been given, or is that of a
+ * continuation of the stage. */
+static void build_stage_chooser(Pipeline *pipeline, VkShaderStageFlagBits stage, uint32_t function,
+                                uint32_t first, const Choice *roots, uint32_t count)
 {
     Module *module = pipeline->module;
     const Cursor at = cursor_after_functions(module);
@@ -57,9 +77,12 @@ static void build_stage_chooser(Pipeline *pipeline, uint32_t function, uint32_t 
     if (count) {
         uint32_t place = build_value(at, SpvOpISub, declare_type(module, TYPE_UINT),
                                      OPERANDS(number, declare_uint(module, first)));
-        uint32_t merge =
-            build_if(module, build_comparison(at, SpvOpULessThan, place,
-                                              declare_uint(module, pipeline->last_number + 1 - first)));
+        uint32_t starts = build_comparison(at, SpvOpULessThan, place,
+                                           declare_uint(module, pipeline->last_number + 1 - first));
+        uint32_t bit = build_value(at, SpvOpBitwiseAnd, declare_type(module, TYPE_UINT),
+                                   OPERANDS(number, declare_uint(module, (uint32_t)stage << STAGE_SHIFT)));
+        uint32_t resumes = build_comparison(at, SpvOpINotEqual, bit, declare_uint(module, 0));
+        uint32_t merge = build_if(module, build_comparison(at, SpvOpLogicalOr, starts, resumes));
         build_choice(module, number, roots, count);
         build_end_if(module, merge);
     }
@@ -69,7 +92,7 @@ static void build_stage_chooser(Pipeline *pipeline, uint32_t function, uint32_t 
 void number_shaders(Pipeline *pipeline, VkShaderStageFlagBits stage, uint32_t run)
 {
     Context *context = pipeline->module->context;
-    const size_t most = (size_t)pipeline->shader_count + 2;
+    const size_t most = (size_t)pipeline->shader_count + pipeline->continuations.count;
     LinkedShader **sorted = context_allocate(context, most * sizeof(LinkedShader *));
     Choice *roots = context_allocate(context, most * sizeof *roots);
     Choice *entries = context_allocate(context, most * sizeof *entries);
@@ -97,5 +120,11 @@ void number_shaders(Pipeline *pipeline, VkShaderStageFlagBits stage, uint32_t ru
             build_function_end(pipeline->module);
         }
     }
-    build_stage_chooser(pipeline, run, first_number, roots, root_count);
+    word_list_sort(&pipeline->continuations);
+    for (size_t i = 0; i < pipeline->continuations.count; i++) {
+        const uint32_t number = pipeline->continuations.words[i];
+        if (number & ((uint32_t)stage << STAGE_SHIFT))
+            roots[root_count++] = (Choice){number, number & MAX_ID_BOUND};
+    }
+    build_stage_chooser(pipeline, stage, run, first_number, roots, root_count);
 }

@@ -33,6 +33,8 @@ typedef struct Pipeline {
     uint32_t *places; /* among those, of each of the info's */
     Import *imports;  /* those found so far, by the linked module's ids */
     uint32_t last_number;
+    WordList continuations;     /* their numbers */
+    IdMap continuation_numbers; /* by function: the constant */
     QueryPlan queries[QUERY_RANGE_COUNT];
 } Pipeline;
 
@@ -50,6 +52,15 @@ QueryPlan join_query_plans(const Pipeline *pipeline);
 
 /* numbers.c: `run` is the id for a function that runs the current shader, if it is of that stage. */
 void number_shaders(Pipeline *pipeline, VkShaderStageFlagBits stage, uint32_t run);
+
+/* The constant by which the runtime resumes a shader in that function. */
+uint32_t declare_continuation_number(Pipeline *pipeline, VkShaderStageFlagBits stage, uint32_t function);
+
+/* number_table.c: `places` ascend. The look-up goes into the open function. It stores the number of the
+ * shader whose hash has those words, if there is one. */
+bool suits_number_table(const Pipeline *pipeline, const WordList *places);
+void build_number_look_up(const Pipeline *pipeline, const WordList *places, uint32_t low, uint32_t high,
+                          uint32_t variable);
 
 /* dispatch.c: fills in the functions of linkage.glsl, and those by which intersection shaders run any-hit
  * shaders. Returns how many any-hit shaders are for triangles. */

@@ -48,20 +48,26 @@ static void copy_shader(Context *context, Pipeline *pipeline, LinkedShader *link
     const SpirvHeaps *heaps = pipeline->info->heaps;
     Module *module = pipeline->module;
     /* A shader has ended or saved its variables before another of its stage runs. */
-    const PackedLink link = {context,
-                             module,
-                             &prepared->code,
-                             context_allocate(context, prepared->code.bound * sizeof(uint32_t)),
-                             .group = shader->stage,
-                             .bindings = heaps ? list_bindings(context, heaps, shader) : NULL,
-                             .binding_count = SPIRV_FIRST_EMBEDDED_SAMPLER + shader->mapping_count};
+    PackedLink link = {context,
+                       module,
+                       &prepared->code,
+                       context_allocate(context, prepared->code.bound * sizeof(uint32_t)),
+                       .group = shader->stage,
+                       .bindings = heaps ? list_bindings(context, heaps, shader) : NULL,
+                       .binding_count = SPIRV_FIRST_EMBEDDED_SAMPLER + shader->mapping_count};
     if (!context_ok(context))
         return;
     for (const Import *each = prepared->stage.imports; each; each = each->next)
         link.new_ids[each->id] = find_import(pipeline, each->name);
     if (prepared->stage.run_any_hit)
         linked->run_any_hit = link.new_ids[prepared->stage.run_any_hit] = module_new_id(module);
-    link_packed(&link);
+    const WordList *continuations = &prepared->stage.frame.continuations;
+    for (size_t i = continuations->count; i >= 2; i -= 2) {
+        link_packed(&link, continuations->words[i - 2]);
+        link.new_ids[continuations->words[i - 1]] =
+            declare_continuation_number(pipeline, shader->stage, link.new_ids[continuations->words[i - 2]]);
+    }
+    link_packed(&link, 0);
     linked->root = link.new_ids[prepared->stage.root];
     linked->entry = link.new_ids[prepared->stage.entry];
     linked->run_entry = link.new_ids[prepared->stage.run_entry];

@@ -27,7 +27,8 @@ endforeach
 foreach name, stage : {'raygen': 'rgen', 'shadows': 'rchit', 'mirror': 'rchit', 'sky': 'rmiss', 'flushes': 'rmiss',
                        'preserves': 'rmiss', 'cut_out': 'rahit', 'sphere': 'rint', 'calls': 'rcall',
                        'queries': 'rchit', 'textures': 'rchit', 'many_sites': 'rchit', 'material': 'rchit',
-                       'coherent': 'rmiss', 'scoped': 'rmiss', 'members': 'rchit', 'bounces': 'rgen'}
+                       'coherent': 'rmiss', 'scoped': 'rmiss', 'members': 'rchit', 'bounces': 'rgen', 'lit': 'rchit',
+                       'lit_by_array': 'rchit'}
   spirv_glsl += {name: ['ray_stages.glsl', '--target-env', 'vulkan1.2', '-S', stage, '-D' + name.to_upper()]}
 endforeach
 

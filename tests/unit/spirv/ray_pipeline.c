@@ -37,8 +37,8 @@ static void a_site_saves_only_the_members_that_are_live_there(void **state)
     (void)state;
     const char *text =
         linked_text((SpirvRayPipeline){SHADERS(load("members", VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR))});
-    /* The shader's number, where it resumes, and the larger of 3 + 2 and 6. */
-    assert_int_equal(constant(text, "hit_frame_words"), 1 + 1 + 6);
+    /* The number of what resumes it, and the larger of 3 + 2 and 6. */
+    assert_int_equal(constant(text, "hit_frame_words"), 1 + 6);
 }
 
 static unsigned count_loops(SpirvRayShader shader)

@@ -1,6 +1,7 @@
 /* What linking costs as pipelines grow, counted in words, ids and bytes. */
 #include "ray_support.h"
 
+#include <spirv/unified1/GLSL.std.450.h>
 #include <spirv/unified1/spirv.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,7 +23,7 @@ static int load_shaders(void **state)
 }
 
 typedef struct Cost {
-    size_t words, ids, functions, variables;
+    size_t words, ids, functions, variables, square_roots;
     size_t bytes, peak_bytes; /* allocated */
 } Cost;
 
@@ -72,6 +73,7 @@ static Cost cost_of_copies(SpirvRayShader shader, uint32_t count, uint32_t first
     for (const uint32_t *each = result.words + 5; each < result.words + result.count;
          each += *each >> SpvWordCountShift) {
         cost.functions += (*each & SpvOpCodeMask) == SpvOpFunction;
+        cost.square_roots += (*each & SpvOpCodeMask) == SpvOpExtInst && each[4] == GLSLstd450Sqrt;
         cost.variables += (*each & SpvOpCodeMask) == SpvOpVariable && each[3] != SpvStorageClassFunction;
     }
     spirv_result_free(&result, &allocator);
@@ -87,17 +89,36 @@ static void the_result_grows_in_proportion_to_the_distinct_shaders(void **state)
     (void)state;
     size_t one = cost_of_copies(material, 1, 0, 1).words;
     assert_int_equal(cost_of_copies(material, SPIRV_MAX_RAY_SHADERS, 0, 0).words, one);
-    size_t fifty_more = cost_of_copies(material, 51, 0, 1).words - one;
-    assert_in_range(cost_of_copies(material, 501, 0, 1).words - one, 9 * fifty_more, 11 * fifty_more);
+    size_t three_hundred_more = cost_of_copies(material, 301, 0, 1).words - one;
+    assert_in_range(cost_of_copies(material, 1201, 0, 1).words - one, 3 * three_hundred_more,
+                    5 * three_hundred_more);
 }
 
 static void shaders_share_their_variables_and_equal_functions(void **state)
 {
     (void)state;
     const Cost one = cost_of_copies(material, 1, 0, 1), many = cost_of_copies(material, 101, 0, 1);
-    assert_int_equal(many.variables, one.variables);
+    assert_int_equal(many.variables, one.variables + 1); /* the table of their numbers */
     /* The entry point, which has the constant. Even its wrapper is shared. */
     assert_int_equal(many.functions - one.functions, 100);
+}
+
+static void shaders_that_end_alike_share_the_function_that_resumes_them(void **state)
+{
+    (void)state;
+    const SpirvRayShader lit = load("lit", VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR);
+    const Cost one = cost_of_copies(lit, 1, 0, 1), many = cost_of_copies(lit, 21, 0, 1);
+    assert_int_equal(many.functions - one.functions, 20);
+    assert_int_equal(many.square_roots, one.square_roots);
+}
+
+/* Each may take the index that it has saved to be the same in all its lanes. */
+static void shaders_that_rely_on_uniform_values_resume_apart(void **state)
+{
+    (void)state;
+    const SpirvRayShader lit = load("lit_by_array", VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR);
+    assert_int_equal(cost_of_copies(lit, 3, 0, 1).square_roots,
+                     cost_of_copies(lit, 1, 0, 1).square_roots + 2);
 }
 
 static void memory_is_a_small_multiple_of_the_code(void **state)
@@ -180,6 +201,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_result_grows_in_proportion_to_the_distinct_shaders),
         cmocka_unit_test(shaders_share_their_variables_and_equal_functions),
+        cmocka_unit_test(shaders_that_end_alike_share_the_function_that_resumes_them),
+        cmocka_unit_test(shaders_that_rely_on_uniform_values_resume_apart),
         cmocka_unit_test(memory_is_a_small_multiple_of_the_code),
         cmocka_unit_test(a_long_payload_takes_no_more_code_than_a_short_one),
         cmocka_unit_test(only_long_payloads_are_copied_by_loops),

@@ -120,6 +120,7 @@ static Suspension describe_suspension(StagePass *pass)
     suspension.setters[1] = import(pass, "request_callable");
     suspension.frames = import(pass, names->frames);
     suspension.frame_index = import(pass, names->frame_index);
+    suspension.current_function = import(pass, "current_shader");
     suspension.filled = pass->filled;
     return suspension;
 }
@@ -148,9 +149,14 @@ RayStage lower_ray_stage(Module *module, const StageHeaps *heaps)
     reset_small_locals(module);
     if (!context_ok(module->context))
         return pass.result;
-    /* This runs whenever it starts or resumes. */
+    /* This runs whenever the root is entered. */
     const Cursor at = cursor_at_function_start(module, module_function(module, pass.result.root));
     build_private_resets(at);
     build_built_ins(&pass, at, false);
+    /* A continuation restores all the other Private variables that it reads. */
+    const WordList *continuations = &pass.result.frame.continuations;
+    for (size_t i = 0; i < continuations->count && context_ok(module->context); i += 2)
+        build_built_ins(
+            &pass, cursor_at_function_start(module, module_function(module, continuations->words[i])), false);
     return pass.result;
 }

@@ -22,17 +22,20 @@ static WordCursor open_frame(const ResumablePass *pass, Cursor at, uint32_t word
     return word_cursor_open(at, pass->suspension->frames, pass->suspension->frame_index, word);
 }
 
-static void copy_saved(Cursor at, WordCursor *words, const WordList *saved, CopyDirection direction)
+/* A function costs the driver more than code in place, but many shaders can share it, which saves ids. */
+static void copy_saved(const ResumablePass *pass, Cursor at, WordCursor *words, const WordList *saved,
+                       CopyDirection direction)
 {
     for (size_t i = 0; i + 1 < saved->count; i += 2) {
         const uint32_t variable = saved->words[i], member = saved->words[i + 1];
-        build_copy(at, words,
-                   member == WHOLE_VARIABLE
-                       ? variable
-                       : build_part_pointer(at, variable,
-                                            operand(module_pointee_of(at.module, variable), member),
-                                            declare_uint(at.module, member)),
-                   direction);
+        const uint32_t type = operand(module_pointee_of(at.module, variable), member);
+        if (member != WHOLE_VARIABLE)
+            build_copy(at, words, build_part_pointer(at, variable, type, declare_uint(at.module, member)),
+                       direction);
+        else if (pass->saves_much)
+            build_copy_by_call(at, words, variable, direction);
+        else
+            build_copy(at, words, variable, direction);
     }
 }
 
@@ -48,7 +51,7 @@ uint32_t build_resumed_piece(const ResumablePass *pass, const Routine *routine, 
 void build_restore(const ResumablePass *pass, const Routine *routine, Cursor at, const WordList *saved)
 {
     WordCursor words = open_frame(pass, at, routine->frame_start + (routine->site_count != 1));
-    copy_saved(at, &words, saved, FROM_WORDS);
+    copy_saved(pass, at, &words, saved, FROM_WORDS);
 }
 
 void build_save(const ResumablePass *pass, Routine *routine, Cursor at, uint32_t resumed_piece,
@@ -57,7 +60,7 @@ void build_save(const ResumablePass *pass, Routine *routine, Cursor at, uint32_t
     WordCursor words = open_frame(pass, at, routine->frame_start);
     if (routine->site_count != 1)
         build_store_words(at, &words, resumed_piece);
-    copy_saved(at, &words, saved, TO_WORDS);
+    copy_saved(pass, at, &words, saved, TO_WORDS);
     if (words.word > routine->frame_end)
         routine->frame_end = words.word;
 }

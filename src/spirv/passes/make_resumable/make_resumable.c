@@ -38,8 +38,8 @@ Frame make_resumable(Module *module, const Suspension *suspension)
         find_saved_variables(&pass);
     for (size_t i = 0; i < pass.functions.count && context_ok(context); i++) {
         Routine *routine = id_map_get(&pass.routines, pass.functions.words[i]);
-        if (routine)
+        if (routine && (routine != root || !split_off_continuations(&pass, routine)))
             build_piece_loop(&pass, routine);
     }
-    return (Frame){root ? root->frame_end : 0, pass.live_queries};
+    return (Frame){root ? root->frame_end : 0, pass.live_queries, pass.continuations};
 }

@@ -199,7 +199,7 @@ static Block *build_start(const Loop *loop)
     Block *first = loop->routine->function->first_block;
     const Cursor at = cursor_before(module, first->instructions.last);
     uint32_t piece = declare_uint(module, 0);
-    if (pass->suspension->frames) {
+    if (pass->suspension->frames && loop->routine->site_count) {
         uint32_t resumed = build_resumed_piece(pass, loop->routine, at);
         piece = build_uint_select(at, build_flag(loop, at), resumed, piece);
     }

@@ -55,7 +55,8 @@ typedef struct ResumablePass {
     IdMap sites;        /* by result */
     IdMap demoted;      /* by value */
     IdMap live_queries;
-    bool saves_at_sites;
+    bool saves_at_sites, saves_much;
+    WordList continuations; /* as in Frame */
 } ResumablePass;
 
 /* The routine that a site calls, if the shader resumes by calling it again. */
@@ -86,7 +87,7 @@ uint32_t build_change_of_width(Cursor at, const Instruction *type, uint32_t valu
 /* No instruction converts a matrix, so these are loaded and stored by columns. */
 void split_narrow_matrices(Module *module, Function *function);
 
-/* saved.c: fills in each `saved`, `live_queries` and `saves_at_sites`. */
+/* saved.c: fills in each `saved`, `live_queries`, `saves_at_sites` and `saves_much`. */
 void find_saved_variables(ResumablePass *pass);
 
 /* frames.c: the first comes before the others, and after the routines that this one calls are complete. */
@@ -95,6 +96,9 @@ uint32_t build_resumed_piece(const ResumablePass *pass, const Routine *routine, 
 void build_restore(const ResumablePass *pass, const Routine *routine, Cursor at, const WordList *saved);
 void build_save(const ResumablePass *pass, Routine *routine, Cursor at, uint32_t resumed_piece,
                 const WordList *saved);
+
+/* continuations.c: false if the root must stay one function. Otherwise it is complete. */
+bool split_off_continuations(ResumablePass *pass, Routine *root);
 
 /* piece_order.c: moves each piece before its targets, and returns their order. NULL if they form a cycle. */
 const uint32_t *sort_pieces(Context *context, const Routine *routine);

@@ -137,4 +137,5 @@ void find_saved_variables(ResumablePass *pass)
                 list_at_site(&lister, routine, k);
     }
     pass->saves_at_sites = lister.site_words <= most_words;
+    pass->saves_much = lister.site_words > FREE_SITE_WORDS;
 }

@@ -145,6 +145,22 @@ void main()
     TRACE(0u, 1);
 }
 
+#elif defined(LIT) || defined(LIT_BY_ARRAY)
+layout(binding = 1) readonly buffer Lamp { float power; } lamps[4];
+layout(constant_id = 0) const float albedo = 0.0;
+layout(location = 0) rayPayloadInEXT float brightness;
+layout(location = 1) rayPayloadEXT float light;
+
+void main()
+{
+    const float reflected = albedo * brightness;
+    TRACE(0u, 1);
+    brightness = sqrt(reflected * light);
+#ifdef LIT_BY_ARRAY
+    brightness *= lamps[uint(reflected)].power;
+#endif
+}
+
 #elif defined(BOUNCES)
 layout(location = 0) rayPayloadEXT float t;
 
