@@ -26,8 +26,8 @@ layout(buffer_reference, buffer_reference_align = 16) COHERENT buffer Totals {
 // An AABB and two words. Those of a leaf are its LeafSource; those of an internal node, its children, until the
 // collapse finds that it is a wide node (see outputs.glsl).
 layout(buffer_reference, buffer_reference_align = 16) COHERENT buffer AabbAt { uvec4 low; uvec4 high; };
-// A Morton key from the top of y downwards, and a leaf at the bottom of x.
-layout(buffer_reference, buffer_reference_align = 8) COHERENT buffer KeyAt { uvec2 key; };
+// A Morton key from the top of y downwards, and a leaf at the bottom of x. No dispatch reads one that it wrote.
+layout(buffer_reference, buffer_reference_align = 8) buffer KeyAt { uvec2 key; };
 // For each split of the radix tree: the far end of the range that reached it first, or NONE.
 layout(buffer_reference, buffer_reference_align = 4) COHERENT buffer SiblingEndAt { uint far_end; };
 layout(buffer_reference, buffer_reference_align = 8) COHERENT buffer ClusterAt { uvec2 cluster; };
