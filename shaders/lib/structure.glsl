@@ -9,6 +9,7 @@ layout(buffer_reference, buffer_reference_align = 16) buffer CoppiceHeaderAt { C
 layout(buffer_reference, buffer_reference_align = 16) buffer CoppiceInstanceAt { CoppiceInstance instance; };
 layout(buffer_reference, buffer_reference_align = 16) buffer CoppiceGeometryAt { CoppiceGeometry geometry; };
 layout(buffer_reference, buffer_reference_align = 16) buffer CoppiceLeafAt { uvec4 words[4]; };
+layout(buffer_reference, buffer_reference_align = 16) buffer CoppiceLeafFlagsAt { uvec4 axes[3]; uint flags; };
 layout(buffer_reference, buffer_reference_align = 4) buffer CoppiceStampAt { uint stamp; };
 layout(buffer_reference, buffer_reference_align = 16) buffer CoppiceNodeAt {
     uvec4 frame;
@@ -54,20 +55,19 @@ CoppiceNode coppice_load_node(const uvec2 structure, const uint node)
 }
 
 // `rows` says from which byte of the leaf to load each axis.
-CoppiceLeaf coppice_load_leaf(const uvec2 structure, const uint block, const uvec3 rows)
+vec4[3] coppice_load_axes(const uvec2 leaf, const uvec3 rows)
 {
-    const uvec2 address = coppice_block(structure, block);
-    const uvec4 x = CoppiceLeafAt(address | uvec2(rows.x, 0u)).words[0];
-    const uvec4 y = CoppiceLeafAt(address | uvec2(rows.y, 0u)).words[0];
-    const uvec4 z = CoppiceLeafAt(address | uvec2(rows.z, 0u)).words[0];
-    const uvec4 rest = CoppiceLeafAt(address).words[3];
-    return CoppiceLeaf(vec4[](uintBitsToFloat(x), uintBitsToFloat(y), uintBitsToFloat(z)), rest.x, rest.y, rest.z,
-                       rest.w);
+    return vec4[](uintBitsToFloat(CoppiceLeafAt(leaf | uvec2(rows.x, 0u)).words[0]),
+                  uintBitsToFloat(CoppiceLeafAt(leaf | uvec2(rows.y, 0u)).words[0]),
+                  uintBitsToFloat(CoppiceLeafAt(leaf | uvec2(rows.z, 0u)).words[0]));
 }
 
 CoppiceLeaf coppice_load_leaf(const uvec2 structure, const uint block)
 {
-    return coppice_load_leaf(structure, block, uvec3(0u, 16u, 32u));
+    const uvec2 address = coppice_block(structure, block);
+    const vec4 axes[3] = coppice_load_axes(address, uvec3(0u, 16u, 32u));
+    const uvec4 rest = CoppiceLeafAt(address).words[3];
+    return CoppiceLeaf(axes, rest.x, rest.y, rest.z, rest.w);
 }
 
 // The same 64 bytes, as a leaf of a TLAS.

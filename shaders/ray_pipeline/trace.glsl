@@ -3,8 +3,10 @@
 #ifndef COPPICE_PIPELINE_TRACE_GLSL
 #define COPPICE_PIPELINE_TRACE_GLSL
 
-void judge_candidate();
-#define COPPICE_ON_CANDIDATE(found) if (found) { judge_candidate(); found = false; }
+void judge_aabb();
+void judge_triangle();
+#define COPPICE_ON_AABB() (judge_aabb(), false)
+#define COPPICE_ON_TRIANGLE() (judge_triangle(), false)
 #include "trace/query.glsl"
 
 #include "ray_pipeline/frames.glsl"
@@ -91,22 +93,27 @@ bool end_report()
     return verdict != IGNORE;
 }
 
-void judge_candidate()
+void judge_aabb()
 {
-    const bool is_aabb = (pipeline_ray_flags & COPPICE_RAY_SKIP_BOXES) == 0u && coppice_query_type(0u, false) != 0u;
     verdict = ACCEPT;
     suspended = false;
-    if (is_aabb || triangle_any_hit_count != 0u) {
+    const GroupHandle group = select_hit_group(false);
+    any_hit_for_reports = coppice_query_candidate_box_opaque(0u) ? uvec2(0u) : group.any_hit;
+    run_intersection(group.intersection);
+    if (verdict == ACCEPT_AND_END)
+        coppice_query_terminate(0u);
+}
+
+void judge_triangle()
+{
+    verdict = ACCEPT;
+    suspended = false;
+    if (triangle_any_hit_count != 0u) {
         const GroupHandle group = select_hit_group(false);
-        if (is_aabb) {
-            any_hit_for_reports = coppice_query_candidate_box_opaque(0u) ? uvec2(0u) : group.any_hit;
-            run_intersection(group.intersection);
-        } else {
-            describe_triangle(false);
-            run_triangle_any_hit(group.any_hit);
-        }
+        describe_triangle(false);
+        run_triangle_any_hit(group.any_hit);
     }
-    if (!is_aabb && verdict != IGNORE)
+    if (verdict != IGNORE)
         coppice_query_confirm(0u);
     if (verdict == ACCEPT_AND_END)
         coppice_query_terminate(0u);

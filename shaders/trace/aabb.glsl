@@ -61,11 +61,11 @@ uint coppice_test_node(const CoppiceNode node, const CoppicePreparedRay ray, con
     return misses ^ 0xffu;
 }
 
-// The leaf's axes are in the ray's order.
-bool coppice_test_aabb(const CoppiceLeaf leaf, const CoppicePreparedRay ray, const float tmin, const float tmax)
+// The axes of the AABB's leaf are in the ray's order.
+bool coppice_test_aabb(const vec4 axes[3], const CoppicePreparedRay ray, const float tmin, const float tmax)
 {
     const vec3 origin = coppice_permute(ray, ray.origin), inverse = coppice_permute(ray, ray.inverse);
-    const vec3 a = coppice_vertex(leaf, 0u) - origin, b = coppice_vertex(leaf, 1u) - origin;
+    const vec3 a = vec3(axes[0].x, axes[1].x, axes[2].x) - origin, b = vec3(axes[0].y, axes[1].y, axes[2].y) - origin;
     const vec3 reach = max(abs(a), abs(b));
     const vec3 margin = reach * COPPICE_MARGIN + coppice_shared_margin(ray, reach, vec3(0.0));
     const vec3 ta = (a - margin) * inverse, tb = (b + margin) * inverse;

@@ -13,7 +13,7 @@ bool coppice_query_candidate_box_opaque(const uint q) { return (QUERY.candidate.
 CoppiceHit coppice_hit(const uint q, const bool committed)
 {
     if (committed)
-        return QUERY.committed;
+        return coppice_committed(q);
     return QUERY.candidate;
 }
 
@@ -36,7 +36,7 @@ vec2 coppice_query_barycentrics(const uint q, const bool committed)
 {
     const CoppiceHit hit = coppice_hit(q, committed);
     const vec3 stored = vec3(max(1.0 - hit.weights.x - hit.weights.y, 0.0), hit.weights);
-    const uint rotation = hit.bits >> COPPICE_HIT_ROTATION_SHIFT;
+    const uint rotation = coppice_corner_rotation(hit.bits, (hit.bits & COPPICE_HIT_SECOND) != 0u);
     return rotation == 0u ? stored.yz : (rotation == 1u ? stored.xy : stored.zx);
 }
 

@@ -25,6 +25,9 @@ const uint COPPICE_INSTANCE_CULL_DISABLE = 0x1u;
 const uint COPPICE_INSTANCE_FLIP_FACING = 0x2u;
 const uint COPPICE_INSTANCE_OPAQUE = 0x4u;
 const uint COPPICE_INSTANCE_NO_OPAQUE = 0x8u;
+// The traversal's own, in the same word.
+const uint COPPICE_LAST_INSTANCE = 0x10u; // nothing of the TLAS is left to visit
+const uint COPPICE_TESTED_FIRST = 0x20u;  // the next leaf's first triangle has been tested
 
 // The low two bits are SPIR-V's type of a committed intersection.
 const uint COPPICE_HIT_TRIANGLE = 0x1u;
@@ -32,9 +35,8 @@ const uint COPPICE_HIT_AABB = 0x2u;
 const uint COPPICE_HIT_FRONT = 0x4u;
 const uint COPPICE_HIT_OPAQUE = 0x8u;
 const uint COPPICE_HIT_SECOND = 0x10u;
-const uint COPPICE_HIT_ROTATION_SHIFT = 5u;
+const uint COPPICE_HIT_ROTATIONS = 0xfu << COPPICE_LEAF_TURN_SHIFT; // as in the flags of the leaf
 
-// Fields that no getter reads cost nothing.
 struct CoppiceHit {
     float t;
     vec2 weights;
@@ -45,13 +47,18 @@ struct CoppiceHit {
     uint instance_block; // from coppice_tlas, and negative if that has since moved to the plain TLAS
 };
 
+CoppiceHit coppice_no_hit(const float t)
+{
+    return CoppiceHit(t, vec2(0.0), 0u, 0u, 0u, 0u, 0u);
+}
+
 // A group is the children of one node that are still to be visited: where the first is stored, and then
 // a bit for each below the node's ranks. A child has its bit at its slot xor the ray's octant, which makes
 // the highest bit the nearest.
 struct CoppiceQuery {
     uint flags;
-    uint mask;
     float tmin;
+    float tmax; // the t of the committed hit, if there is one
 
     uvec2 structure;     // the TLAS or BLAS being traversed
     uint instance_block; // zero while that is the TLAS
@@ -61,10 +68,8 @@ struct CoppiceQuery {
     uvec2 leaves;
     uvec2 queued_leaves; // the next group of leaves
     uint depth;
-    uint tested_triangles; // COPPICE_LEAF_FIRST if the next leaf's first triangle has been tested
 
     CoppiceHit candidate;
-    CoppiceHit committed; // its t is the far end of the ray
 };
 
 // NVIDIA's driver allows a shader some 15 KiB of private memory, so many queries get shallower stacks and leave
@@ -75,23 +80,25 @@ const uint COPPICE_DEPTH_THAT_FITS = COPPICE_BYTES_PER_QUERY > 256u ? (COPPICE_B
 const uint COPPICE_STACK_DEPTH = COPPICE_DEPTH_THAT_FITS < 12u ? COPPICE_DEPTH_THAT_FITS : 12u;
 
 // The stack is in memory, and so it also takes what the loop seldom needs, to spare registers. Each level of
-// structure has COPPICE_STACK_DEPTH groups and a cursor. COPPICE_TLAS_STATE keeps the TLAS's traversal state while the
-// ray is inside an instance.
+// structure has COPPICE_STACK_DEPTH groups and a cursor. COPPICE_TLAS_STATE keeps the TLAS's groups of nodes and
+// leaves while the ray is inside an instance, then its depth beside the ray's cull mask.
 const uint COPPICE_WORLD_RAY = 2u * (COPPICE_STACK_DEPTH + 1u);
 const uint COPPICE_TLAS_ADDRESS = COPPICE_WORLD_RAY + 3u;
-const uint COPPICE_TLAS_STATE = COPPICE_TLAS_ADDRESS + 1u;
+const uint COPPICE_COMMITTED = COPPICE_TLAS_ADDRESS + 1u;
+const uint COPPICE_TLAS_STATE = COPPICE_COMMITTED + 4u;
+const uint COPPICE_DEPTH_AND_MASK = COPPICE_TLAS_STATE + 2u;
 
-// The y of this entry says how far a ray has come with the stale instances of traverse.glsl.
-const uint COPPICE_STALE = COPPICE_TLAS_STATE + 2u;
+// The y of the committed hit's last entry says how far a ray has come with the stale instances of traverse.glsl.
+const uint COPPICE_STALE = COPPICE_COMMITTED + 3u;
 const uint COPPICE_MET_STALE = 1u, COPPICE_IN_PLAIN_TLAS = 2u;
 
 // Where there is room, the world ray is also kept in its prepared form, so that leaving an instance need not prepare it
 // again.
 const bool COPPICE_CACHES_WORLD_RAY = COPPICE_DEPTH_THAT_FITS > COPPICE_STACK_DEPTH;
-const uint COPPICE_CACHED_WORLD_RAY = COPPICE_TLAS_STATE + (COPPICE_CACHES_WORLD_RAY ? 3u : 1u);
+const uint COPPICE_CACHED_WORLD_RAY = COPPICE_DEPTH_AND_MASK + 1u;
 
 CoppiceQuery coppice_queries[COPPICE_QUERY_COUNT];
-uvec2 coppice_stacks[COPPICE_QUERY_COUNT][COPPICE_CACHED_WORLD_RAY + 2u];
+uvec2 coppice_stacks[COPPICE_QUERY_COUNT][COPPICE_CACHED_WORLD_RAY + (COPPICE_CACHES_WORLD_RAY ? 2u : 0u)];
 
 #define QUERY coppice_queries[q]
 #define STACK coppice_stacks[q]
@@ -117,6 +124,28 @@ vec3 coppice_query_world_direction(const uint q)
 uvec2 coppice_tlas(const uint q)
 {
     return STACK[COPPICE_TLAS_ADDRESS];
+}
+
+void coppice_set_committed(const uint q, const CoppiceHit hit)
+{
+    QUERY.tmax = hit.t;
+    STACK[COPPICE_COMMITTED] = floatBitsToUint(hit.weights);
+    STACK[COPPICE_COMMITTED + 1u] = uvec2(hit.bits, hit.instance_block);
+    STACK[COPPICE_COMMITTED + 2u] = uvec2(hit.primitive, hit.geometry);
+    STACK[COPPICE_COMMITTED + 3u].x = hit.leaf_block;
+}
+
+CoppiceHit coppice_committed(const uint q)
+{
+    return CoppiceHit(QUERY.tmax, uintBitsToFloat(STACK[COPPICE_COMMITTED]), STACK[COPPICE_COMMITTED + 1u].x,
+                      STACK[COPPICE_COMMITTED + 2u].x, STACK[COPPICE_COMMITTED + 2u].y,
+                      STACK[COPPICE_COMMITTED + 3u].x, STACK[COPPICE_COMMITTED + 1u].y);
+}
+
+// For when the TLAS's address moves forward by that many blocks.
+void coppice_rebase_committed(const uint q, const uint blocks)
+{
+    STACK[COPPICE_COMMITTED + 1u].y -= STACK[COPPICE_COMMITTED + 1u].y != 0u ? blocks : 0u;
 }
 
 #undef QUERY

@@ -47,12 +47,30 @@ void coppice_visit_node(const uint q)
         QUERY.depth++;
     }
 
-    const uint hits = coppice_test_node(node, QUERY.ray, QUERY.tmin, QUERY.committed.t);
+    const uint hits = coppice_test_node(node, QUERY.ray, QUERY.tmin, QUERY.tmax);
     const uint ranks = node.node_slots_and_ranks & ~0xffu;
     const uint slots = coppice_order_by_octant(
         (hits & node.node_slots_and_ranks) | ((hits & node.leaf_slots_and_scales) << 16), coppice_octant(QUERY.ray));
     QUERY.nodes = uvec2(node.first_node, ranks | (slots & 0xffu));
     QUERY.queued_leaves = uvec2(node.first_leaf_block, ranks | (slots >> 16));
+}
+
+// Takes the nearest leaf out of the group. Returns its block, and the bit that it had there.
+uint coppice_take_leaf(const uint q, out uint bit)
+{
+    const uint nearest = findMSB(QUERY.leaves.y & 0xffu);
+    const uint block = QUERY.leaves.x + coppice_rank(QUERY.leaves.y, nearest ^ coppice_octant(QUERY.ray));
+    bit = 1u << nearest;
+    QUERY.leaves.y ^= bit;
+    return block;
+}
+
+void coppice_advance_leaves(const uint q)
+{
+    if (coppice_is_empty(QUERY.leaves)) {
+        QUERY.leaves = QUERY.queued_leaves;
+        QUERY.queued_leaves.y = 0u;
+    }
 }
 
 // Pops the group that was last pushed. One that was only counted is found again from the cursor's
@@ -97,22 +115,28 @@ bool coppice_start_plain_tlas(const uint q)
     const uint plain_block = CoppiceHeaderAt(QUERY.structure).header.plain_block;
     STACK[COPPICE_STALE].y = COPPICE_IN_PLAIN_TLAS;
     STACK[COPPICE_TLAS_ADDRESS] = QUERY.structure = coppice_block(QUERY.structure, plain_block);
-    QUERY.committed.instance_block -= QUERY.committed.instance_block != 0u ? plain_block : 0u;
-    QUERY.candidate.instance_block = QUERY.candidate.leaf_block = 0u;
+    coppice_rebase_committed(q, plain_block);
     QUERY.nodes = uvec2(0u, 1u);
     return true;
 }
 
-void coppice_enter_instance(const uint q, const uint block, const CoppiceInstanceLeaf leaf)
+// Enters the instance of the TLAS's nearest leaf, if the ray can see it.
+void coppice_visit_instance(const uint q)
 {
+    uint bit;
+    const uint block = coppice_take_leaf(q, bit);
+    const CoppiceInstanceLeaf leaf = coppice_as_instance(coppice_load_leaf(QUERY.structure, block));
     const uint entry = leaf.flags_and_entry >> 4, progress = STACK[COPPICE_STALE].y;
-    if (((leaf.index_and_mask >> 24) & QUERY.mask) == 0u)
+    if (((leaf.index_and_mask >> 24) & STACK[COPPICE_DEPTH_AND_MASK].y) == 0u)
         return;
     if ((entry | progress) != 0u && !coppice_is_entered_from_this_tlas(q, leaf, progress))
         return;
-    STACK[COPPICE_TLAS_STATE] = QUERY.nodes;
-    STACK[COPPICE_TLAS_STATE + 1u] = QUERY.leaves;
-    STACK[COPPICE_TLAS_STATE + 2u].x = QUERY.depth;
+    const bool is_last = (((QUERY.nodes.y | QUERY.leaves.y) & 0xffu) | QUERY.depth | progress) == 0u;
+    [[dont_flatten]] if (!is_last) {
+        STACK[COPPICE_TLAS_STATE] = QUERY.nodes;
+        STACK[COPPICE_TLAS_STATE + 1u] = QUERY.leaves;
+        STACK[COPPICE_DEPTH_AND_MASK].x = QUERY.depth;
+    }
 
     const vec3 direction = coppice_transform(leaf.world_to_object, vec4(coppice_query_world_direction(q), 0.0));
     coppice_prepare_ray(QUERY.ray, coppice_transform(leaf.world_to_object, vec4(coppice_query_world_origin(q), 1.0)),
@@ -120,7 +144,7 @@ void coppice_enter_instance(const uint q, const uint block, const CoppiceInstanc
     coppice_shear(QUERY.ray, direction);
     QUERY.structure = leaf.structure;
     QUERY.instance_block = block;
-    QUERY.instance_flags = leaf.flags_and_entry;
+    QUERY.instance_flags = (leaf.flags_and_entry & 0xfu) | (is_last ? COPPICE_LAST_INSTANCE : 0u);
 
     const uint is_leaf = entry / COPPICE_ENTRY_LEAF;
     QUERY.nodes = uvec2(entry, 1u - is_leaf);
@@ -150,7 +174,7 @@ void coppice_leave_instance(const uint q)
     QUERY.instance_block = 0u;
     QUERY.nodes = STACK[COPPICE_TLAS_STATE];
     QUERY.leaves = STACK[COPPICE_TLAS_STATE + 1u];
-    QUERY.depth = STACK[COPPICE_TLAS_STATE + 2u].x;
+    QUERY.depth = STACK[COPPICE_DEPTH_AND_MASK].x;
 }
 
 #undef QUERY

@@ -47,7 +47,7 @@ struct CoppiceTriangleHit {
 // Tests the first triangle of `wanted` (COPPICE_LEAF_FIRST and _SECOND) that the ray may cross, and leaves
 // in `wanted` the other if it may cross that too. The leaf's axes are in the ray's order. A miss has a
 // negative t. A t that is surely outside [tmin, tmax] may be rough.
-CoppiceTriangleHit coppice_test_triangles(const CoppiceLeaf leaf, const uvec2 structure, const uint block,
+CoppiceTriangleHit coppice_test_triangles(const vec4 axes[3], const uvec2 structure, const uint block,
                                           const CoppicePreparedRay ray, const float tmin, const float tmax,
                                           inout uint wanted)
 {
@@ -55,9 +55,9 @@ CoppiceTriangleHit coppice_test_triangles(const CoppiceLeaf leaf, const uvec2 st
 
     // A vertex must project to the same bits in every leaf and in every place of a leaf.
     const vec3 origin = coppice_permute(ray, ray.origin);
-    precise vec4 z = leaf.axes[2] - origin.z;
-    precise vec4 x = fma(z, ray.shear.xxxx, leaf.axes[0] - origin.x);
-    precise vec4 y = fma(z, ray.shear.yyyy, leaf.axes[1] - origin.y);
+    precise vec4 z = axes[2] - origin.z;
+    precise vec4 x = fma(z, ray.shear.xxxx, axes[0] - origin.x);
+    precise vec4 y = fma(z, ray.shear.yyyy, axes[1] - origin.y);
     const vec2 p0 = vec2(x[0], y[0]), p1 = vec2(x[1], y[1]), p2 = vec2(x[2], y[2]), p3 = vec2(x[3], y[3]);
     const vec3 first = coppice_weights(p0, p1, p2);
     const vec3 other = vec3(-first.x, coppice_cross(p1, p3), coppice_cross(p3, p2));
