@@ -30,7 +30,7 @@ void select_closest_hit(const uvec2 hash) {}
 void select_miss(const uvec2 hash) {}
 void select_callable(const uvec2 hash) {}
 
-// These run current_shader if it is of that stage.
+// These run current_shader if it is of that stage, and then leave_shader.
 void run_raygen() {}
 void run_closest_hit() {}
 void run_miss() {}

@@ -35,35 +35,49 @@ void start_requested_callable()
         select_callable(select_record(TablesAt(arguments.tables).callable, requested_callable).shader);
 }
 
+// Only so that the compiler sees that the old values need no registers.
+void forget_callable()
+{
+    requested_callable = 0u;
+    is_callable_requested = false;
+}
+
 bool has_ended()
 {
     return current_shader == 0u && trace_depth == 0u && callable_depth == 0u;
 }
 
-// Runs shaders until one asks for a trace, or the ray generation shader ends.
+// The linker calls this after each shader that the functions below run. It selects the next one, if that needs no trace.
+void leave_shader()
+{
+    if (suspended) {
+        note_suspended_shader();
+        current_shader = 0u;
+        if (!is_trace_requested)
+            start_requested_callable();
+    } else {
+        current_shader = 0u;
+        if (!has_ended())
+            return_to_caller();
+    }
+    forget_callable();
+}
+
+// Runs shaders until one asks for a trace, or the ray generation shader ends. The stages stand in the order in which
+// they return to each other, so one round usually does, and the lanes meet again at each.
 void run_shaders()
 {
     is_trace_requested = false;
-    while (!is_trace_requested && !has_ended()) {
-        // These are set only so that the compiler sees that their old values need no registers.
-        requested_ray = Ray(uvec2(0u), vec3(0.0), 0.0, vec3(0.0), 0.0);
-        requested_callable = 0u;
-        is_callable_requested = false;
-
-        if (current_shader == 0u)
+    requested_ray = Ray(uvec2(0u), vec3(0.0), 0.0, vec3(0.0), 0.0); // as in forget_callable
+    do {
+        forget_callable();
+        if (current_shader == 0u && !has_ended())
             return_to_caller();
-        run_raygen();
-        run_closest_hit();
-        run_miss();
         run_callable();
-        if (suspended) {
-            note_suspended_shader();
-            if (!is_trace_requested)
-                start_requested_callable();
-        } else {
-            current_shader = 0u;
-        }
-    }
+        run_miss();
+        run_closest_hit();
+        run_raygen();
+    } while (!is_trace_requested && !has_ended());
 }
 
 void main()

@@ -84,6 +84,8 @@ static void build_stage_chooser(Pipeline *pipeline, VkShaderStageFlagBits stage,
         uint32_t resumes = build_comparison(at, SpvOpINotEqual, bit, declare_uint(module, 0));
         uint32_t merge = build_if(module, build_comparison(at, SpvOpLogicalOr, starts, resumes));
         build_choice(module, number, roots, count);
+        build_value(at, SpvOpFunctionCall, declare_type(module, TYPE_VOID),
+                    OPERANDS(find_import(pipeline, "leave_shader")));
         build_end_if(module, merge);
     }
     build_function_end(module);
