@@ -13,6 +13,9 @@ manifest_suffix = pointer_bits == 32 ? '_32' : ''
 add_project_arguments('-D_XOPEN_SOURCE=700', '-DCOPPICE_VERSION="@0@"'.format(meson.project_version()),
   '-DCOPPICE_MANIFEST_SUFFIX="@0@"'.format(manifest_suffix), language: 'c')
 
+if cc.get_id() == 'msvc' # whose C headers lack it
+  add_project_arguments('-Dmax_align_t=double', language: 'c')
+endif
 # So that a DLL needs nothing beside it.
 if is_windows
   add_project_link_arguments(cc.get_supported_link_arguments('-static-libgcc'), language: 'c')

@@ -127,6 +127,8 @@ TEST(a_program_that_exits_with_its_device_alive_is_profiled)
     set_variable("VK_COPPICE_RAY_TRACING_PROFILE", "1");
     char arguments[128], *output = allocate(1 << 16, 1);
     snprintf(arguments, sizeof arguments, "layer_capture %s", __func__);
-    REQUIRE(run_this_program(arguments, output, 1 << 16) == 0, "it failed: %s", output);
+    const int status = run_this_program(arguments, output, 1 << 16);
+    skip_unless(!strstr(output, "Exec format error"), "under an emulator, a program cannot start another");
+    REQUIRE(status == 0, "it failed: %s", output);
     REQUIRE(strstr(output, "device ms") && strstr(output, " 1  build."), "no profile: %s", output);
 }

@@ -61,6 +61,18 @@ bool environment_has_layer(const char *name)
     return seen;
 }
 
+static void add_manifest(const char *variable, const char *folder)
+{
+#ifdef _WIN32
+    /* There the loader can open a file under any path, but list only a folder whose path is ASCII. */
+    char *file = join(folder, '\\', LAYER_MANIFEST);
+    environment_append(variable, file);
+    free(file);
+#else
+    environment_append(variable, folder);
+#endif
+}
+
 void environment_find_layer(void)
 {
     /* The loader ignores VK_ADD_LAYER_PATH where VK_LAYER_PATH is set. */
@@ -68,7 +80,7 @@ void environment_find_layer(void)
     char folder[OS_PATH_MAX];
     const bool found = locate_folder(LOCATION_LAYER_MANIFEST, LAYER_MANIFEST, folder);
     if (found)
-        environment_append(variable, folder);
+        add_manifest(variable, folder);
     if (environment_has_layer(LAYER_NAME))
         return;
     if (found)

@@ -73,9 +73,10 @@ int os_path_resolve(const char *path, char absolute[OS_PATH_MAX])
         return errno;
     wchar_t wide[OS_PATH_MAX];
     const DWORD length = GetFinalPathNameByHandleW(file, wide, OS_PATH_MAX, 0);
-    const int error = length < OS_PATH_MAX ? win32_check(length) : ENAMETOOLONG;
     CloseHandle(file);
-    return error ? error : win32_narrow_path(wide, absolute);
+    /* Not every file system can answer, nor can Wine for a long path. */
+    return length && length < OS_PATH_MAX ? win32_narrow_path(wide, absolute)
+                                          : os_path_make_absolute(path, absolute);
 }
 
 int os_executable_path(char path[OS_PATH_MAX])

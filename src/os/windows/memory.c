@@ -4,9 +4,19 @@
 
 #include <stdint.h>
 
+/* Reading a guard page, even so, would disarm it. */
+static bool is_readable(const void *address)
+{
+    MEMORY_BASIC_INFORMATION region;
+    return VirtualQuery(address, &region, sizeof region) && region.State == MEM_COMMIT &&
+           !(region.Protect & (PAGE_GUARD | PAGE_NOACCESS));
+}
+
+/* Not memcpy: another thread may free the page meanwhile. */
 static bool try_copy(void *destination, const void *source, size_t size)
 {
-    return ReadProcessMemory(GetCurrentProcess(), source, destination, size, NULL);
+    return is_readable(source) && is_readable((const char *)source + size - 1) &&
+           ReadProcessMemory(GetCurrentProcess(), source, destination, size, NULL);
 }
 
 size_t os_safe_copy(void *destination, const void *source)

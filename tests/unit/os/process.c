@@ -22,7 +22,12 @@ static int replace_with(const char *program, const char *arguments)
 {
     char line[2 * OS_PATH_MAX];
     snprintf(line, sizeof line, "replace \"%s\" %s", program, arguments);
-    return run_this_program(line, output, sizeof output);
+    const int status = run_this_program(line, output, sizeof output);
+    if (strstr(output, "Exec format error")) {
+        print_message("skipped: under an emulator, a program cannot start another\n");
+        skip();
+    }
+    return status;
 }
 
 /* sh and Windows read these alike. */
