@@ -26,6 +26,11 @@ Aabb to_aabb(const Bounds bounds)
     return Aabb(from_ordered(bounds.low), from_ordered(~bounds.high));
 }
 
+Bounds bounds_union(const Bounds a, const Bounds b)
+{
+    return Bounds(min(a.low, b.low), min(a.high, b.high));
+}
+
 Bounds load_bounds(BoundsAt at)
 {
     const uvec4 low = at.low, high = at.high;

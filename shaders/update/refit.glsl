@@ -48,41 +48,68 @@ void refit_leaves()
         refit_leaf(i);
 }
 
+// The bounds of a node's own leaves. Returns the first node that they are to grow, or NONE if there are none.
+uint bound_leaves(const uint index, out Bounds bounds)
+{
+    const Links node = load_links(index);
+    const uint leaf_count = bitCount(node.leaf_slots);
+    bounds = NO_BOUNDS;
+    if (leaf_count == 0u)
+        return NONE;
+
+    [[unroll]] for (uint rank = 0u; rank < COPPICE_WIDTH; rank++) {
+        const uint leaf = node.first_leaf_block - bvh.first_leaf_block + min(rank, leaf_count - 1u);
+        bounds = bounds_union(bounds, load_bounds(BOUNDS(leaf)));
+    }
+    if ((node.node_slots_and_ranks & 0xffu) != 0u || index == 0u)
+        return index;
+    store_bounds(NODE_BOUNDS(index), bounds);
+    return node.parent >> 3;
+}
+
+// By a whole subgroup. Siblings are in neighbouring lanes, and the first of them takes over the bounds of all.
+void unite_siblings(inout uint target, inout Bounds bounds)
+{
+    [[unroll]] for (uint step = 1u; step < COPPICE_WIDTH; step *= 2u) {
+        const uint lane = min(LANE + step, SUBGROUP_SIZE - 1u);
+        const Bounds other = Bounds(subgroupShuffle(bounds.low, lane), subgroupShuffle(bounds.high, lane));
+        if (subgroupShuffle(target, lane) == target)
+            bounds = bounds_union(bounds, other);
+    }
+    const uint previous = subgroupShuffle(target, max(LANE, 1u) - 1u);
+    target = (LANE != 0u && previous == target) ? NONE : target;
+}
+
 // Each node propagates the bounds of its own leaves to its ancestors, for as long as they grow something. A thread
 // stops only where others have written larger bounds on every side, and those go on. Unlike a bottom-up pass that waits
 // for siblings, this needs no fence.
-void propagate_from_node(const uint start)
+void grow_ancestors(uint target, const Bounds bounds)
 {
-    const Links node = load_links(start);
-    const uint leaf_count = bitCount(node.leaf_slots);
-    if (leaf_count == 0u)
-        return;
-
-    Bounds bounds = NO_BOUNDS;
-    [[unroll]] for (uint rank = 0u; rank < COPPICE_WIDTH; rank++) {
-        const Bounds leaf =
-            load_bounds(BOUNDS(node.first_leaf_block - bvh.first_leaf_block + min(rank, leaf_count - 1u)));
-        bounds = Bounds(min(bounds.low, leaf.low), min(bounds.high, leaf.high));
-    }
-
-    uint index = start;
-    if ((node.node_slots_and_ranks & 0xffu) == 0u && start != 0u) {
-        store_bounds(NODE_BOUNDS(start), bounds);
-        index = node.parent >> 3;
-    }
     for (bool grew = true; grew;) {
-        const uint parent = NODE_QUAD(build.source, index, 1u).w;
-        grew = atomic_grow(NODE_BOUNDS(index), bounds) && index != 0u;
-        index = parent >> 3;
+        const uint parent = NODE_QUAD(build.source, target, 1u).w;
+        grew = atomic_grow(NODE_BOUNDS(target), bounds) && target != 0u;
+        target = parent >> 3;
     }
 }
 
+// Uniting siblings first takes 5% off a large update on an H200, but adds 9% in lavapipe's narrow subgroups.
 void propagate_bounds()
 {
+    const bool unites = SUBGROUP_SIZE > COPPICE_WIDTH;
     const TileSequence tiles = own_tiles();
     const uint count = exceeds_scratch() ? 0u : bvh.node_count;
-    for (uint i = first_item(tiles); i < count; i = next_item(tiles, i))
-        propagate_from_node(i);
+    for (uint i = first_item(tiles); unites ? subgroupAny(i < count) : i < count;) {
+        Bounds bounds = NO_BOUNDS;
+        uint target = NONE;
+        if (!unites || i < count) {
+            target = bound_leaves(i, bounds);
+            i = next_item(tiles, i);
+        }
+        if (unites)
+            unite_siblings(target, bounds);
+        if (target != NONE)
+            grow_ancestors(target, bounds);
+    }
 }
 
 void refit_node(const uint index)

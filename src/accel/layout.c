@@ -101,7 +101,7 @@ static inline uint64_t keys_size(const BuildRecord *record)
 
 static uint64_t plans_size(const BuildRecord *record)
 {
-    return (uint64_t)record->max_leaves * PLAN_SIZE;
+    return PADDED_LEAVES((uint64_t)record->max_leaves) * PLAN_SIZE;
 }
 
 static uint64_t outputs_size(const BuildRecord *record)
