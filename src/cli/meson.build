@@ -73,8 +73,8 @@ cli_shaders = {}
 foreach program, sources : {
   'render': ['heat.comp', 'path.comp'],
   'bench': ['large.comp', 'trace.comp', 'trace.rchit', 'trace.rgen', 'trace.rmiss', 'paths/cut_out.rahit',
-    'paths/material.rchit', 'paths/path.rgen', 'paths/sky.rmiss', 'paths/sun.rmiss', 'recording/dispatch.comp',
-    'recording/draw.vert'],
+    'paths/layered.rchit', 'paths/material.rchit', 'paths/path.rgen', 'paths/sky.rmiss', 'paths/sun.rmiss',
+    'recording/dispatch.comp', 'recording/draw.vert'],
 }
   headers = []
   foreach source : sources

@@ -143,6 +143,7 @@ class Usage(Case):
             ('refit', 'bench', '--rows', 'build,refit'),
             ("1,8,64,256, not '6'", 'bench', '--materials', '8,6'),
             ('names none', 'bench', '--materials', ','),
+            ('needs paths', 'bench', '--rows', 'build', '--hit-shaders', '2'),
             ('layer or driver', 'bench', '--only', 'both'),
             ('needs --broadphase', 'bench', '--boxes', '5'),
             ('no mesh', 'bench', '--broadphase', 'a.obj'),
@@ -396,7 +397,7 @@ class Bench(Case):
     def test_json_keys_keep_their_order(self):
         report = self.bench('--rows', 'update', '--only', 'layer')
         self.assertEqual(' '.join(report), 'device driver_version mesh turned tile triangles vertices rays batch '
-                                           'instances crowding draws runs layer driver embree rows')
+                                           'instances crowding draws hit_shaders runs layer driver embree rows')
         self.assertEqual(' '.join(report['layer']),
                          'traced_by rays_checked rays_that_hit wrong_hits trace_shader '
                          'pictures_compared wrong_pictures pixels_that_hit differing_pixels')
@@ -435,7 +436,8 @@ class Bench(Case):
     def test_the_path_tracer_draws_one_picture_as_a_pipeline_and_as_queries(self):
         # The box's 12 triangles make geometries of two sizes.
         report = json.loads(self.coppice('bench', self.write('box.obj', obj()), '--json', '--only', 'layer', '--rows',
-                                         'paths', '--materials', '8', *self.SMALL).stdout)
+                                         'paths', '--materials', '8', '--hit-shaders', '2', *self.SMALL).stdout)
+        self.assertGreater(report['rows'].pop('create_large_hit_shaders')['layer'], 0)
         self.assertEqual(list(report['rows']), [f'{figure}_{form}_{scene}_8' for figure in ('paths', 'create')
                                                 for form in ('queries', 'pipeline') for scene in ('opaque', 'cut_out')])
         self.assertEqual((report['layer']['pictures_compared'], report['layer']['wrong_pictures']), (2, 0))

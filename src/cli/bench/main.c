@@ -31,6 +31,7 @@ static const char help[] =
     "  --crowding N     overlapping copies are their diagonal over N apart (8)\n"
     "  --draws N        draws and dispatches to record (100000)\n"
     "  --materials LIST hit shaders of the path tracer: some of " MATERIAL_COUNTS " (all; 1,8 on a CPU)\n"
+    "  --hit-shaders N  with the path tracer, also time creating a pipeline of N large ones\n"
     "  --ray-pipeline   let the driver trace by ray pipeline even if it has ray queries\n"
     "  --broadphase     time the library's broad phase instead, beside Bullet's if built with it\n"
     "  --boxes N        moving AABBs for it (1000000; 50000 on a CPU)\n"
@@ -50,6 +51,7 @@ static const struct option options[] = {
     {"crowding", required_argument, NULL, 'c'},
     {"draws", required_argument, NULL, 'D'},
     {"materials", required_argument, NULL, 'm'},
+    {"hit-shaders", required_argument, NULL, 'H'},
     {"ray-pipeline", no_argument, NULL, 'p'},
     {"broadphase", no_argument, NULL, 'B'},
     {"boxes", required_argument, NULL, 'x'},
@@ -135,6 +137,9 @@ static struct request parse_request(int argc, char **argv)
         case 'm':
             settings->material_steps = parse_list("--materials", optarg, MATERIAL_COUNTS);
             break;
+        case 'H':
+            settings->hit_shaders = parse_count("--hit-shaders", optarg, 16000);
+            break;
         case 'p':
             request.ray_pipeline = true;
             break;
@@ -158,6 +163,8 @@ static struct request parse_request(int argc, char **argv)
         fail_usage("--broadphase does not time the driver");
     if (request.boxes && !request.broadphase)
         fail_usage("--boxes needs --broadphase");
+    if (settings->hit_shaders && !(settings->rows & ROWS_PATHS))
+        fail_usage("--hit-shaders needs paths among --rows");
     return request;
 }
 

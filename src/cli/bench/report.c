@@ -70,6 +70,7 @@ static const struct {
     [FIGURE_START_CACHED] = {"start_second_program", "start, second program", "ms"},
     [FIGURE_PATH_FRAME] = PATH_ROWS("paths", "paths"),
     [FIGURE_PATH_CREATION] = PATH_ROWS("create", "create"),
+    [FIGURE_LARGE_CREATION] = {"create_large_hit_shaders", "create, large hit shaders", "ms"},
 };
 
 /* The layer's, the driver's and their ratio. Each is a normal number or else absent. */
@@ -242,6 +243,7 @@ void report_json(const struct report *report)
     add_json_member(root, "instances", json_integer(settings->instances));
     add_json_member(root, "crowding", json_integer(settings->crowding));
     add_json_member(root, "draws", json_integer(settings->draws));
+    add_json_member(root, "hit_shaders", json_integer(settings->hit_shaders));
     add_json_member(root, "runs", json_integer(settings->run_limits.runs));
     for (int i = 0; i < PROVIDER_COUNT; i++)
         add_json_member(root, provider_names[i], provider_to_json(&report->results[i]));

@@ -38,6 +38,7 @@ struct settings {
     unsigned material_steps; /* a bit for each count that --materials names */
     struct run_limits run_limits;
     uint32_t tile, side, batch, instances, crowding, draws; /* as the options; `side` is --size */
+    uint32_t hit_shaders;                                   /* 0 leaves their row out */
     bool turned;
 };
 

@@ -87,20 +87,29 @@ static void check_picture(const struct path_bench *paths, struct path_variant va
     results->wrong_pictures += difference.wrong;
 }
 
-/* A driver may compile at the first launch, so the time includes one of a single block. */
-static struct pipeline time_creation(const struct path_bench *paths, struct path_variant variant,
-                                     const struct accel_struct *tlas)
+/* A driver may compile at the first launch, so the time since `start` includes one of a single block. */
+static void finish_creation(const struct path_bench *paths, const struct pipeline *pipeline,
+                            const struct accel_struct *tlas, unsigned figure, double start)
 {
     const struct gpu *gpu = paths->bench.gpu;
-    double start = os_clock_seconds();
-    struct pipeline pipeline = path_pipeline_create(gpu, variant);
-    pipeline_set_tlas(gpu, &pipeline, tlas);
+    pipeline_set_tlas(gpu, pipeline, tlas);
     gpu_begin(gpu);
-    path_pipeline_record(gpu, &pipeline, &paths->frame, BLOCK_SIDE);
+    path_pipeline_record(gpu, pipeline, &paths->frame, BLOCK_SIDE);
     gpu_finish(gpu);
-    set_figure(&paths->bench, ROWS_PATHS, FIGURE_PATH_CREATION + path_variant_index(variant),
-               1e3 * (os_clock_seconds() - start));
-    return pipeline;
+    set_figure(&paths->bench, ROWS_PATHS, figure, 1e3 * (os_clock_seconds() - start));
+}
+
+static void measure_large_creation(struct path_bench *paths, uint32_t hit_shaders)
+{
+    const struct gpu *gpu = paths->bench.gpu;
+    struct accel_struct blas = build_materials(paths, hit_shaders);
+    struct build tlas = build_tlas(gpu, &blas, false);
+    double start = os_clock_seconds();
+    struct pipeline pipeline = large_pipeline_create(gpu, hit_shaders);
+    finish_creation(paths, &pipeline, tlas.accel_structs, FIGURE_LARGE_CREATION, start);
+    pipeline_destroy(gpu, &pipeline);
+    build_destroy(gpu, &tlas);
+    accel_struct_destroy(gpu, &blas);
 }
 
 static void measure_variant(const struct path_bench *paths, struct path_variant variant,
@@ -108,7 +117,10 @@ static void measure_variant(const struct path_bench *paths, struct path_variant 
 {
     const struct gpu *gpu = paths->bench.gpu;
     struct build tlas = build_tlas(gpu, blas, variant.cut_out);
-    struct pipeline pipeline = time_creation(paths, variant, tlas.accel_structs);
+    double start = os_clock_seconds();
+    struct pipeline pipeline = path_pipeline_create(gpu, variant);
+    finish_creation(paths, &pipeline, tlas.accel_structs, FIGURE_PATH_CREATION + path_variant_index(variant),
+                    start);
 
     buffer_fill(gpu, &paths->pixels, NAN_BITS);
     struct timer timer = timer_start(&paths->bench, ROWS_PATHS);
@@ -154,6 +166,8 @@ static void measure_form(struct path_bench *paths)
             measure_variant(paths, (struct path_variant){gpu->uses_ray_pipelines, cut_out, step}, &blas);
         accel_struct_destroy(gpu, &blas);
     }
+    if (gpu->uses_ray_pipelines && settings->hit_shaders)
+        measure_large_creation(paths, settings->hit_shaders);
     buffer_destroy(gpu, &paths->pixels);
     release_mesh(&paths->bench);
 }

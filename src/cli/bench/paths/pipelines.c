@@ -5,6 +5,7 @@
 #include "os/clock.h"
 
 #include "bench_paths_cut_out_rahit.h"
+#include "bench_paths_layered_rchit.h"
 #include "bench_paths_material_rchit.h"
 #include "bench_paths_path_comp_1.h"
 #include "bench_paths_path_comp_256.h"
@@ -55,15 +56,15 @@ static struct pipeline create_with_queries(const struct gpu *gpu, uint32_t step,
     return compute_pipeline_create(gpu, specialize(shaders[step], constants), sizeof(struct path_frame), 0);
 }
 
-static struct pipeline create_with_ray_stages(const struct gpu *gpu, uint32_t materials,
-                                              const struct constants *constants)
+static struct pipeline create_with_ray_stages(const struct gpu *gpu, struct shader material,
+                                              uint32_t materials, const struct constants *constants)
 {
     struct constants *own_constants = allocate(materials, sizeof(*own_constants));
     struct shader *closest_hits = allocate(materials, sizeof(*closest_hits));
     for (uint32_t i = 0; i < materials; i++) {
         own_constants[i] = *constants;
         own_constants[i].material = i;
-        closest_hits[i] = specialize(SHADER(bench_paths_material_rchit), &own_constants[i]);
+        closest_hits[i] = specialize(material, &own_constants[i]);
     }
     const struct shader misses[] = {specialize(SHADER(bench_paths_sky_rmiss), constants),
                                     specialize(SHADER(bench_paths_sun_rmiss), constants)};
@@ -86,8 +87,15 @@ static struct pipeline create_with_ray_stages(const struct gpu *gpu, uint32_t ma
 struct pipeline path_pipeline_create(const struct gpu *gpu, struct path_variant variant)
 {
     struct constants constants = {.salt = new_salt(), .cut_out = variant.cut_out};
-    return variant.ray_pipeline ? create_with_ray_stages(gpu, material_count(variant.step), &constants)
+    return variant.ray_pipeline ? create_with_ray_stages(gpu, SHADER(bench_paths_material_rchit),
+                                                         material_count(variant.step), &constants)
                                 : create_with_queries(gpu, variant.step, &constants);
+}
+
+struct pipeline large_pipeline_create(const struct gpu *gpu, uint32_t hit_shaders)
+{
+    return create_with_ray_stages(gpu, SHADER(bench_paths_layered_rchit), hit_shaders,
+                                  &(struct constants){.salt = new_salt()});
 }
 
 void path_pipeline_record(const struct gpu *gpu, const struct pipeline *pipeline,

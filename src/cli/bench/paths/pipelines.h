@@ -12,6 +12,9 @@
 /* Each call gives shaders that no cache has seen, which draw the same picture. */
 struct pipeline path_pipeline_create(const struct gpu *gpu, struct path_variant variant);
 
+/* Likewise a ray pipeline, whose hit shaders are much larger and draw another picture. */
+struct pipeline large_pipeline_create(const struct gpu *gpu, uint32_t hit_shaders);
+
 /* Traces the frame's first `side` × `side` pixels. */
 void path_pipeline_record(const struct gpu *gpu, const struct pipeline *pipeline,
                           const struct path_frame *frame, uint32_t side);
