@@ -59,7 +59,7 @@ TEST(each_of_many_shaders_from_one_module_is_found_by_its_handle)
     /* A handle that differs by one bit in either word of its hash is none of them. */
     SbtRecord *records = sbt_records(launch.pipeline, COUNT(groups));
     for (uint32_t i = 1; i < COUNT(groups); i++)
-        records[i].handle[4 * (i % 2)] ^= 1;
+        records[i].handle[i % 2 ? 4 : 0] ^= 1;
     launch.sbt = sbt_of(COUNT(groups), records);
     logs = run_launch(&launch);
     for (uint32_t i = 1; i < COUNT(groups); i++)

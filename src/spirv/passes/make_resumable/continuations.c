@@ -146,7 +146,7 @@ bool split_off_continuations(ResumablePass *pass, Routine *root)
         runs[i] = (Routine){i ? add_empty_function(module, root->function) : root->function,
                             context_allocate(context, runs[i].piece_count * sizeof(Piece)),
                             .piece_of_block = root->piece_of_block};
-    for (uint32_t i = 0; context_ok(context) && i < root->piece_count; i++)
+    for (uint32_t i = 0; runs && context_ok(context) && i < root->piece_count; i++)
         if (root->pieces[i].site)
             end_run(pass, root, &root->pieces[i], runs[regions[i + 1] - 1].function);
     if (!runs || !context_ok(context))
