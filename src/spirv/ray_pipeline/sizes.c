@@ -56,6 +56,18 @@ static uint32_t words_with_tail(const Needs *needs)
     return larger(needs->frame_words, 1) + needs->tail_end - needs->tail_start;
 }
 
+/* NVIDIA's driver refuses a shader with over 15 KiB of private memory, so long frames get about half of that.
+ * Vulkan's default stack size provides for two callables. */
+static uint32_t count_callable_frames(const Needs *callables)
+{
+    enum {
+        MAX_WORDS = 2048,
+        MIN_FRAMES = 2
+    };
+    const uint32_t count = larger(MAX_WORDS / words_with_tail(callables), MIN_FRAMES);
+    return callables->frame_words ? (count < MAX_CALLABLE_DEPTH ? count : MAX_CALLABLE_DEPTH) : 0;
+}
+
 void set_sizes(const Pipeline *pipeline, uint32_t triangle_any_hit_count)
 {
     const SpirvRayPipeline *info = pipeline->info;
@@ -84,7 +96,7 @@ void set_sizes(const Pipeline *pipeline, uint32_t triangle_any_hit_count)
         {"hit_frame_words", words_with_tail(&hits)},
         {"hit_tail_start", hits.tail_start},
         {"hit_tail_end", hits.tail_end},
-        {"callable_frame_count", callables.frame_words ? MAX_CALLABLE_DEPTH : 0},
+        {"callable_frame_count", count_callable_frames(&callables)},
         {"callable_frame_words", words_with_tail(&callables)},
         {"callable_tail_start", callables.tail_start},
         {"callable_tail_end", callables.tail_end},

@@ -18,7 +18,7 @@ foreach stage, vulkan_version : {'vert': '1.0', 'tesc': '1.1', 'tese': '1.2', 'g
   spirv_glsl += {stage: ['everything.glsl', '--target-env', 'vulkan' + vulkan_version, '-S', stage,
     '-DSTAGE_' + stage]}
 endforeach
-foreach name : ['nothing', 'structure', 'one_getter']
+foreach name : ['nothing', 'structure', 'one_getter', 'two_slots', 'shared_slot']
   spirv_glsl += {name: ['sparing.comp', '--target-env', 'vulkan1.2', '-D' + name.to_upper()]}
 endforeach
 foreach name : ['level8', 'level28']
@@ -28,7 +28,7 @@ foreach name, stage : {'raygen': 'rgen', 'shadows': 'rchit', 'mirror': 'rchit', 
                        'preserves': 'rmiss', 'cut_out': 'rahit', 'sphere': 'rint', 'calls': 'rcall',
                        'queries': 'rchit', 'textures': 'rchit', 'many_sites': 'rchit', 'material': 'rchit',
                        'coherent': 'rmiss', 'scoped': 'rmiss', 'members': 'rchit', 'bounces': 'rgen', 'lit': 'rchit',
-                       'lit_by_array': 'rchit'}
+                       'lit_by_array': 'rchit', 'long_calls': 'rcall'}
   spirv_glsl += {name: ['ray_stages.glsl', '--target-env', 'vulkan1.2', '-S', stage, '-D' + name.to_upper()]}
 endforeach
 

@@ -68,6 +68,14 @@ static void only_shaders_that_can_recurse_get_a_stack(void **state)
     assert_int_equal(constant(text, "callable_frame_count"), 32);
 }
 
+static void long_frames_of_callables_are_fewer(void **state)
+{
+    (void)state;
+    const char *text = linked_text(
+        (SpirvRayPipeline){SHADERS(raygen, load("long_calls", VK_SHADER_STAGE_CALLABLE_BIT_KHR))});
+    assert_int_equal(constant(text, "callable_frame_count"), 10);
+}
+
 static void a_shader_keeps_the_payload_words_that_it_overwrites_but_does_not_declare(void **state)
 {
     (void)state;
@@ -244,6 +252,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_frame_holds_only_what_is_live),
         cmocka_unit_test(a_site_saves_only_the_members_that_are_live_there),
+        cmocka_unit_test(long_frames_of_callables_are_fewer),
         cmocka_unit_test(a_loop_that_always_traces_is_left_to_the_runtimes_loop),
         cmocka_unit_test(only_shaders_that_can_recurse_get_a_stack),
         cmocka_unit_test(a_shader_keeps_the_payload_words_that_it_overwrites_but_does_not_declare),

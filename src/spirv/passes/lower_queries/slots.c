@@ -156,5 +156,6 @@ uint32_t build_slot(QueryPass *pass, Cursor at, uint32_t pointer)
     Uint slot = slot_of_root(pass, at, path.root);
     while (path.step_count--)
         slot = follow_access_chain(pass, at, path.steps[path.step_count], slot);
-    return uint_id(at.module, slot);
+    /* A constant makes better code: see slot_copies.c. */
+    return uint_id(at.module, !pass->slot_count.id && pass->slot_count.value == 1 ? (Uint){0} : slot);
 }

@@ -214,4 +214,15 @@ void main()
 layout(location = 0) callableDataInEXT uint depth;
 
 void main() { if (depth-- != 0u) executeCallableEXT(0u, 0); }
+
+#elif defined(LONG_CALLS)
+layout(location = 0) callableDataInEXT uint index;
+
+void main()
+{
+    uint words[200];
+    words[index] = 1u;
+    executeCallableEXT(0u, 0);
+    index = words[index];
+}
 #endif

@@ -11,11 +11,22 @@ layout(binding = 1) buffer Data {
     float t;
 };
 
+#if defined(SHARED_SLOT)
+float read(rayQueryEXT query) { return rayQueryGetRayTMinEXT(query); }
+#endif
+
 void main()
 {
 #if defined(ONE_GETTER)
     rayQueryEXT queries[4];
     t = rayQueryGetRayTMinEXT(queries[3]);
+#elif defined(TWO_SLOTS)
+    rayQueryEXT queries[2];
+    t = rayQueryGetIntersectionTEXT(queries[0], true) + rayQueryGetIntersectionTEXT(queries[1], true) +
+        rayQueryGetIntersectionTEXT(queries[1], false);
+#elif defined(SHARED_SLOT)
+    rayQueryEXT query;
+    t = read(query);
 #endif
     t += 1.0;
 }
