@@ -49,7 +49,7 @@ subdir('src/layer')
 subdir('src/os/process')
 subdir('src/cli')
 
-cmocka = dependency('cmocka', required: get_option('tests'))
+cmocka = dependency('cmocka', include_type: 'system', required: get_option('tests'))
 if cmocka.found()
   subdir('tests/support')
   subdir('tests/unit')
