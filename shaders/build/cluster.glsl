@@ -69,7 +69,7 @@ Cluster load_clusters(const uint begin, const uint split, const uint end, out ui
 // bits is untuned.
 const uint TOP_DOWN_KEY_BITS = 0xff000000u;
 
-// Smaller ranges are so many that the work of looking ahead outweighs the wait. Untuned.
+// Smaller ranges are so many that the work of looking ahead outweighs the wait, of which a CPU has none. Untuned.
 const uint MIN_SIZE_TO_LOOK_AHEAD = 128u;
 
 // By a whole subgroup.
@@ -99,7 +99,8 @@ void cluster_leaves(const Span positions, const uint leaf_count)
     RadixCursor cursor = init_cursor(positions, leaf_count);
     while (advance_cursor(cursor, KEPT_CLUSTERS, leaf_count, true)) {
         const bool goes_on = cursor.is_active && !at_root(cursor, leaf_count);
-        const bool looks_ahead = goes_on && cursor.range.end - cursor.range.begin >= MIN_SIZE_TO_LOOK_AHEAD;
+        const bool looks_ahead =
+            !SERIAL_MEMORY && goes_on && cursor.range.end - cursor.range.begin >= MIN_SIZE_TO_LOOK_AHEAD;
         uint kept = goes_on ? KEPT_CLUSTERS : 1u;
         if (looks_ahead || (goes_on && build.role == ROLE_REBRAIDED)) {
             cursor.next_split = joins_right(cursor.range, leaf_count, true) ? cursor.range.end : cursor.range.begin;

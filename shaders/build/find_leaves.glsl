@@ -39,11 +39,36 @@ struct LeafCandidate {
     Aabb pair_aabb;
 };
 
+// How many primitives a subgroup takes in an iteration. Where triangles pass between lanes, the last only loads one.
+uint working_lanes()
+{
+    return SUBGROUP_SIZE - uint(SERIAL_MEMORY && build.geometry_type == COPPICE_TRIANGLES);
+}
+
+// By a whole subgroup, whose lanes have consecutive primitives. `next` means nothing unless `has_next`.
+void load_neighbours(const GeometryRecord geometry, const uint primitive, const bool has_next, out Triangle own,
+                     out Triangle next)
+{
+    if (SERIAL_MEMORY) {
+        own = load_triangle(geometry, load_indices(geometry, primitive));
+        const uint lane = min(LANE + 1u, SUBGROUP_SIZE - 1u);
+        next.indices = subgroupShuffle(own.indices, lane);
+        [[unroll]] for (uint i = 0u; i < 3u; i++)
+            next.corners[i] = subgroupShuffle(own.corners[i], lane);
+        next.is_active = subgroupShuffle(uint(own.is_active), lane) != 0u;
+    } else {
+        uvec3 indices, next_indices;
+        load_index_pair(geometry, primitive, has_next, indices, next_indices);
+        own = load_triangle(geometry, indices);
+        next = load_triangle(geometry, next_indices);
+    }
+}
+
 // By a whole subgroup.
 LeafCandidate load_candidate(const uint primitive, const bool may_pair)
 {
     const uint index = find_geometry(primitive);
-    const GeometryRecord geometry = GEOMETRY(index);
+    const GeometryRecord geometry = load_geometry(index);
     LeafCandidate candidate =
         LeafCandidate(true, LeafSource(index, primitive - geometry.first_primitive, 0u), EMPTY_AABB, EMPTY_AABB);
     if (build.geometry_type == COPPICE_INSTANCES) {
@@ -62,13 +87,8 @@ LeafCandidate load_candidate(const uint primitive, const bool may_pair)
         candidate.aabb = sanitize_aabb(aabb);
     } else {
         const bool has_next = may_pair && candidate.source.primitive + 1u < geometry.primitive_count;
-        uvec3 indices, next_indices;
-        load_index_pair(geometry, candidate.source.primitive, has_next, indices, next_indices);
-        Triangle own, next = Triangle(uvec3(0u), mat3(0.0), false);
-        [[unroll]] for (uint i = 0u; i < trip_count(2u); i++) {
-            own = next;
-            next = load_triangle(geometry, i == 0u ? indices : next_indices);
-        }
+        Triangle own, next;
+        load_neighbours(geometry, candidate.source.primitive, has_next, own, next);
         candidate.is_leaf = own.is_active;
         candidate.aabb = triangle_aabb(own.corners);
         candidate.pair_aabb = aabb_union(candidate.aabb, triangle_aabb(next.corners));
@@ -87,7 +107,7 @@ void resolve_pairs(inout LeafCandidate candidate, inout bool carried)
     candidate.is_leaf = candidate.is_leaf && !taken;
     if (candidate.source.pairing != 0u)
         candidate.aabb = candidate.pair_aabb;
-    carried = subgroupAny(LANE == SUBGROUP_SIZE - 1u && !taken && candidate.source.pairing != 0u);
+    carried = subgroupAny(LANE == working_lanes() - 1u && !taken && candidate.source.pairing != 0u);
 }
 
 // By a whole workgroup.
@@ -108,12 +128,12 @@ void find_leaves(const Span tile)
     const uint end = min(begin + per_subgroup, tile.end);
     Aabb whole = EMPTY_AABB;
     bool carried = false;
-    for (uint first = begin; first < end; first += SUBGROUP_SIZE) {
+    for (uint first = begin; first < end; first += working_lanes()) {
         const uint primitive = first + LANE;
         LeafCandidate candidate = load_candidate(min(primitive, end - 1u), primitive + 1u < end);
         resolve_pairs(candidate, carried);
 
-        const bool keep = candidate.is_leaf && primitive < end;
+        const bool keep = candidate.is_leaf && primitive < end && (!SERIAL_MEMORY || LANE < working_lanes());
         const uvec4 kept = subgroupBallot(keep);
         uint index = 0u;
         if (LANE == 0u)

@@ -226,9 +226,8 @@ CoppiceLeaf primitive_leaf(const GeometryRecord geometry, const LeafSource sourc
 }
 
 // Stores a leaf in the destination, and returns the AABB of all that it holds.
-Aabb store_leaf(const uint block, const LeafSource source)
+Aabb store_leaf(const uint block, const GeometryRecord geometry, const LeafSource source)
 {
-    const GeometryRecord geometry = GEOMETRY(build.geometry_type == COPPICE_INSTANCES ? 0u : source.geometry);
     Aabb aabb;
     const CoppiceLeaf leaf =
         build.geometry_type == COPPICE_INSTANCES
@@ -239,6 +238,11 @@ Aabb store_leaf(const uint block, const LeafSource source)
         at.words[axis] = floatBitsToUint(leaf.axes[axis]);
     at.words[3] = uvec4(leaf.flags, leaf.geometry, leaf.first_primitive, leaf.second_primitive);
     return aabb;
+}
+
+Aabb store_leaf(const uint block, const LeafSource source)
+{
+    return store_leaf(block, load_geometry(build.geometry_type == COPPICE_INSTANCES ? 0u : source.geometry), source);
 }
 
 #endif

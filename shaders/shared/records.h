@@ -10,7 +10,7 @@
 #define SMALL_BUILD (1u << SMALL_BUILD_BITS)
 
 /* A specialization constant that the host sets; see build/record.glsl. */
-#define KEEP_LOOPS_ID 100
+#define SERIAL_MEMORY_ID 100
 
 /* The sort splits its keys into partitions, and sums the counts of each band of partitions. The band's size
  * is untuned. */

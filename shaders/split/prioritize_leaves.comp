@@ -40,7 +40,7 @@ void main()
         uvec2 words;
         const Aabb aabb = load_aabb(leaf, words);
         const LeafSource source = unpack_source(words);
-        const GeometryRecord geometry = GEOMETRY(source.geometry);
+        const GeometryRecord geometry = load_geometry(source.geometry);
         mat3 first, second;
         load_pair(geometry, source, first, second);
 

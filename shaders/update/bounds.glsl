@@ -37,10 +37,16 @@ Bounds load_bounds(BoundsAt at)
     return Bounds(low.xyz, high.xyz);
 }
 
+// Nothing reads the fourth words, but a GPU stores a whole vector at once.
 void store_bounds(BoundsAt at, const Bounds bounds)
 {
-    at.low = uvec4(bounds.low, 0u);
-    at.high = uvec4(bounds.high, 0u);
+    if (SERIAL_MEMORY) {
+        at.low.xyz = bounds.low;
+        at.high.xyz = bounds.high;
+    } else {
+        at.low = uvec4(bounds.low, 0u);
+        at.high = uvec4(bounds.high, 0u);
+    }
 }
 
 // Whether they grew.

@@ -83,11 +83,15 @@ uint given_geometry(const LeafSource source)
 }
 
 // Which of all the primitives given a leaf's first is, or NONE.
-uint given_index(const LeafSource source)
+uint given_index(const GeometryRecord geometry, const LeafSource source)
 {
-    const GeometryRecord geometry = GEOMETRY(given_geometry(source));
     const bool given = source.geometry < build.geometry_count && source.primitive < geometry.primitive_count;
     return given ? geometry.first_primitive + source.primitive : NONE;
+}
+
+uint given_index(const LeafSource source)
+{
+    return given_index(GEOMETRY(given_geometry(source)), source);
 }
 
 // A leaf that no ray hits, which decodes as inactive, and which an update with the full counts can fill again.

@@ -10,10 +10,11 @@ void refit_leaf(const uint i)
 {
     const uint block = bvh.first_leaf_block + i;
     const LeafSource source = load_source(build.source, block);
-    const uint given = given_index(source), index = exceeds_scratch() ? given : i;
+    const GeometryRecord geometry = load_geometry(given_geometry(source));
+    const uint given = given_index(geometry, source), index = exceeds_scratch() ? given : i;
     Aabb aabb = EMPTY_AABB;
     if (given != NONE)
-        aabb = store_leaf(block, source);
+        aabb = store_leaf(block, geometry, source);
     else
         store_blank_leaf(block, source);
     if (index != NONE)

@@ -108,7 +108,7 @@ VkResult accel_create_pipeline(const CoppiceDevice *device, const GrlKernel *ker
     const VkSpecializationMapEntry entries[] = {
         {GRL_GROUP_SIZE_ID, 0, sizeof *values},
         {GRL_SUBGROUP_SIZE_ID, sizeof *values, sizeof *values},
-        {KEEP_LOOPS_ID, 2 * sizeof *values, sizeof *values},
+        {SERIAL_MEMORY_ID, 2 * sizeof *values, sizeof *values},
     };
     const VkSpecializationInfo specialization = {sizeof entries / sizeof *entries, entries, sizeof values,
                                                  values};
