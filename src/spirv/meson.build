@@ -54,6 +54,7 @@ spirv_sources = files(
   'passes/lower_ray_stage/mappings.c',
   'passes/lower_ray_stage/operations.c',
   'passes/lower_ray_stage/places.c',
+  'passes/lower_ray_stage/raw_chains.c',
   'passes/lower_ray_stage/ray_flags.c',
   'passes/lower_ray_stage/reset.c',
   'passes/lower_ray_stage/split_samplers.c',

@@ -76,6 +76,51 @@ static void long_frames_of_callables_are_fewer(void **state)
     assert_int_equal(constant(text, "callable_frame_count"), 10);
 }
 
+/* The instruction that defines `id` and has a type. */
+static const uint32_t *definition(SpirvWords module, uint32_t opcode, uint32_t id)
+{
+    for (size_t i = 5; i < module.count; i += module.words[i] >> 16)
+        if ((module.words[i] & 0xffff) == opcode && module.words[i + 2] == id)
+            return &module.words[i];
+    fail_msg("%%%u does not have opcode %u", id, opcode);
+    return module.words;
+}
+
+/* Debian's SPIRV-Tools lacks OpRawAccessChainNV, so another instruction holds its place. */
+static void a_raw_access_chain_gets_its_descriptor_index_from_a_variable(void **state)
+{
+    (void)state;
+    const uint32_t raw_access_chain = 5398;
+    const SpirvWords code = assembled(
+        "OpCapability RayTracingKHR OpCapability RuntimeDescriptorArray OpExtension \"SPV_KHR_ray_tracing\"\n"
+        "OpMemoryModel Logical GLSL450 OpEntryPoint RayGenerationKHR %main \"main\" %constants %buffers\n"
+        "OpDecorate %block Block OpMemberDecorate %block 0 Offset 0\n"
+        "OpDecorate %buffers DescriptorSet 0 OpDecorate %buffers Binding 0\n"
+        "%void = OpTypeVoid %function = OpTypeFunction %void %uint = OpTypeInt 32 0\n"
+        "%zero = OpConstant %uint 0 %block = OpTypeStruct %uint %array = OpTypeRuntimeArray %block\n"
+        "%to_constants = OpTypePointer PushConstant %block %to_constant = OpTypePointer PushConstant %uint\n"
+        "%to_array = OpTypePointer StorageBuffer %array %to_block = OpTypePointer StorageBuffer %block\n"
+        "%to_word = OpTypePointer StorageBuffer %uint\n"
+        "%constants = OpVariable %to_constants PushConstant %buffers = OpVariable %to_array StorageBuffer\n"
+        "%main = OpFunction %void None %function %start = OpLabel\n"
+        "%place = OpAccessChain %to_constant %constants %zero %index = OpLoad %uint %place\n"
+        "%buffer = OpAccessChain %to_block %buffers %index\n"
+        "%raw = OpInBoundsAccessChain %to_word %buffer %zero %zero %zero %word = OpLoad %uint %raw Aligned "
+        "4\n"
+        "OpReturn OpFunctionEnd\n");
+    *first_instruction(code, SpvOpInBoundsAccessChain) += raw_access_chain - SpvOpInBoundsAccessChain;
+
+    SpirvResult result;
+    const SpirvRayPipeline pipeline = {SHADERS(ray_shader(code, VK_SHADER_STAGE_RAYGEN_BIT_KHR))};
+    assert_int_equal(spirv_link_ray_pipeline(&pipeline, NULL, &result), SPIRV_LOWERED);
+    const SpirvWords linked = {result.words, result.count};
+    const uint32_t *buffer =
+        definition(linked, SpvOpAccessChain, first_instruction(linked, raw_access_chain)[3]);
+    const uint32_t *index = definition(linked, SpvOpLoad, buffer[4]);
+    assert_int_equal(definition(linked, SpvOpVariable, index[3])[3], SpvStorageClassFunction);
+    spirv_result_free(&result, NULL);
+}
+
 static void a_shader_keeps_the_payload_words_that_it_overwrites_but_does_not_declare(void **state)
 {
     (void)state;
@@ -253,6 +298,7 @@ int main(void)
         cmocka_unit_test(a_frame_holds_only_what_is_live),
         cmocka_unit_test(a_site_saves_only_the_members_that_are_live_there),
         cmocka_unit_test(long_frames_of_callables_are_fewer),
+        cmocka_unit_test(a_raw_access_chain_gets_its_descriptor_index_from_a_variable),
         cmocka_unit_test(a_loop_that_always_traces_is_left_to_the_runtimes_loop),
         cmocka_unit_test(only_shaders_that_can_recurse_get_a_stack),
         cmocka_unit_test(a_shader_keeps_the_payload_words_that_it_overwrites_but_does_not_declare),

@@ -147,6 +147,7 @@ RayStage lower_ray_stage(Module *module, const StageHeaps *heaps)
     const Suspension suspension = describe_suspension(&pass);
     pass.result.frame = make_resumable(module, &suspension);
     reset_small_locals(module);
+    detach_raw_chain_indices(module);
     if (!context_ok(module->context))
         return pass.result;
     /* This runs whenever the root is entered. */

@@ -53,6 +53,9 @@ bool may_run_closest_hit(const Module *module);
 /* operations.c: the instructions of SPV_KHR_ray_tracing become calls. */
 void lower_ray_operations(StagePass *pass);
 
+/* raw_chains.c: works round a crash of NVIDIA's compiler. */
+void detach_raw_chain_indices(Module *module);
+
 /* reset.c */
 void build_private_resets(Cursor at);
 void reset_small_locals(Module *module);
