@@ -21,8 +21,8 @@ void coppice_query_initialize(const uint q, const uvec2 structure, const uint fl
     QUERY.flags = flags;
     coppice_stacks[q][COPPICE_DEPTH_AND_MASK].y = mask;
     QUERY.tmin = tmin;
-    QUERY.candidate = coppice_no_hit(tmax);
-    coppice_set_committed(q, QUERY.candidate);
+    QUERY.candidate = COPPICE_NO_HIT;
+    coppice_commit_nothing(q, tmax);
     // Nothing reads these before it sets them. They only show the compiler that the last ray's need no registers.
     QUERY.instance_flags = QUERY.leaves.x = QUERY.queued_leaves.x = 0u;
     QUERY.ray.shear = vec2(0.0);
@@ -33,7 +33,6 @@ void coppice_query_initialize(const uint q, const uvec2 structure, const uint fl
     [[dont_flatten]] if (structure != uvec2(0u))
         QUERY.ray.bits = CoppiceHeaderAt(own).header.plain_block != 0u ? COPPICE_IN_REBRAIDED_TLAS : 0u;
     coppice_prepare_ray(QUERY.ray, origin, direction);
-    coppice_cache_world_ray(q);
     coppice_finish(q);
 
     const bool valid = structure != uvec2(0u) && coppice_is_finite(origin) && coppice_is_finite(direction) &&
@@ -63,7 +62,7 @@ void coppice_query_generate(const uint q, const float t)
 bool coppice_query_continues(const uint q)
 {
     // The last candidate then needs no registers, and its getters load nothing from a TLAS that has been left.
-    QUERY.candidate = coppice_no_hit(0.0);
+    QUERY.candidate = COPPICE_NO_HIT;
     bool continues = true;
     if (coppice_is_empty(QUERY.leaves | QUERY.queued_leaves | QUERY.nodes) && QUERY.depth == 0u) {
         if (QUERY.instance_block == 0u)

@@ -47,10 +47,7 @@ struct CoppiceHit {
     uint instance_block; // from coppice_tlas, and negative if that has since moved to the plain TLAS
 };
 
-CoppiceHit coppice_no_hit(const float t)
-{
-    return CoppiceHit(t, vec2(0.0), 0u, 0u, 0u, 0u, 0u);
-}
+const CoppiceHit COPPICE_NO_HIT = CoppiceHit(0.0, vec2(0.0), 0u, 0u, 0u, 0u, 0u);
 
 // A group is the children of one node that are still to be visited: where the first is stored, and then
 // a bit for each below the node's ranks. A child has its bit at its slot xor the ray's octant, which makes
@@ -133,6 +130,14 @@ void coppice_set_committed(const uint q, const CoppiceHit hit)
     STACK[COPPICE_COMMITTED + 1u] = uvec2(hit.bits, hit.instance_block);
     STACK[COPPICE_COMMITTED + 2u] = uvec2(hit.primitive, hit.geometry);
     STACK[COPPICE_COMMITTED + 3u].x = hit.leaf_block;
+}
+
+// Sets only the hit's type, and what the getters make addresses of.
+void coppice_commit_nothing(const uint q, const float tmax)
+{
+    QUERY.tmax = tmax;
+    STACK[COPPICE_COMMITTED + 1u] = uvec2(0u);
+    STACK[COPPICE_COMMITTED + 3u].x = 0u;
 }
 
 CoppiceHit coppice_committed(const uint q)

@@ -120,6 +120,14 @@ bool coppice_start_plain_tlas(const uint q)
     return true;
 }
 
+void coppice_cache_world_ray(const uint q)
+{
+    if (COPPICE_CACHES_WORLD_RAY) {
+        STACK[COPPICE_CACHED_WORLD_RAY] = floatBitsToUint(QUERY.ray.inverse.xy);
+        STACK[COPPICE_CACHED_WORLD_RAY + 1u] = uvec2(floatBitsToUint(QUERY.ray.inverse.z), QUERY.ray.bits);
+    }
+}
+
 // Enters the instance of the TLAS's nearest leaf, if the ray can see it.
 void coppice_visit_instance(const uint q)
 {
@@ -136,6 +144,7 @@ void coppice_visit_instance(const uint q)
         STACK[COPPICE_TLAS_STATE] = QUERY.nodes;
         STACK[COPPICE_TLAS_STATE + 1u] = QUERY.leaves;
         STACK[COPPICE_DEPTH_AND_MASK].x = QUERY.depth;
+        coppice_cache_world_ray(q);
     }
 
     const vec3 direction = coppice_transform(leaf.world_to_object, vec4(coppice_query_world_direction(q), 0.0));
@@ -150,14 +159,6 @@ void coppice_visit_instance(const uint q)
     QUERY.nodes = uvec2(entry, 1u - is_leaf);
     QUERY.leaves = uvec2(entry - COPPICE_ENTRY_LEAF, is_leaf);
     QUERY.depth = 0u;
-}
-
-void coppice_cache_world_ray(const uint q)
-{
-    if (COPPICE_CACHES_WORLD_RAY) {
-        STACK[COPPICE_CACHED_WORLD_RAY] = floatBitsToUint(QUERY.ray.inverse.xy);
-        STACK[COPPICE_CACHED_WORLD_RAY + 1u] = uvec2(floatBitsToUint(QUERY.ray.inverse.z), QUERY.ray.bits);
-    }
 }
 
 void coppice_leave_instance(const uint q)
