@@ -7,7 +7,7 @@
 
 /* A GPU that has had no work for a while runs several times slower at first. */
 #define IDLE_SECONDS 0.1
-#define WARM_UP_SECONDS 0.2
+#define WARM_UP_SECONDS 0.7
 
 struct run_limits run_limits_with_defaults(struct run_limits run_limits, bool on_cpu)
 {
