@@ -58,5 +58,7 @@ endforeach
 linkable = glsl + ['--target-env', 'vulkan1.0', '--keep-uncalled']
 trace_library = custom_target('trace_library', input: 'trace/library.comp', output: 'trace_library.spv',
   depfile: 'trace_library.d', command: linkable)
+trace_library_int64 = custom_target('trace_library_int64', input: 'trace/library.comp',
+  output: 'trace_library_int64.spv', depfile: 'trace_library_int64.d', command: linkable + ['-DCOPPICE_INT64_LOADS'])
 ray_runtime = custom_target('ray_runtime', input: 'ray_pipeline/runtime.comp', output: 'ray_runtime.spv',
   depfile: 'ray_runtime.d', command: linkable)

@@ -46,10 +46,26 @@ CoppiceStampAt coppice_opened_stamp(const uvec2 tlas, const uint first_block, co
     return CoppiceStampAt(coppice_signed_element(tlas, int(first_block * COPPICE_STAMPS_PER_BLOCK + instance), 4));
 }
 
+// lavapipe gathers a vector one component at a time, so with 64-bit components rays are a sixth faster there.
+#ifdef COPPICE_INT64_LOADS
+layout(buffer_reference, buffer_reference_align = 16) buffer CoppiceWideNodeAt { u64vec2 quads[5]; };
+
+uvec4 coppice_unpack(const u64vec2 quad)
+{
+    return uvec4(unpackUint2x32(quad.x), unpackUint2x32(quad.y));
+}
+#endif
+
 CoppiceNode coppice_load_node(const uvec2 structure, const uint node)
 {
+#ifdef COPPICE_INT64_LOADS
+    CoppiceWideNodeAt at = CoppiceWideNodeAt(coppice_node_address(structure, node));
+    const uvec4 frame = coppice_unpack(at.quads[0]), links = coppice_unpack(at.quads[1]);
+    const uvec4 x = coppice_unpack(at.quads[2]), y = coppice_unpack(at.quads[3]), z = coppice_unpack(at.quads[4]);
+#else
     CoppiceNodeAt at = CoppiceNodeAt(coppice_node_address(structure, node));
     const uvec4 frame = at.frame, links = at.links, x = at.planes[0], y = at.planes[1], z = at.planes[2];
+#endif
     return CoppiceNode(uintBitsToFloat(frame.xyz), frame.w, links.x, links.y, links.z, links.w,
                        x.xy, x.zw, y.xy, y.zw, z.xy, z.zw);
 }

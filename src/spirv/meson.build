@@ -6,6 +6,8 @@ spirv_generated = [
     command: [find_program('ir/grammar.py'), '@INPUT@', '@OUTPUT@']),
   custom_target('trace_library_words', input: trace_library, output: 'trace_library.inc',
     command: [find_program('embed.py'), '@INPUT@', '@OUTPUT@']),
+  custom_target('trace_library_int64_words', input: trace_library_int64, output: 'trace_library_int64.inc',
+    command: [find_program('embed.py'), '@INPUT@', '@OUTPUT@']),
   custom_target('ray_runtime_words', input: ray_runtime, output: 'ray_runtime.inc',
     command: [find_program('embed.py'), '@INPUT@', '@OUTPUT@']),
 ]

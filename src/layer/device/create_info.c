@@ -135,8 +135,8 @@ static void remove_emulated_indexing(Arena *arena, const PhysicalDevice *physica
 
 /* Shaders may index an array of acceleration structures in any way, and those are storage buffers to the
  * driver. With heaps, a linked shader indexes the other kinds too. */
-static void enable_dynamic_indexing(Arena *arena, const PhysicalDevice *physical, bool of_all_kinds,
-                                    VkDeviceCreateInfo *info)
+static void enable_core_features(Arena *arena, const PhysicalDevice *physical, bool indexes_all_kinds,
+                                 VkDeviceCreateInfo *info)
 {
     VkPhysicalDeviceFeatures2 *chained =
         chain_edit(arena, info, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
@@ -148,10 +148,12 @@ static void enable_dynamic_indexing(Arena *arena, const PhysicalDevice *physical
         features = arena_copy(arena, info->pEnabledFeatures ? info->pEnabledFeatures : &none, sizeof none);
         info->pEnabledFeatures = features;
     }
-    if (features)
-        features->shaderStorageBufferArrayDynamicIndexing |=
-            physical->features.shaderStorageBufferArrayDynamicIndexing;
-    if (features && of_all_kinds) {
+    if (!features)
+        return;
+    features->shaderInt64 |= physical->int64_loads;
+    features->shaderStorageBufferArrayDynamicIndexing |=
+        physical->features.shaderStorageBufferArrayDynamicIndexing;
+    if (indexes_all_kinds) {
         features->shaderUniformBufferArrayDynamicIndexing |=
             physical->features.shaderUniformBufferArrayDynamicIndexing;
         features->shaderSampledImageArrayDynamicIndexing |=
@@ -267,7 +269,7 @@ static VkResult translate_features(Arena *arena, const PhysicalDevice *physical,
             chain_remove(arena, info, node->sType);
     if (enabled->ray_tracing) {
         enable_required_features(arena, physical, original, info);
-        enable_dynamic_indexing(arena, physical, enabled->ray_pipelines && enabled->descriptor_heaps, info);
+        enable_core_features(arena, physical, enabled->ray_pipelines && enabled->descriptor_heaps, info);
     }
     if (enabled->ray_pipelines)
         enable_small_storage(arena, physical, info);

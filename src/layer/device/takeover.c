@@ -1,5 +1,6 @@
 #include "layer/device/takeover.h"
 
+#include "accel/runtime.h"
 #include "layer/core/log.h"
 #include "layer/device/kernel_features.h"
 
@@ -73,6 +74,15 @@ static void read_descriptor_sizes(PhysicalDevice *physical)
         physical->instance->next.GetPhysicalDeviceProperties2(physical->handle, &properties);
 }
 
+static bool gains_from_int64_loads(const PhysicalDevice *physical)
+{
+    AccelProperties properties;
+    const char *missing = accel_query_properties(physical->instance->handle, physical->handle,
+                                                 instance_next_proc_addr, &properties);
+    return !missing && physical->features.shaderInt64 &&
+           (properties.quirks & ACCEL_QUIRK_LOADS_COMPILE_SLOWLY);
+}
+
 static void decide_takeover(PhysicalDevice *physical)
 {
     Instance *instance = physical->instance;
@@ -110,6 +120,7 @@ static void decide_takeover(PhysicalDevice *physical)
     physical->taken_over = true;
     read_features(physical);
     read_descriptor_sizes(physical);
+    physical->int64_loads = gains_from_int64_loads(physical);
 }
 
 static PhysicalDevice *probe(Instance *instance, VkPhysicalDevice handle)

@@ -11,7 +11,9 @@ VkResult lower_shader(Arena *arena, const Device *device, const uint32_t **words
     const VkAllocationCallbacks *allocator = host_callbacks(arena->allocator);
     const SpirvWords original = {*words, *size / sizeof **words};
     SpirvResult lowered;
-    SpirvStatus status = spirv_lower(original, spirv_trace_library(), allocator, &lowered);
+    const SpirvWords library =
+        device->physical->int64_loads ? spirv_trace_library_int64() : spirv_trace_library();
+    SpirvStatus status = spirv_lower(original, library, allocator, &lowered);
     if (status == SPIRV_UNCHANGED)
         return VK_SUCCESS;
     if (status == SPIRV_OUT_OF_MEMORY)

@@ -10,6 +10,7 @@
 
 const void *loader_table = &loader_table;
 static Instance instance = {.messengers_lock = OS_MUTEX_INIT};
+static PhysicalDevice physical;
 Device device;
 VkPipelineLayout layout;
 struct Mock mock;
@@ -170,6 +171,7 @@ int register_device(void **state)
     log_add_messenger(&instance, &messenger);
     device = (Device){.handle = DEVICE,
                       .instance = &instance,
+                      .physical = &physical,
                       .allocator = {.pfnAllocation = mock_allocate,
                                     .pfnReallocation = mock_reallocate,
                                     .pfnFree = mock_free},
