@@ -37,7 +37,7 @@ static uint32_t find_shaders(SpirvWords code, SpirvRayShader *shaders)
             stages[(words[0] - SpvExecutionModelRayGenerationKHR) % LENGTH_OF(stages)];
         for (int i = 0; i < 2; i++, count++)
             shaders[count] = (SpirvRayShader){
-                count + 1, stage, code, (const char *)(words + 2), NULL, mappings, LENGTH_OF(mappings)};
+                count + 1, stage, code, (const char *)(words + 2), NULL, mappings, LENGTH_OF(mappings), NULL};
     }
     return count;
 }
