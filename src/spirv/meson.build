@@ -41,7 +41,6 @@ spirv_sources = files(
   'passes/lower_queries/loop.c',
   'passes/lower_queries/lower_queries.c',
   'passes/lower_queries/operations.c',
-  'passes/lower_queries/slot_copies.c',
   'passes/lower_queries/slots.c',
   'passes/lower_queries/traversal.c',
   'passes/lower_queries/types.c',

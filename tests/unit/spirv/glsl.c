@@ -86,16 +86,10 @@ static void slots_are_shared_unless_the_calls_are_too_many_to_follow(void **stat
     assert_has(lowered_text(compiled("level28")), "OpTypeArray %CoppiceQuery %uint_2");
 }
 
-static void all_calls_of_a_function_pass_one_constant_slot(void **state)
+static void the_only_slot_is_a_constant_even_for_a_parameter(void **state)
 {
     (void)state;
     assert_has(lowered_text(compiled("shared_slot")), "%coppice_query_tmin_u1_ %uint_0");
-    const char *text = lowered_text(compiled("two_slots"));
-    assert_has(text, "%coppice_query_t_u1_b1_ %uint_0");
-    assert_has(text, "%coppice_query_t_u1_b1__0 %uint_1");
-    assert_has(text, "OpFunctionCall %CoppiceHit %coppice_hit_u1_b1__0");
-    assert_lacks(text, "%coppice_query_t_u1_b1_ %uint_1");
-    assert_lacks(text, "%coppice_query_t_u1_b1__1");
 }
 
 static void without_a_query_no_library_is_linked(void **state)
@@ -135,7 +129,7 @@ int main(void)
         cmocka_unit_test(arrays_and_parameters),
         cmocka_unit_test(a_constant_index_is_passed_as_a_constant),
         cmocka_unit_test(slots_are_shared_unless_the_calls_are_too_many_to_follow),
-        cmocka_unit_test(all_calls_of_a_function_pass_one_constant_slot),
+        cmocka_unit_test(the_only_slot_is_a_constant_even_for_a_parameter),
         cmocka_unit_test(without_a_query_no_library_is_linked),
         cmocka_unit_test(a_capability_that_implied_shader_leaves_it_behind),
         cmocka_unit_test(a_module_without_rays_is_unchanged),

@@ -40,10 +40,8 @@ static void check_shape(void **state)
         snprintf(name, sizeof name, "loop_%s%s", shape->name, optimized ? "_optimized" : "");
         const char *text = lowered_text(compiled(name));
         int unfused = count_of(text, "OpFunctionCall %bool %coppice_query_proceed");
-        /* Each copy of the traversal's own loop has one step. */
-        int copies =
-            count_of(text, "%coppice_query_proceed") - unfused - count_of(text, "\"coppice_query_proceed");
-        int fused = count_of(text, "OpFunctionCall %bool %coppice_query_step") - copies;
+        /* The traversal's own loop has one step. */
+        int fused = count_of(text, "OpFunctionCall %bool %coppice_query_step") - (unfused != 0);
         if (fused != shape->fused || unfused != shape->unfused + (shape->has_wrapper && !optimized))
             fail_msg("%s has %d fused Proceeds and %d others", name, fused, unfused);
     }

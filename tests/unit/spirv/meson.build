@@ -18,7 +18,7 @@ foreach stage, vulkan_version : {'vert': '1.0', 'tesc': '1.1', 'tese': '1.2', 'g
   spirv_glsl += {stage: ['everything.glsl', '--target-env', 'vulkan' + vulkan_version, '-S', stage,
     '-DSTAGE_' + stage]}
 endforeach
-foreach name : ['nothing', 'structure', 'one_getter', 'two_slots', 'shared_slot']
+foreach name : ['nothing', 'structure', 'one_getter', 'shared_slot']
   spirv_glsl += {name: ['sparing.comp', '--target-env', 'vulkan1.2', '-D' + name.to_upper()]}
 endforeach
 foreach name : ['level8', 'level28']

@@ -156,6 +156,6 @@ uint32_t build_slot(QueryPass *pass, Cursor at, uint32_t pointer)
     Uint slot = slot_of_root(pass, at, path.root);
     while (path.step_count--)
         slot = follow_access_chain(pass, at, path.steps[path.step_count], slot);
-    /* A constant makes better code: see slot_copies.c. */
+    /* If a slot comes from a parameter, NVIDIA's compiler keeps many copies of its state in registers. */
     return uint_id(at.module, !pass->slot_count.id && pass->slot_count.value == 1 ? (Uint){0} : slot);
 }

@@ -68,8 +68,6 @@ void traversal_link(Traversal *traversal, Uint slot_count)
     follow_fast_math_default(traversal);
     link_copy(&traversal->linker);
     zero_the_states(traversal);
-    if ((slot_count.id || slot_count.value > 1) && context_ok(caller->context))
-        copy_traversal_for_slots(traversal);
     declare_in_interfaces(caller, &traversal->linker.variables);
     caller->sections[SECTION_MEMORY_MODEL].first->operands[0] = SpvAddressingModelPhysicalStorageBuffer64;
 }

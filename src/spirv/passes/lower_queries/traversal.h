@@ -19,7 +19,4 @@ uint32_t traversal_function(Traversal *traversal, uint32_t key, const char *name
 /* Links in the functions that were asked for, if any, with state for `slot_count` queries. */
 void traversal_link(Traversal *traversal, Uint slot_count);
 
-/* slot_copies.c: a step of traversal_link. */
-void copy_traversal_for_slots(const Traversal *traversal);
-
 #endif

@@ -20,10 +20,6 @@ void main()
 #if defined(ONE_GETTER)
     rayQueryEXT queries[4];
     t = rayQueryGetRayTMinEXT(queries[3]);
-#elif defined(TWO_SLOTS)
-    rayQueryEXT queries[2];
-    t = rayQueryGetIntersectionTEXT(queries[0], true) + rayQueryGetIntersectionTEXT(queries[1], true) +
-        rayQueryGetIntersectionTEXT(queries[1], false);
 #elif defined(SHARED_SLOT)
     rayQueryEXT query;
     t = read(query);
