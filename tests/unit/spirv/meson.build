@@ -60,7 +60,8 @@ if not spirv_tools[0].found()
   warning('The unit tests of src/spirv are left out: they need the library of SPIRV-Tools.')
   subdir_done()
 endif
-spirv_tools += [cc.find_library('stdc++', static: is_windows), libm]
+# With `static: false`, Meson would not look in a cross build's sysroot.
+spirv_tools += [cc.find_library('stdc++', kwargs: is_windows ? {'static': true} : {}), libm]
 foreach name : ['grammar', 'glsl', 'assembly', 'loops', 'malformed', 'ray_pipeline', 'ray_scale', 'ray_validity']
   test('spirv_' + name,
     executable('test_' + name, name + '.c', 'support.c', name.startswith('ray_') ? 'ray_support.c' : [],
