@@ -74,15 +74,6 @@ static void read_descriptor_sizes(PhysicalDevice *physical)
         physical->instance->next.GetPhysicalDeviceProperties2(physical->handle, &properties);
 }
 
-static bool gains_from_int64_loads(const PhysicalDevice *physical)
-{
-    AccelProperties properties;
-    const char *missing = accel_query_properties(physical->instance->handle, physical->handle,
-                                                 instance_next_proc_addr, &properties);
-    return !missing && physical->features.shaderInt64 &&
-           (properties.quirks & ACCEL_QUIRK_LOADS_COMPILE_SLOWLY);
-}
-
 static void decide_takeover(PhysicalDevice *physical)
 {
     Instance *instance = physical->instance;
@@ -101,8 +92,9 @@ static void decide_takeover(PhysicalDevice *physical)
                      name);
         return;
     }
+    AccelProperties properties;
     const char *missing =
-        coppice_missing_requirement(instance->handle, physical->handle, instance_next_proc_addr);
+        accel_query_properties(instance->handle, physical->handle, instance_next_proc_addr, &properties);
     static const char *const dependencies[] = {VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME,
                                                VK_KHR_SPIRV_1_4_EXTENSION_NAME};
     for (size_t i = 0; i < COUNT_OF(dependencies) && !missing; i++)
@@ -120,7 +112,8 @@ static void decide_takeover(PhysicalDevice *physical)
     physical->taken_over = true;
     read_features(physical);
     read_descriptor_sizes(physical);
-    physical->int64_loads = gains_from_int64_loads(physical);
+    physical->int64_loads =
+        physical->features.shaderInt64 && (properties.quirks & ACCEL_QUIRK_LOADS_COMPILE_SLOWLY);
 }
 
 static PhysicalDevice *probe(Instance *instance, VkPhysicalDevice handle)
