@@ -233,7 +233,8 @@ uint32_t declare_uint(Module *module, uint32_t value)
     if (!id) {
         uint32_t type = declare_type(module, TYPE_UINT);
         id = build_value(cursor_in_section(module, SECTION_BASICS), SpvOpConstant, type, &value, 1);
-        id_map_set_word(module->context, &module->uint_constants, value, id);
+        if (value <= MAX_ID_BOUND) /* the map grows with its greatest key */
+            id_map_set_word(module->context, &module->uint_constants, value, id);
     }
     return id;
 }

@@ -43,7 +43,7 @@ void word_list_sort(WordList *list)
 IdEntry *id_map_add_page(Context *context, IdMap *map, uint32_t id)
 {
     const uint32_t page = id / ID_PAGE_LENGTH;
-    if (id > MAX_ID_BOUND)
+    if (id > MAX_WORKING_ID_BOUND)
         return NULL;
     if (page >= map->page_count) {
         const uint32_t page_count = 2 * (page + 1);

@@ -8,6 +8,8 @@
 
 enum {
     MAX_ID_BOUND = 4194303, /* SPIR-V's universal limit */
+    /* For the optimizer, which drops most of its ids and numbers the rest anew. */
+    MAX_WORKING_ID_BOUND = 8 * MAX_ID_BOUND,
     ID_PAGE_LENGTH = 512,
 };
 
@@ -51,7 +53,7 @@ static inline IdEntry *id_map_page(const IdMap *map, uint32_t id)
     return id / ID_PAGE_LENGTH < map->page_count ? map->pages[id / ID_PAGE_LENGTH] : NULL;
 }
 
-/* NULL after a failure, or for a number above MAX_ID_BOUND. */
+/* NULL after a failure, or for a number above MAX_WORKING_ID_BOUND. */
 IdEntry *id_map_add_page(Context *context, IdMap *map, uint32_t id);
 
 static inline void id_map_set_entry(Context *context, IdMap *map, uint32_t id, IdEntry entry)

@@ -98,7 +98,7 @@ Module *module_create(Context *context, uint32_t version, uint32_t addressing_mo
 
 uint32_t module_new_id(Module *module)
 {
-    if (module->bound < MAX_ID_BOUND)
+    if (module->bound < (module->will_be_renumbered ? MAX_WORKING_ID_BOUND : MAX_ID_BOUND))
         return module->bound++;
     context_refuse(module->context, "the lowered module needs more than %d ids", MAX_ID_BOUND);
     return 0;

@@ -92,6 +92,7 @@ typedef struct Module {
     uint32_t version;
     uint32_t generator;
     uint32_t bound;
+    bool will_be_renumbered; /* so that its bound may pass MAX_ID_BOUND meanwhile */
     InstructionList sections[SECTION_COUNT];
     Function *first_function, *last_function;
     FinishedFunction *first_finished, *last_finished;

@@ -8,5 +8,8 @@
  * NonUniform. */
 bool indexes_descriptors_uniformly(const Module *module, const DecorationIndex *decorations,
                                    const Instruction *chain);
+/* Whether it is such a chain, or works on a descriptor that one may have chosen, however long before. */
+bool uses_uniform_descriptor(const Module *module, const DecorationIndex *decorations,
+                             const Instruction *instruction);
 
 #endif

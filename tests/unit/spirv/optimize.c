@@ -146,6 +146,57 @@ static void descriptors_subgroups_and_loads_after_a_store_stay_in_their_arms(voi
     assert_int_equal(count(text, " Sqrt "), 3);
 }
 
+/* Both arms do the same, with the descriptor of an index that is uniform only within each. */
+static const char *text_of_arms(const char *before, const char *type, const char *operation)
+{
+    char text[4096];
+    int length = snprintf(
+        text, sizeof text,
+        "OpCapability Shader OpCapability ImageQuery OpMemoryModel Logical GLSL450 "
+        "OpEntryPoint GLCompute %%main \"main\" %%buffers %%images OpExecutionMode %%main LocalSize 1 1 1 "
+        "OpDecorate %%Block Block OpMemberDecorate %%Block 0 Offset 0 OpMemberDecorate %%Block 1 Offset 4 "
+        "OpDecorate %%Words ArrayStride 4 OpDecorate %%buffers DescriptorSet 0 OpDecorate %%buffers Binding "
+        "0 "
+        "OpDecorate %%images DescriptorSet 0 OpDecorate %%images Binding 1 "
+        "%%void = OpTypeVoid %%bool = OpTypeBool %%uint = OpTypeInt 32 0 %%uvec4 = OpTypeVector %%uint 4 "
+        "%%uvec2 = OpTypeVector %%uint 2 %%origin = OpConstantNull %%uvec2 "
+        "%%Main = OpTypeFunction %%void %%zero = OpConstant %%uint 0 %%two = OpConstant %%uint 2 "
+        "%%Words = OpTypeRuntimeArray %%uint %%Block = OpTypeStruct %%uint %%Words "
+        "%%Blocks = OpTypeArray %%Block %%two %%Buffers = OpTypePointer StorageBuffer %%Blocks "
+        "%%Buffer = OpTypePointer StorageBuffer %%Block %%Word = OpTypePointer StorageBuffer %%uint "
+        "%%Image = OpTypeImage %%uint 2D 0 0 0 1 Unknown %%Array = OpTypeArray %%Image %%two "
+        "%%Images = OpTypePointer UniformConstant %%Array %%Slot = OpTypePointer UniformConstant %%Image "
+        "%%buffers = OpVariable %%Buffers StorageBuffer %%images = OpVariable %%Images UniformConstant "
+        "%%main = OpFunction %%void None %%Main %%start = OpLabel "
+        "%%word = OpAccessChain %%Word %%buffers %%zero %%zero %%n = OpLoad %%uint %%word %s "
+        "%%is_zero = OpIEqual %%bool %%n %%zero OpSelectionMerge %%after None "
+        "OpBranchConditional %%is_zero %%then %%else %%then = OpLabel %%a = %s OpBranch %%after "
+        "%%else = OpLabel %%b = %s OpBranch %%after %%after = OpLabel %%either = OpPhi %s %%a %%then %%b "
+        "%%else "
+        "%%result = %s OpStore %%word %%result OpReturn OpFunctionEnd",
+        before, operation, operation, type,
+        strcmp(type, "%uint") == 0 ? "OpCopyObject %uint %either" : "OpCompositeExtract %uint %either 0");
+    assert_in_range(length, 1, sizeof text - 1);
+    return optimized_text(assembled(text));
+}
+
+static void a_descriptor_that_was_chosen_before_a_branch_is_used_in_its_arms(void **state)
+{
+    (void)state;
+    const char *buffer =
+        "%chosen = OpAccessChain %Buffer %buffers %n %first = OpAccessChain %Word %chosen %zero";
+    const char *image = "%slot = OpAccessChain %Slot %images %n %image = OpLoad %Image %slot";
+    assert_int_equal(count(text_of_arms(buffer, "%uint", "OpLoad %uint %first"), "OpLoad"), 3);
+    assert_int_equal(count(text_of_arms(buffer, "%uint", "OpArrayLength %uint %chosen 1"), "OpArrayLength"),
+                     2);
+    assert_int_equal(
+        count(text_of_arms(image, "%uvec4", "OpImageFetch %uvec4 %image %origin"), "OpImageFetch"), 2);
+
+    image = "%slot = OpAccessChain %Slot %images %zero %image = OpLoad %Image %slot";
+    assert_int_equal(
+        count(text_of_arms(image, "%uvec4", "OpImageFetch %uvec4 %image %origin"), "OpImageFetch"), 1);
+}
+
 static void what_both_arms_end_with_is_computed_once_but_for_their_constants(void **state)
 {
     (void)state;
@@ -162,6 +213,14 @@ static void calls_stay_where_inlining_would_take_too_much(void **state)
     assert_in_range(result.count, 10000, 1000000);
     assert_non_null(first_instruction((SpirvWords){result.words, result.count}, SpvOpFunctionCall));
     spirv_result_free(&result, NULL);
+}
+
+static void a_module_with_no_spare_ids_is_optimized(void **state)
+{
+    (void)state;
+    const SpirvWords module = compiled("optimize_memory");
+    ((uint32_t *)module.words)[3] = MAX_ID_BOUND;
+    assert_has(optimized_text(module), "OpPhi");
 }
 
 /* The return becomes a second way to the loop's merge block, on which %found was never computed. */
@@ -339,6 +398,8 @@ int main(void)
         cmocka_unit_test(decorations_hints_and_floating_point_arithmetic_stay),
         cmocka_unit_test(what_all_arms_begin_with_is_computed_once),
         cmocka_unit_test(descriptors_subgroups_and_loads_after_a_store_stay_in_their_arms),
+        cmocka_unit_test(a_descriptor_that_was_chosen_before_a_branch_is_used_in_its_arms),
+        cmocka_unit_test(a_module_with_no_spare_ids_is_optimized),
         cmocka_unit_test(what_both_arms_end_with_is_computed_once_but_for_their_constants),
         cmocka_unit_test(calls_stay_where_inlining_would_take_too_much),
         cmocka_unit_test(a_value_outlasts_a_loop_that_also_returns),

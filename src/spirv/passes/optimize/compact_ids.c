@@ -42,4 +42,6 @@ void compact_ids(Optimizer *optimizer)
             renumber_list(&numbering, &block->instructions);
     }
     module->bound = numbering.bound;
+    if (module->bound > MAX_ID_BOUND)
+        context_refuse(module->context, "the optimized module needs more than %d ids", MAX_ID_BOUND);
 }

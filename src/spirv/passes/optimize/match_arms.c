@@ -17,14 +17,13 @@ static uint32_t describe(const Optimizer *optimizer, const Instruction *instruct
         return 0;
     if (has_effect(optimizer, instruction))
         return IS_PINNED | WRITES;
+    if (uses_uniform_descriptor(module, &optimizer->decorations, instruction))
+        return IS_PINNED;
     if (opcode == SpvOpLoad)
         return READS | (operand(instruction, 1) & ~(uint32_t)SpvMemoryAccessAlignedMask ? IS_PINNED : 0);
     if (is_image_operation(opcode))
         return effect_of(module, instruction) == EFFECT_LANE ? READS : IS_PINNED;
-    return opcode == SpvOpVariable || is_untyped_access_chain(opcode) ||
-                   indexes_descriptors_uniformly(module, &optimizer->decorations, instruction)
-               ? IS_PINNED
-               : 0;
+    return opcode == SpvOpVariable || is_untyped_access_chain(opcode) ? IS_PINNED : 0;
 }
 
 /* An edge leaves each construct that ends before its target. Without a target it leaves all. */

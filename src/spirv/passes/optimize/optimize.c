@@ -70,7 +70,8 @@ static void optimize_module(Module *module)
 {
     Optimizer optimizer = open_optimizer(module);
     const size_t wanted = FREE_COPIES + COPIES_FOR_AN_INSTRUCTION * check_module(module);
-    const size_t spare_ids = (MAX_ID_BOUND - module->bound) / 2; /* the other half is for the other passes */
+    const size_t spare_ids = MAX_ID_BOUND - module->bound;
+    module->will_be_renumbered = true;
     optimizer.copy_budget = wanted < spare_ids ? wanted : spare_ids;
     if (!context_ok(module->context))
         return;

@@ -6,6 +6,7 @@
  * next fewer, so all steps are planned first, and taken as far as gains most. */
 #include "spirv/passes/lower_queries/effects.h"
 #include "spirv/passes/optimize/graph.h"
+#include "spirv/passes/uniformity.h"
 
 /* Untuned. */
 enum {
@@ -82,7 +83,8 @@ static bool can_leave_its_arm(const Sinker *sinker, const Pair *pair, const Inst
     return ((const Uses *)note_of(optimizer, value->result))->count == pair->use_count &&
            is_in_an_arm(sinker, value->result) && value->opcode != SpvOpPhi &&
            !decorations_of(&optimizer->decorations, value->result) &&
-           effect_of(optimizer->module, value) == EFFECT_NONE;
+           effect_of(optimizer->module, value) == EFFECT_NONE &&
+           !uses_uniform_descriptor(optimizer->module, &optimizer->decorations, value);
 }
 
 static void add_use(Sinker *sinker, Pair *pair)
