@@ -1,15 +1,15 @@
 fs = import('fs')
 cc.has_header('uthash.h', dependencies: vulkan_headers, required: true)
 
-kernel_modules = []
-foreach source, spirv : kernels
-  kernel_modules += spirv
+shader_hashes = []
+foreach name, modules : {'kernels_hash': kernels, 'linkable_modules_hash': linkable_modules}
+  inputs = []
+  foreach source, spirv : modules
+    inputs += spirv
+  endforeach
+  shader_hashes += custom_target(name, input: inputs, output: name + '.c',
+    command: [find_program('device/generate_hash.py'), name, '@OUTPUT@', '@INPUT@'])
 endforeach
-kernels_hash = custom_target('kernels_hash',
-  input: kernel_modules,
-  output: 'kernels_hash.c',
-  command: [find_program('device/generate_kernels_hash.py'), '@OUTPUT@', '@INPUT@'],
-)
 struct_sizes = custom_target('struct_sizes',
   input: [vulkan.get_variable('includedir') / '../share/vulkan/registry/vk.xml', 'core/newer_vulkan.h'],
   output: 'struct_sizes.c',
@@ -20,7 +20,7 @@ struct_sizes = custom_target('struct_sizes',
 hidden_extensions = files('device/hidden_extensions.c')
 
 # All but the entry point, so that the unit tests can link it too.
-layer_parts = static_library('layer_parts', kernels_hash, struct_sizes, hidden_extensions,
+layer_parts = static_library('layer_parts', shader_hashes, struct_sizes, hidden_extensions,
   'core/arena.c',
   'core/byte_buffer.c',
   'core/chain.c',

@@ -1,34 +1,37 @@
 /* The compiled GLSL that is linked with applications' shaders. */
 #include "spirv/ray_pipeline.h"
 
-SpirvWords spirv_trace_library(void)
-{
-    static const uint32_t words[] = {
+static const uint32_t trace_library[] = {
 #include "trace_library.inc"
-    };
-    return (SpirvWords){words, sizeof words / sizeof *words};
-}
-
-SpirvWords spirv_trace_library_64_bit(void)
-{
-    static const uint32_t words[] = {
+};
+static const uint32_t trace_library_64_bit[] = {
 #include "trace_library_64_bit.inc"
-    };
-    return (SpirvWords){words, sizeof words / sizeof *words};
-}
-
-SpirvWords spirv_ray_runtime(void)
-{
-    static const uint32_t words[] = {
+};
+static const uint32_t ray_runtime[] = {
 #include "ray_runtime.inc"
-    };
-    return (SpirvWords){words, sizeof words / sizeof *words};
+};
+static const uint32_t ray_runtime_64_bit[] = {
+#include "ray_runtime_64_bit.inc"
+};
+
+#define WORDS(array)                                                                                         \
+    {                                                                                                        \
+        array, sizeof(array) / sizeof *(array)                                                               \
+    }
+
+static const struct {
+    SpirvWords trace_library, ray_runtime;
+} forms[] = {
+    [SPIRV_FORM_32_BIT] = {WORDS(trace_library), WORDS(ray_runtime)},
+    [SPIRV_FORM_64_BIT] = {WORDS(trace_library_64_bit), WORDS(ray_runtime_64_bit)},
+};
+
+SpirvWords spirv_trace_library(SpirvForm form)
+{
+    return forms[form].trace_library;
 }
 
-SpirvWords spirv_ray_runtime_64_bit(void)
+SpirvWords spirv_ray_runtime(SpirvForm form)
 {
-    static const uint32_t words[] = {
-#include "ray_runtime_64_bit.inc"
-    };
-    return (SpirvWords){words, sizeof words / sizeof *words};
+    return forms[form].ray_runtime;
 }

@@ -24,10 +24,14 @@ typedef struct SpirvResult {
     char error[256]; /* when refused: the cause */
 } SpirvResult;
 
+/* Our shaders are compiled twice. */
+typedef enum SpirvForm {
+    SPIRV_FORM_32_BIT,
+    SPIRV_FORM_64_BIT, /* with COPPICE_64_BIT, which needs shaderInt64 and shaderFloat64 */
+} SpirvForm;
+
 /* shaders/trace/library.comp, compiled. */
-SpirvWords spirv_trace_library(void);
-/* The same with COPPICE_64_BIT, which needs shaderInt64 and shaderFloat64. */
-SpirvWords spirv_trace_library_64_bit(void);
+SpirvWords spirv_trace_library(SpirvForm form);
 
 /* In the result, each TLAS descriptor is a read-only storage buffer that holds the TLAS's address, as
  * shaders/shared/tlas_descriptor.h says. `allocator` may be NULL. */

@@ -56,7 +56,7 @@ VkResult coppice_lower_spirv(const CoppiceLowerInfo *info, CoppiceSpirv *lowered
     SpirvResult result = {0};
     SpirvStatus status = check_module(info, code, &result);
     if (status == SPIRV_LOWERED)
-        status = spirv_lower(code, spirv_trace_library(), info->allocator, &result);
+        status = spirv_lower(code, spirv_trace_library(SPIRV_FORM_32_BIT), info->allocator, &result);
     if (status == SPIRV_UNCHANGED)
         status = copy_module(info, code, &result);
 

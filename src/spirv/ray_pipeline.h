@@ -40,16 +40,15 @@ typedef struct SpirvRayPipeline {
     uint32_t max_recursion_depth;
     bool skips_triangles, skips_aabbs;
     const SpirvHeaps *heaps; /* NULL unless it uses descriptor heaps */
-    bool has_64_bit_types;   /* shaderInt64 and shaderFloat64 are enabled */
-    bool stays_unoptimized;  /* so that it can be read: functions, variables and constants keep their names */
+    SpirvForm form;
+    bool stays_unoptimized; /* so that it can be read: functions, variables and constants keep their names */
     bool has_uniform_control_flow; /* shaderSubgroupUniformControlFlow is enabled */
     bool steals_work;              /* as shaders/ray_pipeline/work_stealing.glsl describes */
     uint32_t max_subgroup_size;    /* needed for that alone */
 } SpirvRayPipeline;
 
-/* shaders/ray_pipeline/runtime.comp, compiled without and with COPPICE_64_BIT. */
-SpirvWords spirv_ray_runtime(void);
-SpirvWords spirv_ray_runtime_64_bit(void);
+/* shaders/ray_pipeline/runtime.comp, compiled. */
+SpirvWords spirv_ray_runtime(SpirvForm form);
 
 /* Whether a module has an entry point of a ray tracing pipeline. spirv_lower leaves those out. */
 bool spirv_has_ray_stages(SpirvWords code);

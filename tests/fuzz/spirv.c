@@ -14,7 +14,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     memcpy(words, data, count * sizeof *words);
 
     SpirvResult result;
-    SpirvStatus status = spirv_lower((SpirvWords){words, count}, spirv_trace_library(), NULL, &result);
+    SpirvStatus status =
+        spirv_lower((SpirvWords){words, count}, spirv_trace_library(SPIRV_FORM_32_BIT), NULL, &result);
     if ((status == SPIRV_REFUSED) != (result.error[0] != 0) ||
         (status == SPIRV_LOWERED) != (result.count != 0))
         abort();

@@ -150,8 +150,8 @@ static void enable_core_features(Arena *arena, const PhysicalDevice *physical, b
     }
     if (!features)
         return;
-    features->shaderInt64 |= physical->has_64_bit_types;
-    features->shaderFloat64 |= physical->has_64_bit_types;
+    if (physical->spirv_form == SPIRV_FORM_64_BIT)
+        features->shaderInt64 = features->shaderFloat64 = VK_TRUE;
     features->shaderStorageBufferArrayDynamicIndexing |=
         physical->features.shaderStorageBufferArrayDynamicIndexing;
     if (indexes_all_kinds) {

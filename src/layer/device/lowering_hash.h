@@ -3,18 +3,13 @@
 #define COPPICE_LAYER_DEVICE_LOWERING_HASH_H
 
 #include "layer/core/hash.h"
+#include "layer/device/shader_hashes.h"
 #include "shared/tlas_descriptor.h"
-#include "spirv/ray_pipeline.h"
 
 /* Changes with the traversal, and with where it finds a TLAS's address. */
 static inline uint64_t lowering_hash(void)
 {
-    const SpirvWords modules[] = {spirv_trace_library(), spirv_trace_library_64_bit(), spirv_ray_runtime(),
-                                  spirv_ray_runtime_64_bit()};
-    uint64_t hash = TLAS_DESCRIPTOR_ADDRESS_OFFSET;
-    for (size_t i = 0; i < sizeof modules / sizeof *modules; i++)
-        hash = hash_append_bytes(hash, modules[i].words, modules[i].count * sizeof *modules[i].words);
-    return hash;
+    return hash_append(linkable_modules_hash, TLAS_DESCRIPTOR_ADDRESS_OFFSET);
 }
 
 /* For a key or a UUID of the driver's, by which an application tells whether what it saved still holds. */

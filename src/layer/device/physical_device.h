@@ -3,6 +3,7 @@
 #define COPPICE_LAYER_DEVICE_PHYSICAL_DEVICE_H
 
 #include "layer/core/instance.h"
+#include "spirv/lower.h"
 
 typedef struct PhysicalDevice {
     struct PhysicalDevice *next;
@@ -21,8 +22,8 @@ typedef struct PhysicalDevice {
     VkPhysicalDeviceDescriptorHeapPropertiesEXT heap_properties;
     uint32_t kernel_features; /* the CoppiceDeviceFlagBits of those that we enable for the kernels */
     uint32_t max_subgroup_size;
-    bool has_64_bit_types; /* the traversal uses shaderInt64 and shaderFloat64, which we enable */
-    uint32_t api_version;  /* the lower of the driver's and the application's */
+    SpirvForm spirv_form; /* we enable the features that it needs */
+    uint32_t api_version; /* the lower of the driver's and the application's */
     uint32_t extension_count;
     VkExtensionProperties extensions[];
 } PhysicalDevice;

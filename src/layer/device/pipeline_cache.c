@@ -2,7 +2,7 @@
 
 #include "layer/core/hash.h"
 #include "layer/core/log.h"
-#include "layer/device/kernels_hash.h"
+#include "layer/device/shader_hashes.h"
 #include "os/environment.h"
 #include "os/file_writer.h"
 

@@ -112,7 +112,9 @@ static void decide_takeover(PhysicalDevice *physical)
     physical->taken_over = true;
     read_features(physical);
     read_descriptor_sizes(physical);
-    physical->has_64_bit_types = physical->features.shaderInt64 && physical->features.shaderFloat64;
+    physical->spirv_form = physical->features.shaderInt64 && physical->features.shaderFloat64
+                               ? SPIRV_FORM_64_BIT
+                               : SPIRV_FORM_32_BIT;
     const uint32_t max_size = properties.size_control.maxSubgroupSize;
     physical->max_subgroup_size = max_size ? max_size : properties.subgroup.subgroupSize;
 }

@@ -11,9 +11,8 @@ VkResult lower_shader(Arena *arena, const Device *device, const uint32_t **words
     const VkAllocationCallbacks *allocator = host_callbacks(arena->allocator);
     const SpirvWords original = {*words, *size / sizeof **words};
     SpirvResult lowered;
-    const SpirvWords library =
-        device->physical->has_64_bit_types ? spirv_trace_library_64_bit() : spirv_trace_library();
-    SpirvStatus status = spirv_lower(original, library, allocator, &lowered);
+    SpirvStatus status =
+        spirv_lower(original, spirv_trace_library(device->physical->spirv_form), allocator, &lowered);
     if (status == SPIRV_UNCHANGED)
         return VK_SUCCESS;
     if (status == SPIRV_OUT_OF_MEMORY)

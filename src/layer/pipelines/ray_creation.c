@@ -97,7 +97,7 @@ static VkResult link_shaders(const Creation *creation, const RayPipeline *pipeli
         .skips_triangles = creation->flags & VK_PIPELINE_CREATE_RAY_TRACING_SKIP_TRIANGLES_BIT_KHR,
         .skips_aabbs = creation->flags & VK_PIPELINE_CREATE_RAY_TRACING_SKIP_AABBS_BIT_KHR,
         .heaps = creation->mappings ? &creation->mappings->for_linker : NULL,
-        .has_64_bit_types = creation->device->physical->has_64_bit_types,
+        .form = creation->device->physical->spirv_form,
         .has_uniform_control_flow = reconverges,
         .steals_work = stealing == WORK_STEALING_AUTOMATIC ? reconverges : stealing == WORK_STEALING_ON,
         .max_subgroup_size = creation->device->physical->max_subgroup_size,

@@ -126,8 +126,7 @@ static void link_pipeline(const SpirvRayPipeline *info, Module *module)
     mark_aliased_resources(module);
     list_all_variables_in_interface(module);
     const QueryPlan queries = join_query_plans(&pipeline);
-    lower_queries(module, info->has_64_bit_types ? spirv_trace_library_64_bit() : spirv_trace_library(),
-                  &queries);
+    lower_queries(module, spirv_trace_library(info->form), &queries);
     strip_ray_features(module);
     module_write(module);
 }
@@ -151,8 +150,7 @@ SpirvStatus spirv_link_ray_pipeline(const SpirvRayPipeline *pipeline, const VkAl
     if (!spirv_check_ray_limits(pipeline->shader_count, pipeline->max_recursion_depth, result))
         return SPIRV_REFUSED;
     Context context = {allocator, result, .status = SPIRV_LOWERED};
-    Module *module =
-        module_read(&context, pipeline->has_64_bit_types ? spirv_ray_runtime_64_bit() : spirv_ray_runtime());
+    Module *module = module_read(&context, spirv_ray_runtime(pipeline->form));
     if (module)
         link_pipeline(pipeline, module);
     context_release(&context);

@@ -115,7 +115,8 @@ static void a_module_without_rays_is_unchanged(void **state)
 {
     (void)state;
     SpirvResult result;
-    assert_int_equal(spirv_lower(compiled("nothing"), spirv_trace_library(), NULL, &result), SPIRV_UNCHANGED);
+    assert_int_equal(spirv_lower(compiled("nothing"), spirv_trace_library(SPIRV_FORM_32_BIT), NULL, &result),
+                     SPIRV_UNCHANGED);
     assert_null(result.words);
 }
 

@@ -76,7 +76,8 @@ static void an_unknown_instruction_passes_through(void **state)
     uint32_t *flags = first_instruction(module, SpvOpBitwiseOr); /* whose result the query takes */
     *flags = 0x50000 | 65000;
     SpirvResult result;
-    assert_int_equal(spirv_lower(module, spirv_trace_library(), NULL, &result), SPIRV_LOWERED);
+    assert_int_equal(spirv_lower(module, spirv_trace_library(SPIRV_FORM_32_BIT), NULL, &result),
+                     SPIRV_LOWERED);
     assert_memory_equal(first_instruction((SpirvWords){result.words, result.count}, 65000), flags,
                         5 * sizeof *flags);
     spirv_result_free(&result, NULL);
@@ -93,7 +94,7 @@ static void a_wrong_library_is_refused(void **state)
 
 static SpirvStatus lower_parameters(const VkAllocationCallbacks *allocator, SpirvResult *result)
 {
-    return spirv_lower(compiled("parameters"), spirv_trace_library(), allocator, result);
+    return spirv_lower(compiled("parameters"), spirv_trace_library(SPIRV_FORM_32_BIT), allocator, result);
 }
 
 static void any_allocation_may_fail(void **state)

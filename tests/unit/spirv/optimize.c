@@ -362,8 +362,9 @@ static void modules_with_lowered_queries_stay_valid(void **state)
                                         "mesh", "parameters", "loop_returning_optimized"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         SpirvResult lowered;
-        assert_int_equal(spirv_lower(compiled(names[i]), spirv_trace_library(), NULL, &lowered),
-                         SPIRV_LOWERED);
+        assert_int_equal(
+            spirv_lower(compiled(names[i]), spirv_trace_library(SPIRV_FORM_32_BIT), NULL, &lowered),
+            SPIRV_LOWERED);
         assert_has(optimized_text((SpirvWords){lowered.words, lowered.count}), "OpPhi %v");
         spirv_result_free(&lowered, NULL);
     }
@@ -380,8 +381,9 @@ static void any_allocation_may_fail(void **state)
 {
     (void)state;
     SpirvResult lowered;
-    assert_int_equal(spirv_lower(compiled("loop_returning"), spirv_trace_library(), NULL, &lowered),
-                     SPIRV_LOWERED);
+    assert_int_equal(
+        spirv_lower(compiled("loop_returning"), spirv_trace_library(SPIRV_FORM_32_BIT), NULL, &lowered),
+        SPIRV_LOWERED);
     large_module = (SpirvWords){lowered.words, lowered.count};
     fail_each_allocation(optimize_large_module);
     spirv_result_free(&lowered, NULL);

@@ -63,9 +63,9 @@ static void only_a_pipeline_that_asks_loads_64_bit_integers(void **state)
     (void)state;
     assert_null(strstr(linked_text((SpirvRayPipeline){SHADERS(raygen, queries)}), "Int64"));
     assert_non_null(
-        strstr(linked_text((SpirvRayPipeline){SHADERS(raygen), .has_64_bit_types = true}), "Int64"));
-    assert_non_null(
-        strstr(linked_text((SpirvRayPipeline){SHADERS(raygen, queries), .has_64_bit_types = true}), "Int64"));
+        strstr(linked_text((SpirvRayPipeline){SHADERS(raygen), .form = SPIRV_FORM_64_BIT}), "Int64"));
+    assert_non_null(strstr(
+        linked_text((SpirvRayPipeline){SHADERS(raygen, queries), .form = SPIRV_FORM_64_BIT}), "Int64"));
 }
 
 static unsigned count_loops(SpirvRayShader shader)
@@ -274,8 +274,8 @@ static void a_module_of_ray_stages_alone_lowers_to_an_empty_shader(void **state)
     assert_true(spirv_has_ray_stages(raygen.code));
     assert_false(spirv_has_ray_stages(compiled("comp")));
     SpirvResult result;
-    const char *text =
-        text_of_result(spirv_lower(raygen.code, spirv_trace_library(), NULL, &result), &result);
+    const char *text = text_of_result(
+        spirv_lower(raygen.code, spirv_trace_library(SPIRV_FORM_32_BIT), NULL, &result), &result);
     assert_has(text, "OpEntryPoint GLCompute");
     assert_lacks(text, "OpVariable");
 }

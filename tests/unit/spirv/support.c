@@ -83,7 +83,7 @@ const char *text_of_result(SpirvStatus status, SpirvResult *result)
 const char *lowered_text(SpirvWords module)
 {
     SpirvResult result;
-    SpirvStatus status = spirv_lower(module, spirv_trace_library(), NULL, &result);
+    SpirvStatus status = spirv_lower(module, spirv_trace_library(SPIRV_FORM_32_BIT), NULL, &result);
     assert_true(status != SPIRV_LOWERED || result.words[1] == module.words[1]);
     return text_of_result(status, &result);
 }
@@ -91,7 +91,8 @@ const char *lowered_text(SpirvWords module)
 void assert_refused(SpirvWords module, const char *cause)
 {
     SpirvResult result;
-    assert_int_equal(spirv_lower(module, spirv_trace_library(), NULL, &result), SPIRV_REFUSED);
+    assert_int_equal(spirv_lower(module, spirv_trace_library(SPIRV_FORM_32_BIT), NULL, &result),
+                     SPIRV_REFUSED);
     assert_null(result.words);
     assert_has(result.error, cause);
 }
