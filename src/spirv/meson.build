@@ -1,17 +1,11 @@
 spirv_headers = dependency('SPIRV-Headers')
 spirv_core_grammar = spirv_headers.get_variable('includedir') / 'spirv/unified1/spirv.core.grammar.json'
 
-spirv_generated = [
-  custom_target('spirv_grammar', input: spirv_core_grammar, output: 'spirv_grammar.inc',
-    command: [find_program('ir/grammar.py'), '@INPUT@', '@OUTPUT@']),
-]
-foreach name, module : linkable_modules
-  spirv_generated += custom_target(name + '_words', input: module, output: name + '.inc',
-    command: [find_program('embed.py'), '@INPUT@', '@OUTPUT@'])
-endforeach
+spirv_grammar = custom_target('spirv_grammar', input: spirv_core_grammar, output: 'spirv_grammar.inc',
+  command: [find_program('ir/grammar.py'), '@INPUT@', '@OUTPUT@'])
 
-spirv_sources = files(
-  'embedded.c',
+# These need none of our shaders.
+spirv_pass_sources = files(
   'heap.c',
   'ir/annotations.c',
   'ir/build.c',
@@ -25,7 +19,6 @@ spirv_sources = files(
   'ir/word_copies.c',
   'ir/words.c',
   'ir/write.c',
-  'lower.c',
   'passes/extract.c',
   'passes/fit_version_1_6.c',
   'passes/integers.c',
@@ -109,6 +102,10 @@ spirv_sources = files(
   'passes/strip_ray_features.c',
   'passes/uniformity.c',
   'passes/upgrade_memory_model.c',
+)
+spirv_sources = files(
+  'embedded.c',
+  'lower.c',
   'ray_pipeline/dispatch.c',
   'ray_pipeline/float_modes.c',
   'ray_pipeline/link.c',
@@ -122,10 +119,35 @@ spirv_sources = files(
   'ray_pipeline/stages.c',
 )
 
+spirv_options = {'c_args': strict, 'include_directories': includes, 'pic': true, 'gnu_symbol_visibility': 'hidden'}
+spirv_passes = static_library('coppice_spirv_passes', spirv_pass_sources, spirv_grammar,
+  dependencies: [vulkan_headers, spirv_headers], kwargs: spirv_options)
+
+# It runs on the build machine, for which a cross build compiles the passes once more.
+if meson.is_cross_build()
+  optimize_runtime = executable('optimize-runtime', 'optimize_runtime.c', os_native_file_sources,
+    spirv_pass_sources, spirv_grammar, c_args: '-D_XOPEN_SOURCE=700', include_directories: includes,
+    dependencies: [dependency('vulkan', native: true).partial_dependency(compile_args: true, includes: true),
+      dependency('SPIRV-Headers', native: true)],
+    native: true)
+else
+  optimize_runtime = executable('optimize-runtime', 'optimize_runtime.c', c_args: strict,
+    link_with: spirv_passes, dependencies: [os_dep, vulkan_headers, spirv_headers])
+endif
+
+embedded_modules = []
+foreach name, module : linkable_modules
+  if name.startswith('ray_runtime')
+    module = custom_target(name + '_optimized', input: module, output: name + '.spv',
+      command: [optimize_runtime, '@INPUT@', '@OUTPUT@'])
+  endif
+  embedded_modules += custom_target(name + '_words', input: module, output: name + '.inc',
+    command: [find_program('embed.py'), '@INPUT@', '@OUTPUT@'])
+endforeach
+
 spirv_dep = declare_dependency(
-  link_with: static_library('coppice_spirv', spirv_sources, spirv_generated,
-    c_args: strict, include_directories: includes, dependencies: [vulkan_headers, spirv_headers],
-    pic: true, gnu_symbol_visibility: 'hidden'),
+  link_with: static_library('coppice_spirv', spirv_sources, embedded_modules, link_with: spirv_passes,
+    dependencies: [vulkan_headers, spirv_headers], kwargs: spirv_options),
   include_directories: includes,
   dependencies: vulkan_headers,
 )

@@ -1,5 +1,6 @@
 /* A libFuzzer target. The input is a module, which is lowered, and also optimized as it is. */
-#include "spirv/lower.h"
+#include "spirv/ir/read.h"
+#include "spirv/ir/write.h"
 #include "spirv/passes/optimize/optimize.h"
 
 #include <stdlib.h>
@@ -21,10 +22,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         abort();
     spirv_result_free(&result, NULL);
 
-    result = (SpirvResult){.words = words, .count = count};
+    result = (SpirvResult){0};
     Context context = {.result = &result, .status = SPIRV_LOWERED};
-    optimize_result(&context);
-    if (!context_ok(&context) || !result.count)
+    Module *module = module_read(&context, (SpirvWords){words, count});
+    free(words);
+    if (module) {
+        optimize_module(module);
+        module_write(module);
+    }
+    context_release(&context);
+    if (context_ok(&context) != (result.count != 0))
         abort();
     spirv_result_free(&result, NULL);
     return 0;

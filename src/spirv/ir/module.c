@@ -187,13 +187,24 @@ void instruction_insert(InstructionList *list, Instruction *before, Instruction 
     *(before ? &before->previous : &list->last) = instruction;
 }
 
-void instruction_remove(Module *module, Instruction *instruction)
+static void unlink_instruction(const Instruction *instruction)
 {
     InstructionList *list = instruction->list;
     *(instruction->previous ? &instruction->previous->next : &list->first) = instruction->next;
     *(instruction->next ? &instruction->next->previous : &list->last) = instruction->previous;
+}
+
+void instruction_remove(Module *module, Instruction *instruction)
+{
+    unlink_instruction(instruction);
     if (instruction->result)
         id_map_set(module->context, &module->definitions, instruction->result, NULL);
+}
+
+void instruction_move(Instruction *instruction, InstructionList *list, Instruction *before)
+{
+    unlink_instruction(instruction);
+    instruction_insert(list, before, instruction);
 }
 
 static InstructionList *add_function(Module *module)

@@ -38,6 +38,7 @@ struct Instruction {
     uint16_t opcode;
     uint16_t scopes; /* a bit for each operand that is the id of a scope */
     bool is_known;   /* to the grammar */
+    bool is_marked;  /* false between passes, and for each to use */
 };
 
 struct Block {
@@ -172,6 +173,7 @@ void instruction_rewrite(Module *module, Instruction *instruction, uint32_t opco
 void instruction_insert(InstructionList *list, Instruction *before, Instruction *instruction);
 /* It keeps its `next`, so a walk can go on from it. */
 void instruction_remove(Module *module, Instruction *instruction);
+void instruction_move(Instruction *instruction, InstructionList *list, Instruction *before);
 
 /* A new block with a new label, after `previous` or else first in the function. NULL after a failure. */
 Block *block_create(Module *module, Function *function, Block *previous);

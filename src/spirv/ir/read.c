@@ -116,10 +116,9 @@ static void skip_function(Module *module, Scanner *scanner, uint8_t *kinds)
         module_append_code(module, end);
 }
 
-/* Returns the results of the calls. With `kinds`, it skips the functions. */
-static WordList read_instructions(Module *module, Scanner *scanner, uint8_t *kinds)
+/* It appends the results of the calls to `calls`. With `kinds`, it skips the functions. */
+static void read_instructions(Module *module, Scanner *scanner, uint8_t *kinds, WordList *calls)
 {
-    WordList calls = {0};
     Section section = SECTION_CAPABILITIES;
     while (scanner_next(scanner)) {
         Instruction *instruction = read_instruction(module, scanner);
@@ -129,7 +128,7 @@ static WordList read_instructions(Module *module, Scanner *scanner, uint8_t *kin
             instruction->opcode == SpvOpFunctionEnd) {
             module_append_code(module, instruction);
             if (instruction->opcode == SpvOpFunctionCall)
-                word_list_append(module->context, &calls, &instruction->result, 1);
+                word_list_append(module->context, calls, &instruction->result, 1);
             else if (instruction->opcode == SpvOpFunction && kinds)
                 skip_function(module, scanner, kinds);
             continue;
@@ -141,7 +140,6 @@ static WordList read_instructions(Module *module, Scanner *scanner, uint8_t *kin
             section = SECTION_GLOBALS;
         instruction_insert(&module->sections[section], NULL, instruction);
     }
-    return calls;
 }
 
 static void check_calls(const Module *module, const WordList *calls)
@@ -185,7 +183,8 @@ static Module *read_module(Context *context, SpirvWords code, bool skips_functio
                        MAX_MODULE_WORDS);
 
     uint8_t *kinds = skips_functions ? context_allocate(context, code.count + MAX_PLAIN_OPERANDS) : NULL;
-    const WordList calls = read_instructions(module, &scanner, kinds);
+    WordList calls = {0};
+    read_instructions(module, &scanner, kinds, &calls);
     check_frame(module);
     check_calls(module, &calls);
     return context_ok(context) ? module : NULL;
@@ -199,4 +198,39 @@ Module *module_read(Context *context, SpirvWords code)
 Module *module_read_library(Context *context, SpirvWords code)
 {
     return read_module(context, code, true);
+}
+
+static void settle_declarations(Module *module)
+{
+    InstructionList *basics = &module->sections[SECTION_BASICS], *globals = &module->sections[SECTION_GLOBALS];
+    Instruction *first_global = globals->first;
+    for (Instruction *each = basics->first, *next; each; each = next) {
+        next = each->next;
+        if (section_of(each->opcode) != SECTION_BASICS)
+            instruction_move(each, globals, first_global);
+    }
+    for (Instruction *each = first_global, *next; each; each = next) {
+        next = each->next;
+        if (section_of(each->opcode) == SECTION_BASICS)
+            instruction_move(each, basics, NULL);
+    }
+    module->declarations = NULL;
+    module->uint_constants = (IdMap){0};
+}
+
+void module_settle(Module *module)
+{
+    Context *context = module->context;
+    settle_declarations(module);
+    WordList calls = {0};
+    for (const Instruction *each = module_first_in_blocks(module); each; each = module_next_in_blocks(each))
+        word_list_append(context, &calls, &each->result, each->opcode == SpvOpFunctionCall);
+    for (const FinishedFunction *each = module->first_finished; each; each = each->next) {
+        /* scanner_next() steps over the current instruction first, and so wraps round to the start. */
+        Scanner scanner = {context, {each->words, each->count}, .offset = SIZE_MAX};
+        read_instructions(module, &scanner, NULL, &calls);
+    }
+    module->first_finished = module->last_finished = NULL;
+    check_frame(module);
+    check_calls(module, &calls);
 }

@@ -11,6 +11,10 @@ Module *module_read(Context *context, SpirvWords code);
  * and leaves the rest in `code`, which must last. */
 Module *module_read_library(Context *context, SpirvWords code);
 
+/* Makes a module that passes have worked on as if it had been written and read again: it parses the finished
+ * functions, and puts each declaration in its section. */
+void module_settle(Module *module);
+
 /* Steps through words without parsing or allocating, for a quick look at a module. */
 typedef struct Scanner {
     Context *context;

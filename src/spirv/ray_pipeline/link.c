@@ -9,6 +9,11 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+enum {
+    /* A pipeline of a few shaders takes about half of it. */
+    ARENA_SIZE = 4 << 20
+};
+
 static int compare_shaders(const void *left, const void *right)
 {
     const SpirvRayShader *a = ((const LinkedShader *)left)->shader,
@@ -128,7 +133,6 @@ static void link_pipeline(const SpirvRayPipeline *info, Module *module)
     const QueryPlan queries = join_query_plans(&pipeline);
     lower_queries(module, spirv_trace_library(info->form), &queries);
     strip_ray_features(module);
-    module_write(module);
 }
 
 bool spirv_check_ray_limits(uint64_t shader_count, uint32_t recursion_depth, SpirvResult *result)
@@ -144,17 +148,33 @@ bool spirv_check_ray_limits(uint64_t shader_count, uint32_t recursion_depth, Spi
     return context_ok(&context);
 }
 
+/* Returns false if only the optimizer has refused it. */
+static bool link_and_write(const SpirvRayPipeline *pipeline, Context *context, bool optimizes)
+{
+    context_reserve(context, ARENA_SIZE);
+    Module *module = module_read(context, spirv_ray_runtime(pipeline->form));
+    if (module)
+        link_pipeline(pipeline, module);
+    const bool is_linked = module && context_ok(context);
+    if (is_linked && optimizes)
+        optimize_module(module);
+    if (is_linked)
+        module_write(module);
+    context_release(context);
+    return !is_linked || context->status != SPIRV_REFUSED;
+}
+
 SpirvStatus spirv_link_ray_pipeline(const SpirvRayPipeline *pipeline, const VkAllocationCallbacks *allocator,
                                     SpirvResult *result)
 {
     if (!spirv_check_ray_limits(pipeline->shader_count, pipeline->max_recursion_depth, result))
         return SPIRV_REFUSED;
     Context context = {allocator, result, .status = SPIRV_LOWERED};
-    Module *module = module_read(&context, spirv_ray_runtime(pipeline->form));
-    if (module)
-        link_pipeline(pipeline, module);
-    context_release(&context);
-    if (!pipeline->stays_unoptimized)
-        optimize_result(&context);
+    if (link_and_write(pipeline, &context, !pipeline->stays_unoptimized))
+        return context.status;
+    /* That is rare, and linking again costs less than always keeping a copy. */
+    *result = (SpirvResult){0};
+    context = (Context){allocator, result, .status = SPIRV_LOWERED};
+    link_and_write(pipeline, &context, false);
     return context.status;
 }

@@ -27,7 +27,7 @@ static const uint32_t *list_bindings(Context *context, const SpirvHeaps *heaps, 
     return bindings;
 }
 
-/* The runtime has a thousand names, and shaders import the same few. */
+/* Shaders import the same few of the runtime's names. */
 uint32_t find_import(Pipeline *pipeline, const char *name)
 {
     for (const Import *each = pipeline->imports; each; each = each->next)
@@ -38,6 +38,8 @@ uint32_t find_import(Pipeline *pipeline, const char *name)
         return 0;
     *added = (Import){name, module_find_name(pipeline->module, name), pipeline->imports};
     pipeline->imports = added;
+    if (!added->id)
+        context_refuse(pipeline->module->context, "optimize_runtime.c does not export %s", name);
     return added->id;
 }
 

@@ -1,5 +1,7 @@
 /* What the optimizer makes of a module. The conformance suite runs the pipelines that it has been through. */
 #include "spirv/passes/optimize/optimize.h"
+#include "spirv/ir/read.h"
+#include "spirv/ir/write.h"
 #include "support.h"
 
 #include <spirv/unified1/spirv.h>
@@ -10,12 +12,12 @@ static SpirvStatus optimize(SpirvWords module, const VkAllocationCallbacks *allo
 {
     *result = (SpirvResult){0};
     Context context = {allocator, result, .status = SPIRV_LOWERED};
-    result->words = context_allocate_result(&context, module.count * sizeof *module.words);
-    if (result->words) {
-        memcpy(result->words, module.words, module.count * sizeof *module.words);
-        result->count = module.count;
+    Module *read = module_read(&context, module);
+    if (read) {
+        optimize_module(read);
+        module_write(read);
     }
-    optimize_result(&context);
+    context_release(&context);
     return context.status;
 }
 
@@ -334,25 +336,23 @@ static void a_load_is_shared_until_something_is_written(void **state)
     assert_int_equal(count(text, "OpLoad"), 3);
 }
 
-static void assert_unchanged(SpirvWords module)
+static void assert_not_optimized(SpirvWords module)
 {
     SpirvResult result;
-    assert_int_equal(optimize(module, NULL, &result), SPIRV_LOWERED);
-    assert_string_equal(result.error, "");
-    assert_int_equal(result.count, module.count);
-    assert_memory_equal(result.words, module.words, module.count * sizeof *module.words);
-    spirv_result_free(&result, NULL);
+    assert_int_equal(optimize(module, NULL, &result), SPIRV_REFUSED);
+    assert_null(result.words);
 }
 
-static void what_is_not_understood_is_left_as_it_is(void **state)
+static void what_is_not_understood_is_refused(void **state)
 {
     (void)state;
-    assert_unchanged(compiled("debug_information"));
-    assert_unchanged(shader("", "OpBranch %again %again = OpLabel OpBranchConditional %true %again %after "
+    assert_not_optimized(compiled("debug_information"));
+    assert_not_optimized(shader("",
+                                "OpBranch %again %again = OpLabel OpBranchConditional %true %again %after "
                                 "%after = OpLabel"));
     const SpirvWords unknown = shader("", "OpNop");
     *first_instruction(unknown, SpvOpNop) |= 65000;
-    assert_unchanged(unknown);
+    assert_not_optimized(unknown);
 }
 
 static void modules_with_lowered_queries_stay_valid(void **state)
@@ -412,7 +412,7 @@ int main(void)
         cmocka_unit_test(a_variable_for_a_returned_value_has_no_layout),
         cmocka_unit_test(undefined_results_are_left_to_the_device),
         cmocka_unit_test(a_load_is_shared_until_something_is_written),
-        cmocka_unit_test(what_is_not_understood_is_left_as_it_is),
+        cmocka_unit_test(what_is_not_understood_is_refused),
         cmocka_unit_test(modules_with_lowered_queries_stay_valid),
         cmocka_unit_test(any_allocation_may_fail),
     };

@@ -58,6 +58,29 @@ static void work_stealing_asks_for_reconvergence(void **state)
     assert_non_null(strstr(linked_text(pipeline), "SubgroupUniformControlFlow"));
 }
 
+static void a_pipeline_that_the_optimizer_refuses_is_still_linked(void **state)
+{
+    (void)state;
+    const SpirvRayShader unstructured = ray_shader(
+        assembled(
+            "OpCapability RayTracingKHR OpExtension \"SPV_KHR_ray_tracing\" OpMemoryModel Logical GLSL450 "
+            "OpEntryPoint MissKHR %main \"main\" %void = OpTypeVoid %Main = OpTypeFunction %void "
+            "%bool = OpTypeBool %true = OpConstantTrue %bool %main = OpFunction %void None %Main "
+            "%start = OpLabel OpBranch %again %again = OpLabel OpBranchConditional %true %again %after "
+            "%after = OpLabel OpReturn OpFunctionEnd"),
+        VK_SHADER_STAGE_MISS_BIT_KHR);
+    SpirvRayPipeline pipeline = {SHADERS(raygen, unstructured)};
+    SpirvResult result, unoptimized;
+    assert_int_equal(spirv_link_ray_pipeline(&pipeline, NULL, &result), SPIRV_LOWERED);
+    assert_string_equal(result.error, "");
+    pipeline.stays_unoptimized = true;
+    assert_int_equal(spirv_link_ray_pipeline(&pipeline, NULL, &unoptimized), SPIRV_LOWERED);
+    assert_int_equal(result.count, unoptimized.count);
+    assert_memory_equal(result.words, unoptimized.words, result.count * sizeof *result.words);
+    spirv_result_free(&unoptimized, NULL);
+    spirv_result_free(&result, NULL);
+}
+
 static void only_a_pipeline_that_asks_loads_64_bit_integers(void **state)
 {
     (void)state;
@@ -208,7 +231,7 @@ static void the_ray_queries_of_all_shaders_share_their_slots(void **state)
     }
     /* Two slots for a shader that is running, of which `third` leaves one free, and one for each level. */
     assert_has(linked_text((SpirvRayPipeline){shaders, 20, .max_recursion_depth = 9}),
-               "OpTypeArray %CoppiceQuery_0 %uint_11");
+               "OpTypeArray %CoppiceQuery %uint_11");
 }
 
 static void a_default_for_fast_math_moves_onto_the_instructions(void **state)
@@ -331,6 +354,7 @@ int main(void)
         cmocka_unit_test(a_site_saves_only_the_members_that_are_live_there),
         cmocka_unit_test(long_frames_of_callables_are_fewer),
         cmocka_unit_test(a_raw_access_chain_gets_its_descriptor_index_from_a_variable),
+        cmocka_unit_test(a_pipeline_that_the_optimizer_refuses_is_still_linked),
         cmocka_unit_test(only_a_pipeline_that_asks_loads_64_bit_integers),
         cmocka_unit_test(inlining_keeps_an_unused_volatile_load),
         cmocka_unit_test(work_stealing_asks_for_reconvergence),

@@ -8,7 +8,6 @@ static void inline_into(Optimizer *optimizer, Function *function)
     inline_calls(optimizer, function);
     merge_blocks(optimizer, function); /* first, as that leaves few blocks for the other passes */
     repair_uses(optimizer, function);
-    simplify(optimizer, function, QUICKLY);
 }
 
 /* Only a parameter can say that its memory is restricted, coherent or volatile. */
@@ -23,15 +22,28 @@ static bool has_plain_parameters(const Optimizer *optimizer, const Function *fun
     return true;
 }
 
+static WordList list_roots(const Optimizer *optimizer)
+{
+    const Module *module = optimizer->module;
+    WordList roots = {0};
+    for (const Instruction *each = module->sections[SECTION_ENTRY_POINTS].first; each; each = each->next)
+        word_list_append(optimizer->context, &roots, OPERANDS(operand(each, 1)));
+    for (size_t i = 0; i < optimizer->exports.count; i++)
+        word_list_append(optimizer->context, &roots, &optimizer->exports.words[i],
+                         module_function(module, optimizer->exports.words[i]) != NULL);
+    return roots;
+}
+
 WordList keep_reached_functions(Optimizer *optimizer)
 {
     Module *module = optimizer->module;
     WordList kept = {0};
     begin_pass(optimizer);
-    for (const Instruction *each = module->sections[SECTION_ENTRY_POINTS].first; each; each = each->next) {
-        if (note_of(optimizer, operand(each, 1)))
+    const WordList roots = list_roots(optimizer);
+    for (size_t root = 0; root < roots.count; root++) {
+        if (note_of(optimizer, roots.words[root]))
             continue;
-        const WordList reached = functions_callees_first(module, operand(each, 1));
+        const WordList reached = functions_callees_first(module, roots.words[root]);
         for (size_t i = 0; i < reached.count; i++) {
             word_list_append(optimizer->context, &kept, &reached.words[i],
                              !note_of(optimizer, reached.words[i]));
@@ -58,11 +70,12 @@ static void count_calls(Optimizer *optimizer, const WordList *functions)
     Callee *callees = context_allocate(optimizer->context, functions->count * sizeof *callees);
     for (size_t i = 0; callees && i < functions->count; i++)
         id_map_set(optimizer->context, &optimizer->callees, functions->words[i], &callees[i]);
+    const WordList roots = list_roots(optimizer);
     if (!context_ok(optimizer->context))
         return;
-    for (const Instruction *each = module->sections[SECTION_ENTRY_POINTS].first; each; each = each->next)
-        *callee_of(optimizer, module_function(module, operand(each, 1))) =
-            (Callee){.call_count = 1, .is_entry_point = true};
+    for (size_t i = 0; i < roots.count; i++)
+        *callee_of(optimizer, module_function(module, roots.words[i])) =
+            (Callee){.call_count = is_exported(optimizer, roots.words[i]) ? 2 : 1, .is_entry_point = true};
     for (const Instruction *each = module_first_in_blocks(module); each; each = module_next_in_blocks(each))
         if (each->opcode == SpvOpFunctionCall)
             callee_of(optimizer, module_function(module, operand(each, 0)))->call_count++;
@@ -96,8 +109,7 @@ void inline_functions(Optimizer *optimizer, const WordList *functions, FunctionP
         if (!function->first_block || callee_of(optimizer, function)->has_inlined)
             continue;
         inline_into(optimizer, function);
-        if (!callee_of(optimizer, function)->is_entry_point)
-            finish(optimizer, function);
+        finish(optimizer, function);
     }
     keep_reached_functions(optimizer);
 }

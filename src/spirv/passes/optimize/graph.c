@@ -2,13 +2,9 @@
 
 #include "spirv/ir/flow.h"
 
-Node *node_defining(const Graph *graph, uint32_t id)
+static void *allocate(Optimizer *optimizer, size_t count, size_t size)
 {
-    const Instruction *definition = id_map_get(&graph->optimizer->module->definitions, id);
-    const InstructionList *list = definition ? definition->list : NULL;
-    return list && list->function == graph->function && list->block && list->block->index < graph->node_count
-               ? &graph->nodes[list->block->index]
-               : NULL;
+    return allocate_from(optimizer->context, &optimizer->graph_scratch, count, size);
 }
 
 Node *node_of(const Graph *graph, uint32_t label)
@@ -32,7 +28,7 @@ static Node *target_of(const Graph *graph, const Instruction *instruction, uint3
 
 static Node **take_edges(const Graph *graph, Node *few[2], uint32_t count)
 {
-    return count <= 2 ? few : allocate_scratch(graph->optimizer, count, sizeof(Node *));
+    return count <= 2 ? few : allocate(graph->optimizer, count, sizeof(Node *));
 }
 
 static void read_edges(const Graph *graph, Node *node)
@@ -242,12 +238,20 @@ Graph build_graph(Optimizer *optimizer, Function *function)
     Graph graph = {.optimizer = optimizer, .function = function};
     if (!begin_pass(optimizer))
         return graph;
+    const Graph *kept = optimizer->kept_graph;
+    optimizer->kept_graph = NULL;
+    if (kept && kept->function == function) {
+        for (uint32_t i = 0; i < kept->count; i++)
+            kept->order[i]->mark = 0;
+        return *kept;
+    }
+    optimizer->graph_scratch.used = 0;
     for (Block *block = function->first_block; block; block = block->next)
         block->index = graph.node_count++;
     function->block_count = graph.node_count;
-    graph.nodes = allocate_scratch(optimizer, graph.node_count, sizeof *graph.nodes);
-    graph.order = allocate_scratch(optimizer, graph.node_count, sizeof(Node *));
-    Node **stack = allocate_scratch(optimizer, graph.node_count, sizeof(Node *));
+    graph.nodes = allocate(optimizer, graph.node_count, sizeof *graph.nodes);
+    graph.order = allocate(optimizer, graph.node_count, sizeof(Node *));
+    Node **stack = allocate(optimizer, graph.node_count, sizeof(Node *));
     if (!stack)
         return graph;
     for (Block *block = function->first_block; block; block = block->next) {
@@ -257,4 +261,11 @@ Graph build_graph(Optimizer *optimizer, Function *function)
     analyze(&graph, stack);
     graph.count = context_ok(optimizer->context) ? graph.count : 0;
     return graph;
+}
+
+void keep_graph(const Graph *graph)
+{
+    Graph *kept = graph->optimizer->kept_graph = allocate(graph->optimizer, 1, sizeof *kept);
+    if (kept)
+        *kept = *graph;
 }

@@ -39,11 +39,21 @@ typedef struct Graph {
  * Unreachable ones are removed, or emptied if a merge instruction names them. Each phi gets one value for
  * each predecessor, which is undefined for a new one. */
 Graph build_graph(Optimizer *optimizer, Function *function);
+/* For a pass that has changed no block, branch or merge instruction, and has left the phis fitting. The next
+ * build_graph() for that function then returns this graph. So no pass may change those without calling it. */
+void keep_graph(const Graph *graph);
 
 /* NULL unless the graph has a block with that label. */
 Node *node_of(const Graph *graph, uint32_t label);
 /* NULL unless one of the graph's blocks defines the value. */
-Node *node_defining(const Graph *graph, uint32_t id);
+static inline Node *node_defining(const Graph *graph, uint32_t id)
+{
+    const Instruction *definition = id_map_get(&graph->optimizer->module->definitions, id);
+    const InstructionList *list = definition ? definition->list : NULL;
+    return list && list->function == graph->function && list->block && list->block->index < graph->node_count
+               ? &graph->nodes[list->block->index]
+               : NULL;
+}
 
 static inline bool dominates(const Node *a, const Node *b)
 {

@@ -175,8 +175,10 @@ bool hoist_common_code(Optimizer *optimizer, Function *function)
             has_hoisted |= moved != NOTHING;
             first_stale = moved == BLOCKS ? i : first_stale;
         }
-        if (first_stale == graph.count)
+        if (first_stale == graph.count) {
+            keep_graph(&graph);
             break;
+        }
         merge_blocks(optimizer, function);
     }
     return has_hoisted;

@@ -45,6 +45,13 @@ static WordList list_suspending(const Module *module)
     return list;
 }
 
+static void clean_up(Optimizer *optimizer, Function *function)
+{
+    simplify(optimizer, function, QUICKLY);
+    if (!callee_of(optimizer, function)->is_entry_point)
+        remove_dead_code(optimizer, function);
+}
+
 bool inline_suspending_functions(Module *module)
 {
     Context *context = module->context;
@@ -54,7 +61,7 @@ bool inline_suspending_functions(Module *module)
     Optimizer optimizer = open_optimizer(module);
     optimizer.copy_budget = FREE_COPIES + check_module(module);
     if (find_callees(&optimizer).count)
-        inline_functions(&optimizer, &functions, remove_dead_code);
+        inline_functions(&optimizer, &functions, clean_up);
     for (size_t i = 0; i < functions.count && context_ok(context); i++)
         if (module_function(module, functions.words[i]))
             close_continue_constructs(&optimizer, module_function(module, functions.words[i]));

@@ -24,6 +24,7 @@ static void append(Optimizer *optimizer, Block *to, const Block *block)
 void merge_blocks(Optimizer *optimizer, Function *function)
 {
     const Graph graph = build_graph(optimizer, function);
+    bool has_joined = false;
     for (uint32_t i = 1; i < graph.count && context_ok(optimizer->context); i++) {
         const Node *node = graph.order[i];
         if (!can_join(node))
@@ -32,8 +33,11 @@ void merge_blocks(Optimizer *optimizer, Function *function)
         to = to ? to : node->predecessors[0]->block;
         set_note(optimizer, label_of(node), to);
         append(optimizer, to, node->block);
+        has_joined = true;
     }
-    if (!context_ok(optimizer->context))
+    if (!has_joined)
+        keep_graph(&graph);
+    if (!has_joined || !context_ok(optimizer->context))
         return;
     for (Block *block = function->first_block; block; block = block->next) {
         for (; block->next && note_of(optimizer, block_label(block->next)); block->next = block->next->next)

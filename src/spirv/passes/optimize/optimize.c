@@ -2,7 +2,6 @@
 #include "spirv/passes/optimize/optimize.h"
 
 #include "spirv/ir/read.h"
-#include "spirv/ir/write.h"
 #include "spirv/passes/lower_ray_stage/stage.h"
 #include "spirv/passes/optimize/optimizer.h"
 #include "spirv/passes/passes.h"
@@ -16,18 +15,35 @@ enum {
     COPIES_FOR_AN_INSTRUCTION = 4,
 };
 
+static bool unroll_nested_loops(Optimizer *optimizer, Function *function)
+{
+    uint32_t depth = 0;
+    while (depth < MAX_ROUNDS && unroll_loops(optimizer, function))
+        depth++;
+    return depth;
+}
+
 /* Takes the variables out of memory. */
 static void convert_to_ssa(Optimizer *optimizer, Function *function)
 {
     for (uint32_t round = 0; round < MAX_ROUNDS && context_ok(optimizer->context); round++) {
         split_variables(optimizer, function);
-        bool has_changed = promote_variables(optimizer, function);
-        for (uint32_t depth = 0; depth < MAX_ROUNDS && unroll_loops(optimizer, function); depth++)
-            has_changed = true;
-        if (!has_changed)
+        const bool has_promoted = promote_variables(optimizer, function);
+        if (!unroll_nested_loops(optimizer, function) && !has_promoted)
             break;
         simplify(optimizer, function, QUICKLY);
     }
+}
+
+/* Loops that are in SSA form already are unrolled first, which spares their arrays a round. An entry point
+ * waits for its Private variables. */
+static void follow_inlining(Optimizer *optimizer, Function *function)
+{
+    unroll_nested_loops(optimizer, function);
+    simplify(optimizer, function, QUICKLY);
+    if (callee_of(optimizer, function)->is_entry_point)
+        return;
+    convert_to_ssa(optimizer, function);
     remove_dead_code(optimizer, function);
 }
 
@@ -35,7 +51,6 @@ static void convert_to_ssa(Optimizer *optimizer, Function *function)
 static void finish_function(Optimizer *optimizer, Function *function)
 {
     propagate_constants(optimizer, function);
-    merge_blocks(optimizer, function);
     simplify(optimizer, function, THOROUGHLY);
     if (hoist_common_code(optimizer, function)) {
         simplify(optimizer, function, QUICKLY);
@@ -53,11 +68,12 @@ static void finish_function(Optimizer *optimizer, Function *function)
 static void optimize_functions(Optimizer *optimizer)
 {
     const WordList functions = find_callees(optimizer);
-    inline_functions(optimizer, &functions, convert_to_ssa);
+    inline_functions(optimizer, &functions, follow_inlining);
     if (!context_ok(optimizer->context))
         return;
     localize_variables(optimizer);
     for (Function *function = optimizer->module->first_function; function; function = function->next) {
+        merge_blocks(optimizer, function);
         if (callee_of(optimizer, function)->is_entry_point)
             convert_to_ssa(optimizer, function);
         finish_function(optimizer, function);
@@ -66,17 +82,25 @@ static void optimize_functions(Optimizer *optimizer)
         keep_reached_functions(optimizer);
 }
 
-static void optimize_module(Module *module)
+/* Returns false if the module is refused. */
+static bool start(Optimizer *optimizer)
 {
-    Optimizer optimizer = open_optimizer(module);
+    Module *module = optimizer->module;
     const size_t wanted = FREE_COPIES + COPIES_FOR_AN_INSTRUCTION * check_module(module);
     const size_t spare_ids = MAX_ID_BOUND - module->bound;
+    optimizer->copy_budget = wanted < spare_ids ? wanted : spare_ids;
     module->will_be_renumbered = true;
-    optimizer.copy_budget = wanted < spare_ids ? wanted : spare_ids;
-    if (!context_ok(module->context))
-        return;
-    index_declarations(&optimizer);
-    optimize_functions(&optimizer);
+    if (context_ok(module->context))
+        index_declarations(optimizer);
+    return context_ok(module->context);
+}
+
+void optimize_module(Module *module)
+{
+    module_settle(module);
+    Optimizer optimizer = open_optimizer(module);
+    if (start(&optimizer))
+        optimize_functions(&optimizer);
     if (!context_ok(module->context))
         return;
     detach_raw_chain_indices(module); /* its variables have been promoted like any others */
@@ -87,22 +111,28 @@ static void optimize_module(Module *module)
     compact_ids(&optimizer);
 }
 
-void optimize_result(Context *context)
+/* The passes that move code between branches wait for the whole, in which many branches are gone. */
+void optimize_library(Module *module, WordList exports)
 {
-    SpirvResult *result = context->result, optimized = {0};
-    Context own = {context->allocator, &optimized, .status = SPIRV_LOWERED};
-    Module *module =
-        context_ok(context) ? module_read(&own, (SpirvWords){result->words, result->count}) : NULL;
-    if (module) {
-        optimize_module(module);
-        module_write(module);
-    }
-    context_release(&own);
-    if (own.status == SPIRV_OUT_OF_MEMORY)
-        context->status = own.status;
-    else if (!optimized.words)
+    Optimizer optimizer = open_optimizer(module);
+    optimizer.exports = exports;
+    if (!start(&optimizer))
         return;
-    context_free_result(context->allocator, result->words);
-    result->words = optimized.words;
-    result->count = optimized.count;
+    const WordList functions = find_callees(&optimizer);
+    inline_functions(&optimizer, &functions, follow_inlining);
+    /* An index into a Private array may be a constant only now. */
+    for (Function *function = module->first_function; function; function = function->next)
+        convert_to_ssa(&optimizer, function);
+    split_private_variables(&optimizer);
+    localize_variables(&optimizer);
+    for (Function *function = module->first_function; function; function = function->next) {
+        convert_to_ssa(&optimizer, function);
+        simplify(&optimizer, function, THOROUGHLY);
+        merge_blocks(&optimizer, function);
+        simplify(&optimizer, function, THOROUGHLY);
+        remove_dead_code(&optimizer, function);
+        close_continue_constructs(&optimizer, function);
+    }
+    remove_dead_globals(&optimizer);
+    compact_ids(&optimizer);
 }

@@ -5,6 +5,11 @@
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/build.h"
 
+typedef struct Scratch {
+    char *bytes;
+    size_t size, used;
+} Scratch;
+
 typedef struct Optimizer {
     Module *module;
     Context *context;
@@ -12,13 +17,16 @@ typedef struct Optimizer {
     bool has_volatile;           /* as a decoration anywhere */
     IdMap callees;               /* by function */
     size_t copy_budget;          /* how many more instructions may be copied */
+    WordList exports;            /* the functions and globals that code will be linked with later */
 
     /* These last for one pass. */
-    char *scratch;
-    size_t scratch_size, scratch_used;
+    Scratch scratch;
     IdMap notes;
     WordList noted;
     WordList stack;
+
+    Scratch graph_scratch;    /* lasts until the next graph is built */
+    struct Graph *kept_graph; /* see keep_graph() */
 
     Module declared; /* only its declarations are used, by declare() */
     WordList key;
@@ -33,11 +41,24 @@ static inline Optimizer open_optimizer(Module *module)
     return optimizer;
 }
 
+static inline bool is_exported(const Optimizer *optimizer, uint32_t id)
+{
+    for (size_t i = 0; i < optimizer->exports.count; i++)
+        if (optimizer->exports.words[i] == id)
+            return true;
+    return false;
+}
+
 /* scratch.c: a module has thousands of functions, so passes use the same memory in turn. */
 /* False after a failure, which may have left a function half rewritten and not safe to walk. */
 bool begin_pass(Optimizer *optimizer);
 /* Zeroed, or NULL after a failure. */
-void *allocate_scratch(Optimizer *optimizer, size_t count, size_t size);
+void *allocate_from(Context *context, Scratch *scratch, size_t count, size_t size);
+
+static inline void *allocate_scratch(Optimizer *optimizer, size_t count, size_t size)
+{
+    return allocate_from(optimizer->context, &optimizer->scratch, count, size);
+}
 
 typedef struct ScratchMark {
     const char *scratch;
@@ -46,12 +67,12 @@ typedef struct ScratchMark {
 
 static inline ScratchMark mark_scratch(const Optimizer *optimizer)
 {
-    return (ScratchMark){optimizer->scratch, optimizer->scratch_used};
+    return (ScratchMark){optimizer->scratch.bytes, optimizer->scratch.used};
 }
 
 static inline void free_scratch_since(Optimizer *optimizer, ScratchMark mark)
 {
-    optimizer->scratch_used = optimizer->scratch == mark.scratch ? mark.used : 0;
+    optimizer->scratch.used = optimizer->scratch.bytes == mark.scratch ? mark.used : 0;
 }
 
 void set_note(Optimizer *optimizer, uint32_t id, void *note);
@@ -78,13 +99,17 @@ uint32_t add_local(Optimizer *optimizer, Function *function, uint32_t type);
 
 /* It has a new result, with the same decorations, and is in no list. NULL after a failure. */
 Instruction *copy_instruction(Optimizer *optimizer, const Instruction *instruction);
-void move_instruction(Instruction *instruction, Cursor to);
 void copy_precision(Optimizer *optimizer, uint32_t from, uint32_t to);
 /* Makes it an OpCopyObject, which simplify() removes. */
 void turn_into_copy(Optimizer *optimizer, Instruction *instruction, uint32_t value);
 /* Removes it. Its users still name it, until update_operands(). */
 void replace_instruction(Optimizer *optimizer, Instruction *instruction, uint32_t value);
 void update_operands(const Optimizer *optimizer, Instruction *instruction);
+
+static inline void move_instruction(Instruction *instruction, Cursor to)
+{
+    instruction_move(instruction, to.list, to.before);
+}
 
 /* The definition of a value, for folding its user. One that is NonUniform hides it, and is an OpNop. */
 const Instruction *source_of(const Optimizer *optimizer, uint32_t id);
@@ -169,23 +194,26 @@ uint32_t fold_composite(Optimizer *optimizer, Instruction *instruction);
 
 /* The passes over the module. */
 size_t check_module(const Module *module); /* returns how many instructions its functions have */
+void split_private_variables(Optimizer *optimizer);
 void localize_variables(Optimizer *optimizer);
 void remove_dead_globals(Optimizer *optimizer);
 /* After this the module can only be written. */
 void compact_ids(Optimizer *optimizer);
 
-/* call_graph.c: removes the functions that no entry point reaches, and returns the others, callees first. */
+/* call_graph.c: removes the functions that no entry point or export reaches, and returns the others, callees
+ * first. */
 WordList keep_reached_functions(Optimizer *optimizer);
 /* The same, and gives each its Callee. */
 WordList find_callees(Optimizer *optimizer);
-/* Inlines those functions into each other. `finish` is run on any that is left or copied, but for entry
- * points. */
+/* Inlines those functions into each other. `finish` is run on any that is left or copied, and must simplify()
+ * it. */
 void inline_functions(Optimizer *optimizer, const WordList *functions, FunctionPass *finish);
 
 /* What inlining knows of a function. */
 typedef struct Callee {
     uint32_t call_count; /* never too low */
-    bool is_entry_point, has_inlined;
+    bool is_entry_point; /* or is exported */
+    bool has_inlined;
     bool can_be_inlined; /* it then has no return within a construct */
 } Callee;
 

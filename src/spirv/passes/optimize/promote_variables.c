@@ -231,5 +231,6 @@ bool promote_variables(Optimizer *optimizer, Function *function)
         const Variable *variable = note_of(optimizer, each->result);
         has_changed |= variable && !variable->escapes && promote(&promoter, each, variable->first);
     }
+    keep_graph(&promoter.graph);
     return has_changed;
 }

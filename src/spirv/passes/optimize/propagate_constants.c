@@ -127,4 +127,5 @@ void propagate_constants(Optimizer *optimizer, Function *function)
                 phi->operands[j] = value->result;
         }
     }
+    keep_graph(&graph);
 }

@@ -6,43 +6,48 @@
 /* The note of a local variable that is not known to be live. */
 typedef struct Store {
     struct Store *next;
-    const Instruction *instruction;
+    Instruction *instruction;
 } Store;
 
-static bool is_live(const Optimizer *optimizer, uint32_t id)
-{
-    return note_of(optimizer, id) == optimizer;
-}
-
-/* 0 unless it is a plain store to a local variable. */
-static uint32_t local_stored_by(const Optimizer *optimizer, const Instruction *instruction)
+/* NULL unless it is a plain store to a local variable. */
+static const Instruction *local_stored_by(const Optimizer *optimizer, const Instruction *instruction)
 {
     if (instruction->opcode != SpvOpStore || !is_plain_access(instruction, 0))
-        return 0;
+        return NULL;
     const Instruction *root = pointer_root(optimizer->module, operand(instruction, 0));
-    return root->opcode == SpvOpVariable && operand(root, 0) == SpvStorageClassFunction ? root->result : 0;
+    return root->opcode == SpvOpVariable && operand(root, 0) == SpvStorageClassFunction ? root : NULL;
 }
 
-static void want_operands(Optimizer *optimizer, const Instruction *instruction)
+/* What is live is marked. The stack has those whose operands are still to be. */
+static void want_operands(Optimizer *optimizer, const Function *function, const Instruction *instruction)
 {
-    for (uint32_t i = 0; i < instruction->count; i++)
-        if (instruction->kinds[i] == OPERAND_ID && !is_live(optimizer, instruction->operands[i]))
+    for (uint32_t i = 0; i < instruction->count; i++) {
+        Instruction *definition = instruction->kinds[i] == OPERAND_ID
+                                      ? id_map_get(&optimizer->module->definitions, instruction->operands[i])
+                                      : NULL;
+        if (definition && !definition->is_marked && definition->list && definition->list->block &&
+            definition->list->function == function) {
+            definition->is_marked = true;
             push(optimizer, instruction->operands[i]);
+        }
+    }
 }
 
-static void mark_wanted(Optimizer *optimizer)
+static void want(Optimizer *optimizer, const Function *function, Instruction *instruction)
+{
+    instruction->is_marked = true;
+    want_operands(optimizer, function, instruction);
+}
+
+static void want_all_that_is_used(Optimizer *optimizer, const Function *function)
 {
     while (optimizer->stack.count && context_ok(optimizer->context)) {
-        const uint32_t id = optimizer->stack.words[--optimizer->stack.count];
-        if (!id || is_live(optimizer, id))
-            continue;
-        const Store *stores = note_of(optimizer, id);
-        set_note(optimizer, id, optimizer);
-        for (; stores; stores = stores->next)
-            want_operands(optimizer, stores->instruction);
-        const Instruction *definition = module_definition(optimizer->module, id);
-        if (definition->list && definition->list->block)
-            want_operands(optimizer, definition);
+        const Instruction *each =
+            module_definition(optimizer->module, optimizer->stack.words[--optimizer->stack.count]);
+        want_operands(optimizer, function, each);
+        for (const Store *store = each->opcode == SpvOpVariable ? note_of(optimizer, each->result) : NULL;
+             store; store = store->next)
+            want(optimizer, function, store->instruction);
     }
 }
 
@@ -51,26 +56,21 @@ void remove_dead_code(Optimizer *optimizer, Function *function)
     if (!begin_pass(optimizer))
         return;
     Instruction *first = function->first_block->instructions.first;
-    for (const Instruction *each = first; each; each = function_next(each)) {
-        const uint32_t local = local_stored_by(optimizer, each);
-        if (local && !is_live(optimizer, local)) {
+    for (Instruction *each = first; each; each = function_next(each)) {
+        const Instruction *local = local_stored_by(optimizer, each);
+        if (local && !local->is_marked) {
             Store *store = allocate_scratch(optimizer, 1, sizeof *store);
             if (store)
-                *store = (Store){note_of(optimizer, local), each};
-            set_note(optimizer, local, store);
-        } else if (has_effect(optimizer, each)) {
-            set_note(optimizer, each->result, optimizer);
-            want_operands(optimizer, each);
-            mark_wanted(optimizer);
+                *store = (Store){note_of(optimizer, local->result), each};
+            set_note(optimizer, local->result, store);
+        } else if (!each->is_marked && (!each->type || has_effect(optimizer, each))) {
+            want(optimizer, function, each);
+            want_all_that_is_used(optimizer, function);
         }
     }
-    /* Stores go first, while their pointers can still be followed. */
     for (Instruction *each = first; each && context_ok(optimizer->context); each = function_next(each)) {
-        const uint32_t local = local_stored_by(optimizer, each);
-        if (local && !is_live(optimizer, local))
+        if (!each->is_marked)
             instruction_remove(optimizer->module, each);
+        each->is_marked = false;
     }
-    for (Instruction *each = first; each && context_ok(optimizer->context); each = function_next(each))
-        if (each->result && !is_live(optimizer, each->result))
-            instruction_remove(optimizer->module, each);
 }

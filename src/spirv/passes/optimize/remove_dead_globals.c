@@ -29,9 +29,12 @@ static bool is_defined(const Module *module, uint32_t id)
     return module_definition(module, id)->result == id;
 }
 
-/* Which inputs and outputs a stage has matters to its neighbours, and the workgroup's size counts unused. */
+/* Which inputs and outputs a stage has matters to its neighbours, and the workgroup's size counts unused.
+ * So does any specialization constant of a library. */
 static bool is_always_kept(const Optimizer *optimizer, const Instruction *global)
 {
+    if (is_exported(optimizer, global->result) || (optimizer->exports.count && global->opcode == SpvOpSpecConstant))
+        return true;
     if (global->opcode != SpvOpVariable)
         return global->type && find_decoration(&optimizer->decorations, global->result, SpvDecorationBuiltIn);
     return operand(global, 0) == SpvStorageClassInput || operand(global, 0) == SpvStorageClassOutput;

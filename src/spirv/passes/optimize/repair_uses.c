@@ -88,4 +88,5 @@ void repair_uses(Optimizer *optimizer, Function *function)
     for (uint32_t i = 0; i < graph.count; i++)
         for (Instruction *each = after_label(graph.order[i]->block); each; each = each->next)
             repair_operands(&graph, graph.order[i], each, &(uint32_t){0});
+    keep_graph(&graph);
 }

@@ -16,23 +16,23 @@ void forget_notes(Optimizer *optimizer)
 bool begin_pass(Optimizer *optimizer)
 {
     forget_notes(optimizer);
-    optimizer->scratch_used = optimizer->stack.count = 0;
+    optimizer->scratch.used = optimizer->stack.count = 0;
     return context_ok(optimizer->context);
 }
 
 /* Memory that has become too small stays in the arena, so what the pass has there stays valid. */
-void *allocate_scratch(Optimizer *optimizer, size_t count, size_t size)
+void *allocate_from(Context *context, Scratch *scratch, size_t count, size_t size)
 {
     size = (count * size / sizeof(uint64_t) + 1) * sizeof(uint64_t);
-    if (size > optimizer->scratch_size - optimizer->scratch_used) {
-        optimizer->scratch_size += optimizer->scratch_size / 2 + size + FIRST_SCRATCH_SIZE;
-        optimizer->scratch = context_allocate(optimizer->context, optimizer->scratch_size);
-        optimizer->scratch_used = 0;
+    if (size > scratch->size - scratch->used) {
+        scratch->size += scratch->size / 2 + size + FIRST_SCRATCH_SIZE;
+        scratch->bytes = context_allocate(context, scratch->size);
+        scratch->used = 0;
     }
-    if (!context_ok(optimizer->context))
+    if (!context_ok(context))
         return NULL;
-    optimizer->scratch_used += size;
-    return memset(optimizer->scratch + optimizer->scratch_used - size, 0, size);
+    scratch->used += size;
+    return memset(scratch->bytes + scratch->used - size, 0, size);
 }
 
 void set_note(Optimizer *optimizer, uint32_t id, void *note)

@@ -14,7 +14,7 @@ typedef struct Simplifier {
     uint32_t position;            /* that the walk has come to */
     const Node **only_successors; /* by position: NULL if any may follow */
     ValueTable *values;           /* NULL unless it numbers them */
-    bool has_folded_branch;
+    bool has_changed_branch;
 } Simplifier;
 
 /* A node is marked once the walk has found that it can run. */
@@ -77,8 +77,10 @@ static void simplify_block(Simplifier *simplifier, const Node *node)
         if (value)
             replace_instruction(optimizer, each, value);
     }
+    const Instruction *branch = terminator_of(node), before = *branch;
     simplifier->only_successors[node->position] = fold_branch(&simplifier->graph, node);
-    simplifier->has_folded_branch |= simplifier->only_successors[node->position] != NULL;
+    simplifier->has_changed_branch |= branch->opcode != before.opcode || branch->count != before.count ||
+                                      branch->previous != before.previous;
 }
 
 /* Returns whether it has removed any. */
@@ -117,8 +119,9 @@ static bool walk(Optimizer *optimizer, Function *function, ValueTable *values, b
     for (uint32_t i = graph->count; i-- && context_ok(optimizer->context);)
         if (graph->order[i]->continue_target && graph->order[i]->mark)
             has_removed |= revisit_phis(&simplifier, graph->order[i], !is_last);
-    if (simplifier.has_folded_branch && !has_removed)
-        build_graph(optimizer, function); /* to drop what has been skipped */
+    if (simplifier.has_changed_branch)
+        simplifier.graph = build_graph(optimizer, function); /* to drop what has been skipped */
+    keep_graph(graph);
     return has_removed;
 }
 

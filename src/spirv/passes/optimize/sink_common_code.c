@@ -211,4 +211,5 @@ void sink_common_code(Optimizer *optimizer, Function *function)
     for (uint32_t i = graph.count; i-- && context_ok(optimizer->context);)
         if (has_two_arms(graph.order[i]))
             sink(&graph, graph.order[i]);
+    keep_graph(&graph);
 }

@@ -24,7 +24,7 @@ typedef struct Place {
 typedef struct Splitter {
     Optimizer *optimizer;
     Module *module;
-    Function *function;
+    Function *function; /* NULL for Private variables */
 } Splitter;
 
 static void set_place(const Splitter *splitter, uint32_t pointer, Place place)
@@ -137,7 +137,8 @@ static void note_uses(const Splitter *splitter, const Instruction *user)
 static uint32_t variable_of(const Splitter *splitter, Part *part)
 {
     if (!part->variable) {
-        part->variable = add_local(splitter->optimizer, splitter->function, part->type);
+        part->variable = splitter->function ? add_local(splitter->optimizer, splitter->function, part->type)
+            : declare_variable(splitter->module, SpvStorageClassPrivate, part->type);
         copy_precision(splitter->optimizer, part->root->variable, part->variable);
     }
     return part->variable;
@@ -218,6 +219,22 @@ static void rewrite_access(const Splitter *splitter, Instruction *access, Place 
     }
 }
 
+static void rewrite_uses(const Splitter *splitter, Instruction *first)
+{
+    Optimizer *optimizer = splitter->optimizer;
+    for (Instruction *each = first; each && context_ok(optimizer->context); each = function_next(each)) {
+        const Place *place =
+            is_access_chain(each) || is_plain_access(each, 0) ? note_of(optimizer, operand(each, 0)) : NULL;
+        const bool is_rewritten = place && !place->part->root->stays_whole;
+        if (is_rewritten && is_access_chain(each))
+            rewrite_chain(splitter, each, place->part);
+        else if (is_rewritten)
+            rewrite_access(splitter, each, *place);
+        else if (is_access_chain(each))
+            set_note(optimizer, each->result, NULL);
+    }
+}
+
 void split_variables(Optimizer *optimizer, Function *function)
 {
     const Splitter splitter = {optimizer, optimizer->module, function};
@@ -242,16 +259,23 @@ void split_variables(Optimizer *optimizer, Function *function)
             store_parts(&splitter, cursor_before(splitter.module, body), place->part, operand(each, 1));
         instruction_remove(splitter.module, each);
     }
-    for (Instruction *each = body; each && has_work && context_ok(optimizer->context);
-         each = function_next(each)) {
-        const Place *place =
-            is_access_chain(each) || is_plain_access(each, 0) ? note_of(optimizer, operand(each, 0)) : NULL;
-        const bool is_rewritten = place && !place->part->root->stays_whole;
-        if (is_rewritten && is_access_chain(each))
-            rewrite_chain(&splitter, each, place->part);
-        else if (is_rewritten)
-            rewrite_access(&splitter, each, *place);
-        else if (is_access_chain(each))
-            set_note(optimizer, each->result, NULL);
-    }
+    if (has_work)
+        rewrite_uses(&splitter, body);
+}
+
+/* Then localize_variables() can take those parts that only an entry point uses. Interfaces are not told. */
+void split_private_variables(Optimizer *optimizer)
+{
+    Module *module = optimizer->module;
+    const Splitter splitter = {optimizer, module, NULL};
+    if (!begin_pass(optimizer))
+        return;
+    for (const Instruction *each = module->sections[SECTION_GLOBALS].first; each; each = each->next)
+        if (each->opcode == SpvOpVariable && operand(each, 0) == SpvStorageClassPrivate && each->count == 1 &&
+            !is_exported(optimizer, each->result))
+            note_variable(&splitter, each);
+    for (const Instruction *each = module_first_in_blocks(module); each; each = module_next_in_blocks(each))
+        note_uses(&splitter, each);
+    for (const Function *function = module->first_function; function; function = function->next)
+        rewrite_uses(&splitter, function->header.first);
 }

@@ -150,5 +150,7 @@ bool unroll_loops(Optimizer *optimizer, Function *function)
             unroll(&graph, node))
             unrolled = i;
     }
+    if (unrolled == graph.count)
+        keep_graph(&graph);
     return unrolled < graph.count;
 }

@@ -119,15 +119,6 @@ Instruction *copy_instruction(Optimizer *optimizer, const Instruction *instructi
     return context_ok(optimizer->context) ? copy : NULL;
 }
 
-void move_instruction(Instruction *instruction, Cursor to)
-{
-    const uint32_t result = instruction->result;
-    instruction->result = 0; /* so that it stays defined */
-    instruction_remove(to.module, instruction);
-    instruction->result = result;
-    instruction_insert(to.list, to.before, instruction);
-}
-
 void copy_precision(Optimizer *optimizer, uint32_t from, uint32_t to)
 {
     if (find_decoration(&optimizer->decorations, from, SpvDecorationRelaxedPrecision))
