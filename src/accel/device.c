@@ -55,6 +55,11 @@ const uint8_t *accel_driver_uuid(const CoppiceDevice *device)
     return device->properties.id.driverUUID;
 }
 
+void accel_set_cache_source(CoppiceDevice *device, AccelCacheSource source)
+{
+    device->cache_source = source;
+}
+
 VkResult accel_device_allocate(const CoppiceDeviceInfo *info, CoppiceDevice **device)
 {
     CoppiceDevice initial = {

@@ -13,4 +13,14 @@ void accel_free(const CoppiceDevice *device, void *memory);
 
 const uint8_t *accel_driver_uuid(const CoppiceDevice *device);
 
+/* For a pipeline cache that is made later than the device. Each compilation asks for it, on its own thread.
+ */
+typedef struct AccelCacheSource {
+    VkPipelineCache (*get)(const void *user);
+    const void *user;
+} AccelCacheSource;
+
+/* Before any kernel is compiled. It takes the place of the info's cache. */
+void accel_set_cache_source(CoppiceDevice *device, AccelCacheSource source);
+
 #endif

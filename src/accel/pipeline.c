@@ -129,8 +129,10 @@ VkResult accel_create_pipeline(const CoppiceDevice *device, const GrlKernel *ker
         .stage.pSpecializationInfo = &specialization,
         .layout = device->layout,
     };
-    result = device->vk.CreateComputePipelines(device->info.device, device->info.pipeline_cache, 1, &info,
-                                               device->info.allocator, pipeline);
+    const AccelCacheSource *source = &device->cache_source;
+    const VkPipelineCache cache = source->get ? source->get(source->user) : device->info.pipeline_cache;
+    result = device->vk.CreateComputePipelines(device->info.device, cache, 1, &info, device->info.allocator,
+                                               pipeline);
     device->vk.DestroyShaderModule(device->info.device, module, device->info.allocator);
     if (result != VK_SUCCESS)
         accel_log(device, COPPICE_LOG_ERROR, "compiling %s failed with VkResult %d", kernel->spirv.name,

@@ -82,6 +82,7 @@ struct CoppiceDevice {
     AccelSubgroups subgroups;
     VkPipelineLayout layout;
     const GrlLibrary *library;
+    AccelCacheSource cache_source; /* Zeroed unless the layer has set it. */
 
     /* Never held while the driver compiles: a thread that needs the same kernel waits for `compiled`. */
     OsMutex kernel_lock;

@@ -28,6 +28,8 @@ static const struct {
     {device_has_layer_handles, private_data_init, private_data_finish},
     {device_has_ray_tracing, pipeline_cache_init, pipeline_cache_finish},
     {device_has_ray_tracing, library_init, library_finish},
+    /* This early, its thread loads the pipeline cache while the driver allocates memory for those below. */
+    {device_has_ray_tracing, warm_up_init, warm_up_finish},
     {device_has_ray_tracing, suballocator_init, suballocator_finish},
     {device_has_ray_tracing, buffers_init, buffers_finish},
     {device_has_ray_tracing, query_pools_init, query_pools_finish},
@@ -40,7 +42,6 @@ static const struct {
     {profile_is_on, profile_init, profile_finish},
     {capture_is_on, capture_init, capture_finish},
     {device_has_ray_tracing, command_buffers_init, command_buffers_finish},
-    {device_has_ray_tracing, warm_up_init, warm_up_finish},
 };
 
 static void destroy(Device *device, const VkAllocationCallbacks *callbacks)

@@ -1,5 +1,6 @@
 #include "layer/descriptors/accel_struct_descriptor.h"
 
+#include "accel/empty_structure.h"
 #include "coppice/format.h"
 #include "layer/objects/accel_struct.h"
 #include "shared/tlas_descriptor.h"
@@ -10,16 +11,20 @@ _Static_assert(offsetof(CoppiceHeader, reserved[2]) == TLAS_DESCRIPTOR_ADDRESS_O
                    sizeof(CoppiceHeader) == TLAS_DESCRIPTOR_RANGE,
                "a TLAS's header can be its descriptor's buffer");
 
+/* The empty TLAS is not the library's, which would take a vkAllocateMemory of its own. It lasts as long as
+ * the suballocator. */
 VkResult null_descriptor_init(Device *device)
 {
-    VkDeviceAddress empty_tlas = 0;
-    VkResult result = coppice_get_empty_structure(device->library, &empty_tlas);
+    Suballocation *range;
+    VkResult result = suballocate(device, ACCEL_EMPTY_STRUCTURE_SIZE, &range);
     if (result == VK_SUCCESS)
         result = suballocate(device, TLAS_DESCRIPTOR_RANGE, &device->null_descriptor);
-    if (result == VK_SUCCESS)
-        memcpy((char *)device->null_descriptor->mapped + TLAS_DESCRIPTOR_ADDRESS_OFFSET, &empty_tlas,
-               sizeof empty_tlas);
-    return result;
+    if (result != VK_SUCCESS)
+        return result;
+    const VkDeviceAddress empty_tlas = accel_write_empty_structure(range->mapped, range->address);
+    memcpy((char *)device->null_descriptor->mapped + TLAS_DESCRIPTOR_ADDRESS_OFFSET, &empty_tlas,
+           sizeof empty_tlas);
+    return VK_SUCCESS;
 }
 
 void null_descriptor_finish(Device *device)

@@ -1,5 +1,6 @@
 #include "layer/device/library.h"
 
+#include "accel/device.h"
 #include "layer/core/log.h"
 #include "layer/device/pipeline_cache.h"
 #include "layer/device/warm_up.h"
@@ -8,6 +9,11 @@ static void log_for_library(void *instance, CoppiceLogLevel level, const char *l
 {
     if (!on_warm_up_thread())
         instance_log(instance, level, "%s", line);
+}
+
+static VkPipelineCache get_pipeline_cache(const void *device)
+{
+    return pipeline_cache_handle(device);
 }
 
 VkResult library_init(Device *device)
@@ -26,9 +32,11 @@ VkResult library_init(Device *device)
         .flags = device->physical->kernel_features | (instance->debug_utils ? COPPICE_DEVICE_LABELS : 0u) |
                  (instance->settings.profile ? COPPICE_DEVICE_PROFILE : 0u),
         .builder = instance->settings.builder,
-        .pipeline_cache = pipeline_cache_handle(device),
     };
-    return coppice_device_create(&info, &device->library);
+    const VkResult result = coppice_device_create(&info, &device->library);
+    if (result == VK_SUCCESS)
+        accel_set_cache_source(device->library, (AccelCacheSource){get_pipeline_cache, device});
+    return result;
 }
 
 void library_finish(Device *device)

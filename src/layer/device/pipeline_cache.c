@@ -15,6 +15,8 @@ enum {
 };
 
 typedef struct PipelineCache {
+    OsMutex lock; /* held while it loads */
+    bool needs_loading;
     VkPipelineCache handle; /* null if there is none */
     size_t saved_size;      /* of the driver's data in the file */
     char folder[OS_PATH_MAX], path[OS_PATH_MAX];
@@ -71,13 +73,8 @@ static CacheHeader *read_file(const Device *device, const char *path)
     return NULL;
 }
 
-VkResult pipeline_cache_init(Device *device)
+static void load(const Device *device, PipelineCache *cache)
 {
-    PipelineCache *cache = device->pipeline_cache = device_allocate(device, sizeof *cache);
-    if (!cache)
-        return VK_ERROR_OUT_OF_HOST_MEMORY;
-    if (!device->instance->settings.pipeline_cache || !find_path(device, cache))
-        return VK_SUCCESS;
     CacheHeader *file = read_file(device, cache->path);
     const VkPipelineCacheCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,
@@ -90,9 +87,29 @@ VkResult pipeline_cache_init(Device *device)
         cache->handle = handle;
         cache->saved_size = info.initialDataSize;
     }
-    instance_log(device->instance, COPPICE_LOG_INFO, "pipeline cache: %zu bytes from %s", cache->saved_size,
-                 cache->path);
     free(file);
+}
+
+static const PipelineCache *loaded_cache(const Device *device)
+{
+    PipelineCache *cache = device->pipeline_cache;
+    os_mutex_lock(&cache->lock);
+    if (cache->needs_loading)
+        load(device, cache);
+    cache->needs_loading = false;
+    os_mutex_unlock(&cache->lock);
+    return cache;
+}
+
+VkResult pipeline_cache_init(Device *device)
+{
+    PipelineCache *cache = device->pipeline_cache = device_allocate(device, sizeof *cache);
+    if (!cache)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    cache->lock = (OsMutex)OS_MUTEX_INIT;
+    cache->needs_loading = device->instance->settings.pipeline_cache && find_path(device, cache);
+    if (cache->needs_loading)
+        instance_log(device->instance, COPPICE_LOG_INFO, "pipeline cache: %s", cache->path);
     return VK_SUCCESS;
 }
 
@@ -106,12 +123,12 @@ void pipeline_cache_finish(Device *device)
 
 VkPipelineCache pipeline_cache_handle(const Device *device)
 {
-    return device->pipeline_cache->handle;
+    return loaded_cache(device)->handle;
 }
 
 bool pipeline_cache_has_data(const Device *device)
 {
-    return device->pipeline_cache->saved_size != 0;
+    return loaded_cache(device)->saved_size != 0;
 }
 
 void pipeline_cache_save(Device *device)

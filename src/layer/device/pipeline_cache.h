@@ -8,9 +8,9 @@
 VkResult pipeline_cache_init(Device *device);
 void pipeline_cache_finish(Device *device);
 
+/* The first call of these two reads the file, on any thread, and the others wait for it. Neither logs. */
 /* VK_NULL_HANDLE if there is none. */
 VkPipelineCache pipeline_cache_handle(const Device *device);
-
 /* Whether a file has been read or written. */
 bool pipeline_cache_has_data(const Device *device);
 
