@@ -20,5 +20,6 @@ os_dep = declare_dependency(include_directories: includes, dependencies: os_need
   ))
 
 # For the tools that run during a build.
+os_native_memory_source = files(os_folders['build'] / 'memory.c')
 os_native_file_sources = files(os_folders['build'] / 'file.c', os_folders['build'] / 'file_writer.c')
 os_native_file_sources += os_folders['build'] == 'windows' ? files('windows/win32.c') : []

@@ -121,11 +121,11 @@ spirv_sources = files(
 
 spirv_options = {'c_args': strict, 'include_directories': includes, 'pic': true, 'gnu_symbol_visibility': 'hidden'}
 spirv_passes = static_library('coppice_spirv_passes', spirv_pass_sources, spirv_grammar,
-  dependencies: [vulkan_headers, spirv_headers], kwargs: spirv_options)
+  dependencies: [os_dep, vulkan_headers, spirv_headers], kwargs: spirv_options)
 
 # It runs on the build machine, for which a cross build compiles the passes once more.
 if meson.is_cross_build()
-  optimize_runtime = executable('optimize-runtime', 'optimize_runtime.c', os_native_file_sources,
+  optimize_runtime = executable('optimize-runtime', 'optimize_runtime.c', os_native_file_sources, os_native_memory_source,
     spirv_pass_sources, spirv_grammar, c_args: '-D_XOPEN_SOURCE=700', include_directories: includes,
     dependencies: [dependency('vulkan', native: true).partial_dependency(compile_args: true, includes: true),
       dependency('SPIRV-Headers', native: true)],

@@ -14,10 +14,16 @@ struct ArenaBlock {
     _Alignas(max_align_t) char bytes[];
 };
 
+typedef struct ArenaAdoption {
+    struct ArenaAdoption *next;
+    void *memory;
+} ArenaAdoption;
+
 void arena_begin(Arena *arena, const VkAllocationCallbacks *allocator)
 {
     arena->allocator = allocator;
     arena->blocks = NULL;
+    arena->adoptions = NULL;
     arena->cursor = arena->inline_bytes;
     arena->remaining = sizeof arena->inline_bytes;
     arena->failed = false;
@@ -25,6 +31,8 @@ void arena_begin(Arena *arena, const VkAllocationCallbacks *allocator)
 
 void arena_end(Arena *arena)
 {
+    for (; arena->adoptions; arena->adoptions = arena->adoptions->next)
+        host_free(arena->allocator, arena->adoptions->memory);
     while (arena->blocks) {
         ArenaBlock *block = arena->blocks;
         arena->blocks = block->next;
@@ -59,6 +67,18 @@ void *arena_copy(Arena *arena, const void *source, size_t size)
 {
     void *copy = arena_allocate(arena, size);
     return copy && size ? memcpy(copy, source, size) : copy;
+}
+
+void *arena_adopt(Arena *arena, void *memory)
+{
+    ArenaAdoption *adoption = arena_allocate(arena, sizeof *adoption);
+    if (!adoption) {
+        host_free(arena->allocator, memory);
+        return NULL;
+    }
+    *adoption = (ArenaAdoption){arena->adoptions, memory};
+    arena->adoptions = adoption;
+    return memory;
 }
 
 bool arena_owns(const Arena *arena, const void *memory)

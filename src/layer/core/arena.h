@@ -15,6 +15,7 @@ typedef struct ArenaBlock ArenaBlock;
 typedef struct Arena {
     const VkAllocationCallbacks *allocator;
     ArenaBlock *blocks;
+    struct ArenaAdoption *adoptions;
     char *cursor;
     size_t remaining;
     bool failed; /* an allocation has failed, and returned NULL */
@@ -25,6 +26,9 @@ void arena_begin(Arena *arena, const VkAllocationCallbacks *allocator);
 void arena_end(Arena *arena);
 void *arena_allocate(Arena *arena, size_t size);
 void *arena_copy(Arena *arena, const void *source, size_t size);
+/* Has the arena free what came from its allocator, in the end or after a failure at once. Returns `memory`,
+ * or NULL. */
+void *arena_adopt(Arena *arena, void *memory);
 bool arena_owns(const Arena *arena, const void *memory);
 
 #define ARENA_COPY(arena, array, count) arena_copy(arena, array, (count) * sizeof *(array))

@@ -25,7 +25,6 @@ VkResult lower_shader(Arena *arena, const Device *device, const uint32_t **words
     }
     shader_dump(device->instance, original, ".lowered.spv", (SpirvWords){lowered.words, lowered.count});
     *size = lowered.count * sizeof **words;
-    *words = arena_copy(arena, lowered.words, *size);
-    spirv_result_free(&lowered, allocator);
+    *words = arena_adopt(arena, lowered.words);
     return *words ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
 }

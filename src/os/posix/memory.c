@@ -1,8 +1,9 @@
-#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for pipe2 and syscall */
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for madvise, pipe2 and syscall */
 #include "os/memory.h"
 
 #include <fcntl.h>
 #include <stdint.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -21,4 +22,12 @@ size_t os_safe_copy(void *destination, const void *source)
     close(ends[0]);
     close(ends[1]);
     return copied > 0 ? (size_t)copied : 0;
+}
+
+/* It is only advice, which kernels before Linux 5.14 refuse. */
+void os_prefault(void *memory, size_t size)
+{
+    const int populate_write = 23; /* MADV_POPULATE_WRITE, which the headers of glibc 2.34 lack */
+    const size_t before = (uintptr_t)memory % (size_t)sysconf(_SC_PAGESIZE);
+    (void)madvise((char *)memory - before, before + size, populate_write);
 }

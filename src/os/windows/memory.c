@@ -26,3 +26,9 @@ size_t os_safe_copy(void *destination, const void *source)
         return OS_SAFE_COPY_SIZE;
     return try_copy(destination, source, on_this_page) ? on_this_page : 0;
 }
+
+/* PrefetchVirtualMemory only reads ahead from disk. */
+void os_prefault(void *memory, size_t size)
+{
+    (void)memory, (void)size;
+}

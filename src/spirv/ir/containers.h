@@ -10,7 +10,7 @@ enum {
     MAX_ID_BOUND = 4194303, /* SPIR-V's universal limit */
     /* For the optimizer, which drops most of its ids and numbers the rest anew. */
     MAX_WORKING_ID_BOUND = 8 * MAX_ID_BOUND,
-    ID_PAGE_LENGTH = 512,
+    ID_PAGE_LENGTH = 128,
 };
 
 typedef struct WordList {

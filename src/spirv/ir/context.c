@@ -1,5 +1,7 @@
 #include "spirv/ir/context.h"
 
+#include "os/memory.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,9 +20,11 @@
 #define RED_ZONE 0u
 #endif
 
-/* Below the size from which glibc maps each allocation on its own, 128 KiB. */
 enum {
-    CHUNK_SIZE = 32768
+    /* Below the size from which glibc maps each allocation on its own, 128 KiB. */
+    CHUNK_SIZE = 32768,
+    /* Trades system calls against pages that stay unused. Not tuned. */
+    PREFAULT_SIZE = 8 * CHUNK_SIZE,
 };
 
 typedef struct Chunk {
@@ -78,21 +82,43 @@ static char *allocate_chunk(Context *context, size_t size)
     return (char *)chunk->data;
 }
 
+/* In this process so far. A race on it costs only time. */
+static _Atomic size_t greatest_reserve;
+
 void context_reserve(Context *context, size_t size)
 {
     if (context->allocator)
         return;
+    context->has_new_pages = size > greatest_reserve;
+    if (context->has_new_pages) {
+        greatest_reserve = size;
+        /* glibc maps a size on its own until it has seen one freed, and would take this call's pages back. */
+        void *volatile announcement = malloc(sizeof(Chunk) + size);
+        free(announcement);
+    }
     context->reserve = allocate_chunk(context, size);
     context->reserve_size = context->reserve ? size : 0;
     ASAN_POISON_MEMORY_REGION(context->reserve, context->reserve_size);
+}
+
+static void take_from_reserve(Context *context, size_t size)
+{
+    if (size > context->prefaulted_size) {
+        const size_t wanted = size + PREFAULT_SIZE;
+        context->prefaulted_size = wanted < context->reserve_size ? wanted : context->reserve_size;
+        if (context->has_new_pages)
+            os_prefault(context->reserve, context->prefaulted_size);
+    }
+    context->reserve += size;
+    context->reserve_size -= size;
+    context->prefaulted_size -= size;
 }
 
 static char *add_chunk(Context *context, size_t size)
 {
     char *chunk = context->reserve;
     if (with_padding(size) < context->reserve_size && context_ok(context)) {
-        context->reserve += with_padding(size);
-        context->reserve_size -= with_padding(size);
+        take_from_reserve(context, with_padding(size));
         ASAN_UNPOISON_MEMORY_REGION(chunk, size);
     } else {
         chunk = allocate_chunk(context, size);

@@ -19,6 +19,8 @@ typedef struct Context {
     size_t room_size;
     char *reserve; /* what is left of context_reserve's memory */
     size_t reserve_size;
+    size_t prefaulted_size; /* of that */
+    bool has_new_pages;     /* no earlier context is likely to have left the reserve's */
 } Context;
 
 static inline bool context_ok(const Context *context)

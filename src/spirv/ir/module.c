@@ -111,9 +111,15 @@ static bool set_takes_ids(const char *name)
            !strncmp(name, "SPV_AMD_", strlen("SPV_AMD_"));
 }
 
+/* Unless they are the grammar's, they follow the operands. */
+static uint8_t *own_kinds(const Instruction *instruction)
+{
+    return (uint8_t *)(instruction->operands + instruction->count);
+}
+
 static void parse_operands(const Module *module, Instruction *instruction, const OpcodeGrammar *grammar)
 {
-    OperandParser parser = {instruction->operands, instruction->kinds, .count = instruction->count};
+    OperandParser parser = {instruction->operands, own_kinds(instruction), .count = instruction->count};
     if (instruction->opcode == SpvOpSwitch) {
         const Instruction *selector = module_type_of(module, operand(instruction, 0));
         if (selector->opcode == SpvOpTypeInt)
@@ -127,10 +133,15 @@ static void parse_operands(const Module *module, Instruction *instruction, const
     instruction->scopes = parser.scopes;
 }
 
-/* The bytes that operands take with their kinds. */
-static size_t operands_size(size_t count)
+static bool has_plain_operands(const OpcodeGrammar *grammar, size_t count)
 {
-    return count * sizeof(uint32_t) + (count > MAX_PLAIN_OPERANDS ? count : MAX_PLAIN_OPERANDS);
+    return grammar && grammar_is_plain(grammar, count);
+}
+
+/* The bytes that operands take, with their kinds. */
+static size_t operands_size(uint32_t opcode, size_t count)
+{
+    return count * sizeof(uint32_t) + (has_plain_operands(grammar_find(opcode), count) ? 0 : count);
 }
 
 static inline void set_operands(Module *module, Instruction *instruction, uint32_t *room, uint32_t opcode,
@@ -146,19 +157,18 @@ static inline void set_operands(Module *module, Instruction *instruction, uint32
     instruction->opcode = (uint16_t)opcode;
     instruction->count = (uint16_t)count;
     instruction->operands = room;
-    instruction->kinds = (uint8_t *)(room + count);
+    const bool is_plain = has_plain_operands(grammar, count);
+    instruction->kinds = is_plain ? grammar->plain_kinds : own_kinds(instruction);
     instruction->scopes = 0;
     instruction->is_known = grammar;
-    if (grammar && grammar_is_plain(grammar, count))
-        memcpy(instruction->kinds, grammar->plain_kinds, sizeof grammar->plain_kinds);
-    else if (grammar)
+    if (grammar && !is_plain)
         parse_operands(module, instruction, grammar);
 }
 
 void instruction_rewrite(Module *module, Instruction *instruction, uint32_t opcode, const uint32_t *operands,
                          size_t count)
 {
-    uint32_t *room = context_allocate(module->context, operands_size(count));
+    uint32_t *room = context_allocate(module->context, count ? operands_size(opcode, count) : 1);
     if (room)
         set_operands(module, instruction, room, opcode, operands, count);
 }
@@ -166,7 +176,8 @@ void instruction_rewrite(Module *module, Instruction *instruction, uint32_t opco
 Instruction *instruction_create(Module *module, uint32_t opcode, uint32_t type, uint32_t result,
                                 const uint32_t *operands, size_t count)
 {
-    Instruction *instruction = context_allocate(module->context, sizeof *instruction + operands_size(count));
+    Instruction *instruction =
+        context_allocate(module->context, sizeof *instruction + operands_size(opcode, count));
     if (!instruction)
         return NULL;
     instruction->type = type;

@@ -30,11 +30,11 @@ typedef struct InstructionList {
 struct Instruction {
     Instruction *previous, *next;
     InstructionList *list;
-    uint32_t *operands; /* the words after the type and the result */
-    uint8_t *kinds;     /* an OperandKind for each */
-    uint32_t type;      /* 0 if it has none */
-    uint32_t result;    /* likewise */
-    uint16_t count;     /* of operands */
+    uint32_t *operands;   /* the words after the type and the result */
+    const uint8_t *kinds; /* an OperandKind for each */
+    uint32_t type;        /* 0 if it has none */
+    uint32_t result;      /* likewise */
+    uint16_t count;       /* of operands */
     uint16_t opcode;
     uint16_t scopes; /* a bit for each operand that is the id of a scope */
     bool is_known;   /* to the grammar */

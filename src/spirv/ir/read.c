@@ -70,7 +70,7 @@ static Instruction *read_instruction(Module *module, const Scanner *scanner)
             continue;
         /* Drivers skip debug information, so a fault in it is no reason to refuse a module. */
         if (instruction->opcode == SpvOpExtInst && i > 0)
-            instruction->kinds[i] = OPERAND_UNKNOWN;
+            ((uint8_t *)instruction->kinds)[i] = OPERAND_UNKNOWN; /* they are not plain, so its own */
         else
             check_id(module, scanner, instruction->operands[i]);
     }
@@ -202,7 +202,8 @@ Module *module_read_library(Context *context, SpirvWords code)
 
 static void settle_declarations(Module *module)
 {
-    InstructionList *basics = &module->sections[SECTION_BASICS], *globals = &module->sections[SECTION_GLOBALS];
+    InstructionList *basics = &module->sections[SECTION_BASICS],
+                    *globals = &module->sections[SECTION_GLOBALS];
     Instruction *first_global = globals->first;
     for (Instruction *each = basics->first, *next; each; each = next) {
         next = each->next;

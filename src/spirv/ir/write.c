@@ -1,5 +1,7 @@
 #include "spirv/ir/write.h"
 
+#include "os/memory.h"
+
 #include <string.h>
 
 /* With no `words`, it only counts. */
@@ -59,9 +61,12 @@ void module_write(const Module *module)
 {
     Output output = {0};
     write_module(&output, module);
-    output = (Output){.words = context_allocate_result(module->context, output.count * sizeof(uint32_t))};
+    const size_t size = output.count * sizeof(uint32_t);
+    output = (Output){.words = context_allocate_result(module->context, size)};
     if (!output.words)
         return;
+    if (module->context->has_new_pages)
+        os_prefault(output.words, size);
     write_module(&output, module);
     module->context->result->words = output.words;
     module->context->result->count = output.count;
