@@ -130,6 +130,34 @@ static void decorations_hints_and_floating_point_arithmetic_stay(void **state)
     assert_has(text, decoration);
 }
 
+/* How many branches are left of a selection whose one arm computes %x. */
+static unsigned branches_around(const char *control, const char *arm)
+{
+    char code[1024];
+    snprintf(
+        code, sizeof code,
+        "%%is = OpINotEqual %%bool %%n %%zero OpSelectionMerge %%end %s OpBranchConditional %%is %%arm %%end "
+        "%%arm = OpLabel %s OpBranch %%end "
+        "%%end = OpLabel %%either = OpPhi %%uint %%x %%arm %%one %%start OpStore %%word %%either",
+        control, arm);
+    return count(optimized_text(shader("", code)), "OpBranchConditional");
+}
+
+static void only_a_short_arm_that_is_harmless_in_every_lane_is_flattened(void **state)
+{
+    (void)state;
+    const char *const product = "%a = OpIAdd %uint %n %forty %x = OpIMul %uint %a %n";
+    assert_int_equal(branches_around("None", product), 0);
+    assert_int_equal(branches_around("DontFlatten", product), 1);
+    assert_int_equal(branches_around("None", "%x = OpUDiv %uint %forty %n"), 1);
+    assert_int_equal(branches_around("None", "%x = OpLoad %uint %word"), 1);
+    assert_int_equal(branches_around("None", "%a = OpIMul %uint %n %n %b = OpIMul %uint %a %n "
+                                             "%c = OpIMul %uint %b %n %d = OpIMul %uint %c %n "
+                                             "%e = OpIMul %uint %d %n %f = OpIMul %uint %e %n "
+                                             "%x = OpIMul %uint %f %n"),
+                     1);
+}
+
 static void what_all_arms_begin_with_is_computed_once(void **state)
 {
     (void)state;
@@ -398,6 +426,7 @@ int main(void)
         cmocka_unit_test(only_what_is_indexed_and_read_stays_in_memory),
         cmocka_unit_test(a_constant_is_followed_around_a_loop_and_through_a_shuffle),
         cmocka_unit_test(decorations_hints_and_floating_point_arithmetic_stay),
+        cmocka_unit_test(only_a_short_arm_that_is_harmless_in_every_lane_is_flattened),
         cmocka_unit_test(what_all_arms_begin_with_is_computed_once),
         cmocka_unit_test(descriptors_subgroups_and_loads_after_a_store_stay_in_their_arms),
         cmocka_unit_test(a_descriptor_that_was_chosen_before_a_branch_is_used_in_its_arms),

@@ -1,19 +1,51 @@
-/* Removes each selection whose branches have become empty. Its phis become OpSelect. */
+/* Removes each selection whose arms only compute a few values. Both arms then run, and its phis become
+ * OpSelect. Drivers would do much the same, but only after they have spent time on every block. */
+#include "spirv/passes/lower_queries/effects.h"
 #include "spirv/passes/optimize/graph.h"
 
-/* The block from which a branch enters the merge block, or NULL if it does anything on the way. */
-static const Node *end_of_empty_branch(const Graph *graph, const Node *header, uint32_t label)
+enum {
+    /* Of both arms together. On an H200, 6 and 20 trace equally fast. */
+    MAX_COST = 6,
+    TOO_COSTLY = MAX_COST + 1,
+};
+
+/* Only arithmetic that is defined for any operands may run in lanes that did not ask for it. */
+static uint32_t cost_of(const Optimizer *optimizer, const Instruction *instruction)
+{
+    const uint32_t opcode = instruction->opcode;
+    if ((opcode >= SpvOpVectorShuffle && opcode <= SpvOpCompositeInsert) || opcode == SpvOpBitcast)
+        return 0;
+    const bool is_arithmetic =
+        (opcode >= SpvOpConvertSToF && opcode <= SpvOpBitCount) || opcode == SpvOpExtInst;
+    return is_arithmetic && is_speculatable(optimizer->module, &optimizer->decorations, instruction)
+               ? 1
+               : TOO_COSTLY;
+}
+
+/* The block from which an arm enters the merge block, or NULL if it branches or costs too much on the way. */
+static const Node *end_of_cheap_arm(const Graph *graph, const Node *header, uint32_t label, uint32_t *cost)
 {
     const Node *from = header, *node = node_of(graph, label);
     while (node && node != header->merge) {
-        const Instruction *only = after_label(node->block);
-        if (only->opcode != SpvOpBranch || node->position <= from->position ||
-            node->position > header->merge->position)
+        if (node->position <= from->position || node->position > header->merge->position)
             return NULL;
+        const Instruction *each = after_label(node->block);
+        for (; each->opcode != SpvOpBranch; each = each->next)
+            if ((*cost += cost_of(graph->optimizer, each)) > MAX_COST)
+                return NULL;
         from = node;
-        node = node_of(graph, operand(only, 0));
+        node = node_of(graph, operand(each, 0));
     }
     return node ? from : NULL;
+}
+
+static void move_arm_to_header(const Graph *graph, const Node *header, uint32_t label)
+{
+    const Cursor to = cursor_before(graph->optimizer->module, terminator_of(header)->previous);
+    for (const Node *node = node_of(graph, label); node != header->merge;
+         node = node_of(graph, operand(terminator_of(node), 0)))
+        while (after_label(node->block)->opcode != SpvOpBranch)
+            move_instruction(after_label(node->block), to);
 }
 
 static uint32_t value_from(const Instruction *phi, const Node *from)
@@ -41,14 +73,17 @@ static void flatten(const Graph *graph, const Node *header)
     if (branch->opcode != SpvOpBranchConditional || header->merge->continue_target ||
         (operand(branch->previous, 1) & SpvSelectionControlDontFlattenMask))
         return;
-    const Node *if_true = end_of_empty_branch(graph, header, operand(branch, 1));
-    const Node *if_false = end_of_empty_branch(graph, header, operand(branch, 2));
+    uint32_t cost = 0;
+    const Node *if_true = end_of_cheap_arm(graph, header, operand(branch, 1), &cost);
+    const Node *if_false = end_of_cheap_arm(graph, header, operand(branch, 2), &cost);
     if (!if_true || !if_false)
         return;
     Instruction *first = after_label(header->merge->block);
     for (const Instruction *phi = first; phi->opcode == SpvOpPhi; phi = phi->next)
         if (!can_select(module, phi))
             return;
+    move_arm_to_header(graph, header, operand(branch, 1));
+    move_arm_to_header(graph, header, operand(branch, 2));
     for (Instruction *phi = first; phi->opcode == SpvOpPhi; phi = phi->next)
         instruction_rewrite(
             module, phi, SpvOpSelect,
@@ -56,7 +91,7 @@ static void flatten(const Graph *graph, const Node *header)
     set_branch(graph->optimizer, header->block, label_of(header->merge));
 }
 
-/* Inner ones come first, and may leave an outer one empty. */
+/* Inner ones come first, and may leave an outer one without branches. */
 void flatten_selections(Optimizer *optimizer, Function *function)
 {
     const Graph graph = build_graph(optimizer, function);
