@@ -25,27 +25,15 @@ void coppice_query_initialize(const uint q, const uvec2 structure, const uint fl
     QUERY.candidate = COPPICE_NO_HIT;
     coppice_commit_nothing(q, tmax);
     // Nothing reads these before it sets them. They only show the compiler that the last ray's need no registers.
-    QUERY.queued_leaves.x = 0u;
-    QUERY.ray.shear = vec2(0.0);
-    QUERY.ray.bits = 0u;
-    // lavapipe 26 loads from an address that all lanes share even if none is active, and the address is then null.
-    // So this one comes back from the stack, by an index that the compiler cannot know: structures are aligned.
-    const uvec2 own = coppice_stacks[q][COPPICE_TLAS_ADDRESS + (structure.x & 1u)];
-    uint only_leaf = 0u; // a root with one child is not worth a step
-    [[dont_flatten]] if (structure != uvec2(0u)) {
-        QUERY.ray.bits = CoppiceHeaderAt(own).header.plain_block != 0u ? COPPICE_IN_REBRAIDED_TLAS : 0u;
-        const uint first_leaf = CoppiceHeaderAt(own).header.first_leaf_block;
-        only_leaf = CoppiceHeaderAt(own).header.leaf_count == 1u ? first_leaf : 0u;
-    }
-    coppice_prepare_ray(QUERY.ray, origin, direction);
+    QUERY.nodes.x = QUERY.leaves.x = QUERY.queued_leaves.x = 0u;
+    QUERY.ray = CoppicePreparedRay(vec3(0.0), vec3(0.0), 0u, vec2(0.0));
     coppice_finish(q);
-    coppice_stacks[q][COPPICE_STALE].y = QUERY.instance_block = QUERY.instance_flags = 0u;
+    QUERY.instance_block = 0u;
 
     const bool valid = structure != uvec2(0u) && coppice_is_finite(origin) && coppice_is_finite(direction) &&
                        direction != vec3(0.0) && !coppice_is_nan(tmin) && !coppice_is_nan(tmax) &&
                        floatBitsToUint(tmin) != 0x7f800000u;
-    QUERY.nodes = uvec2(0u, valid && only_leaf == 0u ? 1u : 0u);
-    QUERY.leaves = uvec2(only_leaf, valid && only_leaf != 0u ? 1u : 0u);
+    QUERY.instance_flags = valid ? COPPICE_BEFORE_TLAS : COPPICE_LAST_INSTANCE;
 }
 
 void coppice_query_terminate(const uint q)
@@ -80,7 +68,7 @@ bool coppice_query_continues(const uint q)
     return (coppice_work_left(q) | (~QUERY.instance_flags & COPPICE_LAST_INSTANCE)) != 0u;
 }
 
-// The first half of a step: leaves a BVH, enters an instance or pops the stack, if the ray has no nodes at hand.
+// The first half of a step: goes from one BVH to the next, or pops the stack, if the ray has no nodes at hand.
 void coppice_find_nodes(const uint q)
 {
     // One branch around all that is rare, since NVIDIA's driver copies registers at each.
@@ -89,13 +77,18 @@ void coppice_find_nodes(const uint q)
     if (has_finished || has_instance) {
         if (has_finished) {
             if (QUERY.instance_block == 0u)
-                coppice_leave_tlas(q);
+                coppice_next_tlas(q);
             else
                 coppice_leave_instance(q);
         }
-        if (!coppice_is_empty(QUERY.leaves)) {
-            COPPICE_ON_STEP(true);
-            coppice_visit_instance(q);
+        // The ray is prepared in this one place, for a TLAS or for a BLAS, which keeps the shader short.
+        if ((QUERY.instance_flags & COPPICE_LAST_INSTANCE) == 0u) {
+            vec3 origin = coppice_query_world_origin(q), direction = coppice_query_world_direction(q);
+            if (!coppice_is_empty(QUERY.leaves)) {
+                COPPICE_ON_STEP(true);
+                coppice_visit_instance(q, origin, direction);
+            }
+            coppice_prepare_ray(QUERY.ray, origin, direction, QUERY.instance_block == 0u);
         }
     }
     if (coppice_is_empty(QUERY.nodes) && QUERY.depth != 0u)

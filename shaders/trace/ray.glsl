@@ -67,31 +67,23 @@ uint coppice_min_margin_factor(const vec3 direction)
     return uint(max(bend + floatBitsToInt(2.0 / COPPICE_SIZE_MARGIN), 0)) & ~COPPICE_PREPARED_BITS;
 }
 
-// Leaves the axes in their order, as a TLAS needs. Keeps COPPICE_IN_REBRAIDED_TLAS.
-void coppice_prepare_ray(inout CoppicePreparedRay ray, const vec3 origin, const vec3 direction)
+// Keeps COPPICE_IN_REBRAIDED_TLAS.
+void coppice_prepare_ray(inout CoppicePreparedRay ray, const vec3 origin, const vec3 direction, const bool is_for_tlas)
 {
-    const vec3 size = max(abs(direction), coppice_min_component(direction));
+    const vec3 size = abs(direction), bounded = max(size, coppice_min_component(direction));
     const bvec3 descends = lessThan(direction, vec3(0.0));
     ray.origin = origin;
-    ray.inverse = 1.0 / mix(size, -size, descends);
+    ray.inverse = 1.0 / mix(bounded, -bounded, descends);
 
     // A rotation spreads the rounding of a far origin over all axes. An opened instance is watertight only if
     // the ray enters every part that it meets after that rounding.
-    const uint full = floatBitsToUint(COPPICE_MARGIN / COPPICE_SIZE_MARGIN) | COPPICE_IN_REBRAIDED_TLAS;
+    const uint rebraided = ray.bits & COPPICE_IN_REBRAIDED_TLAS, least = coppice_min_margin_factor(direction);
     const uint margin_factor =
-        (ray.bits & COPPICE_IN_REBRAIDED_TLAS) != 0u ? full : coppice_min_margin_factor(direction);
-    ray.bits =
-        margin_factor | (descends.x ? 0u : 1u) | (descends.y ? 0u : 2u) | (descends.z ? 0u : 4u) | COPPICE_MAJOR_AXIS_Z;
-}
-
-// After coppice_prepare_ray, for a BLAS.
-void coppice_shear(inout CoppicePreparedRay ray, const vec3 direction)
-{
-    const vec3 size = abs(direction);
-    const uint major_axis =
-        size.x >= max(size.y, size.z) ? 0u : (size.y >= size.z ? COPPICE_MAJOR_AXIS_Y : COPPICE_MAJOR_AXIS_Z);
-    ray.bits = coppice_min_margin_factor(direction) | major_axis | (ray.bits & COPPICE_IN_REBRAIDED_TLAS) |
-               coppice_octant(ray);
+        is_for_tlas && rebraided != 0u ? floatBitsToUint(COPPICE_MARGIN / COPPICE_SIZE_MARGIN) : least;
+    const uint y_or_z = size.y >= size.z ? COPPICE_MAJOR_AXIS_Y : COPPICE_MAJOR_AXIS_Z;
+    const uint major_axis = size.x >= max(size.y, size.z) ? 0u : y_or_z;
+    const uint octant = (descends.x ? 0u : 1u) | (descends.y ? 0u : 2u) | (descends.z ? 0u : 4u);
+    ray.bits = margin_factor | major_axis | rebraided | octant;
     ray.shear = -coppice_permute(ray, direction).xy * coppice_permute(ray, ray.inverse).z;
 }
 

@@ -28,6 +28,7 @@ const uint COPPICE_INSTANCE_NO_OPAQUE = 0x8u;
 // The traversal's own, in the same word.
 const uint COPPICE_LAST_INSTANCE = 0x10u; // the traversal ends with the present BVH
 const uint COPPICE_TESTED_FIRST = 0x20u;  // the next leaf's first triangle has been tested
+const uint COPPICE_BEFORE_TLAS = 0x40u;   // the ray has taken no step yet
 
 // The low two bits are SPIR-V's type of a committed intersection.
 const uint COPPICE_HIT_TRIANGLE = 0x1u;
@@ -78,7 +79,7 @@ const uint COPPICE_STACK_DEPTH = COPPICE_DEPTH_THAT_FITS < 12u ? COPPICE_DEPTH_T
 
 // The stack is in memory, and so it also takes what the loop seldom needs, to spare registers. Each level of
 // structure has COPPICE_STACK_DEPTH groups and a cursor. COPPICE_TLAS_STATE keeps the TLAS's groups of nodes and
-// leaves while the ray is inside an instance, then its depth beside the ray's cull mask.
+// leaves while the ray is inside an instance, then its depth and the world ray's octant beside the cull mask.
 const uint COPPICE_WORLD_RAY = 2u * (COPPICE_STACK_DEPTH + 1u);
 const uint COPPICE_TLAS_ADDRESS = COPPICE_WORLD_RAY + 3u;
 const uint COPPICE_COMMITTED = COPPICE_TLAS_ADDRESS + 1u;
@@ -90,13 +91,8 @@ const uint COPPICE_DEPTH_AND_MASK = COPPICE_TLAS_STATE + 2u;
 const uint COPPICE_STALE = COPPICE_COMMITTED + 3u;
 const uint COPPICE_MET_STALE = 1u;
 
-// Where there is room, the world ray is also kept in its prepared form, so that leaving an instance need not prepare it
-// again.
-const bool COPPICE_CACHES_WORLD_RAY = COPPICE_DEPTH_THAT_FITS > COPPICE_STACK_DEPTH;
-const uint COPPICE_CACHED_WORLD_RAY = COPPICE_DEPTH_AND_MASK + 1u;
-
 CoppiceQuery coppice_queries[COPPICE_QUERY_COUNT];
-uvec2 coppice_stacks[COPPICE_QUERY_COUNT][COPPICE_CACHED_WORLD_RAY + (COPPICE_CACHES_WORLD_RAY ? 2u : 0u)];
+uvec2 coppice_stacks[COPPICE_QUERY_COUNT][COPPICE_DEPTH_AND_MASK + 1u];
 
 #define QUERY coppice_queries[q]
 #define STACK coppice_stacks[q]

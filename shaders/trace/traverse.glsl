@@ -107,50 +107,45 @@ bool coppice_is_entered_from_this_tlas(const uint q, const CoppiceInstanceLeaf l
     return stale == (progress > COPPICE_MET_STALE);
 }
 
-// At the end of a TLAS.
-void coppice_leave_tlas(const uint q)
+// Begins the ray's TLAS, or after that its plain TLAS if the ray has met a stale instance, or else ends the traversal.
+void coppice_next_tlas(const uint q)
 {
+    const bool is_first = QUERY.instance_flags == COPPICE_BEFORE_TLAS;
     QUERY.instance_flags = COPPICE_LAST_INSTANCE;
-    [[dont_flatten]] if (STACK[COPPICE_STALE].y == COPPICE_MET_STALE) {
-        const uint plain_block = CoppiceHeaderAt(QUERY.structure).header.plain_block;
-        STACK[COPPICE_STALE].y = plain_block << 1;
-        QUERY.structure = coppice_block(QUERY.structure, plain_block);
+    [[dont_flatten]] if (is_first || STACK[COPPICE_STALE].y == COPPICE_MET_STALE) {
+        CoppiceHeaderAt at = CoppiceHeaderAt(QUERY.structure);
+        const uint plain_block = at.header.plain_block, block = is_first ? 0u : plain_block;
+        const uint skips_root = uint(at.header.leaf_count == 1u && is_first); // one child is not worth a step
+        QUERY.nodes = uvec2(0u, 1u - skips_root);
+        QUERY.leaves = uvec2(at.header.first_leaf_block, skips_root);
+        QUERY.ray.bits = plain_block != 0u ? COPPICE_IN_REBRAIDED_TLAS : 0u;
+        QUERY.structure = coppice_block(QUERY.structure, block);
         QUERY.instance_flags = 0u;
-        QUERY.nodes = uvec2(0u, 1u);
+        STACK[COPPICE_STALE].y = block << 1;
     }
 }
 
-void coppice_cache_world_ray(const uint q)
-{
-    if (COPPICE_CACHES_WORLD_RAY) {
-        STACK[COPPICE_CACHED_WORLD_RAY] = floatBitsToUint(QUERY.ray.inverse.xy);
-        STACK[COPPICE_CACHED_WORLD_RAY + 1u] = uvec2(floatBitsToUint(QUERY.ray.inverse.z), QUERY.ray.bits);
-    }
-}
-
-// Enters the instance of the TLAS's nearest leaf, if the ray can see it.
-void coppice_visit_instance(const uint q)
+// Enters the instance of the TLAS's nearest leaf, if the ray can see it, and takes the world ray into its space.
+void coppice_visit_instance(const uint q, inout vec3 origin, inout vec3 direction)
 {
     uint bit;
     const uint block = coppice_take_leaf(q, bit);
     const CoppiceInstanceLeaf leaf = coppice_as_instance(coppice_load_leaf(QUERY.structure, block));
     const uint entry = leaf.flags_and_entry >> 4, progress = STACK[COPPICE_STALE].y;
-    if (((leaf.index_and_mask >> 24) & STACK[COPPICE_DEPTH_AND_MASK].y) == 0u)
-        return;
-    if ((entry | progress) != 0u && !coppice_is_entered_from_this_tlas(q, leaf, progress))
+    bool enters = ((leaf.index_and_mask >> 24) & STACK[COPPICE_DEPTH_AND_MASK].y) != 0u;
+    if (enters && (entry | progress) != 0u)
+        enters = coppice_is_entered_from_this_tlas(q, leaf, progress);
+    if (!enters)
         return;
     const bool is_last = (((QUERY.nodes.y | QUERY.leaves.y) & 0xffu) | QUERY.depth | progress) == 0u;
     [[dont_flatten]] if (!is_last) {
         STACK[COPPICE_TLAS_STATE] = QUERY.nodes;
         STACK[COPPICE_TLAS_STATE + 1u] = QUERY.leaves;
-        STACK[COPPICE_DEPTH_AND_MASK].x = QUERY.depth;
-        coppice_cache_world_ray(q);
+        STACK[COPPICE_DEPTH_AND_MASK].x = (QUERY.depth << 4) | (QUERY.ray.bits & 0xfu);
     }
 
-    const vec3 direction = coppice_transform(leaf.world_to_object, vec4(coppice_query_world_direction(q), 0.0));
-    coppice_prepare_ray(QUERY.ray, coppice_transform(leaf.world_to_object, vec4(coppice_query_world_origin(q), 1.0)),
-                        direction);
-    coppice_shear(QUERY.ray, direction);
+    origin = coppice_transform(leaf.world_to_object, vec4(origin, 1.0));
+    direction = coppice_transform(leaf.world_to_object, vec4(direction, 0.0));
     QUERY.structure = leaf.structure;
     QUERY.instance_block = block + (progress >> 1);
     QUERY.instance_flags = (leaf.flags_and_entry & 0xfu) | (is_last ? COPPICE_LAST_INSTANCE : 0u);
@@ -163,19 +158,12 @@ void coppice_visit_instance(const uint q)
 
 void coppice_leave_instance(const uint q)
 {
-    if (COPPICE_CACHES_WORLD_RAY) {
-        QUERY.ray.origin = coppice_query_world_origin(q);
-        QUERY.ray.inverse =
-            uintBitsToFloat(uvec3(STACK[COPPICE_CACHED_WORLD_RAY], STACK[COPPICE_CACHED_WORLD_RAY + 1u].x));
-        QUERY.ray.bits = STACK[COPPICE_CACHED_WORLD_RAY + 1u].y;
-    } else {
-        coppice_prepare_ray(QUERY.ray, coppice_query_world_origin(q), coppice_query_world_direction(q));
-    }
     QUERY.structure = coppice_block(coppice_tlas(q), STACK[COPPICE_STALE].y >> 1);
     QUERY.instance_block = 0u;
     QUERY.nodes = STACK[COPPICE_TLAS_STATE];
     QUERY.leaves = STACK[COPPICE_TLAS_STATE + 1u];
-    QUERY.depth = STACK[COPPICE_DEPTH_AND_MASK].x;
+    QUERY.ray.bits = STACK[COPPICE_DEPTH_AND_MASK].x;
+    QUERY.depth = QUERY.ray.bits >> 4;
 }
 
 #undef QUERY
