@@ -37,10 +37,10 @@ float coppice_normalizer(const float magnitude)
 
 #ifdef COPPICE_64_BIT
 
-// As coppice_cross, but zero only if the true area is. A double holds the product of two floats exactly.
-float coppice_exact_cross(const vec2 a, const vec2 b)
+// A power of two that brings a double to between 1 and 2, for its conversion to a float.
+double coppice_wide_normalizer(const double x)
 {
-    return float(double(a.x) * double(b.y) - double(a.y) * double(b.x));
+    return packDouble2x32(uvec2(0u, 0x7fe00000u - (unpackDouble2x32(x).y & 0x7ff00000u)));
 }
 
 #else
@@ -80,6 +80,7 @@ vec2 coppice_pair_product(const vec2 a, const vec2 b)
     return vec2(high, coppice_product_error(a.x, b.x) + (a.x * b.y + a.y * b.x));
 }
 
+// As coppice_cross, but zero only if the true area is.
 float coppice_exact_cross(const vec2 a, const vec2 b)
 {
     const float area = coppice_cross(a, b);

@@ -7,7 +7,7 @@
 #include "../trace/ray.glsl"
 
 // How many times larger than a distance the terms that cancel in it may be. On the meshes of docs/performance.md
-// this keeps its error to about 1e-5, and under one scattered ray in a hundred needs float pairs.
+// this keeps its error to about 1e-5, and under one scattered ray in a hundred needs more than floats.
 const float COPPICE_MAX_CANCELLATION = 256.0;
 
 // One coordinate of each corner of a leaf's first or second triangle.
@@ -17,23 +17,28 @@ vec3 coppice_load_axis(const uvec2 leaf, const uint axis, const bool second)
     return vec3(row.yz, second ? row.w : row.x);
 }
 
+mat3 coppice_load_corners(const uvec2 leaf, const bool second)
+{
+    return transpose(mat3(coppice_load_axis(leaf, 0u, second), coppice_load_axis(leaf, 1u, second),
+                          coppice_load_axis(leaf, 2u, second)));
+}
+
 #ifdef COPPICE_64_BIT
 
-// As coppice_plane_depth, in twice the precision. `scale` is a power of two that keeps a volume in a float's range.
-float coppice_precise_plane_depth(const mat3 corners, const vec3 origin, const vec3 direction, const float scale)
+// How far along the ray's own z it meets the plane. NaN if it lies in it.
+float coppice_plane_depth(const uvec2 leaf, const bool second, const CoppicePreparedRay ray)
 {
-    const dvec3 first = dvec3(corners[0]);
+    const mat3 corners = coppice_load_corners(leaf, second);
+    const dvec3 first = dvec3(corners[0]), direction = dvec3(coppice_unpermute(ray, vec3(-ray.shear, 1.0)));
     const dvec3 normal = cross(dvec3(corners[1]) - first, dvec3(corners[2]) - first);
-    const double wide_scale = double(scale), square = wide_scale * wide_scale;
-    const float volume = float(dot(normal, first - dvec3(origin)) * square * wide_scale);
-    // The product of the two divisors may overflow.
-    precise float depth = volume / float(dot(normal, dvec3(direction)) * square) / scale;
-    return depth;
+    const double volume = dot(normal, first - dvec3(ray.origin)), slope = dot(normal, direction);
+    const double scale = coppice_wide_normalizer(slope);
+    return float(volume * scale) / float(slope * scale);
 }
 
 #else
 
-// The same in float pairs.
+// As coppice_plane_depth, in float pairs. `scale` is a power of two that keeps a volume in a float's range.
 float coppice_precise_plane_depth(const uvec2 leaf, const bool second, vec3 origin, vec3 direction, const float scale)
 {
     vec2 volume = vec2(0.0);
@@ -61,13 +66,10 @@ float coppice_precise_plane_depth(const uvec2 leaf, const bool second, vec3 orig
     return depth;
 }
 
-#endif
-
-// How far along the ray's own z it meets the plane. NaN if it lies in it.
+// The same without doubles.
 float coppice_plane_depth(const uvec2 leaf, const bool second, const CoppicePreparedRay ray)
 {
-    const mat3 corners = transpose(mat3(coppice_load_axis(leaf, 0u, second), coppice_load_axis(leaf, 1u, second),
-                                        coppice_load_axis(leaf, 2u, second)));
+    const mat3 corners = coppice_load_corners(leaf, second);
     const vec3 direction = coppice_unpermute(ray, vec3(-ray.shear, 1.0));
     const vec3 a = corners[1] - corners[0], b = corners[2] - corners[0], offset = corners[0] - ray.origin;
     const vec3 plus = a.yzx * b.zxy, minus = a.zxy * b.yzx;
@@ -78,11 +80,9 @@ float coppice_plane_depth(const uvec2 leaf, const bool second, const CoppicePrep
     [[dont_flatten]] if (coppice_is_below(terms, COPPICE_MAX_CANCELLATION * abs(volume)))
         return depth;
     const float scale = coppice_normalizer(coppice_max3(max(max(abs(a), abs(b)), abs(offset))));
-#ifdef COPPICE_64_BIT
-    return coppice_precise_plane_depth(corners, ray.origin, direction, scale);
-#else
     return coppice_precise_plane_depth(leaf, second, ray.origin, direction, scale);
-#endif
 }
+
+#endif
 
 #endif

@@ -17,13 +17,30 @@ bool coppice_may_contain(const vec3 weights)
     return !(coppice_min3(weights) < 0.0 && coppice_max3(weights) > 0.0);
 }
 
+#ifdef COPPICE_64_BIT
+
+// Decides what rounding, overflow or a tie left open, and recomputes the weights. A double holds the product of two
+// floats exactly. To break ties the ray moves by (2^-440, 2^-730), so that no term can outweigh an earlier one.
+bool coppice_contains_exactly(const vec2 a, const vec2 b, const vec2 c, out vec3 weights)
+{
+    const dvec3 x = dvec3(a.x, b.x, c.x), y = dvec3(a.y, b.y, c.y);
+    const dvec3 exact = fma(x.yzx, y.zxy, -(y.yzx * x.zxy));
+    precise dvec3 moved = fma(x.zxy - x.yzx, dvec3(1.7705e-220lf), fma(y.yzx - y.zxy, dvec3(3.5221e-133lf), exact));
+    const bvec3 left = greaterThan(moved, dvec3(0.0));
+    const double area = exact.x + exact.y + exact.z;
+    weights = vec3(exact * coppice_wide_normalizer(area));
+    return left.x == left.y && left.y == left.z && abs(area) > 0.0;
+}
+
+#else
+
 // Whether the ray passes left of the edge, were it moved by (e, e * e) for a vanishing e.
 bool coppice_left_of(const vec2 a, const vec2 b, const float weight)
 {
     return weight != 0.0 ? weight > 0.0 : (a.y != b.y ? a.y > b.y : b.x > a.x);
 }
 
-// Decides what rounding, overflow or a tie left open, and recomputes the weights.
+// The same without doubles.
 bool coppice_contains_exactly(vec2 a, vec2 b, vec2 c, out vec3 weights)
 {
     const vec2 size = max(max(abs(a), abs(b)), abs(c));
@@ -36,6 +53,8 @@ bool coppice_contains_exactly(vec2 a, vec2 b, vec2 c, out vec3 weights)
                              coppice_left_of(a, b, weights.z));
     return left.x == left.y && left.y == left.z && weights != vec3(0.0);
 }
+
+#endif
 
 struct CoppiceTriangleHit {
     float t;
