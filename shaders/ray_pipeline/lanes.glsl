@@ -70,32 +70,21 @@ vec3 from_lane(const vec3 value, const uint lane)
     return vec3(from_lane(value.xy, lane), from_lane(value.z, lane));
 }
 
-// How many of these lanes come before this one.
-uint rank_among(const uint lanes)
+bool has_this_lane(const uint lanes)
 {
-    return bitCount(lanes & ((1u << this_lane()) - 1u));
+    return ((lanes >> this_lane()) & 1u) != 0u;
 }
 
-// The inverse, by a binary search.
-uint lane_of_rank(const uint lanes, const uint rank)
+// A lane's number, or a distance between lanes, wrapped around the run.
+uint within_run(const uint number)
 {
-    uint lane = 0u;
-    [[unroll]] for (uint i = 0u; i < 5u; i++) {
-        const uint next = lane + (16u >> i);
-        lane = bitCount(lanes << (32u - next)) <= rank ? next : lane;
-    }
-    return lane;
+    return number & (min(max_subgroup_size, 32u) - 1u);
 }
 
-// The lanes whose `lane` is this one.
-uint lanes_naming_this(const uint lane)
+// Each lane gets the bit of the one that is so far above it. Bits beyond a shorter run mean nothing.
+uint rotate_down(const uint lanes, const uint offset)
 {
-    uint lanes = ~0u;
-    [[unroll]] for (uint i = 0u; i < 5u; i++) {
-        const uint with_bit = lanes_where((lane & (1u << i)) != 0u);
-        lanes &= (this_lane() & (1u << i)) != 0u ? with_bit : ~with_bit;
-    }
-    return lanes;
+    return (lanes >> offset) | (lanes << within_run(-offset));
 }
 
 #endif

@@ -39,20 +39,35 @@ uvec2 split_off_nodes()
     return rest;
 }
 
-// The nth idle lane steals from the nth that has work to spare. Every other lane copies itself.
+// Pairs idle lanes with those that offer work, and returns the lane that this one is to copy: itself, unless it steals.
+// The first of each kind make a pair, and so do all others that are as far apart. Two rounds of that trace as fast as
+// pairing every lane, and one is up to 4% slower.
+uint pair_lanes(uint idle_lanes, inout uint offering_lanes)
+{
+    uint victim = this_lane();
+    [[unroll]] for (uint i = 0u; i < 2u; i++) {
+        const uint offset = within_run(findLSB(offering_lanes) - findLSB(idle_lanes));
+        const uint thieves = idle_lanes & rotate_down(offering_lanes, offset);
+        victim = has_this_lane(thieves) ? within_run(victim + offset) : victim;
+        workers = (workers & ~thieves) | (rotate_down(workers, offset) & thieves);
+        idle_lanes &= ~thieves;
+        offering_lanes &= ~rotate_down(thieves, within_run(-offset));
+    }
+    return victim;
+}
+
 void steal_work(const bool is_idle)
 {
     const bool offers = has_work_to_spare();
-    const uint idle_lanes = lanes_where(is_idle), offering_lanes = lanes_where(offers);
+    const uint idle_lanes = lanes_where(is_idle);
+    uint offering_lanes = lanes_where(offers);
     if (!any_run(min(idle_lanes, offering_lanes) != 0u))
         return;
-    const uint rank = rank_among(is_idle ? idle_lanes : offering_lanes);
-    const bool is_paired = rank < min(bitCount(idle_lanes), bitCount(offering_lanes));
-    const bool steals = is_idle && is_paired;
-    const uint victim = steals ? lane_of_rank(offering_lanes, rank) : this_lane();
+    const uint victim = pair_lanes(idle_lanes, offering_lanes);
+    const bool steals = victim != this_lane();
 
     uvec2 nodes = uvec2(0u);
-    if (offers && is_paired)
+    if (offers && !has_this_lane(offering_lanes))
         nodes = split_off_nodes();
     nodes = from_lane(nodes, victim);
     QUERY.nodes = steals ? nodes : QUERY.nodes;
@@ -67,7 +82,6 @@ void steal_work(const bool is_idle)
     QUERY.ray = CoppicePreparedRay(from_lane(QUERY.ray.origin, victim), from_lane(QUERY.ray.inverse, victim),
                                    from_lane(QUERY.ray.bits, victim), from_lane(QUERY.ray.shear, victim));
     owner = from_lane(owner, victim);
-    workers = lanes_naming_this(owner);
 }
 
 CoppiceHit from_lane(const CoppiceHit hit, const uint lane)
