@@ -19,7 +19,7 @@ uint payload[payload_words];
 // How many traces and how many callables are under way.
 uint trace_depth, callable_depth;
 
-bool is_in_callable() { return callable_caller_count != 0u && callable_depth != 0u; }
+bool is_in_callable() { return executes_callables != 0u && callable_depth != 0u; }
 
 uint raygen_frames[1][raygen_frame_words];
 uint hit_frames[hit_frame_count > 1u ? hit_frame_count : 1u][hit_frame_words];

@@ -11,9 +11,8 @@ layout(local_size_x = LAUNCH_TILE_SIZE) in;
 
 layout(push_constant) uniform Arguments { TraceArguments arguments; };
 
-layout(buffer_reference, buffer_reference_align = 4) readonly restrict buffer LaunchSizeAt {
-    uint width, height, depth;
-};
+layout(buffer_reference, buffer_reference_align = 16) readonly restrict buffer LaunchAt { Launch launch; };
+#define LAUNCH LaunchAt(arguments.launch).launch
 
 uvec2 push_constants_address()
 {
@@ -27,8 +26,7 @@ uvec2 resource_heap_address()
 
 uvec3 launch_size()
 {
-    LaunchSizeAt size = LaunchSizeAt(arguments.launch_size);
-    return uvec3(size.width, size.height, size.depth);
+    return uvec3(LAUNCH.size[0], LAUNCH.size[1], LAUNCH.size[2]);
 }
 
 uvec3 invocation_launch_id;
@@ -45,14 +43,12 @@ uint subgroup_invocation_id() { return gl_SubgroupInvocationID; }
 // Returns whether the invocation is within the launch.
 bool find_launch_id()
 {
-    const uvec3 size = launch_size();
-    const uint tile = gl_WorkGroupID.y * LAUNCH_ROW + gl_WorkGroupID.x;
-    const uint width = LAUNCH_TILE_WIDTH(size.y);
-    const uint across = LAUNCH_TILES_ACROSS(size.x, size.y);
-    const uint down = LAUNCH_TILES_DOWN(size.y);
-    const uint row = tile / across;
-    invocation_launch_id = uvec3((tile % across) * width + gl_LocalInvocationIndex % width,
-                                 (row % down) * LAUNCH_TILE_SIDE + gl_LocalInvocationIndex / width, row / down);
+    const uvec3 size = launch_size(), folds = uvec3(LAUNCH.folds[0], LAUNCH.folds[1], LAUNCH.folds[2]);
+    const uvec3 own = gl_WorkGroupID >> folds.zxy, lent = gl_WorkGroupID - (own << folds.zxy);
+    const uvec3 tile = (own << folds) | lent.yzx;
+    const uint row = size.y == 1u ? 0u : gl_LocalInvocationIndex / LAUNCH_TILE_SIDE;
+    invocation_launch_id = tile * uvec3(LAUNCH_TILE_WIDTH(size.y), LAUNCH_TILE_SIDE, 1u) +
+                           uvec3(gl_LocalInvocationIndex - row * LAUNCH_TILE_SIDE, row, 0u);
     return all(lessThan(invocation_launch_id, size));
 }
 

@@ -22,7 +22,7 @@ layout(constant_id = 12) const uint callable_tail_start = 0u;
 layout(constant_id = 13) const uint callable_tail_end = 0u;
 
 // What any of the shaders may ask for.
-layout(constant_id = 14) const uint callable_caller_count = 0u;
+layout(constant_id = 14) const uint executes_callables = 0u;
 layout(constant_id = 15) const uint possible_ray_flags = 0u;
 layout(constant_id = 16) const uint suspending_stages = 0u;
 

@@ -48,7 +48,7 @@ void leave_shader(const uint stage)
     suspended = false;
     if (!is_suspended && stage != RAYGEN_STAGE)
         return_to_caller(stage == CALLABLE_STAGE);
-    if (is_suspended && callable_caller_count != 0u && !is_trace_requested)
+    if (is_suspended && executes_callables != 0u && !is_trace_requested)
         start_requested_callable();
     requested_callable = 0u;
 }
@@ -57,7 +57,7 @@ void leave_shader(const uint stage)
 // they return to each other, so one round usually does, and the lanes meet again at each.
 void run_shaders()
 {
-    const bool may_take_rounds = callable_caller_count != 0u || hit_frame_count > 1u;
+    const bool may_take_rounds = executes_callables != 0u || hit_frame_count > 1u;
     is_trace_requested = false;
     // These only show the compiler that the old requests need no registers.
     Ray undefined;
@@ -66,7 +66,7 @@ void run_shaders()
         requested_callable = 0u;
         if (current_shader == 0u && !has_ended())
             return_to_caller(is_in_callable());
-        if (callable_caller_count != 0u)
+        if (executes_callables != 0u)
             run_callable();
         run_miss();
         run_closest_hit();
@@ -79,8 +79,7 @@ void main()
     trace_depth = callable_depth = current_shader = 0u;
     suspended = false;
 
-    TablesAt tables = TablesAt(arguments.tables);
-    const GroupHandle raygen = select_record_in(Sbt(tables.raygen_address, tables.raygen_size, uvec2(0u)), 0u);
+    const GroupHandle raygen = select_record(RAYGEN_TABLE, 0u);
     if (find_launch_id())
         select_raygen(raygen.shader);
     while (true) {
@@ -88,7 +87,7 @@ void main()
         if (!any_lane(is_trace_requested))
             break;
         trace_requested_ray(is_trace_requested);
-        current_shader = 0u;
+        current_shader = 0u; // so that neither needs a register during the traversal
         suspended = false;
         if (is_trace_requested)
             end_trace();

@@ -141,7 +141,7 @@ void end_trace()
             attributes[i] = accepted_attributes[i];
         hit_kind = accepted_hit_kind;
     }
-    sbt_record = arguments.tables;
+    sbt_record = arguments.launch;
     const bool is_hit = type != 0u;
     if (is_hit ? (ray_flags & RAY_SKIP_CLOSEST_HIT) != 0u : trace_depth > max_recursion_depth)
         return;

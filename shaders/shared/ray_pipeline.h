@@ -14,32 +14,51 @@ COPPICE_STRUCT(GroupHandle)
 };
 COPPICE_SIZE(GroupHandle, 32);
 
-/* The shader's push constants. Every address but the last is valid, and a multiple of 4. */
+/* A shader binding table, with the number of its records whose handles lie within it. */
+COPPICE_STRUCT(Sbt)
+{
+    CoppiceU64 address;
+    CoppiceU32 stride;
+    CoppiceU32 count;
+};
+
+/* In the order of VkTraceRaysIndirectCommand2KHR. */
+#define RAYGEN_TABLE 0u
+#define MISS_TABLE 1u
+#define HIT_TABLE 2u
+#define CALLABLE_TABLE 3u
+#define TABLE_COUNT 4u
+
+/* A trace command, in the form that costs the shader least. */
+COPPICE_STRUCT(Launch)
+{
+    GroupHandle no_shaders; /* stands in for a record outside its table */
+    Sbt tables[TABLE_COUNT];
+    CoppiceU32 size[3];
+    CoppiceU32 folds[3];
+    CoppiceU32 groups[3];
+    CoppiceU32 padding;
+};
+COPPICE_SIZE(Launch, 136);
+
+/* The shader's push constants. Every address but the last is valid, and a multiple of 16. */
 COPPICE_STRUCT(TraceArguments)
 {
-    CoppiceU64 tables;        /* the 88 bytes of VkTraceRaysIndirectCommand2KHR before its width */
-    CoppiceU64 launch_size;   /* a VkTraceRaysIndirectCommandKHR */
-    CoppiceU64 constants;     /* the application's push constants from offset 0, at a multiple of 16 */
+    CoppiceU64 launch;
+    CoppiceU64 constants;     /* the application's push constants from offset 0 */
     CoppiceU64 resource_heap; /* 0 if none is bound */
 };
-COPPICE_SIZE(TraceArguments, 32);
+COPPICE_SIZE(TraceArguments, 24);
 
 /* A workgroup takes a square tile of the launch, or a strip if its height is 1. Untuned. */
 #define LAUNCH_TILE_SIDE 8u
 #define LAUNCH_TILE_SIZE (LAUNCH_TILE_SIDE * LAUNCH_TILE_SIDE)
 #define LAUNCH_TILE_WIDTH(height) ((height) == 1u ? LAUNCH_TILE_SIZE : LAUNCH_TILE_SIDE)
-#define LAUNCH_TILES_ACROSS(width, height)                                                                   \
-    (((width) + LAUNCH_TILE_WIDTH(height) - 1u) / LAUNCH_TILE_WIDTH(height))
-#define LAUNCH_TILES_DOWN(height) (((height) + LAUNCH_TILE_SIDE - 1u) / LAUNCH_TILE_SIDE)
-#define LAUNCH_TILES(width, height, depth)                                                                   \
-    (LAUNCH_TILES_ACROSS(width, height) * LAUNCH_TILES_DOWN(height) * (depth))
 
-/* A launch may exceed any one group count, so its tiles are numbered and dispatched in rows of this length.
- */
+/* The workgroups lie as the tiles do, but one axis may have more tiles than a group count allows. Its `fold`
+ * lowest bits then move to the next axis, which has room for them in any launch up to MAX_LAUNCH_SIZE. */
 #define MAX_LAUNCH_SIZE (1u << 30)
-#define LAUNCH_ROW (1u << 15)
-#define LAUNCH_GROUPS_X(tiles) ((tiles) < LAUNCH_ROW ? (tiles) : LAUNCH_ROW)
-#define LAUNCH_GROUPS_Y(tiles) (((tiles) + LAUNCH_ROW - 1u) / LAUNCH_ROW)
+#define MAX_GROUP_COUNT 65535u
 
 /* Limits of our choosing: each level may cost a frame of private memory. */
 #define MAX_RAY_RECURSION_DEPTH 31u

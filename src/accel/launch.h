@@ -16,9 +16,9 @@ typedef struct AccelLaunchInfo {
     VkDeviceAddress indirect;
 } AccelLaunchInfo;
 
-/* The first group count is zero if the launch is empty, or is indirect and too large. */
+/* The group counts are zero if the launch is empty, or is indirect and too large. */
 typedef struct AccelLaunch {
-    VkDeviceAddress command;          /* of the whole VkTraceRaysIndirectCommand2KHR, for the shader */
+    VkDeviceAddress address;          /* of the Launch, for the shader */
     VkDispatchIndirectCommand groups; /* of a direct launch */
     VkBuffer indirect_buffer;         /* where those of any other are */
     VkDeviceSize indirect_offset;

@@ -47,17 +47,20 @@ static void expect_counted(const Launch *launch, uint32_t times)
     assert_int_equal(words[volume(size)], 0);
 }
 
+static void expect_launch(TraceCommand command, Size size)
+{
+    context("command %d, %u by %u by %u", command, size.width, size.height, size.depth);
+    const Launch launch = plan_count(size);
+    record_launch(commands(), command, &launch);
+    expect_counted(&launch, 1);
+}
+
 static void expect_each_command_launches(uint32_t count, const Size *sizes)
 {
     use_ray_device();
-    for (TraceCommand command = 0; command < TRACE_COMMANDS; command++) {
-        for (const Size *size = sizes; size < sizes + count; size++) {
-            context("command %d, %u by %u by %u", command, size->width, size->height, size->depth);
-            const Launch launch = plan_count(*size);
-            record_launch(commands(), command, &launch);
-            expect_counted(&launch, 1);
-        }
-    }
+    for (TraceCommand command = 0; command < TRACE_COMMANDS; command++)
+        for (uint32_t i = 0; i < count; i++)
+            expect_launch(command, sizes[i]);
 }
 
 TEST(each_invocation_of_a_launch_runs_once)
@@ -74,8 +77,10 @@ TEST(an_empty_launch_runs_nothing)
 
 TEST(a_launch_may_need_more_workgroups_than_one_dimension_holds)
 {
-    const Size sizes[] = {{9, 2, 32771}};
-    expect_each_command_launches(COUNT(sizes), sizes);
+    use_ray_device();
+    const Size sizes[TRACE_COMMANDS] = {{64 * 65535 + 1, 1, 1}, {1, 8 * 65535 + 1, 1}, {1, 2, 2 * 65535 + 1}};
+    for (TraceCommand command = 0; command < TRACE_COMMANDS; command++)
+        expect_launch(command, sizes[command]);
 }
 
 TEST(the_indirect_commands_find_all_four_tables)

@@ -42,8 +42,7 @@ static void dispatch(CommandBuffer *cmd, const AccelLaunch *launch, VkDeviceAddr
 {
     const DeviceDispatch *next = &cmd->device->next;
     const TraceArguments arguments = {
-        .tables = launch->command,
-        .launch_size = launch->command + offsetof(VkTraceRaysIndirectCommand2KHR, width),
+        .launch = launch->address,
         .constants = constants,
         .resource_heap = cmd->bound.heaps.resources.heapRange.address,
     };

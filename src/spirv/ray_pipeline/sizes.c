@@ -11,7 +11,7 @@ typedef struct Needs {
     uint32_t frame_words;
     uint32_t tail_start, tail_end;
     RayFlags ray_flags;
-    uint32_t callable_caller_count;
+    bool executes_callables;
     VkShaderStageFlags suspending_stages;
 } Needs;
 
@@ -34,7 +34,7 @@ static Needs needs_of(const Pipeline *pipeline, VkShaderStageFlags stages)
         needs.frame_words = larger(needs.frame_words, stage->frame.words);
         needs.ray_flags.maybe_set |= stage->ray_flags.maybe_set;
         needs.ray_flags.maybe_clear |= stage->ray_flags.maybe_clear;
-        needs.callable_caller_count += stage->executes_callables;
+        needs.executes_callables |= stage->executes_callables;
         needs.suspending_stages |= stage->frame.words ? each->shader->stage : 0;
         if (stage->incoming_words < stage->outgoing_words) {
             needs.tail_start =
@@ -117,7 +117,7 @@ void set_sizes(const Pipeline *pipeline, uint32_t triangle_any_hit_count)
         {"callable_frame_words", words_with_tail(&callables)},
         {"callable_tail_start", callables.tail_start},
         {"callable_tail_end", callables.tail_end},
-        {"callable_caller_count", all.callable_caller_count},
+        {"executes_callables", all.executes_callables},
         {"possible_ray_flags", all.ray_flags.maybe_set},
         {"suspending_stages", all.suspending_stages},
         {"steals_work", info->steals_work},
