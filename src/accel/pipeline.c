@@ -130,7 +130,7 @@ VkResult accel_create_pipeline(const CoppiceDevice *device, const GrlKernel *ker
         .layout = device->layout,
     };
     const AccelCacheSource *source = &device->cache_source;
-    const VkPipelineCache cache = source->get ? source->get(source->user) : device->info.pipeline_cache;
+    VkPipelineCache cache = source->get ? source->get(source->user) : device->info.pipeline_cache;
     result = device->vk.CreateComputePipelines(device->info.device, cache, 1, &info, device->info.allocator,
                                                pipeline);
     device->vk.DestroyShaderModule(device->info.device, module, device->info.allocator);
