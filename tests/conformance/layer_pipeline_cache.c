@@ -64,11 +64,11 @@ TEST(kernels_are_compiled_and_saved_though_nothing_is_built)
 
     /* A program that finds the cache goes on past the kernels of a first build. */
     push_mock_device(&(MockDriver){0}, (DeviceOptions){0});
-    assert_true(mock.cache_data_size > 0);
     for (int polls_left = 30000; mock.kernels < ahead / 2; polls_left--) {
         REQUIRE(polls_left, "the warm-up did not go on within five minutes");
         os_sleep(10);
     }
+    assert_true(mock.cache_data_size > 0);
 }
 
 TEST(a_device_without_ray_tracing_compiles_and_saves_nothing)
