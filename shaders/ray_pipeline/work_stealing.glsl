@@ -119,8 +119,8 @@ void traverse(const uvec2 tlas, const uint flags, const uint mask, const vec3 or
     coppice_query_initialize(TRAVERSAL, tlas, flags, mask, origin, tmin, direction, tmax);
     coppice_queries[OWN] = QUERY;
     coppice_queries[OWN].instance_flags = 0u; // until the ray is ended
-    coppice_set_world(OWN, tlas, origin, direction);
-    coppice_commit_nothing(OWN, tmax);
+    coppice_set_world(OWN, 0u, tlas, origin, direction);
+    coppice_commit_nothing(OWN, 0u, tmax);
     owner = this_lane();
     workers = 1u << this_lane();
 

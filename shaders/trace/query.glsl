@@ -16,14 +16,17 @@
 void coppice_query_initialize(const uint q, const uvec2 structure, const uint flags, const uint mask,
                               const vec3 origin, const float tmin, const vec3 direction, const float tmax)
 {
-    coppice_set_world(q, structure, origin, direction);
+    // Intel's compiler needs a register for the address of each word of the stack, and would keep those of these
+    // stores all through the loop. It cannot know that this is 0, as structures are aligned, nor the same for each ray.
+    const uint zero = structure.x & floatBitsToUint(origin.x) & 1u;
+    coppice_set_world(q, zero, structure, origin, direction);
     QUERY.structure = structure;
     QUERY.flags = flags;
-    coppice_stacks[q][COPPICE_DEPTH_AND_MASK].y = mask;
+    coppice_stacks[q][zero + COPPICE_DEPTH_AND_MASK].y = mask;
     // A lower tmin would let in the t of a triangle's miss, and an infinite one makes NaNs in the AABB test.
     QUERY.tmin = uintBitsToFloat(min(floatBitsToUint(tmin), floatBitsToUint(-1e38)));
     QUERY.candidate = COPPICE_NO_HIT;
-    coppice_commit_nothing(q, tmax);
+    coppice_commit_nothing(q, zero, tmax);
     // Nothing reads these before it sets them. They only show the compiler that the last ray's need no registers.
     QUERY.nodes.x = QUERY.leaves.x = QUERY.queued_leaves.x = 0u;
     QUERY.ray = CoppicePreparedRay(vec3(0.0), vec3(0.0), 0u, vec2(0.0));

@@ -97,12 +97,13 @@ uvec2 coppice_stacks[COPPICE_QUERY_COUNT][COPPICE_DEPTH_AND_MASK + 1u];
 #define QUERY coppice_queries[q]
 #define STACK coppice_stacks[q]
 
-void coppice_set_world(const uint q, const uvec2 tlas, const vec3 origin, const vec3 direction)
+// These two add `zero` to their indices, for the reason that coppice_query_initialize gives.
+void coppice_set_world(const uint q, const uint zero, const uvec2 tlas, const vec3 origin, const vec3 direction)
 {
-    STACK[COPPICE_WORLD_RAY] = floatBitsToUint(origin.xy);
-    STACK[COPPICE_WORLD_RAY + 1u] = floatBitsToUint(vec2(origin.z, direction.x));
-    STACK[COPPICE_WORLD_RAY + 2u] = floatBitsToUint(direction.yz);
-    STACK[COPPICE_TLAS_ADDRESS] = tlas;
+    STACK[zero + COPPICE_WORLD_RAY] = floatBitsToUint(origin.xy);
+    STACK[zero + COPPICE_WORLD_RAY + 1u] = floatBitsToUint(vec2(origin.z, direction.x));
+    STACK[zero + COPPICE_WORLD_RAY + 2u] = floatBitsToUint(direction.yz);
+    STACK[zero + COPPICE_TLAS_ADDRESS] = tlas;
 }
 
 vec3 coppice_query_world_origin(const uint q)
@@ -130,11 +131,11 @@ void coppice_set_committed(const uint q, const CoppiceHit hit)
 }
 
 // Sets only the hit's type, and what the getters make addresses of.
-void coppice_commit_nothing(const uint q, const float tmax)
+void coppice_commit_nothing(const uint q, const uint zero, const float tmax)
 {
     QUERY.tmax = tmax;
-    STACK[COPPICE_COMMITTED + 1u] = uvec2(0u);
-    STACK[COPPICE_COMMITTED + 3u].x = 0u;
+    STACK[zero + COPPICE_COMMITTED + 1u] = uvec2(0u);
+    STACK[zero + COPPICE_COMMITTED + 3u].x = 0u;
 }
 
 CoppiceHit coppice_committed(const uint q)
