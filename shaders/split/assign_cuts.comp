@@ -3,6 +3,7 @@
 #extension GL_GOOGLE_include_directive : require
 
 #define TILE_SIZE 512
+#include "split/predicted_gain.glsl"
 #include "split/presplit.glsl"
 
 layout(push_constant) uniform Arguments {
@@ -50,7 +51,7 @@ void main()
     select_build(builds, gl_WorkGroupID.y);
     const uint leaf_count = PRIORITY_HISTOGRAM(0u).leaf_count;
     const Span tile = tile_of(leaf_count);
-    if (tile.begin >= tile.end)
+    if (tile.begin >= tile.end || !is_worth_cutting())
         return;
 
     const uint bins = affordable_bins(budget(leaf_count));

@@ -4,6 +4,7 @@
 #extension GL_GOOGLE_include_directive : require
 
 #define TILE_SIZE 256
+#include "split/predicted_gain.glsl"
 #include "split/presplit.glsl"
 
 layout(push_constant) uniform Arguments {
@@ -35,6 +36,7 @@ void main()
 
     const float scene_area = half_area(scene_aabb());
     uint slivers = 0u, useful_cuts = 0u;
+    begin_gains();
     begin_histogram();
     for (uint leaf = tile.begin + THREAD; leaf < tile.end; leaf += GROUP_SIZE) {
         uvec2 words;
@@ -51,13 +53,17 @@ void main()
         const float need = max(looseness / SPLIT_LOOSENESS,
                                looseness > MIN_LOOSENESS ? waste * float(leaf_count) / MIN_RELATIVE_WASTE : 0.0);
         uint bin = NONE;
+        float gain = 0.0;
         if (allowed && coppice_is_finite(vec3(waste, ideal, 0.0)) && ideal > 0.0 && need > 1.0) {
             bin = bin_of(pow(waste * looseness / MAX_LOOSENESS, 1.0 / 3.0), PRIORITY_BITS);
             atomicAdd(local_bins[bin], 1u);
             slivers += uint(looseness > SLIVER_LOOSENESS);
             useful_cuts += min(uint(min(need, float(MAX_CUTS))), ~0u / leaf_count);
+            gain = predicted_gain(looseness, need);
         }
+        add_gain(half_area(aabb) / scene_area, gain);
         BIN(leaf) = bin;
     }
     end_histogram(0u, leaf_count, uvec2(slivers, useful_cuts));
+    end_gains(leaf_count);
 }

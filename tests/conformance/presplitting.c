@@ -74,6 +74,26 @@ TEST(a_few_slivers_among_inactive_and_small_triangles_get_many_pieces)
     assert_true(header_of(alone).leaf_count > 4 * 30);
 }
 
+/* Each one's AABB has eight times the area that its pieces could have, which is enough only beside slivers. */
+TEST(a_mesh_with_little_to_gain_is_not_split)
+{
+    const Geometry narrow = splittable(triangles(SLIVERS));
+    for (uint32_t i = 0; i < narrow.count; i++) {
+        const Vec tip = random_point(1);
+        set_triangle(narrow, i, tip, plus(tip, vec(0.04f, 0.04f, 0)), plus(tip, vec(0.04f, 0.03f, 0)));
+    }
+    expect_split(built(narrow, FAST_TRACE), false);
+    expect_split(build(describe(FAST_TRACE, 2, (Geometry[]){narrow, slivers(10)})), true);
+}
+
+TEST(slivers_are_split_above_a_ground_that_has_nearly_all_the_area)
+{
+    const Geometry ground = splittable(triangles(1));
+    set_triangle(ground, 0, vec(-1e4f, -2, -1e4f), vec(1e4f, -2, -1e4f), vec(-1e4f, -2, 1e4f));
+    const AccelStruct *scene = build(describe(FAST_TRACE, 2, (Geometry[]){slivers(SLIVERS), ground}));
+    expect_split(scene, true);
+}
+
 TEST(copies_keep_the_pieces)
 {
     const AccelStruct *original = built(slivers_in_the_cube(SLIVERS), FAST_TRACE | ALLOW_COMPACTION);
