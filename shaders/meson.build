@@ -25,6 +25,7 @@ kernel_sources = [
   'split/open_instances.comp',
   'update/small.comp',
   'update/refit_leaves.comp',
+  'update/refit_bottom_up.comp',
   'update/refit_nodes.comp',
   'update/spread_bounds.comp',
   'copy/write_properties.comp',

@@ -3,6 +3,7 @@
 #define LEAF_GLSL
 
 #include "build/input.glsl"
+#include "build/sectors.glsl"
 #include "lib/node.glsl"
 
 const uint GEOMETRY_OPAQUE = 1u;
@@ -225,24 +226,29 @@ CoppiceLeaf primitive_leaf(const GeometryRecord geometry, const LeafSource sourc
     return CoppiceLeaf(vec4[](axes[0], axes[1], axes[2]), flags, source.geometry, source.primitive, second_primitive);
 }
 
-// Stores a leaf in the destination, and returns the AABB of all that it holds.
-Aabb store_leaf(const uint block, const GeometryRecord geometry, const LeafSource source)
+// `aabb` is that of all that the leaf holds.
+CoppiceLeaf make_leaf(const GeometryRecord geometry, const LeafSource source, out Aabb aabb)
 {
-    Aabb aabb;
-    const CoppiceLeaf leaf =
-        build.geometry_type == COPPICE_INSTANCES
-            ? instance_leaf(load_instance(geometry, source.primitive), source.primitive, pack_source(source).y, aabb)
-            : primitive_leaf(geometry, source, aabb);
-    CoppiceLeafAt at = CoppiceLeafAt(coppice_block(build.destination, block));
-    [[unroll]] for (uint axis = 0u; axis < 3u; axis++)
-        at.words[axis] = floatBitsToUint(leaf.axes[axis]);
-    at.words[3] = uvec4(leaf.flags, leaf.geometry, leaf.first_primitive, leaf.second_primitive);
-    return aabb;
+    return build.geometry_type == COPPICE_INSTANCES
+               ? instance_leaf(load_instance(geometry, source.primitive), source.primitive, pack_source(source).y, aabb)
+               : primitive_leaf(geometry, source, aabb);
 }
 
-Aabb store_leaf(const uint block, const LeafSource source)
+// By every lane that keeps_looping. One with no leaf gives NONE for the block.
+void store_leaf(const uint block, const CoppiceLeaf leaf)
 {
-    return store_leaf(block, load_geometry(build.geometry_type == COPPICE_INSTANCES ? 0u : source.geometry), source);
+    const uvec4 quads[4] =
+        uvec4[](floatBitsToUint(leaf.axes[0]), floatBitsToUint(leaf.axes[1]), floatBitsToUint(leaf.axes[2]),
+                uvec4(leaf.flags, leaf.geometry, leaf.first_primitive, leaf.second_primitive));
+    if (!SERIAL_MEMORY) {
+        const uint sector = block != NONE ? 2u * block : NONE;
+        store_sector(build.destination, sector, quads[0], quads[1]);
+        store_sector(coppice_add(build.destination, uvec2(32u, 0u)), sector, quads[2], quads[3]);
+    } else if (block != NONE) {
+        CoppiceLeafAt at = CoppiceLeafAt(coppice_block(build.destination, block));
+        [[unroll]] for (uint i = 0u; i < 4u; i++)
+            at.words[i] = quads[i];
+    }
 }
 
 #endif

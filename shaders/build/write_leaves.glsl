@@ -25,17 +25,23 @@ CoppiceHeader stamped(CoppiceHeader header)
 
 void write_leaves(const Span span, const CoppiceHeader header)
 {
-    for (uint i = span.begin + THREAD; i < span.end; i += GROUP_SIZE) {
-        if (i < header.leaf_count) {
-            const uvec2 source = load_output_source(i);
-            store_leaf(header.first_leaf_block + i, unpack_source(source));
+    for (uint i = span.begin + THREAD; keeps_looping(i < span.end); i += GROUP_SIZE) {
+        const bool has_leaf = i < min(span.end, header.leaf_count);
+        CoppiceLeaf leaf;
+        if (has_leaf) {
+            const uvec2 words = load_output_source(i);
+            const LeafSource source = unpack_source(words);
+            Aabb aabb;
+            leaf = make_leaf(load_geometry(build.geometry_type == COPPICE_INSTANCES ? 0u : source.geometry), source, aabb);
             if (header.plain_block != 0u)
-                write_opened_stamp(header, source.x, source.y);
+                write_opened_stamp(header, words.x, words.y);
         }
-        if (i < QUADS_PER_BLOCK)
+        store_leaf(has_leaf ? header.first_leaf_block + i : NONE, leaf);
+        if (i < min(span.end, QUADS_PER_BLOCK))
             QUAD(build.destination, i) =
                 header_quad(i == RESERVED_QUAD ? stamped(header) : header, build.destination, i);
-        write_table_item(header, i, false);
+        if (i < span.end)
+            write_table_item(header, i, false);
     }
 }
 

@@ -42,13 +42,22 @@ NodeAabbs quantise(const Aabb children[COPPICE_WIDTH])
     return NodeAabbs(is_empty(whole) ? UNREACHABLE_POINT : whole.low, exponent, low, high);
 }
 
+uvec4 pack_frame(const uvec3 origin, const uvec3 exponent, const uint leaf_slots)
+{
+    return uvec4(origin, leaf_slots | (exponent.x << 8) | (exponent.y << 16) | (exponent.z << 24));
+}
+
+uvec4 pack_planes(const NodeAabbs aabbs, const uint axis)
+{
+    return uvec4(aabbs.low[0][axis], aabbs.low[1][axis], aabbs.high[0][axis], aabbs.high[1][axis]);
+}
+
 // Writes all of a node but its links.
 void store_node_aabbs(CoppiceNodeAt node, const NodeAabbs aabbs, const uint leaf_slots)
 {
-    const uint scales = (aabbs.exponent.x << 8) | (aabbs.exponent.y << 16) | (aabbs.exponent.z << 24);
-    node.frame = uvec4(floatBitsToUint(aabbs.origin), leaf_slots | scales);
+    node.frame = pack_frame(floatBitsToUint(aabbs.origin), aabbs.exponent, leaf_slots);
     [[unroll]] for (uint axis = 0u; axis < 3u; axis++)
-        node.planes[axis] = uvec4(aabbs.low[0][axis], aabbs.low[1][axis], aabbs.high[0][axis], aabbs.high[1][axis]);
+        node.planes[axis] = pack_planes(aabbs, axis);
 }
 
 uint occupied_slots(const CoppiceNode node)

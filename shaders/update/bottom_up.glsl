@@ -19,11 +19,6 @@ layout(buffer_reference, buffer_reference_align = 4) coherent buffer FirstWordAt
 #define COHERENT_BOUNDS(index) CoherentBoundsAt(coppice_element(build.outputs, index, 32u))
 #define PENDING_NODE(node) PendingNodeAt(coppice_node_address(build.destination, node))
 
-bool has_slot(const uint slots, const uint slot)
-{
-    return ((slots >> slot) & 1u) != 0u;
-}
-
 uint leaf_block(const Links links, const uint slot)
 {
     return links.first_leaf_block + coppice_rank(links.node_slots_and_ranks, slot);
@@ -81,7 +76,7 @@ void refit_bottom_up(const TileSequence tiles)
             next = next_item(tiles, next);
         }
         const Links links = load_links(index != NONE ? index : 0u);
-        if (starts && (links.node_slots_and_ranks & 0xffu) != 0u)
+        if (starts && !has_only_leaves(links))
             index = NONE;
 
         const uint parent = (index != NONE && index != 0u) ? links.parent >> 3 : NONE;

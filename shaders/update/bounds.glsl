@@ -49,6 +49,24 @@ void store_bounds(BoundsAt at, const Bounds bounds)
     }
 }
 
+// By every lane that keeps_looping. One with nothing to store gives NONE.
+void store_leaf_bounds(const uint index, const Bounds bounds)
+{
+    if (!SERIAL_MEMORY)
+        store_sector(build.outputs, index, uvec4(bounds.low, 0u), uvec4(bounds.high, 0u));
+    else if (index != NONE)
+        store_bounds(BOUNDS(index), bounds);
+}
+
+// An empty slot has rank 0, and gets an index only so that no load waits behind a branch.
+uint child_bounds_index(const Links node, const uint slot)
+{
+    const uint first = has_slot(node.node_slots_and_ranks, slot)
+                           ? bvh.leaf_count + node.first_node
+                           : (has_slot(node.leaf_slots, slot) ? node.first_leaf_block - bvh.first_leaf_block : 0u);
+    return first + coppice_rank(node.node_slots_and_ranks, slot);
+}
+
 // Whether they grew.
 bool atomic_grow(BoundsAt at, const Bounds by)
 {

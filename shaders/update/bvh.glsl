@@ -66,6 +66,21 @@ uvec4 pack_links(const Links links)
     return uvec4(links.first_node, links.first_leaf_block, links.node_slots_and_ranks, links.parent);
 }
 
+bool has_slot(const uint slots, const uint slot)
+{
+    return ((slots >> slot) & 1u) != 0u;
+}
+
+bool has_child(const Links links, const uint slot)
+{
+    return has_slot(links.leaf_slots | links.node_slots_and_ranks, slot);
+}
+
+bool has_only_leaves(const Links links)
+{
+    return (links.node_slots_and_ranks & 0xffu) == 0u;
+}
+
 LeafSource load_source(const uvec2 structure, const uint block)
 {
     const uvec4 words = LEAF_TAIL(structure, block);
@@ -92,16 +107,13 @@ uint given_index(const LeafSource source)
 }
 
 // A leaf that no ray hits, which decodes as inactive, and which an update with the full counts can fill again.
-void store_blank_leaf(const uint block, const LeafSource source)
+CoppiceLeaf blank_leaf(const LeafSource source)
 {
-    CoppiceLeafAt at = CoppiceLeafAt(coppice_block(build.destination, block));
-    at.words[0] = uvec4(NONE); // a NaN
-    at.words[1] = floatBitsToUint(UNREACHABLE_POINT.yyyy);
-    at.words[2] = floatBitsToUint(UNREACHABLE_POINT.zzzz);
     const bool is_aabb = build.geometry_type == COPPICE_BOXES, paired = (source.pairing & COPPICE_LEAF_PAIR) != 0u;
-    LEAF_TAIL(build.destination, block) =
-        uvec4(is_aabb ? COPPICE_LEAF_BOX : source.pairing, source.geometry, source.primitive,
-              build.geometry_type == COPPICE_TRIANGLES ? source.primitive + uint(paired) : 0u);
+    const vec4 nan = uintBitsToFloat(uvec4(NONE));
+    return CoppiceLeaf(vec4[](nan, UNREACHABLE_POINT.yyyy, UNREACHABLE_POINT.zzzz),
+                       is_aabb ? COPPICE_LEAF_BOX : source.pairing, source.geometry, source.primitive,
+                       build.geometry_type == COPPICE_TRIANGLES ? source.primitive + uint(paired) : 0u);
 }
 
 // The dispatch was sized by the update's counts, so a workgroup may have several tiles of the BVH.
@@ -121,8 +133,11 @@ uint first_item(const TileSequence tiles)
     return THREAD < TILE ? tiles.first + THREAD : NONE;
 }
 
+// NONE stays NONE, so a lane may go on with its subgroup.
 uint next_item(const TileSequence tiles, const uint item)
 {
+    if (item == NONE)
+        return NONE;
     return item % TILE + GROUP_SIZE < TILE ? item + GROUP_SIZE : item - item % TILE + tiles.stride + THREAD;
 }
 

@@ -15,7 +15,11 @@ void main()
     select_update(builds);
     refit_leaves();
     workgroup_barrier();
-    propagate_bounds();
+    if (exceeds_scratch()) {
+        refit_bottom_up(own_tiles());
+        return;
+    }
+    spread_bounds();
     workgroup_barrier();
     refit_nodes();
 }

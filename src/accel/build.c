@@ -163,7 +163,8 @@ static AccelCall make_call(const CoppiceDevice *device, const BuildClass *class,
                                     accel_scatter_counts(device, class->partitions)}};
     if (class->kind == KIND_UPDATE) {
         call.metakernel = class->small ? "update.small" : "update.large";
-        call.argument_count = class->small ? 3 : 5;
+        call.argument_count = class->small ? 3 : 6;
+        call.arguments[5] = accel_has_serial_memory(device);
     } else {
         call.metakernel = class->kind == KIND_UPDATABLE_TLAS ? "hidden.bvh" : "build.bvh";
         call.argument_count = 9;

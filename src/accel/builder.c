@@ -17,6 +17,11 @@ bool accel_is_cpu(const CoppiceDevice *device)
     return device->properties.core.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
 }
 
+bool accel_has_serial_memory(const CoppiceDevice *device)
+{
+    return device->properties.quirks & ACCEL_QUIRK_SERIAL_MEMORY;
+}
+
 /* docs/performance.md has the measurements behind this. */
 uint32_t accel_choose_builder(const CoppiceDevice *device, const AccelBuildParams *params)
 {

@@ -5,6 +5,7 @@
 #include "accel/layout.h"
 
 bool accel_is_cpu(const CoppiceDevice *device);
+bool accel_has_serial_memory(const CoppiceDevice *device);
 
 /* BUILDER_HPLOC, BUILDER_LINEAR or BUILDER_IMPLICIT. */
 uint32_t accel_choose_builder(const CoppiceDevice *device, const AccelBuildParams *params);
