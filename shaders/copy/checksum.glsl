@@ -25,4 +25,12 @@ void add_to_sum(SumAt sum, const uint terms)
         atomicAdd(sum.value, total);
 }
 
+// By one thread of the later dispatch. A recording may be submitted again, so this leaves zero for the next run.
+uint take_sum(SumAt sum)
+{
+    const uint total = sum.value;
+    sum.value = 0u;
+    return total;
+}
+
 #endif

@@ -4,7 +4,7 @@
 #extension GL_GOOGLE_include_directive : require
 
 #define PREFERRED_GROUP_SIZE 256
-#define TILE_SIZE 512
+#define TILE_SIZE 1024
 #include "copy/checksum.glsl"
 #include "copy/serialized.glsl"
 #include "lib/stamp.glsl"
@@ -63,7 +63,7 @@ void main()
 
     uint terms = 0u;
     const Span tile = tile_of(header.block_count * QUADS_PER_BLOCK);
-    for (uint i = tile.begin + THREAD; i < tile.end; i += GROUP_SIZE) {
+    [[dont_unroll]] for (uint i = tile.begin + THREAD; i < tile.end; i += GROUP_SIZE) {
         SerializedPairsAt at = SerializedPairsAt(coppice_element(body, i, 16u));
         uvec4 quad = uvec4(at.pairs[0], at.pairs[1]);
         if (i == CHECKSUM_QUAD) {

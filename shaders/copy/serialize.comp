@@ -3,7 +3,7 @@
 #extension GL_GOOGLE_include_directive : require
 
 #define PREFERRED_GROUP_SIZE 256
-#define TILE_SIZE 512
+#define TILE_SIZE 1024
 #include "copy/checksum.glsl"
 #include "copy/serialized.glsl"
 
@@ -22,7 +22,7 @@ void main()
 
     uint terms = 0u;
     const Span tile = tile_of(header.block_count * QUADS_PER_BLOCK);
-    for (uint i = tile.begin + THREAD; i < tile.end; i += GROUP_SIZE) {
+    [[dont_unroll]] for (uint i = tile.begin + THREAD; i < tile.end; i += GROUP_SIZE) {
         uvec4 quad = QUAD(part, i);
         // Readers of version 1 refuse reserved words that are not zero.
         if (i == RESERVED_QUAD)

@@ -29,5 +29,5 @@ void main()
     at.header.instance_count = uvec2(instance_count(header), 0u);
 
     const uvec2 body = instance_slot(data, instance_count(header));
-    SerializedPairsAt(coppice_element(body, CHECKSUM_QUAD, 16u)).pairs[1].y = sum.value;
+    SerializedPairsAt(coppice_element(body, CHECKSUM_QUAD, 16u)).pairs[1].y = take_sum(sum);
 }

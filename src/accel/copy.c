@@ -27,13 +27,15 @@ VkResult coppice_cmd_copy(CoppiceRecorder *recorder, VkDeviceAddress source, VkD
     return accel_run(recorder, 1, &(AccelCall){"copy.clone", 2, {source, destination}});
 }
 
-/* Runs a call whose argument `index` is a word for its checksum. The metakernel clears that, each time that
- * the commands run. */
+/* Runs a call whose argument `index` is a word for its checksum. */
 static VkResult run_with_checksum(CoppiceRecorder *recorder, AccelCall *call, uint32_t index)
 {
     void *space;
     const VkResult result = accel_upload(recorder, sizeof(uint32_t), &space, &call->arguments[index]);
-    return result == VK_SUCCESS ? accel_run(recorder, 1, call) : result;
+    if (result != VK_SUCCESS)
+        return result;
+    *(uint32_t *)space = 0;
+    return accel_run(recorder, 1, call);
 }
 
 VkResult accel_cmd_serialize(CoppiceRecorder *recorder, VkDeviceAddress structure, VkDeviceSize max_size,

@@ -251,6 +251,29 @@ TEST(a_zeroed_half_an_erased_root_swapped_leaves_or_two_flipped_signs_deserializ
     expect_each_rejected(built(scattered_aabbs(2000), 0), 4, corrupt_a_range);
 }
 
+TEST(no_checksum_carries_over_to_the_next_submission)
+{
+    skip_unless_layered();
+    const AccelStruct *original = built(terrain(400), 0);
+    const Serialized *good = serialized(original);
+    uint8_t *bad = duplicate(good, good->size);
+    bad[good->size - 1] ^= 1;
+    const Buffer input = buffer_with_data("serialized data", bad, good->size, 0),
+                 output = buffer_create("serialized data", good->size, 0);
+    const AccelStruct *loaded = create_like(original, good->deserialized_size);
+    VkCommandBuffer recorded = begin_commands(VK_COMMAND_BUFFER_LEVEL_PRIMARY);
+    record_serialize(recorded, original, output);
+    record_deserialize(recorded, input, loaded);
+    CHECK(vkEndCommandBuffer(recorded));
+
+    submit_commands(recorded);
+    assert_int_equal(header_of(loaded).leaf_count, 0);
+    buffer_write(input, good);
+    submit_commands(recorded);
+    expect_scene(loaded);
+    assert_memory_equal(buffer_read(output), good, good->size);
+}
+
 /* A reader that predates the checksum requires this header, whatever its build flags are. */
 TEST(the_checksum_stays_out_of_the_reserved_words_and_out_of_what_is_loaded)
 {
