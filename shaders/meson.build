@@ -8,6 +8,7 @@ kernel_sources = [
   'build/find_leaves.comp',
   'build/cluster.comp',
   'build/write_leaves.comp',
+  'build/refine_slots.comp',
   'split/cut_pieces.comp',
   'split/prioritize_leaves.comp',
   'sort/scatter.comp',

@@ -31,8 +31,9 @@ void write_leaves(const Span span, const CoppiceHeader header)
         if (has_leaf) {
             const uvec2 words = load_output_source(i);
             const LeafSource source = unpack_source(words);
+            const uint geometry = build.geometry_type == COPPICE_INSTANCES ? 0u : source.geometry;
             Aabb aabb;
-            leaf = make_leaf(load_geometry(build.geometry_type == COPPICE_INSTANCES ? 0u : source.geometry), source, aabb);
+            leaf = make_leaf(load_geometry(geometry), source, aabb);
             if (header.plain_block != 0u)
                 write_opened_stamp(header, words.x, words.y);
         }

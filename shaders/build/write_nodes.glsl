@@ -3,53 +3,7 @@
 #define WRITE_NODES_GLSL
 
 #include "build/destination.glsl"
-#include "build/outputs.glsl"
-#include "lib/node.glsl"
-
-// A node writes its children's parent words, so its own links are stored around that word.
-layout(buffer_reference, buffer_reference_align = 16) buffer NodeLinksAt {
-    layout(offset = 16) uvec2 firsts;
-    uint node_slots_and_ranks;
-    uint parent;
-};
-
-// Swaps children between slots while that moves them towards the corners that their slots stand for. The two rounds are
-// untuned.
-void sort_into_octants(inout vec3 offsets[COPPICE_WIDTH], inout uint order[COPPICE_WIDTH])
-{
-    [[dont_unroll]] for (uint round = 0u; round < 2u; round++) {
-        [[unroll]] for (uint axes = COPPICE_WIDTH - 1u; axes > 0u; axes--) {
-            [[unroll]] for (uint i = 0u; i < COPPICE_WIDTH; i++) {
-                const uint j = i ^ axes;
-                if (j < i)
-                    continue;
-                const vec3 a = offsets[i], b = offsets[j];
-                const uvec2 pair = uvec2(order[i], order[j]);
-                float gain = 0.0;
-                [[unroll]] for (uint axis = 0u; axis < 3u; axis++) {
-                    if (((axes >> axis) & 1u) != 0u)
-                        gain += ((j >> axis) & 1u) != 0u ? a[axis] - b[axis] : b[axis] - a[axis];
-                }
-                const bool swap = gain > 0.0;
-                offsets[i] = swap ? b : a;
-                offsets[j] = swap ? a : b;
-                order[i] = swap ? pair.y : pair.x;
-                order[j] = swap ? pair.x : pair.y;
-            }
-        }
-    }
-}
-
-// Puts the bytes of child order[slot] in each slot.
-uvec3[2] reorder(const uvec3 bytes[2], const uint order[COPPICE_WIDTH])
-{
-    uvec3 moved[2] = uvec3[](uvec3(0u), uvec3(0u));
-    [[unroll]] for (uint slot = 0u; slot < COPPICE_WIDTH; slot++) {
-        const uvec3 words = order[slot] < 4u ? bytes[0] : bytes[1];
-        moved[slot / 4u] |= ((words >> ((order[slot] % 4u) * 8u)) & 0xffu) << ((slot % 4u) * 8u);
-    }
-    return moved;
-}
+#include "build/slots.glsl"
 
 // No ray needs to find anything beyond this corner.
 vec3 visible_corner()
@@ -87,36 +41,16 @@ void write_node(const uint index, const CoppiceHeader header, const vec3 corner)
 
     const vec3 middle = centre(union_of(children));
     vec3 offsets[COPPICE_WIDTH];
-    uint order[COPPICE_WIDTH];
     [[unroll]] for (uint child = 0u; child < COPPICE_WIDTH; child++) {
         offsets[child] = child < width ? centre(children[child]) - middle : vec3(0.0);
-        order[child] = child;
         children[child] = clip_to_corner(children[child], corner);
         if (child >= node_count && child < width)
             store_output_source(indices.y + child - node_count, sources[child]);
     }
-    NodeAabbs aabbs = quantise(children);
-    sort_into_octants(offsets, order);
-    aabbs.low = reorder(aabbs.low, order);
-    aabbs.high = reorder(aabbs.high, order);
-
-    uint leaf_slots = 0u, node_slots_and_ranks = 0u;
-    [[unroll]] for (uint slot = 0u; slot < COPPICE_WIDTH; slot++) {
-        const uint child = order[slot];
-        const bool is_node = child < node_count, is_leaf = !is_node && child < width;
-        const uint rank = is_node ? child : (is_leaf ? child - node_count : 0u);
-        leaf_slots |= uint(is_leaf) << slot;
-        node_slots_and_ranks |= (uint(is_node) << slot) | (rank << (8u + 3u * slot));
-        if (is_node)
-            NodeLinksAt(coppice_node_address(build.destination, indices.x + child)).parent = (index << 3) | slot;
-    }
-
-    const uvec2 address = coppice_node_address(build.destination, index);
-    store_node_aabbs(CoppiceNodeAt(address), aabbs, leaf_slots);
-    NodeLinksAt(address).firsts = uvec2(indices.x, header.first_leaf_block + indices.y);
-    NodeLinksAt(address).node_slots_and_ranks = node_slots_and_ranks;
+    store_in_slots(index, outputs, quantise(children), offsets);
+    OUTPUT_NODE(index).firsts = uvec2(indices.x, header.first_leaf_block + indices.y);
     if (index == 0u)
-        NodeLinksAt(address).parent = NONE;
+        OUTPUT_NODE(index).parent = NONE;
 }
 
 void write_nodes(const Span span, const CoppiceHeader header)

@@ -1,4 +1,6 @@
 /* Builds of each kind of primitive, at the sizes where a builder changes its code path. */
+#include <string.h>
+
 #include "support/expect.h"
 
 /* Either side of a leaf, a node, a tile of 256, one workgroup's 1,024 and a tile of 2,048. */
@@ -72,4 +74,28 @@ TEST(a_mesh_of_a_hundred_thousand_triangles)
 TEST(thirty_thousand_instances)
 {
     expect_scene(built(instances_of_a_few_triangles(30000), 0));
+}
+
+/* Eight small clusters, which become the root's children, lie two to a quadrant and in two close layers. By
+ * their centres each pair would get a lower and an upper slot, although both lie in one layer. */
+TEST(fast_trace_orders_children_by_the_axis_that_separates_them)
+{
+    skip_unless_layered();
+    static const float quadrants[][2] = {{0, 0}, {1, 1}, {0, 1}, {1, 0}};
+    const Geometry geometry = triangles(2048);
+    for (uint32_t i = 0; i < geometry.count; i++) {
+        const uint32_t quadrant = i % 4;
+        const float shift = 0.1f * (float)(i / 4 % 2), z = quadrant < 2 ? 0 : 0.1f;
+        const Vec centre = vec(quadrants[quadrant][0] + shift, quadrants[quadrant][1], z);
+        set_flat_triangle(geometry, i, centre, 0.003f);
+    }
+    const AccelStruct *blas = built(geometry, FAST_TRACE);
+
+    const CoppiceNode *root = buffer_read(buffer_part(blas->storage, sizeof(CoppiceHeader), sizeof *root));
+    uint8_t low[COPPICE_WIDTH], high[COPPICE_WIDTH];
+    memcpy(low, &root->low_z, sizeof low);
+    memcpy(high, &root->high_z, sizeof high);
+    for (uint32_t lower = 0; lower < 4; lower++)
+        for (uint32_t upper = 4; upper < COPPICE_WIDTH; upper++)
+            REQUIRE(high[lower] <= low[upper], "slot %u reaches above slot %u", lower, upper);
 }

@@ -74,7 +74,8 @@ TEST(a_few_slivers_among_inactive_and_small_triangles_get_many_pieces)
     assert_true(header_of(alone).leaf_count > 4 * 30);
 }
 
-/* Each one's AABB has eight times the area that its pieces could have, which is enough only beside slivers. */
+/* Each one's AABB has eight times the area that its pieces could have, which is enough only beside slivers.
+ */
 TEST(a_mesh_with_little_to_gain_is_not_split)
 {
     const Geometry narrow = splittable(triangles(SLIVERS));

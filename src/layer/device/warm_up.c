@@ -11,7 +11,7 @@ enum {
     /* More would find no kernel of a first build left to start. */
     MAX_THREADS = 16,
     /* Those of a first build, which shaders/meson.build lists first. */
-    FIRST_KERNELS = 12,
+    FIRST_KERNELS = 13,
     /* Longer than a program takes for its first builds, if their kernels are in the cache. */
     PAUSE_MILLISECONDS = 250,
     POLL_MILLISECONDS = 2,
