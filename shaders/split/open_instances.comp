@@ -11,8 +11,8 @@ shared uint opened_count;
 
 // Opening pays once a leaf lies, on average, within this many other instances. The first round must also make up
 // for a deeper TLAS. If there is room to open only a few, those must repay building a second large TLAS.
-// Opening rotated instances at moderate overlap made tracing slower; the first round's values are untuned. A later round
-// still gains a fifth at an overlap of 2, and nothing at 1, so there the estimate's noise does no harm.
+// Opening rotated instances at moderate overlap made tracing slower; the first round's values are untuned. A later
+// round still gains a fifth at an overlap of 2, and nothing at 1, so there the estimate's noise does no harm.
 uint overlap_needed(const uint leaf_count)
 {
     return round > 0u ? 1u : (leaf_count > build.max_extra_leaves ? 6u : 3u);

@@ -1,6 +1,6 @@
-// Whether presplitting is worth it at all. Any cut changes the top of the BVH, and with it the order in which rays visit
-// children, which costs some viewpoints more than a small gain repays. So a mesh is cut only if that is predicted to
-// remove a good share of its leaves' area.
+// Whether presplitting is worth it at all. Any cut changes the top of the BVH, and with it the order in which rays
+// visit children, which costs some viewpoints more than a small gain repays. So a mesh is cut only if that is predicted
+// to remove a good share of its leaves' area.
 #ifndef PREDICTED_GAIN_GLSL
 #define PREDICTED_GAIN_GLSL
 

@@ -19,9 +19,10 @@ void propagate_word(const uint index, const uint word)
     if (leaf_count == 0u)
         return;
 
+    const uint first_leaf = node.first_leaf_block - bvh.first_leaf_block;
     uint least = NONE, target = index;
     [[unroll]] for (uint rank = 0u; rank < COPPICE_WIDTH; rank++)
-        least = min(least, BOUNDS_WORD(node.first_leaf_block - bvh.first_leaf_block + min(rank, leaf_count - 1u), word));
+        least = min(least, BOUNDS_WORD(first_leaf + min(rank, leaf_count - 1u), word));
     if (has_only_leaves(node) && index != 0u) {
         BOUNDS_WORD(bvh.leaf_count + index, word) = least;
         target = node.parent >> 3;
