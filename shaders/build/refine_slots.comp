@@ -3,11 +3,16 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
 
+#define TILE_SIZE 256
 #include "build/slots.glsl"
 
 layout(push_constant) uniform Arguments {
     uvec2 builds;
 };
+
+// Most nodes have only leaves, whose order matters little. The others are listed first, so that they fill subgroups.
+shared uint listed[TILE];
+shared uint listed_count;
 
 // Two slots are ordered by the highest bit in which they differ, so z decides twice as many pairs as y.
 const vec3 PAIRS_DECIDED = vec3(1.0, 2.0, 4.0);
@@ -78,9 +83,17 @@ void main()
 {
     select_build(builds, gl_WorkGroupID.y);
     const Span tile = tile_of(TOTALS.output_counts[0]);
+    if (tile.begin >= tile.end)
+        return;
+
+    if (THREAD == 0u)
+        listed_count = 0u;
+    barrier();
     for (uint i = tile.begin + THREAD; i < tile.end; i += GROUP_SIZE) {
-        // Most nodes have only leaves, whose order matters little.
         if (bitCount(OUTPUT_NODE(i).node_slots_and_ranks & 0xffu) > 1)
-            refine_node(i);
+            listed[atomicAdd(listed_count, 1u)] = i;
     }
+    workgroup_barrier();
+    for (uint i = THREAD; i < listed_count; i += GROUP_SIZE)
+        refine_node(listed[i]);
 }
