@@ -38,8 +38,12 @@ void main()
     // The ray generation shader's table has no stride.
     [[dont_unroll]] for (uint table = 0u; table < (table_words != 0u ? TABLE_COUNT : 0u); table++) {
         const uint first = max(3u * table, 1u) - 1u;
-        destination.launch.tables[table] =
+        const Sbt sbt =
             make_sbt(read_pair(first), read_pair(first + 1u), table != RAYGEN_TABLE ? read_pair(first + 2u).x : 0u);
+        // glslang 12 gives a store of the whole struct an alignment of 0, which is invalid.
+        destination.launch.tables[table].address = sbt.address;
+        destination.launch.tables[table].stride = sbt.stride;
+        destination.launch.tables[table].count = sbt.count;
     }
 
     Launch launch;

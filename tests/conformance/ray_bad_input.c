@@ -213,6 +213,24 @@ TEST(short_tables_run_nothing)
     }
 }
 
+/* These hold more records than an index can name, or have no low bits. */
+TEST(huge_tables_run_their_records)
+{
+    use_unvalidated_device();
+    Launch launch = plan_probe(shared_probe());
+    const VkDeviceSize sizes[] = {1ull << 32, (1ull << 32) * sizeof(SbtRecord) + HANDLE_SIZE, UINT64_MAX};
+    for (uint32_t i = 0; i < COUNT(sizes); i++) {
+        launch.sbt.raygen.size = launch.sbt.miss.size = launch.sbt.hit.size = launch.sbt.callable.size =
+            sizes[i];
+        for (TraceCommand command = 0; command < TRACE_COMMANDS; command++) {
+            context("size %u, command %d", i, command);
+            bind_launch(commands(), &launch);
+            record_trace(commands(), command, &launch.sbt, launch.size);
+            expect_probe_logs(collect_logs(&launch));
+        }
+    }
+}
+
 /* The last of these, times the stride, is a valid offset in 32 bits. */
 TEST(indices_far_past_their_tables_run_nothing)
 {
