@@ -68,6 +68,7 @@ static void compile_on_all_cpus(WarmUp *warm_up, int kernel_count)
 static void run_first_thread(void *argument)
 {
     WarmUp *warm_up = argument;
+    is_warm_up_thread = true;
     if (pipeline_cache_has_data(warm_up->device)) {
         compile_on_all_cpus(warm_up, FIRST_KERNELS);
         for (int waited = 0; waited < PAUSE_MILLISECONDS && !warm_up->stopping; waited += POLL_MILLISECONDS)

@@ -31,6 +31,9 @@ VkResult __wrap_coppice_device_warm_up(CoppiceDevice *library, uint32_t kernels,
 bool __wrap_pipeline_cache_has_data(const Device *device)
 {
     (void)device;
+    /* The driver may call back from here, and an exit must not make this thread join itself. */
+    if (!on_warm_up_thread())
+        _Exit(EXIT_FAILURE);
     return false;
 }
 
