@@ -45,7 +45,8 @@ void localize_variables(Optimizer *optimizer)
     if (!begin_pass(optimizer))
         return;
     for (const Instruction *each = module->sections[SECTION_GLOBALS].first; each; each = each->next)
-        if (each->opcode == SpvOpVariable && operand(each, 0) == SpvStorageClassPrivate && !is_exported(optimizer, each->result) &&
+        if (each->opcode == SpvOpVariable && operand(each, 0) == SpvStorageClassPrivate &&
+            !is_exported(optimizer, each->result) &&
             (each->count == 1 || !is_aggregate(module, module_pointee_of(module, each->result)->result)))
             set_note(optimizer, each->result, allocate_scratch(optimizer, 1, sizeof(Candidate)));
     for (Function *function = module->first_function; function; function = function->next)

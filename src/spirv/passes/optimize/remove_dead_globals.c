@@ -33,7 +33,8 @@ static bool is_defined(const Module *module, uint32_t id)
  * So does any specialization constant of a library. */
 static bool is_always_kept(const Optimizer *optimizer, const Instruction *global)
 {
-    if (is_exported(optimizer, global->result) || (optimizer->exports.count && global->opcode == SpvOpSpecConstant))
+    if (is_exported(optimizer, global->result) ||
+        (optimizer->exports.count && global->opcode == SpvOpSpecConstant))
         return true;
     if (global->opcode != SpvOpVariable)
         return global->type && find_decoration(&optimizer->decorations, global->result, SpvDecorationBuiltIn);

@@ -137,8 +137,9 @@ static void note_uses(const Splitter *splitter, const Instruction *user)
 static uint32_t variable_of(const Splitter *splitter, Part *part)
 {
     if (!part->variable) {
-        part->variable = splitter->function ? add_local(splitter->optimizer, splitter->function, part->type)
-            : declare_variable(splitter->module, SpvStorageClassPrivate, part->type);
+        part->variable = splitter->function
+                             ? add_local(splitter->optimizer, splitter->function, part->type)
+                             : declare_variable(splitter->module, SpvStorageClassPrivate, part->type);
         copy_precision(splitter->optimizer, part->root->variable, part->variable);
     }
     return part->variable;
