@@ -97,6 +97,7 @@ conformance_shaders = [
   'layer_bindless.comp',
   'library_lowering.comp',
   'many_queries.comp',
+  'no_steps.comp',
   'positions.comp',
   'proceed_once.comp',
   'query.comp',

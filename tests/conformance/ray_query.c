@@ -7,6 +7,7 @@
 #include "details_comp.h"
 #include "interleaved_comp.h"
 #include "many_queries_comp.h"
+#include "no_steps_comp.h"
 #include "positions_comp.h"
 #include "proceed_once_comp.h"
 
@@ -183,6 +184,15 @@ TEST(two_queries_are_interleaved_and_one_is_reused)
 {
     const AccelStruct *tlas = mixed_scene();
     trace_by(SHADER(interleaved_comp), tlas, 256, sample_rays(tlas, 256), NULL);
+}
+
+TEST(a_query_on_a_null_address_or_terminated_at_once_misses_and_can_be_reused)
+{
+    skip_unless(device.layered, "Vulkan does not promise that a null address is missed");
+    const AccelStruct *tlas = built(scattered_instances(10, built(terrain(300), 0)), 0);
+    Ray *rays = sample_rays(tlas, 64);
+    rays[0].terminate_at = 0;
+    trace_by(SHADER(no_steps_comp), tlas, 64, rays, NULL);
 }
 
 /* So many fit a GPU's private memory only with the shallowest stack, which these BVHs overflow. */
