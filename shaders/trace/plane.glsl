@@ -7,7 +7,7 @@
 #include "../trace/ray.glsl"
 
 // How many times larger than a distance the terms that cancel in it may be. On the meshes of docs/performance.md
-// this keeps its error to about 1e-5, and under one scattered ray in a hundred needs more than floats.
+// this keeps its error to about 1e-5, and under one scattered ray in a hundred needs float pairs.
 const float COPPICE_MAX_CANCELLATION = 256.0;
 
 // One coordinate of each corner of a leaf's first or second triangle.
