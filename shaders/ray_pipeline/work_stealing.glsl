@@ -5,6 +5,7 @@
 #define COPPICE_WORK_STEALING_GLSL
 
 #define COPPICE_QUERY_COUNT 2
+#define COPPICE_CONSTANT_STACK_INDICES // hiding them would slow a pipeline by 3% on lavapipe
 #include "trace/query.glsl"
 
 #include "ray_pipeline/lanes.glsl"

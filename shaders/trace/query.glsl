@@ -16,9 +16,13 @@
 void coppice_query_initialize(const uint q, const uvec2 structure, const uint flags, const uint mask,
                               const vec3 origin, const float tmin, const vec3 direction, const float tmax)
 {
+#ifdef COPPICE_CONSTANT_STACK_INDICES
+    const uint zero = 0u;
+#else
     // Intel's compiler needs a register for the address of each word of the stack, and would keep those of these
     // stores all through the loop. It cannot know that this is 0, as structures are aligned, nor the same for each ray.
     const uint zero = structure.x & floatBitsToUint(origin.x) & 1u;
+#endif
     coppice_set_world(q, zero, structure, origin, direction);
     QUERY.structure = structure;
     QUERY.flags = flags;
