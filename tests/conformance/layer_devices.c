@@ -29,7 +29,7 @@ static bool we_are_a_tool(VkPhysicalDevice physical)
 TEST(unsupported_extensions_are_hidden)
 {
     skip_unless_layered();
-    static const char *const hidden[] = {"VK_NV_ray_tracing_invocation_reorder", "VK_NV_ray_tracing",
+    static const char *const hidden[] = {"VK_NV_ray_tracing_motion_blur", "VK_HUAWEI_invocation_mask",
                                          "VK_EXT_opacity_micromap"};
     for (uint32_t i = 0; i < COUNT(hidden); i++)
         REQUIRE(!device_has_extension(hidden[i]), "%s is listed", hidden[i]);
@@ -37,6 +37,39 @@ TEST(unsupported_extensions_are_hidden)
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_OPACITY_MICROMAP_FEATURES_EXT, .micromap = VK_TRUE};
     device_get_features(&micromaps);
     assert_false(micromaps.micromap);
+}
+
+TEST(invocation_reordering_and_validation_are_offered)
+{
+    skip_unless_layered();
+    skip_unless(!validation_is_above() || validation_knows(333), "validation predates these structs");
+    VkPhysicalDeviceRayTracingValidationFeaturesNV validation = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_VALIDATION_FEATURES_NV};
+    VkPhysicalDeviceRayTracingInvocationReorderFeaturesNV nv = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_INVOCATION_REORDER_FEATURES_NV, &validation, VK_FALSE};
+    VkPhysicalDeviceRayTracingInvocationReorderFeaturesEXT ext = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_INVOCATION_REORDER_FEATURES_EXT, &nv, VK_FALSE};
+    device_get_features(&ext);
+    assert_true(ext.rayTracingInvocationReorder && nv.rayTracingInvocationReorder &&
+                validation.rayTracingValidation);
+
+    VkPhysicalDeviceRayTracingInvocationReorderPropertiesNV nv_limits = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_INVOCATION_REORDER_PROPERTIES_NV, NULL,
+        VK_RAY_TRACING_INVOCATION_REORDER_MODE_REORDER_NV};
+    VkPhysicalDeviceRayTracingInvocationReorderPropertiesEXT limits = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_INVOCATION_REORDER_PROPERTIES_EXT, &nv_limits,
+        VK_RAY_TRACING_INVOCATION_REORDER_MODE_REORDER_NV, 0};
+    device_get_properties(&limits);
+    assert_int_equal(nv_limits.rayTracingInvocationReorderReorderingHint,
+                     VK_RAY_TRACING_INVOCATION_REORDER_MODE_NONE_NV);
+    assert_int_equal(limits.rayTracingInvocationReorderReorderingHint,
+                     VK_RAY_TRACING_INVOCATION_REORDER_MODE_NONE_NV);
+    assert_int_equal(limits.maxShaderBindingTableRecordIndex, UINT32_MAX);
+
+    device_push(&(DeviceOptions){.extensions = EXTENSIONS(VK_NV_RAY_TRACING_VALIDATION_EXTENSION_NAME),
+                                 .features = &validation,
+                                 .ray_pipelines = true});
+    assert_true(device.has_ext_reorder);
 }
 
 TEST(each_extension_is_listed_once_and_a_short_list_is_incomplete)

@@ -163,7 +163,7 @@ TEST(a_refused_device_names_the_extension)
     device_take_errors(); /* The call is invalid on purpose. */
     assert_non_null(strstr(message, VK_EXT_OPACITY_MICROMAP_EXTENSION_NAME));
 
-    const char *name = VK_NV_RAY_TRACING_EXTENSION_NAME;
+    const char *name = VK_NV_RAY_TRACING_MOTION_BLUR_EXTENSION_NAME;
     assert_int_equal(try_second_device(1, &name, NULL), VK_ERROR_EXTENSION_NOT_PRESENT);
     device_take_errors();
     assert_non_null(strstr(message, name));

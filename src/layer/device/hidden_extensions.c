@@ -3,17 +3,12 @@
 #include <string.h>
 
 static const char ray_pipelines[] = "it works on the driver's own ray tracing, which the layer replaces";
-static const char reordering[] = "the layer does not link its instructions for hit objects and reordering";
 static const char structures[] = "it is part of the driver's own acceleration structures";
 
 /* Whatever depends on one of these is here too. */
 static const HiddenExtension hidden[] = {
     {"VK_HUAWEI_invocation_mask", 371, ray_pipelines},
     {"VK_NV_ray_tracing", 166, ray_pipelines},
-    {"VK_NV_ray_tracing_validation", 569, ray_pipelines},
-
-    {"VK_EXT_ray_tracing_invocation_reorder", 582, reordering},
-    {"VK_NV_ray_tracing_invocation_reorder", 491, reordering},
 
     {"VK_KHR_opacity_micromap", 624, structures},
     {"VK_EXT_opacity_micromap", 397, structures},

@@ -50,6 +50,12 @@ static const VkPhysicalDeviceRayTracingPipelinePropertiesKHR ray_pipeline_proper
     .maxRayHitAttributeSize = 32,
 };
 
+/* The NV struct is the start of this one. */
+static const VkPhysicalDeviceRayTracingInvocationReorderPropertiesEXT reorder_properties = {
+    .rayTracingInvocationReorderReorderingHint = VK_RAY_TRACING_INVOCATION_REORDER_MODE_NONE_NV,
+    .maxShaderBindingTableRecordIndex = UINT32_MAX,
+};
+
 /* Overwrites what follows sType and pNext. */
 static void fill_body(VkBaseOutStructure *node, const void *source)
 {
@@ -178,6 +184,11 @@ static VKAPI_ATTR void VKAPI_CALL get_properties(VkPhysicalDevice handle,
             fill_body(node, &physical->indexing_properties);
         } else if (node->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_PROPERTIES_KHR) {
             fill_body(node, &ray_pipeline_properties);
+        } else if (node->sType ==
+                       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_INVOCATION_REORDER_PROPERTIES_EXT ||
+                   node->sType ==
+                       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_INVOCATION_REORDER_PROPERTIES_NV) {
+            fill_body(node, &reorder_properties);
         } else if (node->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_BUFFER_PROPERTIES_EXT) {
             VkPhysicalDeviceDescriptorBufferPropertiesEXT *buffers = (void *)node;
             buffers->accelerationStructureDescriptorSize = physical->robust_storage_descriptor_size;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "buffer.h"
+#include "layer/core/newer_vulkan.h"
 
 enum {
     EXIT_SKIPPED = 77,
@@ -173,6 +174,19 @@ static void add_ray_pipelines(Names *extensions, void **chain)
     device.ray_pipeline_features = *(VkPhysicalDeviceRayTracingPipelineFeaturesKHR *)add_features(
         chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_FEATURES_KHR,
         sizeof device.ray_pipeline_features);
+
+    if (device_has_extension(VK_NV_RAY_TRACING_INVOCATION_REORDER_EXTENSION_NAME)) {
+        add_name(extensions, VK_NV_RAY_TRACING_INVOCATION_REORDER_EXTENSION_NAME);
+        add_features(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_INVOCATION_REORDER_FEATURES_NV,
+                     sizeof(VkPhysicalDeviceRayTracingInvocationReorderFeaturesNV));
+    }
+    device.has_ext_reorder = device_has_extension(VK_EXT_RAY_TRACING_INVOCATION_REORDER_EXTENSION_NAME) &&
+                             (!validation_is_above() || validation_knows(333));
+    if (device.has_ext_reorder) {
+        add_name(extensions, VK_EXT_RAY_TRACING_INVOCATION_REORDER_EXTENSION_NAME);
+        add_features(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_INVOCATION_REORDER_FEATURES_EXT,
+                     sizeof(VkPhysicalDeviceRayTracingInvocationReorderFeaturesEXT));
+    }
 }
 
 /* Under the mock driver, the layer must do that by itself. */

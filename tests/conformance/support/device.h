@@ -69,6 +69,8 @@ typedef struct Device {
     /* False if the driver's own implementation is under test. */
     bool layered;
     bool has_maintenance1;
+    /* VK_EXT_ray_tracing_invocation_reorder is enabled with ray pipelines, unless validation predates it. */
+    bool has_ext_reorder;
     uint32_t subgroup_size;
     /* Only then is subgroup size control enabled, for the library. */
     bool subgroup_size_varies;

@@ -127,6 +127,17 @@ const char *save_latest_message(void)
     return saved;
 }
 
+bool validation_is_above(void)
+{
+    const char *place = getenv("COPPICE_TEST_VALIDATION");
+    return place && !strcmp(place, "above");
+}
+
+bool validation_is_beneath(void)
+{
+    return getenv("COPPICE_TEST_VALIDATION") && !validation_is_above();
+}
+
 bool validation_knows(uint32_t header_version)
 {
     VkLayerProperties layers[64];

@@ -8,6 +8,9 @@
 void instance_open(void);
 void instance_close(void);
 
+/* For the few tests that the validation layer would reject before they reach ours. */
+bool validation_is_above(void);
+bool validation_is_beneath(void);
 /* False if validation is on, and older than this VK_HEADER_VERSION. */
 bool validation_knows(uint32_t header_version);
 

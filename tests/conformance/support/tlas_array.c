@@ -2,7 +2,6 @@
 
 #include "layer_array_comp.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static const VkPushConstantRange push_range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, PUSH_SIZE};
@@ -97,17 +96,6 @@ void with_allocation_failures(void (*body)(const InjectedFailures *failures), De
     device_pop();
     expect_usage(before, 0);
     print_message("failed %u host and %u device allocations\n", failures->host, failures->device);
-}
-
-bool validation_is_above(void)
-{
-    const char *place = getenv("COPPICE_TEST_VALIDATION");
-    return place && !strcmp(place, "above");
-}
-
-bool validation_is_beneath(void)
-{
-    return getenv("COPPICE_TEST_VALIDATION") && !validation_is_above();
 }
 
 /* TLAS i has a stack of i + 1 triangles, so a ray from above hits its triangle i. */

@@ -31,10 +31,6 @@ void with_allocation_failures(void (*body)(const InjectedFailures *failures), De
 
 VkDeferredOperationKHR deferred_operation(void);
 
-/* For the few tests that the validation layer would reject before they reach ours. */
-bool validation_is_above(void);
-bool validation_is_beneath(void);
-
 typedef struct TlasArray {
     const AccelStruct *tlases[TLAS_COUNT];
     VkAccelerationStructureKHR handles[TLAS_COUNT];
