@@ -25,9 +25,11 @@ layout(constant_id = 13) const uint callable_tail_end = 0u;
 layout(constant_id = 14) const uint executes_callables = 0u;
 layout(constant_id = 15) const uint possible_ray_flags = 0u;
 layout(constant_id = 16) const uint suspending_stages = 0u;
+layout(constant_id = 17) const uint has_hit_objects = 0u;
+layout(constant_id = 18) const uint records_hits = 0u; // from indices alone
 
-layout(constant_id = 17) const uint steals_work = 0u;
-layout(constant_id = 18) const uint max_subgroup_size = 128u;
+layout(constant_id = 19) const uint steals_work = 0u;
+layout(constant_id = 20) const uint max_subgroup_size = 128u;
 
 // As VkShaderStageFlagBits.
 const uint RAYGEN_STAGE = 0x100u, CALLABLE_STAGE = 0x2000u;

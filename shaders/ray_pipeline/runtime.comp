@@ -3,10 +3,10 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
 
-#include "ray_pipeline/builtins.glsl"
+#include "ray_pipeline/hit_object.glsl"
 
-// What a suspended shader waits for: a trace, or else this callable.
-bool is_trace_requested;
+// What a suspended shader waits for: a trace, a hit object's shader, or else this callable.
+bool is_trace_requested, is_execution_requested;
 uint requested_callable;
 
 // OpTraceRayKHR and OpExecuteCallableKHR. They always suspend the shader. Past the allowed depth nothing runs.
@@ -23,6 +23,13 @@ void request_trace(const uvec2 tlas, const uint flags, const uint mask, const ui
 void request_callable(const uint index)
 {
     requested_callable = index;
+    suspended = true;
+}
+
+// OpHitObjectExecuteShaderEXT, after unpack_hit_object.
+void request_execution()
+{
+    is_execution_requested = true;
     suspended = true;
 }
 
@@ -48,7 +55,9 @@ void leave_shader(const uint stage)
     suspended = false;
     if (!is_suspended && stage != RAYGEN_STAGE)
         return_to_caller(stage == CALLABLE_STAGE);
-    if (is_suspended && executes_callables != 0u && !is_trace_requested)
+    if (has_hit_objects != 0u && is_suspended && is_execution_requested)
+        trace_depth++;
+    else if (is_suspended && executes_callables != 0u && !is_trace_requested)
         start_requested_callable();
     requested_callable = 0u;
 }
@@ -57,13 +66,16 @@ void leave_shader(const uint stage)
 // they return to each other, so one round usually does, and the lanes meet again at each.
 void run_shaders()
 {
-    const bool may_take_rounds = executes_callables != 0u || hit_frame_count > 1u;
-    is_trace_requested = false;
+    const bool may_take_rounds = executes_callables != 0u || hit_frame_count > 1u || has_hit_objects != 0u;
+    is_trace_requested = is_execution_requested = defers_shader = false;
     // These only show the compiler that the old requests need no registers.
     Ray undefined;
     requested_ray = undefined;
     do {
         requested_callable = 0u;
+        if (has_hit_objects != 0u && is_execution_requested)
+            select_shader_of_hit_object();
+        is_execution_requested = false;
         if (current_shader == 0u && !has_ended())
             return_to_caller(is_in_callable());
         if (executes_callables != 0u)

@@ -22,6 +22,9 @@ struct Ray {
 Ray requested_ray;
 uint ray_flags;
 
+// Whether the trace is into a hit object, and so runs no closest-hit or miss shader.
+bool defers_shader;
+
 // The narrow ones share a word, as they take registers all through the traversal.
 uint narrow_operands;
 
@@ -123,11 +126,22 @@ void judge_candidate()
         judge_triangle();
 }
 
-// A lane that has asked for no trace comes along to help the others.
+// A lane that has asked for no trace comes along to help the others. Even the deepest shader may trace into a
+// hit object.
 void trace_requested_ray(const bool is_requested)
 {
-    traverse(is_requested && trace_depth < max_recursion_depth ? requested_ray.tlas : uvec2(0u), ray_flags, cull_mask(),
+    const uint depth_limit = max_recursion_depth + uint(has_hit_objects != 0u && defers_shader);
+    traverse(is_requested && trace_depth < depth_limit ? requested_ray.tlas : uvec2(0u), ray_flags, cull_mask(),
              requested_ray.origin, requested_ray.tmin, requested_ray.direction, requested_ray.tmax);
+}
+
+void select_hit_or_miss(const bool is_hit, const uint index)
+{
+    const uvec2 hash = select_record(is_hit ? HIT_TABLE : MISS_TABLE, index).shader;
+    if (is_hit)
+        select_closest_hit(hash);
+    else
+        select_miss(hash);
 }
 
 // Selects the closest-hit or miss shader, if any.
@@ -143,16 +157,14 @@ void end_trace()
     }
     sbt_record = arguments.launch;
     const bool is_hit = type != 0u;
+    if (has_hit_objects != 0u && defers_shader)
+        return;
     if (is_hit ? (ray_flags & RAY_SKIP_CLOSEST_HIT) != 0u : trace_depth > max_recursion_depth)
         return;
     uint index = miss_index();
     if (is_hit)
         index = hit_record_index(true);
-    const uvec2 hash = select_record(is_hit ? HIT_TABLE : MISS_TABLE, index).shader;
-    if (is_hit)
-        select_closest_hit(hash);
-    else
-        select_miss(hash);
+    select_hit_or_miss(is_hit, index);
 }
 
 #endif

@@ -60,6 +60,12 @@ COPPICE_SIZE(TraceArguments, 24);
 #define MAX_LAUNCH_SIZE (1u << 30)
 #define MAX_GROUP_COUNT 65535u
 
+/* A hit object is so many uvec4s: those of a query, one of its own, and the attributes. Each scalar of those
+ * takes a word, so this holds 32 bytes of any but 8-bit ones. */
+#define QUERY_QUADS 5u
+#define HIT_OBJECT_ATTRIBUTE_WORDS 16u
+#define HIT_OBJECT_QUADS (QUERY_QUADS + 1u + HIT_OBJECT_ATTRIBUTE_WORDS / 4u)
+
 /* Limits of our choosing: each level may cost a frame of private memory. */
 #define MAX_RAY_RECURSION_DEPTH 31u
 #define MAX_CALLABLE_DEPTH 32u

@@ -5,6 +5,7 @@
 layout(constant_id = 0) const uint query_count = 1u;
 #define COPPICE_QUERY_COUNT query_count
 
+#include "ray_pipeline/query_quads.glsl"
 #include "trace/query.glsl"
 
 void main()

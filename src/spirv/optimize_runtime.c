@@ -2,6 +2,7 @@
  * what the optimizer would otherwise do anew for each pipeline. */
 #include "os/file_writer.h"
 #include "spirv/ir/annotations.h"
+#include "spirv/ir/hit_object_instructions.h"
 #include "spirv/ir/read.h"
 #include "spirv/ir/write.h"
 #include "spirv/passes/optimize/optimize.h"
@@ -33,19 +34,28 @@ static const char *const exported_names[] = {
     "triangle_vertex",
     /* trace.glsl and runtime.comp */
     "attributes", "end_any_hit", "begin_report", "end_report", "request_trace", "request_callable",
-    "leave_shader",
+    "leave_shader", "request_execution",
+    /* hit_object.glsl, beside the functions in hit_object_instructions.c */
+    "hit_object", "pack_hit_object", "unpack_hit_object", "defer_shader", "record_trace",
 };
 /* clang-format on */
+
+static void add_export(const Module *module, WordList *exports, const char *name)
+{
+    const uint32_t id = module_find_name(module, name);
+    if (!id)
+        context_refuse(module->context, "it has no %s", name);
+    word_list_append(module->context, exports, &id, 1);
+}
 
 static WordList find_exports(const Module *module)
 {
     WordList exports = {0};
-    for (size_t i = 0; i < LENGTH_OF(exported_names); i++) {
-        const uint32_t id = module_find_name(module, exported_names[i]);
-        if (!id)
-            context_refuse(module->context, "it has no %s", exported_names[i]);
-        word_list_append(module->context, &exports, &id, 1);
-    }
+    for (size_t i = 0; i < LENGTH_OF(exported_names); i++)
+        add_export(module, &exports, exported_names[i]);
+    for (size_t i = 0; i < hit_instruction_count; i++)
+        if (hit_instructions[i].function)
+            add_export(module, &exports, hit_instructions[i].function);
     return exports;
 }
 

@@ -22,7 +22,7 @@ def compile_all(options: argparse.Namespace, folder: pathlib.Path) -> str:
     modules = []
     for name, stage in sorted(set(re.findall(SELECTOR, options.source.read_text()))):
         module = folder / f'{name}_{stage}'.lower()
-        command = [options.glslang, '--quiet', '-V', '--target-env', 'vulkan1.1', '--target-env', 'spirv1.4',
+        command = [options.glslang, '--quiet', '-V', '--target-env', 'vulkan1.1', '--target-env', options.target,
                    '-S', stage.lower(), f'-D{name}_{stage}', f'-DIS_{stage}_STAGE', '-o', module, options.source]
         if options.source.suffix == '.hlsl':
             command += ['-D', '-e', name.title()]
@@ -57,6 +57,7 @@ def main() -> None:
     parser.add_argument('folder', type=pathlib.Path, help='where the modules are left, to seed the fuzzer')
     parser.add_argument('--optimize', metavar='SPIRV_OPT', help='add an array optimized_NAME_STAGE for each')
     parser.add_argument('--link', metavar='SPIRV_LINK', help='make one array, linked, with each NAME as an entry point')
+    parser.add_argument('--target', default='spirv1.4', help='the version that GLSL is compiled to')
     parser.add_argument('--debug', action='store_true', help='add the source and line numbers')
     parser.add_argument('--assemble', metavar='SPIRV_AS', help='the source is assembly, and names the one array')
     options = parser.parse_args()

@@ -36,10 +36,12 @@ conformance_groups = files(
   'ray_data.c',
   'ray_descriptor_buffers.c',
   'ray_descriptor_heaps.c',
+  'ray_hit_objects.c',
   'ray_hits.c',
   'ray_launches.c',
   'ray_libraries.c',
   'ray_modules.c',
+  'ray_nv_shaders.c',
   'ray_pipelines.c',
   'ray_query.c',
   'ray_saved_shaders.c',
@@ -132,6 +134,7 @@ ray_shaders = {
   'descriptors.glsl': [],
   'entry_points.glsl': ['--link', find_program('spirv-link')],
   'heap_access.spvasm': ['--assemble', find_program('spirv-as')],
+  'hit_objects.glsl': [],
   'idioms.spvasm': ['--assemble', find_program('spirv-as')],
   'ignore.glsl': [],
   'launch.glsl': [],
@@ -139,7 +142,8 @@ ray_shaders = {
   'members.glsl': [],
   'memory_model.glsl': [],
   'miss.hlsl': [],
-  'nv.glsl': [],
+  'motion.glsl': [],
+  'nv.glsl': ['--target', 'spirv1.0'],
   'payloads.glsl': [],
   'positions.glsl': [],
   'probe.glsl': [],
@@ -158,6 +162,7 @@ ray_headers = []
 foreach source, options : ray_shaders
   ray_headers += custom_target(input: 'shaders/rays' / source, output: 'rays_@BASENAME@.h',
     depend_files: ['shaders/records.h', 'shaders/rays/common.glsl', 'shaders/rays/control_flow.h', 'shaders/rays/log.h',
+      'shaders/rays/hit_objects.h', 'shaders/rays/hit_objects_ext.glsl', 'shaders/rays/hit_objects_nv.glsl',
       'shaders/rays/templates.h'],
     command: [find_program('compile_shaders.py'), glslang, '@INPUT@', '@OUTPUT@', '@PRIVATE_DIR@', options])
 endforeach
@@ -179,9 +184,9 @@ bvh_groups = ['batch', 'build', 'deep_trees', 'hard_inputs', 'triangle_pairs', '
   'hidden_instances', 'rebraiding', 'stale_instances', 'update', 'watertight', 'wrong_counts']
 ray_groups = ['ray_descriptor_buffers', 'ray_descriptor_heaps',
   'ray_bad_input', 'ray_bind_point', 'ray_calls', 'ray_data', 'ray_hits', 'ray_launches', 'ray_libraries',
-  'ray_modules', 'ray_pipelines', 'ray_saved_shaders', 'ray_traversal']
-# Its pipeline holds seven traversals, and takes lavapipe 22 as long to compile as twenty others.
-all_ray_groups = ray_groups + 'ray_stage_queries'
+  'ray_modules', 'ray_nv_shaders', 'ray_pipelines', 'ray_saved_shaders', 'ray_traversal']
+# Their pipelines are large, and take lavapipe 22 as long to compile as twenty others.
+all_ray_groups = ray_groups + ['ray_hit_objects', 'ray_stage_queries']
 other_groups = []
 foreach source : conformance_groups
   other_groups += fs.stem(source) in bvh_groups + all_ray_groups ? [] : fs.stem(source)

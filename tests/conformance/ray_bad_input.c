@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "rays_nv.h"
+#include "rays_motion.h"
 
 static void use_unvalidated_device(void)
 {
@@ -32,10 +32,11 @@ static VkRayTracingPipelineCreateInfoKHR describe_with(Group group)
     return describe_pipeline(1, 2, (Group[]){probe_groups()[RAYGEN_GROUP], group});
 }
 
-TEST(a_shader_of_the_nv_extension_is_refused_by_name)
+TEST(a_shader_with_motion_blur_is_refused_by_name)
 {
     use_unvalidated_device();
-    expect_refusal(describe_with((Group){.miss = STAGE(nv_rmiss)}), "miss", "SPV_NV_ray_tracing");
+    expect_refusal(describe_with((Group){.miss = STAGE(motion_rmiss)}), "miss",
+                   "SPV_NV_ray_tracing_motion_blur");
 }
 
 TEST(an_entry_point_that_is_missing_or_of_another_stage_is_refused)
@@ -134,7 +135,7 @@ TEST(a_refusal_spares_the_other_pipelines_of_the_call_unless_it_is_to_return_ear
 {
     use_unvalidated_device();
     VkRayTracingPipelineCreateInfoKHR infos[] = {
-        describe_with((Group){.miss = STAGE(nv_rmiss)}),
+        describe_with((Group){.miss = STAGE(motion_rmiss)}),
         with_libraries(describe_probe(), VK_PIPELINE_CREATE_LIBRARY_BIT_KHR, 0, NULL)};
     VkPipeline pipelines[COUNT(infos)];
     assert_int_equal(try_ray_pipelines(VK_NULL_HANDLE, COUNT(infos), infos, pipelines),

@@ -31,6 +31,17 @@ enum {
     CAPABILITY_OPACITY_MICROMAP_EXECUTION_MODE = 6032,
     EXECUTION_MODE_OPACITY_MICROMAP_ID = 6031,
     EXECUTION_MODE_FP_FAST_MATH_DEFAULT = 6028,
+    OP_TYPE_HIT_OBJECT = 5313,
+    CAPABILITY_INVOCATION_REORDER = 5388,
+    DECORATION_HIT_OBJECT_SHADER_RECORD_BUFFER = 5389,
+    STORAGE_CLASS_HIT_OBJECT_ATTRIBUTE = 5411,
+};
+
+/* Our own, in a gap among those of ray queries: coppice_query_quad, between lower_ray_stage and
+ * lower_queries.
+ */
+enum {
+    OP_RAY_QUERY_GET_QUAD = 4478
 };
 
 /* These two include the untyped forms. */

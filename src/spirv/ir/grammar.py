@@ -35,6 +35,7 @@ NEWER = {
     4461: "i",  # OpConstantCompositeReplicateEXT
     4462: "i",  # OpSpecConstantCompositeReplicateEXT
     4463: "i",  # OpCompositeConstructReplicateEXT
+    4478: "ii",  # OP_RAY_QUERY_GET_QUAD of grammar.h
     5110: "i",  # OpGroupNonUniformQuadAllKHR
     5111: "i",  # OpGroupNonUniformQuadAnyKHR
     5119: "i",  # OpBufferPointerEXT
@@ -46,6 +47,12 @@ NEWER = {
 # Types among those, which take a storage class, and an annotation.
 NEWER_TYPES = [4417, 5115]  # OpTypeUntypedPointerKHR, OpTypeBufferEXT
 OP_MEMBER_DECORATE_ID = 5127
+
+# Those of SPV_EXT_shader_invocation_reorder, which hit_object_instructions.c names. Early grammars lack an operand.
+HIT_OBJECT_GETTERS = [5307, 5308, 5320, *range(5322, 5334), *range(5347, 5353)]
+HIT_OBJECT_STATEMENTS = {5304: "iiii?i", 5305: "i" * 7, 5309: "ii", 5310: "ii?i?i", 5311: "i" * 12 + "?i?i", 5314: "ii",
+                         5315: "i?i?i", 5316: "i" * 12, 5318: "i", 5319: "ii", 5321: "ii"}
+OP_TYPE_HIT_OBJECT = 5313
 
 # Likewise the parameters of enumerants.
 NEWER_ENUMERANTS = {
@@ -100,6 +107,9 @@ def tables(grammar: Json) -> str:
     opcodes |= {opcode: opcode_row("l", has_result=True) for opcode in NEWER_TYPES}
     opcodes[OP_MEMBER_DECORATE_ID] = opcode_row("il" + letters["Decoration"], is_annotation=True)
     opcodes |= {each["opcode"]: instruction_row(each, letters) for each in grammar["instructions"]}
+    opcodes |= {opcode: opcode_row("i", has_type=True, has_result=True) for opcode in HIT_OBJECT_GETTERS}
+    opcodes |= {opcode: opcode_row(operands) for opcode, operands in HIT_OBJECT_STATEMENTS.items()}
+    opcodes[OP_TYPE_HIT_OBJECT] = opcode_row("", has_result=True)
     rows = "".join(f"    [{opcode}] = {row},\n" for row, opcode in enumerate(sorted(opcodes), 1))
     masks = "".join(letters[kind["kind"]] for kind in enumerations if kind["category"] == "BitEnum")
     return (table("const OpcodeGrammar grammar_opcodes", opcodes) +

@@ -18,6 +18,13 @@ void spell_out_fast_math(Module *module);
 /* Gives Private and Function variables types that have no explicit layout. */
 void strip_local_layouts(Module *module);
 
+/* Gives the calls of SPV_NV_ray_tracing their KHR forms. This precedes extraction, which would drop a payload
+ * that is only passed on. */
+void resolve_payload_locations(Module *module);
+
+/* Rewrites what SPIR-V 1.4 no longer allows. */
+void fit_version_1_4(Module *module);
+
 /* Rewrites what SPIR-V 1.6 no longer allows. It leaves unused types and repeated ones, which linking drops.
  */
 void fit_version_1_6(Module *module);
@@ -26,8 +33,8 @@ void fit_version_1_6(Module *module);
 void mark_aliased_resources(Module *module);
 
 /* An acceleration structure becomes its address, and its descriptor a storage buffer that holds the address.
- * OpRayQueryInitializeKHR and OpTraceRayKHR stay, but take the address as a uvec2. Returns the variables that
- * became such buffers. */
+ * The instructions that trace it stay, but take the address as a uvec2. Returns the variables that became
+ * such buffers. */
 IdMap lower_descriptors(Module *module);
 
 /* Removes the capabilities, extensions and execution modes of ray tracing. */

@@ -15,6 +15,8 @@ static bool is_ray_capability(uint32_t capability)
     case SpvCapabilityRayTracingMotionBlurNV:
     case SpvCapabilityRayTraversalPrimitiveCullingKHR:
     case SpvCapabilityRayCullMaskKHR:
+    case SpvCapabilityShaderInvocationReorderNV:
+    case CAPABILITY_INVOCATION_REORDER:
     case CAPABILITY_RAY_QUERY_POSITION_FETCH:
     case CAPABILITY_RAY_TRACING_POSITION_FETCH:
     case CAPABILITY_OPACITY_MICROMAP:
@@ -29,7 +31,8 @@ static bool is_ray_extension(SpirvWords operands)
 {
     const char *name = (const char *)operands.words;
     return memchr(name, 0, operands.count * sizeof(uint32_t)) &&
-           (strstr(name, "_ray_") || strstr(name, "_opacity_micromap"));
+           (strstr(name, "_ray_") || strstr(name, "_opacity_micromap") ||
+            strstr(name, "_invocation_reorder"));
 }
 
 bool declares_ray_feature(uint32_t opcode, SpirvWords operands)

@@ -66,6 +66,7 @@ SpirvPreparedShader *lower_and_pack(Module *module, const SpirvRayShader *shader
                                     const Preparation *preparation)
 {
     SpirvPreparedShader lowered = {.version = module->version, .uses_heaps = preparation->heaps};
+    fit_version_1_4(module);
     specialize(module, shader->specialization);
     lowered.has_vulkan_memory_model =
         operand(module->sections[SECTION_MEMORY_MODEL].first, 1) == SpvMemoryModelVulkan;

@@ -3,6 +3,7 @@
 #include "spirv/ir/read.h"
 #include "spirv/passes/extract.h"
 #include "spirv/passes/optimize/optimize.h"
+#include "spirv/passes/passes.h"
 #include "spirv/ray_pipeline/prepared.h"
 
 #include <stdlib.h>
@@ -22,9 +23,8 @@ typedef struct Source {
 
 static void refuse_other_ray_extensions(const Module *module)
 {
-    static const char *const parts[] = {"SPV_NV_ray_tracing", "_invocation_reorder",
-                                        "_cluster_acceleration_structure", "_linear_swept_spheres",
-                                        "_displacement_micromap"};
+    static const char *const parts[] = {"_motion_blur", "_cluster_acceleration_structure",
+                                        "_linear_swept_spheres", "_displacement_micromap"};
     for (const Instruction *each = module->sections[SECTION_EXTENSIONS].first; each; each = each->next)
         for (size_t i = 0; i < LENGTH_OF(parts); i++)
             if (strstr(operand_string(each, 0), parts[i]))
@@ -52,6 +52,7 @@ static Source read_source(Context *context, SpirvWords code)
     if (!module)
         return (Source){0};
     refuse_other_ray_extensions(module);
+    resolve_payload_locations(module);
     drop_interfaces(module);
     const Instruction *first = module->sections[SECTION_ENTRY_POINTS].first;
     size_t most = 0;

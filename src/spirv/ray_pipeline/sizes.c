@@ -11,7 +11,7 @@ typedef struct Needs {
     uint32_t frame_words;
     uint32_t tail_start, tail_end;
     RayFlags ray_flags;
-    bool executes_callables;
+    bool executes_callables, has_hit_objects, records_hits;
     VkShaderStageFlags suspending_stages;
 } Needs;
 
@@ -35,6 +35,8 @@ static Needs needs_of(const Pipeline *pipeline, VkShaderStageFlags stages)
         needs.ray_flags.maybe_set |= stage->ray_flags.maybe_set;
         needs.ray_flags.maybe_clear |= stage->ray_flags.maybe_clear;
         needs.executes_callables |= stage->executes_callables;
+        needs.has_hit_objects |= stage->has_hit_objects;
+        needs.records_hits |= stage->records_hits;
         needs.suspending_stages |= stage->frame.words ? each->shader->stage : 0;
         if (stage->incoming_words < stage->outgoing_words) {
             needs.tail_start =
@@ -120,10 +122,15 @@ void set_sizes(const Pipeline *pipeline, uint32_t triangle_any_hit_count)
         {"executes_callables", all.executes_callables},
         {"possible_ray_flags", all.ray_flags.maybe_set},
         {"suspending_stages", all.suspending_stages},
+        {"has_hit_objects", all.has_hit_objects},
+        {"records_hits", all.records_hits},
         {"steals_work", info->steals_work},
         {"max_subgroup_size", info->max_subgroup_size},
     };
     Module *module = pipeline->module;
+    if (all.has_hit_objects && all.attribute_words > HIT_OBJECT_ATTRIBUTE_WORDS)
+        context_refuse(module->context, "it has attributes of %u scalars, but a hit object holds %u",
+                       all.attribute_words, HIT_OBJECT_ATTRIBUTE_WORDS);
     for (size_t i = 0; i < LENGTH_OF(constants); i++)
         module_definition(module, module_find_name(module, constants[i].name))->operands[0] =
             constants[i].value;

@@ -2,6 +2,7 @@
 #include "ray_support.h"
 
 #include <spirv/unified1/spirv.h>
+#include <stdio.h>
 #include <string.h>
 
 static SpirvRayShader raygen, shadows, mirror, sky, flushes, preserves, cut_out, sphere, calls, queries;
@@ -277,6 +278,46 @@ static void an_instruction_of_another_stage_is_refused(void **state)
     test_free(words);
 }
 
+/* A ray generation shader with callable data at location 1, and attributes too long for a hit object. */
+static void assert_code_refused(const char *decorations, const char *code, const char *cause)
+{
+    char text[2048];
+    const int length =
+        snprintf(text, sizeof text,
+                 "OpCapability RayTracingNV OpMemoryModel Logical GLSL450 OpEntryPoint RayGenerationNV "
+                 "%%main \"main\" "
+                 "OpDecorate %%data Location 1 %s %%void = OpTypeVoid %%Main = OpTypeFunction %%void %%uint "
+                 "= OpTypeInt 32 0 "
+                 "%%one = OpConstant %%uint 1 %%many = OpConstant %%uint 17 %%Data = OpTypePointer "
+                 "CallableDataNV %%uint "
+                 "%%data = OpVariable %%Data CallableDataNV %%other = OpVariable %%Data CallableDataNV "
+                 "%%Hit = OpTypeHitObjectNV %%Object = OpTypePointer Private %%Hit %%object = OpVariable "
+                 "%%Object Private "
+                 "%%Words = OpTypeArray %%uint %%many %%Long = OpTypePointer HitObjectAttributeNV %%Words "
+                 "%%long = OpVariable %%Long HitObjectAttributeNV "
+                 "%%main = OpFunction %%void None %%Main %%start = OpLabel %s OpReturn OpFunctionEnd",
+                 decorations, code);
+    assert_in_range(length, 1, sizeof text - 1);
+    assert_link_refused(
+        (SpirvRayPipeline){SHADERS(ray_shader(assembled(text), VK_SHADER_STAGE_RAYGEN_BIT_KHR))}, cause);
+}
+
+static void a_location_of_no_variable_or_of_two_is_refused(void **state)
+{
+    (void)state;
+    assert_code_refused("", "OpExecuteCallableNV %one %many", "not that of just one variable");
+    assert_code_refused("OpDecorate %other Location 1", "OpExecuteCallableNV %one %one",
+                        "not that of just one variable");
+}
+
+static void a_misused_hit_object_is_refused(void **state)
+{
+    (void)state;
+    assert_code_refused("", "OpHitObjectRecordEmptyNV %data", "not a pointer to a hit object");
+    assert_code_refused("", "OpHitObjectRecordMissNV %object %one %one %one %one %one", "wrong type");
+    assert_code_refused("", "OpHitObjectGetAttributesNV %object %long", "attributes of 17 scalars");
+}
+
 static void the_order_of_the_stages_makes_no_difference(void **state)
 {
     (void)state;
@@ -369,6 +410,8 @@ int main(void)
         cmocka_unit_test(a_default_for_fast_math_moves_onto_the_instructions),
         cmocka_unit_test(float_modes_are_united_unless_they_conflict),
         cmocka_unit_test(an_instruction_of_another_stage_is_refused),
+        cmocka_unit_test(a_location_of_no_variable_or_of_two_is_refused),
+        cmocka_unit_test(a_misused_hit_object_is_refused),
         cmocka_unit_test(the_order_of_the_stages_makes_no_difference),
         cmocka_unit_test(a_module_of_ray_stages_alone_lowers_to_an_empty_shader),
         cmocka_unit_test(mapped_samplers_are_split_and_mapped_buffers_become_references),

@@ -18,12 +18,13 @@ static SpirvRayShader miss_shader(Source source)
     int length = snprintf(
         text, sizeof text,
         "OpCapability RayTracingKHR %s OpExtension \"SPV_KHR_ray_tracing\" OpMemoryModel Logical GLSL450 "
-        "OpEntryPoint MissKHR %%main \"main\" %%data %s %s "
+        "OpEntryPoint MissKHR %%main \"main\" %s %s %s "
         "%%void = OpTypeVoid %%Main = OpTypeFunction %%void %%uint = OpTypeInt 32 0 %%float = OpTypeFloat 32 "
         "%%zero = OpConstant %%uint 0 %%one = OpConstant %%uint 1 %%two = OpConstant %%uint 2 "
         "%%Data = OpTypePointer CallableDataKHR %%uint %%data = OpVariable %%Data CallableDataKHR %s "
         "%%main = OpFunction %%void None %%Main %%start = OpLabel %s OpReturn OpFunctionEnd",
-        source.capabilities, source.interface, source.decorations, source.globals, source.code);
+        source.capabilities, source.minor_version >= 4 ? "%data" : "", source.interface, source.decorations,
+        source.globals, source.code);
     assert_in_range(length, 1, sizeof text - 1);
     const SpirvRayShader shader = ray_shader(assembled(text), VK_SHADER_STAGE_MISS_BIT_KHR);
     ((uint32_t *)shader.code.words)[1] = 0x10000 | (source.minor_version << 8);
@@ -182,6 +183,25 @@ static void a_sampled_texel_buffer_joins_a_stage_of_version_1_6(void **state)
     assert_lacks(text, "OpTypeSampledImage");
 }
 
+static void an_array_of_buffer_blocks_becomes_storage_buffers(void **state)
+{
+    (void)state;
+    const SpirvRayShader shader = miss_shader((Source){
+        "", "",
+        "OpDecorate %buffers DescriptorSet 0 OpDecorate %buffers Binding 0 OpDecorate %Old BufferBlock "
+        "OpMemberDecorate %Old 0 Offset 0 OpDecorate %uniform DescriptorSet 0 OpDecorate %uniform Binding 1 "
+        "OpDecorate %Block Block OpMemberDecorate %Block 0 Offset 0",
+        "%Old = OpTypeStruct %uint %Array = OpTypeArray %Old %two %Buffers = OpTypePointer Uniform %Array "
+        "%buffers = OpVariable %Buffers Uniform %Element = OpTypePointer Uniform %Old %Word = OpTypePointer "
+        "Uniform %uint "
+        "%Block = OpTypeStruct %uint %Uniform = OpTypePointer Uniform %Block %uniform = OpVariable %Uniform "
+        "Uniform",
+        "%from = OpAccessChain %Word %uniform %zero %element = OpAccessChain %Element %buffers %one "
+        "%to = OpAccessChain %Word %element %zero " CALL "OpCopyMemory %to %from",
+        3});
+    assert_lacks(linked_text((SpirvRayPipeline){SHADERS(shader)}), "BufferBlock");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -190,6 +210,7 @@ int main(void)
         cmocka_unit_test(a_value_that_can_only_be_stored_outlasts_a_call),
         cmocka_unit_test(a_conversion_keeps_its_rounding_mode_across_a_call),
         cmocka_unit_test(a_matrix_that_can_only_be_stored_outlasts_a_call),
+        cmocka_unit_test(an_array_of_buffer_blocks_becomes_storage_buffers),
         cmocka_unit_test(branches_with_equal_targets_join_a_stage_of_version_1_6),
         cmocka_unit_test(a_sampled_texel_buffer_joins_a_stage_of_version_1_6),
     };

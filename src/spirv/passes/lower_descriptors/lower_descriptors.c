@@ -1,6 +1,7 @@
 /* A pointer to a descriptor is followed back to its variable and read only where it is used, so no descriptor
  * is touched early. */
 #include "spirv/ir/flow.h"
+#include "spirv/ir/hit_object_instructions.h"
 #include "spirv/passes/lower_descriptors/heap_loads.h"
 #include "spirv/passes/opaque.h"
 #include "spirv/passes/passes.h"
@@ -185,6 +186,12 @@ static bool points_to_descriptors(const DescriptorPass *pass, uint32_t id)
     return opaque_is_pointer(opaque_kind_of_value(&pass->opaque, id));
 }
 
+static bool has_tlas_after_object(uint32_t opcode)
+{
+    const HitInstruction *hit = find_hit_instruction(opcode);
+    return opcode == SpvOpRayQueryInitializeKHR || (hit && hit->operands[0] == 't');
+}
+
 static void lower_instruction(DescriptorPass *pass, Instruction *instruction)
 {
     if (instruction->opcode == SpvOpLoad && points_to_descriptors(pass, operand(instruction, 0)))
@@ -193,7 +200,7 @@ static void lower_instruction(DescriptorPass *pass, Instruction *instruction)
         lower_copy(pass, instruction);
     else if (instruction->opcode == SpvOpConvertUToAccelerationStructureKHR)
         lower_conversion(&pass->opaque, instruction);
-    else if (instruction->opcode == SpvOpRayQueryInitializeKHR)
+    else if (has_tlas_after_object(instruction->opcode))
         lower_tlas_operand(&pass->opaque, instruction, 1);
     else if (instruction->opcode == SpvOpTraceRayKHR)
         lower_tlas_operand(&pass->opaque, instruction, 0);

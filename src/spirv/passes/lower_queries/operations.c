@@ -38,6 +38,7 @@ static const Operation operations[] = {
     {SpvOpRayQueryGetIntersectionObjectToWorldKHR, TYPE_MAT4X3, "coppice_query_object_to_world", "qc"},
     {SpvOpRayQueryGetIntersectionWorldToObjectKHR, TYPE_MAT4X3, "coppice_query_world_to_object", "qc"},
     {OP_RAY_QUERY_GET_VERTEX_POSITIONS, TYPE_VEC3, "coppice_query_vertex", "qc"},
+    {OP_RAY_QUERY_GET_QUAD, TYPE_UVEC4, "coppice_query_quad", "qu"},
 };
 
 static const Operation *find_operation(uint32_t opcode)

@@ -34,7 +34,8 @@ static uint32_t build_copy_call(StagePass *pass, Cursor at, const char *array, u
         return 0;
     const Instruction *definition = module_definition(module, variable);
     if (definition->opcode != SpvOpVariable || operand(definition, 0) != SpvStorageClassPrivate)
-        context_refuse(module->context, "%%%u is no variable of a payload or of callable data", variable);
+        context_refuse(module->context, "%%%u is no variable of a payload, of callable data or of attributes",
+                       variable);
     IdMap *functions = direction == TO_WORDS ? &pass->passing_functions : &pass->taking_functions;
     uint32_t function = id_map_word(functions, variable);
     if (!function) {
@@ -55,4 +56,20 @@ uint32_t build_pass_words(StagePass *pass, Cursor at, const char *array, uint32_
 uint32_t build_take_words(StagePass *pass, Cursor at, const char *array, uint32_t variable)
 {
     return build_copy_call(pass, at, array, variable, FROM_WORDS);
+}
+
+static void note_attribute_words(StagePass *pass, uint32_t words)
+{
+    if (words > pass->result.attribute_words)
+        pass->result.attribute_words = words;
+}
+
+void build_pass_attributes(StagePass *pass, Cursor at, uint32_t variable)
+{
+    note_attribute_words(pass, build_pass_words(pass, at, "attributes", variable));
+}
+
+void build_take_attributes(StagePass *pass, Cursor at, uint32_t variable)
+{
+    note_attribute_words(pass, build_take_words(pass, at, "attributes", variable));
 }

@@ -10,6 +10,7 @@ static bool becomes_private(uint32_t storage)
 {
     return is_incoming(storage) || storage == SpvStorageClassRayPayloadKHR ||
            storage == SpvStorageClassCallableDataKHR || storage == SpvStorageClassHitAttributeKHR ||
+           storage == SpvStorageClassHitObjectAttributeNV || storage == STORAGE_CLASS_HIT_OBJECT_ATTRIBUTE ||
            storage == SpvStorageClassInput;
 }
 

@@ -68,7 +68,7 @@ static void build_inputs(StagePass *pass, Cursor at)
         build_store(at, pass->record_address,
                     call_runtime(pass, at, "shader_record_address", TYPE_UVEC2, NULL, 0));
     if (pass->model != SpvExecutionModelIntersectionKHR)
-        pass->result.attribute_words = build_take_words(pass, at, "attributes", pass->attributes);
+        build_take_attributes(pass, at, pass->attributes);
     pass->result.incoming_words = build_take_words(pass, at, "payload", pass->incoming);
 }
 
@@ -120,6 +120,7 @@ static Suspension describe_suspension(StagePass *pass)
 
     Suspension suspension = {pass->result.entry, flag, .setters = {import(pass, "request_trace")}};
     suspension.setters[1] = import(pass, "request_callable");
+    suspension.setters[2] = pass->result.has_hit_objects ? import(pass, "request_execution") : 0;
     suspension.frames = import(pass, names->frames);
     suspension.frame_index = import(pass, names->frame_index);
     suspension.current_function = import(pass, "current_shader");
@@ -137,6 +138,7 @@ RayStage lower_ray_stage(Module *module, const StageHeaps *heaps)
 
     pass.result.ray_flags = find_ray_flags(module);
     make_interface_private(&pass);
+    declare_hit_objects(&pass);
     if (heaps->heaps)
         apply_mappings(&pass, heaps);
     address_blocks(&pass);

@@ -32,6 +32,8 @@ typedef struct RayStage {
     Frame frame;
     RayFlags ray_flags; /* of its own traces */
     bool executes_callables;
+    bool has_hit_objects;
+    bool records_hits; /* from indices alone */
 } RayStage;
 
 /* How a shader finds its resources in a pipeline with descriptor heaps. */

@@ -11,9 +11,8 @@ static uint32_t build_uint(Cursor at, uint32_t id)
     return uint_id(at.module, build_uint_from(at, id));
 }
 
-/* The shader is suspended in `request`, so what follows that runs when the callee has ended. */
-static void build_shader_call(StagePass *pass, Cursor at, const char *request, const uint32_t *arguments,
-                              size_t count, uint32_t payload)
+void build_shader_call(StagePass *pass, Cursor at, const char *request, const uint32_t *arguments,
+                       size_t count, uint32_t payload)
 {
     uint32_t words = build_pass_words(pass, at, "payload", payload);
     call_runtime(pass, at, request, TYPE_VOID, arguments, count);
@@ -22,22 +21,21 @@ static void build_shader_call(StagePass *pass, Cursor at, const char *request, c
         pass->result.outgoing_words = words;
 }
 
-static void lower_trace(StagePass *pass, Cursor at, const Instruction *trace)
+bool may_trace(SpvExecutionModel model)
 {
-    require_stage(pass,
-                  pass->model == SpvExecutionModelRayGenerationKHR ||
-                      pass->model == SpvExecutionModelClosestHitKHR ||
-                      pass->model == SpvExecutionModelMissKHR,
-                  "OpTraceRayKHR");
-    enum {
-        FLAGS = 1,
-        MISS_INDEX = 5,
-        PAYLOAD = 10
-    };
-    uint32_t arguments[PAYLOAD];
-    for (uint32_t i = 0; i < PAYLOAD; i++)
-        arguments[i] = i >= FLAGS && i <= MISS_INDEX ? build_uint(at, operand(trace, i)) : operand(trace, i);
-    build_shader_call(pass, at, "request_trace", arguments, PAYLOAD, operand(trace, PAYLOAD));
+    return model == SpvExecutionModelRayGenerationKHR || model == SpvExecutionModelClosestHitKHR ||
+           model == SpvExecutionModelMissKHR;
+}
+
+void build_trace(StagePass *pass, Cursor at, const Instruction *trace, uint32_t first)
+{
+    uint32_t arguments[TRACE_PAYLOAD];
+    for (uint32_t i = 0; i < TRACE_PAYLOAD; i++) {
+        const uint32_t id = operand(trace, first + i);
+        arguments[i] = i >= TRACE_FLAGS && i <= TRACE_MISS_INDEX ? build_uint(at, id) : id;
+    }
+    build_shader_call(pass, at, "request_trace", arguments, TRACE_PAYLOAD,
+                      operand(trace, first + TRACE_PAYLOAD));
 }
 
 static void lower_callable(StagePass *pass, Cursor at, const Instruction *execute)
@@ -56,7 +54,7 @@ static void lower_report(StagePass *pass, Cursor at, Instruction *report)
     require_stage(pass, pass->model == SpvExecutionModelIntersectionKHR, "OpReportIntersectionKHR");
     if (!pass->result.run_any_hit)
         pass->result.run_any_hit = module_new_id(module);
-    pass->result.attribute_words = build_pass_words(pass, at, "attributes", pass->attributes);
+    build_pass_attributes(pass, at, pass->attributes);
     uint32_t any_hit = call_runtime(pass, at, "begin_report", TYPE_UVEC2,
                                     OPERANDS(operand(report, 0), build_uint(at, operand(report, 1))));
     build_value(at, SpvOpFunctionCall, declare_type(module, TYPE_VOID),
@@ -65,13 +63,16 @@ static void lower_report(StagePass *pass, Cursor at, Instruction *report)
     build_new_tmax(pass, cursor_after(module, report));
 }
 
+/* The NV forms end no block, so make_resumable adds their returns. */
 static void lower_verdict(StagePass *pass, Cursor at, const Instruction *verdict)
 {
-    bool ignores = verdict->opcode == SpvOpIgnoreIntersectionKHR;
+    bool ignores =
+        verdict->opcode == SpvOpIgnoreIntersectionKHR || verdict->opcode == SpvOpIgnoreIntersectionNV;
     require_stage(pass, pass->model == SpvExecutionModelAnyHitKHR,
                   ignores ? "OpIgnoreIntersectionKHR" : "OpTerminateRayKHR");
     call_runtime(pass, at, "end_any_hit", TYPE_VOID, OPERANDS(declare_bool(at.module, ignores)));
-    build_any_return(at, verdict->list->function);
+    if (!verdict->next)
+        build_any_return(at, verdict->list->function);
 }
 
 static void lower_instruction(StagePass *pass, Instruction *instruction)
@@ -79,13 +80,16 @@ static void lower_instruction(StagePass *pass, Instruction *instruction)
     const Cursor at = cursor_before(pass->module, instruction);
     switch (instruction->opcode) {
     case SpvOpTraceRayKHR:
-        lower_trace(pass, at, instruction);
+        require_stage(pass, may_trace(pass->model), "OpTraceRayKHR");
+        build_trace(pass, at, instruction, 0);
         break;
     case SpvOpExecuteCallableKHR:
         lower_callable(pass, at, instruction);
         break;
     case SpvOpIgnoreIntersectionKHR:
     case SpvOpTerminateRayKHR:
+    case SpvOpIgnoreIntersectionNV:
+    case SpvOpTerminateRayNV:
         lower_verdict(pass, at, instruction);
         break;
     case SpvOpReportIntersectionKHR:
@@ -104,6 +108,11 @@ void lower_ray_operations(StagePass *pass)
 {
     Module *module = pass->module;
     for (Instruction *each = module_first_in_blocks(module); each && context_ok(module->context);
-         each = module_next_in_blocks(each))
-        lower_instruction(pass, each);
+         each = module_next_in_blocks(each)) {
+        const HitInstruction *hit = find_hit_instruction(each->opcode);
+        if (hit)
+            lower_hit_instruction(pass, each, hit);
+        else
+            lower_instruction(pass, each);
+    }
 }

@@ -61,8 +61,12 @@ RayFlags find_ray_flags(const Module *module)
 {
     const IdMap stored = find_stored_values(module);
     RayFlags flags = {0};
-    for (const Instruction *each = module_first_in_blocks(module); each; each = module_next_in_blocks(each))
-        if (each->opcode == SpvOpTraceRayKHR)
-            flags = either_of(flags, bits_of(module, &stored, operand(each, 1), 0));
+    for (const Instruction *each = module_first_in_blocks(module); each; each = module_next_in_blocks(each)) {
+        const HitInstruction *hit = find_hit_instruction(each->opcode);
+        if (each->opcode == SpvOpTraceRayKHR || traces_into_hit_object(hit))
+            flags = either_of(flags, bits_of(module, &stored, operand(each, TRACE_FLAGS + (hit != NULL)), 0));
+        if (executes_hit_object(hit)) /* which may be of any ray */
+            flags.maybe_clear = UINT32_MAX;
+    }
     return flags;
 }

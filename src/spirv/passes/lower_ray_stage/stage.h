@@ -4,6 +4,7 @@
 
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/build.h"
+#include "spirv/ir/hit_object_instructions.h"
 #include "spirv/passes/lower_ray_stage/lower_ray_stage.h"
 
 typedef struct StagePass {
@@ -19,13 +20,14 @@ typedef struct StagePass {
 
     IdMap passing_functions, taking_functions; /* by the variable that they copy */
     IdMap filled;                              /* by taking function: that variable */
+    IdMap hit_object_types;
 } StagePass;
 
 /* imports.c */
 uint32_t import(StagePass *pass, const char *name);
 /* The runtime's functions take at most this many. */
 enum {
-    MAX_RUNTIME_ARGUMENTS = 10
+    MAX_RUNTIME_ARGUMENTS = 11
 };
 uint32_t call_runtime(StagePass *pass, Cursor at, const char *name, BasicType result,
                       const uint32_t *arguments, size_t count);
@@ -33,6 +35,8 @@ uint32_t call_runtime(StagePass *pass, Cursor at, const char *name, BasicType re
  * may be open after all others. */
 uint32_t build_pass_words(StagePass *pass, Cursor at, const char *array, uint32_t variable);
 uint32_t build_take_words(StagePass *pass, Cursor at, const char *array, uint32_t variable);
+void build_pass_attributes(StagePass *pass, Cursor at, uint32_t variable);
+void build_take_attributes(StagePass *pass, Cursor at, uint32_t variable);
 
 /* interface.c: the variables through which the shader meets the pipeline become Private. */
 void make_interface_private(StagePass *pass);
@@ -52,6 +56,22 @@ RayFlags find_ray_flags(const Module *module);
 
 /* operations.c: the instructions of SPV_KHR_ray_tracing become calls. */
 void lower_ray_operations(StagePass *pass);
+bool may_trace(SpvExecutionModel model);
+/* Among the operands of OpTraceRayKHR. */
+enum {
+    TRACE_FLAGS = 1,
+    TRACE_MISS_INDEX = 5,
+    TRACE_PAYLOAD = 10
+};
+/* The instruction has those from `first` on. */
+void build_trace(StagePass *pass, Cursor at, const Instruction *trace, uint32_t first);
+/* The shader is suspended in `request`, so what follows that runs when the callee has ended. */
+void build_shader_call(StagePass *pass, Cursor at, const char *request, const uint32_t *arguments,
+                       size_t count, uint32_t payload);
+
+/* hit_objects.c: the first gives their types a definition. */
+void declare_hit_objects(StagePass *pass);
+void lower_hit_instruction(StagePass *pass, Instruction *instruction, const HitInstruction *what);
 
 /* raw_chains.c: works round a crash of NVIDIA's compiler. */
 void detach_raw_chain_indices(Module *module);

@@ -8,7 +8,7 @@
 typedef struct Suspension {
     uint32_t root;       /* the function that the shader starts in */
     uint32_t flag;       /* a bool: set, the shader must return; set at its start, it must resume */
-    uint32_t setters[2]; /* the functions that set the flag, or 0; without frames, not always */
+    uint32_t setters[3]; /* the functions that set the flag, or 0; without frames, not always */
 
     /* 0 for a shader that is never resumed. */
     uint32_t frames;           /* an array of arrays of words */

@@ -4,6 +4,7 @@
  * end alike.
  */
 #include "spirv/ir/flow.h"
+#include "spirv/ir/hit_object_instructions.h"
 #include "spirv/passes/optimize/optimize.h"
 #include "spirv/passes/optimize/optimizer.h"
 
@@ -20,9 +21,15 @@ static bool suspends(const Instruction *instruction, const IdMap *suspending)
     case SpvOpReportIntersectionKHR:
     case SpvOpIgnoreIntersectionKHR:
     case SpvOpTerminateRayKHR:
+    case SpvOpIgnoreIntersectionNV:
+    case SpvOpTerminateRayNV:
         return true;
-    default:
-        return instruction->opcode == SpvOpFunctionCall && id_map_word(suspending, operand(instruction, 0));
+    case SpvOpFunctionCall:
+        return id_map_word(suspending, operand(instruction, 0));
+    default: {
+        const HitInstruction *hit = find_hit_instruction(instruction->opcode);
+        return traces_into_hit_object(hit) || executes_hit_object(hit);
+    }
     }
 }
 
