@@ -23,9 +23,11 @@ typedef enum HookKind {
 #define DEVICE_HOOK_LISTS(X)                                                                                 \
     X(accel_struct_hooks, HOOK_IMPLEMENTS, device_has_ray_tracing)                                           \
     X(accel_struct_address_hooks, HOOK_IMPLEMENTS, device_has_address_commands)                              \
+    X(nv_accel_struct_hooks, HOOK_IMPLEMENTS, device_has_nv_ray_tracing)                                     \
     X(host_command_hooks, HOOK_IMPLEMENTS, device_has_ray_tracing)                                           \
     X(deferred_operation_hooks, HOOK_IMPLEMENTS, device_emulates_deferred_operations)                        \
     X(buffer_hooks, HOOK_WRAPS, device_has_ray_tracing)                                                      \
+    X(ext_buffer_address_hooks, HOOK_IMPLEMENTS, device_emulates_ext_buffer_addresses)                       \
     X(device_memory_hooks, HOOK_WRAPS, device_has_ray_tracing)                                               \
     X(private_data_hooks, HOOK_WRAPS, device_has_layer_handles)                                              \
     X(query_pool_hooks, HOOK_WRAPS, device_has_ray_tracing)                                                  \
@@ -41,6 +43,7 @@ typedef enum HookKind {
     X(command_buffer_hooks, HOOK_WRAPS, device_has_ray_tracing)                                              \
     X(conditional_rendering_hooks, HOOK_WRAPS, device_has_ray_tracing)                                       \
     X(heap_state_hooks, HOOK_WRAPS, device_has_descriptor_heaps)                                             \
+    X(nv_command_hooks, HOOK_IMPLEMENTS, device_has_nv_ray_tracing)                                          \
     X(query_command_hooks, HOOK_WRAPS, device_has_ray_tracing)                                               \
     X(trace_command_hooks, HOOK_IMPLEMENTS, device_has_ray_pipelines)                                        \
     X(barrier_hooks, HOOK_WRAPS, device_has_ray_tracing)                                                     \
@@ -59,6 +62,8 @@ typedef enum HookKind {
     X(ray_creation_hooks, HOOK_IMPLEMENTS, device_has_ray_pipelines)                                         \
     X(ray_group_hooks, HOOK_IMPLEMENTS, device_has_ray_pipelines)                                            \
     X(ray_executable_hooks, HOOK_WRAPS, device_has_ray_pipelines)                                            \
+    X(nv_pipeline_hooks, HOOK_IMPLEMENTS, device_has_nv_ray_tracing)                                         \
+    X(nv_group_hooks, HOOK_IMPLEMENTS, device_has_nv_ray_tracing)                                            \
     X(shader_module_hooks, HOOK_WRAPS, device_has_ray_tracing)                                               \
     X(shader_object_hooks, HOOK_WRAPS, device_has_ray_tracing)
 

@@ -41,6 +41,7 @@ conformance_groups = files(
   'ray_launches.c',
   'ray_libraries.c',
   'ray_modules.c',
+  'ray_nv_api.c',
   'ray_nv_shaders.c',
   'ray_pipelines.c',
   'ray_query.c',
@@ -75,6 +76,7 @@ conformance_support = files(
   'support/launch.c',
   'support/library.c',
   'support/mock.c',
+  'support/nv_scene.c',
   'support/oracle.c',
   'support/out_of_memory.c',
   'support/probe.c',
@@ -144,6 +146,7 @@ ray_shaders = {
   'miss.hlsl': [],
   'motion.glsl': [],
   'nv.glsl': ['--target', 'spirv1.0'],
+  'nv_api.glsl': ['--target', 'spirv1.0'],
   'payloads.glsl': [],
   'positions.glsl': [],
   'probe.glsl': [],
@@ -182,7 +185,7 @@ conformance = executable('conformance', conformance_groups, conformance_support,
 
 bvh_groups = ['batch', 'build', 'deep_trees', 'hard_inputs', 'triangle_pairs', 'presplitting', 'random_chains',
   'hidden_instances', 'rebraiding', 'stale_instances', 'update', 'watertight', 'wrong_counts']
-ray_groups = ['ray_descriptor_buffers', 'ray_descriptor_heaps',
+ray_groups = ['ray_descriptor_buffers', 'ray_descriptor_heaps', 'ray_nv_api',
   'ray_bad_input', 'ray_bind_point', 'ray_calls', 'ray_data', 'ray_hits', 'ray_launches', 'ray_libraries',
   'ray_modules', 'ray_nv_shaders', 'ray_pipelines', 'ray_saved_shaders', 'ray_traversal']
 # Their pipelines are large, and take lavapipe 22 as long to compile as twenty others.

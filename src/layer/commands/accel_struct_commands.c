@@ -1,4 +1,6 @@
 /* The device commands of VK_KHR_acceleration_structure, as calls of the library. */
+#include "layer/commands/accel_struct_commands.h"
+
 #include "accel/copy.h"
 #include "layer/commands/bound_state.h"
 #include "layer/commands/query_commands.h"
@@ -12,7 +14,7 @@ static VkDeviceAddress address_of(CommandBuffer *cmd, VkAccelerationStructureKHR
     VkDeviceAddress address = handle ? accel_struct_of(handle)->range.address : 0;
     if (!address)
         command_buffer_fail(cmd, VK_ERROR_UNKNOWN,
-                            "a command names a BLAS or TLAS that is null, or whose buffer has no memory");
+                            "a command names a BLAS or TLAS that is null, or has no memory");
     return address;
 }
 
@@ -57,9 +59,9 @@ static void record_builds(VkCommandBuffer handle, uint32_t count,
     command_buffer_end_arena(handle, &arena);
 }
 
-static VKAPI_ATTR void VKAPI_CALL build(VkCommandBuffer handle, uint32_t count,
-                                        const VkAccelerationStructureBuildGeometryInfoKHR *infos,
-                                        const VkAccelerationStructureBuildRangeInfoKHR *const *ranges)
+VKAPI_ATTR void VKAPI_CALL cmd_build_accel_structs(
+    VkCommandBuffer handle, uint32_t count, const VkAccelerationStructureBuildGeometryInfoKHR *infos,
+    const VkAccelerationStructureBuildRangeInfoKHR *const *ranges)
 {
     if (ranges)
         record_builds(handle, count, infos, (BuildRanges){.direct = ranges});
@@ -76,7 +78,8 @@ static VKAPI_ATTR void VKAPI_CALL build_indirect(VkCommandBuffer handle, uint32_
                                 .max_primitive_counts = max_primitive_counts});
 }
 
-static VKAPI_ATTR void VKAPI_CALL copy(VkCommandBuffer handle, const VkCopyAccelerationStructureInfoKHR *info)
+VKAPI_ATTR void VKAPI_CALL cmd_copy_accel_struct(VkCommandBuffer handle,
+                                                 const VkCopyAccelerationStructureInfoKHR *info)
 {
     CommandBuffer *cmd = command_buffer_of(handle);
     VkDeviceAddress source = address_of(cmd, info->src);
@@ -108,9 +111,9 @@ static VKAPI_ATTR void VKAPI_CALL deserialize(VkCommandBuffer handle,
                                                       accel_struct_of(info->dst)->range.size));
 }
 
-static VKAPI_ATTR void VKAPI_CALL write_properties(VkCommandBuffer handle, uint32_t count,
-                                                   const VkAccelerationStructureKHR *accel_structs,
-                                                   VkQueryType type, VkQueryPool pool, uint32_t first)
+VKAPI_ATTR void VKAPI_CALL cmd_write_properties(VkCommandBuffer handle, uint32_t count,
+                                                const VkAccelerationStructureKHR *accel_structs,
+                                                VkQueryType type, VkQueryPool pool, uint32_t first)
 {
     (void)type; /* it is the pool's */
     CommandBuffer *cmd = command_buffer_of(handle);
@@ -126,11 +129,11 @@ static VKAPI_ATTR void VKAPI_CALL write_properties(VkCommandBuffer handle, uint3
 }
 
 const Hook accel_struct_command_hooks[] = {
-    HOOK(vkCmdBuildAccelerationStructuresKHR, build),
+    HOOK(vkCmdBuildAccelerationStructuresKHR, cmd_build_accel_structs),
     HOOK(vkCmdBuildAccelerationStructuresIndirectKHR, build_indirect),
-    HOOK(vkCmdCopyAccelerationStructureKHR, copy),
+    HOOK(vkCmdCopyAccelerationStructureKHR, cmd_copy_accel_struct),
     HOOK(vkCmdCopyAccelerationStructureToMemoryKHR, serialize),
     HOOK(vkCmdCopyMemoryToAccelerationStructureKHR, deserialize),
-    HOOK(vkCmdWriteAccelerationStructuresPropertiesKHR, write_properties),
+    HOOK(vkCmdWriteAccelerationStructuresPropertiesKHR, cmd_write_properties),
     {0},
 };

@@ -27,9 +27,9 @@ void record_query_writes(CommandBuffer *cmd, VkQueryPool handle, uint32_t first,
 {
     const QueryPool *pool = query_pool_of(cmd->device, handle);
     if (!pool || query_pool_clamp_count(pool, first, count) < count) {
-        command_buffer_fail(
-            cmd, VK_ERROR_UNKNOWN,
-            "vkCmdWriteAccelerationStructuresPropertiesKHR: the pool is too small, or of another type");
+        command_buffer_fail(cmd, VK_ERROR_UNKNOWN,
+                            "cannot write the properties of acceleration structures: the pool is too small, "
+                            "or of another type");
         return;
     }
     CoppiceRecorder *recorder = library_work_begin(cmd);

@@ -1,4 +1,6 @@
 /* The commands of VK_KHR_ray_tracing_pipeline. A trace is a dispatch of the pipeline's linked shader. */
+#include "layer/commands/trace_commands.h"
+
 #include "accel/launch.h"
 #include "accel/recorder.h"
 #include "layer/commands/bound_state.h"
@@ -76,8 +78,6 @@ static void record_trace(VkCommandBuffer handle, const AccelLaunchInfo *info)
     library_work_end(cmd, result);
 }
 
-typedef VkStridedDeviceAddressRegionKHR Region;
-
 static Region region_or_none(const Region *region)
 {
     return region ? *region : (Region){0};
@@ -103,9 +103,9 @@ static VkTraceRaysIndirectCommand2KHR command_of(const Region *raygen, const Reg
     };
 }
 
-static VKAPI_ATTR void VKAPI_CALL trace(VkCommandBuffer handle, const Region *raygen, const Region *miss,
-                                        const Region *hit, const Region *callable, uint32_t width,
-                                        uint32_t height, uint32_t depth)
+VKAPI_ATTR void VKAPI_CALL cmd_trace_rays(VkCommandBuffer handle, const Region *raygen, const Region *miss,
+                                          const Region *hit, const Region *callable, uint32_t width,
+                                          uint32_t height, uint32_t depth)
 {
     AccelLaunchInfo info = {.kind = ACCEL_LAUNCH_DIRECT, .command = command_of(raygen, miss, hit, callable)};
     info.command.width = width;
@@ -135,7 +135,7 @@ static VKAPI_ATTR void VKAPI_CALL set_stack_size(VkCommandBuffer handle, uint32_
 }
 
 const Hook trace_command_hooks[] = {
-    HOOK(vkCmdTraceRaysKHR, trace),
+    HOOK(vkCmdTraceRaysKHR, cmd_trace_rays),
     HOOK(vkCmdTraceRaysIndirectKHR, trace_indirect),
     HOOK(vkCmdTraceRaysIndirect2KHR, trace_indirect2),
     HOOK(vkCmdSetRayTracingPipelineStackSizeKHR, set_stack_size),

@@ -1,7 +1,8 @@
 /* Acceleration structures in descriptor buffers. The application gives only an address, and a TLAS holds its
  * own, so the descriptor is that of a storage buffer over the TLAS's header. */
+#include "layer/core/descriptor_types.h"
 #include "layer/core/hook.h"
-#include "layer/objects/accel_struct.h"
+#include "layer/objects/nv_accel_struct.h"
 #include "shared/tlas_descriptor.h"
 
 #include <string.h>
@@ -27,7 +28,7 @@ static VKAPI_ATTR void VKAPI_CALL get_descriptor(VkDevice handle, const VkDescri
                                                  size_t size, void *descriptor)
 {
     const Device *device = device_of(handle);
-    if (info->type == VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR)
+    if (is_accel_struct_descriptor(info->type))
         get_tlas_descriptor(device, info, descriptor);
     else
         device->next.GetDescriptor(handle, info, size, descriptor);
@@ -38,7 +39,9 @@ static VKAPI_ATTR VkResult VKAPI_CALL
 get_capture_data(VkDevice handle, const VkAccelerationStructureCaptureDescriptorDataInfoEXT *info, void *data)
 {
     (void)handle;
-    const AccelStruct *accel_struct = accel_struct_of(info->accelerationStructure);
+    const AccelStruct *accel_struct =
+        accel_struct_of(info->accelerationStructure ? info->accelerationStructure
+                                                    : khr_handle_of(info->accelerationStructureNV));
     const VkDeviceAddress address = accel_struct ? accel_struct->range.address : 0;
     memcpy(data, &address, sizeof address);
     return VK_SUCCESS;

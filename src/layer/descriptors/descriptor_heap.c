@@ -1,6 +1,7 @@
 /* Acceleration structures in the resource heap. As in a descriptor buffer, each is a storage buffer over the
  * TLAS's header. */
 #include "layer/core/arena.h"
+#include "layer/core/descriptor_types.h"
 #include "layer/core/hook.h"
 #include "layer/device/device.h"
 #include "shared/tlas_descriptor.h"
@@ -21,7 +22,7 @@ static SLOW_PATH VkResult translate_and_write(const Device *device, uint32_t cou
     arena_begin(&arena, &device->allocator);
     VkResourceDescriptorInfoEXT *infos = ARENA_COPY(&arena, app_infos, count);
     for (uint32_t i = 0; infos && i < count; i++)
-        if (infos[i].type == VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR)
+        if (is_accel_struct_descriptor(infos[i].type))
             translate_descriptor(&arena, &infos[i]);
     const VkResult result =
         arena.failed ? VK_ERROR_OUT_OF_HOST_MEMORY
@@ -36,7 +37,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL write_descriptors(VkDevice handle, uint32_
 {
     const Device *device = device_of(handle);
     for (uint32_t i = 0; i < count; i++)
-        if (infos[i].type == VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR)
+        if (is_accel_struct_descriptor(infos[i].type))
             return translate_and_write(device, count, infos, descriptors);
     return device->next.WriteResourceDescriptors(handle, count, infos, descriptors);
 }

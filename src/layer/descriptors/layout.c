@@ -1,6 +1,7 @@
 /* Descriptor set layouts and pools, in which acceleration structures become storage buffers, and ray stages
  * the compute stage. */
 #include "layer/core/chain.h"
+#include "layer/core/descriptor_types.h"
 #include "layer/core/hook.h"
 #include "layer/core/shader_stages.h"
 #include "layer/device/device.h"
@@ -14,7 +15,7 @@ enum {
 
 static VkDescriptorType translate_type(VkDescriptorType type)
 {
-    return type == VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR ? VK_DESCRIPTOR_TYPE_STORAGE_BUFFER : type;
+    return is_accel_struct_descriptor(type) ? VK_DESCRIPTOR_TYPE_STORAGE_BUFFER : type;
 }
 
 /* A list may name a type only once. */
@@ -98,8 +99,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_pool(VkDevice handle, const VkDescr
     VkDescriptorPoolSize *sizes = ARENA_COPY(&arena, info.pPoolSizes, info.poolSizeCount);
     uint32_t spare = info.maxSets < MAX_SPARE / SPARE_PER_SET ? info.maxSets * SPARE_PER_SET : MAX_SPARE;
     for (uint32_t i = 0; sizes && i < info.poolSizeCount; i++) {
-        if (sizes[i].type == VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR &&
-            sizes[i].descriptorCount <= UINT32_MAX - spare)
+        if (is_accel_struct_descriptor(sizes[i].type) && sizes[i].descriptorCount <= UINT32_MAX - spare)
             sizes[i].descriptorCount += spare;
         sizes[i].type = translate_type(sizes[i].type);
     }

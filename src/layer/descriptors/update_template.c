@@ -1,6 +1,7 @@
 #include "layer/descriptors/update_template.h"
 
 #include "layer/commands/heap_state.h"
+#include "layer/core/descriptor_types.h"
 #include "layer/core/hook.h"
 #include "layer/core/log.h"
 #include "layer/descriptors/accel_struct_descriptor.h"
@@ -50,7 +51,7 @@ void update_templates_finish(Device *device)
 
 static bool is_accel_struct(const VkDescriptorUpdateTemplateEntry *entry)
 {
-    return entry->descriptorType == VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR;
+    return is_accel_struct_descriptor(entry->descriptorType);
 }
 
 static VkDescriptorType driver_type(const VkDescriptorUpdateTemplateEntry *entry)

@@ -1,25 +1,37 @@
 /* Descriptor writes, to a set or pushed. */
 #include "layer/commands/command_buffer.h"
 #include "layer/core/chain.h"
+#include "layer/core/descriptor_types.h"
 #include "layer/core/hook.h"
 #include "layer/core/log.h"
 #include "layer/core/shader_stages.h"
 #include "layer/descriptors/accel_struct_descriptor.h"
 #include "layer/descriptors/bind_points.h"
+#include "layer/objects/nv_accel_struct.h"
+
+/* `handles` is the struct in the write's chain for its type of descriptor, or NULL. */
+static VkAccelerationStructureKHR written_handle(const void *handles, bool is_nv, uint32_t index)
+{
+    const VkWriteDescriptorSetAccelerationStructureKHR *khr = handles;
+    const VkWriteDescriptorSetAccelerationStructureNV *nv = handles;
+    if (!handles || index >= (is_nv ? nv->accelerationStructureCount : khr->accelerationStructureCount))
+        return VK_NULL_HANDLE;
+    return is_nv ? khr_handle_of(nv->pAccelerationStructures[index]) : khr->pAccelerationStructures[index];
+}
 
 static void translate_write(Arena *arena, const Device *device, VkWriteDescriptorSet *write)
 {
-    const VkStructureType type = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_ACCELERATION_STRUCTURE_KHR;
-    const VkWriteDescriptorSetAccelerationStructureKHR *handles = chain_find(write->pNext, type);
+    const VkStructureType khr_type = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_ACCELERATION_STRUCTURE_KHR;
+    const VkStructureType nv_type = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_ACCELERATION_STRUCTURE_NV;
+    const bool is_nv = write->descriptorType == VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_NV;
+    const void *handles = chain_find(write->pNext, is_nv ? nv_type : khr_type);
     VkDescriptorBufferInfo *buffers = arena_allocate(arena, write->descriptorCount * sizeof *buffers);
-    for (uint32_t i = 0; buffers && i < write->descriptorCount; i++) {
-        bool has_handle = handles && i < handles->accelerationStructureCount;
-        buffers[i] = accel_struct_descriptor(device, has_handle ? handles->pAccelerationStructures[i]
-                                                                : VK_NULL_HANDLE);
-    }
+    for (uint32_t i = 0; buffers && i < write->descriptorCount; i++)
+        buffers[i] = accel_struct_descriptor(device, written_handle(handles, is_nv, i));
     write->descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
     write->pBufferInfo = buffers;
-    chain_remove(arena, write, type);
+    chain_remove(arena, write, khr_type);
+    chain_remove(arena, write, nv_type);
 }
 
 /* Returns the application's own array if it writes no acceleration structure. */
@@ -28,7 +40,7 @@ static const VkWriteDescriptorSet *translate_writes(Arena *arena, const Device *
 {
     VkWriteDescriptorSet *copy = NULL;
     for (uint32_t i = 0; i < count; i++) {
-        if (writes[i].descriptorType != VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR)
+        if (!is_accel_struct_descriptor(writes[i].descriptorType))
             continue;
         if (!copy && !(copy = ARENA_COPY(arena, writes, count)))
             break;
@@ -40,7 +52,7 @@ static const VkWriteDescriptorSet *translate_writes(Arena *arena, const Device *
 static inline bool writes_accel_structs(uint32_t count, const VkWriteDescriptorSet *writes)
 {
     for (; count; count--, writes++)
-        if (writes->descriptorType == VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR)
+        if (is_accel_struct_descriptor(writes->descriptorType))
             return true;
     return false;
 }

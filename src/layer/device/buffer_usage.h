@@ -4,10 +4,15 @@
 
 #include "layer/core/arena.h"
 #include "layer/core/newer_vulkan.h"
+#include "layer/device/physical_device.h"
 
 /* Translates `*usage` and the chain of `head`, the caller's own copy of the struct that holds it. Returns
  * whether the buffer may hold acceleration structures. */
 bool buffer_usage_translate(Arena *arena, void *head, VkBufferUsageFlags *usage);
+
+/* For VK_NV_ray_tracing, whose builds and traces can read any buffer. `info` is the caller's own copy. False
+ * if the usage is left as it is, because the driver could no longer import or export the buffer. */
+bool buffer_usage_add_address(Arena *arena, const PhysicalDevice *physical, VkBufferCreateInfo *info);
 
 /* The flags of an address range say whether its buffers have storage usage, which we may have added. */
 static inline VkAddressCommandFlagsKHR translate_address_flags(VkAddressCommandFlagsKHR flags)

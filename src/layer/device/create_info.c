@@ -17,15 +17,30 @@ static void log_unavailable(const PhysicalDevice *physical, const char *what, co
                  hidden ? hidden->reason : "");
 }
 
+/* Programs as old as VK_NV_ray_tracing use VK_EXT_buffer_device_address, which a device must not enable
+ * beside the KHR extension or the core feature that we need. */
+static bool replaces_ext_buffer_addresses(const PhysicalDevice *physical, const VkDeviceCreateInfo *info)
+{
+    const char *const *names = info->ppEnabledExtensionNames;
+    return physical->taken_over &&
+           driver_has_extension(physical, VK_EXT_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME) &&
+           names_include(names, info->enabledExtensionCount, VK_NV_RAY_TRACING_EXTENSION_NAME) &&
+           names_include(names, info->enabledExtensionCount, VK_EXT_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME);
+}
+
 static VkResult translate_extensions(Arena *arena, const PhysicalDevice *physical, VkDeviceCreateInfo *info,
                                      EnabledFeatures *enabled)
 {
-    const char *needed[MAX_KERNEL_EXTENSIONS + 2];
+    const char *needed[MAX_KERNEL_EXTENSIONS + 4];
     uint32_t needed_count = kernel_features_extensions(physical, needed);
     if (physical->api_version < VK_API_VERSION_1_2) {
         needed[needed_count++] = VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME;
         needed[needed_count++] = VK_EXT_DESCRIPTOR_INDEXING_EXTENSION_NAME;
+        /* Linked shaders are SPIR-V 1.4, on which VK_NV_ray_tracing does not depend. */
+        needed[needed_count++] = VK_KHR_SPIRV_1_4_EXTENSION_NAME;
+        needed[needed_count++] = VK_KHR_SHADER_FLOAT_CONTROLS_EXTENSION_NAME;
     }
+    enabled->ext_buffer_addresses = replaces_ext_buffer_addresses(physical, info);
     const char **names = arena_allocate(arena, (info->enabledExtensionCount + needed_count) * sizeof *names);
     if (!names)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
@@ -34,11 +49,14 @@ static VkResult translate_extensions(Arena *arena, const PhysicalDevice *physica
         const char *name = info->ppEnabledExtensionNames[i];
         switch (extension_source(physical, name)) {
         case EXTENSION_PASSED_THROUGH:
-            names[count++] = name;
+            if (!enabled->ext_buffer_addresses ||
+                strcmp(name, VK_EXT_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME) != 0)
+                names[count++] = name;
             break;
         case EXTENSION_RAY_TRACING:
             enabled->ray_tracing = true;
             enabled->ray_pipelines |= strcmp(name, VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME) == 0;
+            enabled->nv_ray_tracing |= strcmp(name, VK_NV_RAY_TRACING_EXTENSION_NAME) == 0;
             enabled->maintenance1 |= strcmp(name, VK_KHR_RAY_TRACING_MAINTENANCE_1_EXTENSION_NAME) == 0;
             break;
         case EXTENSION_EMULATED:
@@ -50,6 +68,7 @@ static VkResult translate_extensions(Arena *arena, const PhysicalDevice *physica
             return VK_ERROR_EXTENSION_NOT_PRESENT;
         }
     }
+    enabled->ray_pipelines |= enabled->nv_ray_tracing;
     /* The driver's operations would know nothing of our pipelines, so we make our own even where it could.
      * Only ARM's data graphs would hand one to the driver. */
     enabled->emulated_deferred_operations |=
@@ -195,6 +214,31 @@ static void enable_required_features(Arena *arena, const PhysicalDevice *physica
     }
 }
 
+/* Moves what the application asked of VK_EXT_buffer_device_address to where we have enabled addresses. */
+static void move_ext_address_features(Arena *arena, const PhysicalDevice *physical, VkDeviceCreateInfo *info)
+{
+    const VkPhysicalDeviceBufferDeviceAddressFeaturesEXT *requested =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES_EXT);
+    if (!requested)
+        return;
+    const VkPhysicalDeviceBufferDeviceAddressFeatures *supported = &physical->address_features;
+    const VkBool32 replay =
+        requested->bufferDeviceAddressCaptureReplay && supported->bufferDeviceAddressCaptureReplay;
+    const VkBool32 multi_device =
+        requested->bufferDeviceAddressMultiDevice && supported->bufferDeviceAddressMultiDevice;
+    chain_remove(arena, info, requested->sType);
+    VkPhysicalDeviceVulkan12Features *core =
+        chain_edit(arena, info, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
+    VkPhysicalDeviceBufferDeviceAddressFeatures *extension = chain_edit(arena, info, supported->sType);
+    if (core) {
+        core->bufferDeviceAddressCaptureReplay |= replay;
+        core->bufferDeviceAddressMultiDevice |= multi_device;
+    } else if (extension) {
+        extension->bufferDeviceAddressCaptureReplay |= replay;
+        extension->bufferDeviceAddressMultiDevice |= multi_device;
+    }
+}
+
 /* A linked shader reaches each heap through a runtime array, at an index that may differ between invocations.
  * The features for all kinds of descriptor lie in a row, in both structs. */
 static void enable_heap_indexing(Arena *arena, const PhysicalDevice *physical, VkDeviceCreateInfo *info)
@@ -272,6 +316,8 @@ static VkResult translate_features(Arena *arena, const PhysicalDevice *physical,
         enable_required_features(arena, physical, original, info);
         enable_core_features(arena, physical, enabled->ray_pipelines && enabled->descriptor_heaps, info);
     }
+    if (enabled->ext_buffer_addresses)
+        move_ext_address_features(arena, physical, info);
     if (enabled->ray_pipelines)
         enable_small_storage(arena, physical, info);
     if (enabled->ray_pipelines && enabled->descriptor_heaps)

@@ -10,6 +10,16 @@ bool device_has_ray_pipelines(const Device *device)
     return device->enabled.ray_pipelines;
 }
 
+bool device_has_nv_ray_tracing(const Device *device)
+{
+    return device->enabled.nv_ray_tracing;
+}
+
+bool device_emulates_ext_buffer_addresses(const Device *device)
+{
+    return device->enabled.ext_buffer_addresses;
+}
+
 bool device_has_address_commands(const Device *device)
 {
     return device->enabled.ray_tracing && device->enabled.address_commands;

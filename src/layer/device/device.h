@@ -15,7 +15,9 @@ enum {
 typedef struct EnabledFeatures {
     bool ray_tracing;
     bool ray_pipelines;
-    bool maintenance1; /* VK_KHR_ray_tracing_maintenance1 */
+    bool nv_ray_tracing;       /* VK_NV_ray_tracing, which sets the two above as well */
+    bool ext_buffer_addresses; /* VK_EXT_buffer_device_address, for which the driver gets the KHR extension */
+    bool maintenance1;         /* VK_KHR_ray_tracing_maintenance1 */
     bool emulated_deferred_operations;
     bool inherited_conditional_rendering;
     bool descriptor_buffers, descriptor_heaps;
@@ -60,6 +62,8 @@ static inline Device *device_of(const void *dispatchable)
 
 bool device_has_ray_tracing(const Device *device);
 bool device_has_ray_pipelines(const Device *device);
+bool device_has_nv_ray_tracing(const Device *device);
+bool device_emulates_ext_buffer_addresses(const Device *device);
 bool device_has_address_commands(const Device *device);
 bool device_has_descriptor_buffers(const Device *device);
 bool device_has_descriptor_heaps(const Device *device);

@@ -8,7 +8,6 @@ static const char structures[] = "it is part of the driver's own acceleration st
 /* Whatever depends on one of these is here too. */
 static const HiddenExtension hidden[] = {
     {"VK_HUAWEI_invocation_mask", 371, ray_pipelines},
-    {"VK_NV_ray_tracing", 166, ray_pipelines},
 
     {"VK_KHR_opacity_micromap", 624, structures},
     {"VK_EXT_opacity_micromap", 397, structures},

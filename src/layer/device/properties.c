@@ -1,6 +1,7 @@
 #include "layer/device/properties.h"
 
 #include "layer/core/chain.h"
+#include "layer/core/descriptor_types.h"
 #include "layer/core/hook.h"
 #include "layer/core/shader_stages.h"
 #include "layer/core/struct_sizes.h"
@@ -143,6 +144,21 @@ accel_struct_properties(const PhysicalDevice *physical)
     };
 }
 
+static VkPhysicalDeviceRayTracingPropertiesNV nv_properties(const PhysicalDevice *physical)
+{
+    const VkPhysicalDeviceAccelerationStructurePropertiesKHR limits = accel_struct_properties(physical);
+    return (VkPhysicalDeviceRayTracingPropertiesNV){
+        .shaderGroupHandleSize = ray_pipeline_properties.shaderGroupHandleSize,
+        .maxRecursionDepth = ray_pipeline_properties.maxRayRecursionDepth,
+        .maxShaderGroupStride = ray_pipeline_properties.maxShaderGroupStride,
+        .shaderGroupBaseAlignment = ray_pipeline_properties.shaderGroupBaseAlignment,
+        .maxGeometryCount = limits.maxGeometryCount,
+        .maxInstanceCount = limits.maxInstanceCount,
+        .maxTriangleCount = limits.maxPrimitiveCount,
+        .maxDescriptorSetAccelerationStructures = limits.maxDescriptorSetAccelerationStructures,
+    };
+}
+
 /* Ray stages have the subgroup operations of the compute stage. But they share one shader, so none can have a
  * subgroup size of its own, and the driver cannot generate their traces. */
 static void correct_stages(VkBaseOutStructure *node)
@@ -184,6 +200,9 @@ static VKAPI_ATTR void VKAPI_CALL get_properties(VkPhysicalDevice handle,
             fill_body(node, &physical->indexing_properties);
         } else if (node->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_PROPERTIES_KHR) {
             fill_body(node, &ray_pipeline_properties);
+        } else if (node->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PROPERTIES_NV) {
+            const VkPhysicalDeviceRayTracingPropertiesNV ours = nv_properties(physical);
+            fill_body(node, &ours);
         } else if (node->sType ==
                        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_INVOCATION_REORDER_PROPERTIES_EXT ||
                    node->sType ==
@@ -250,7 +269,7 @@ get_external_buffer_properties(VkPhysicalDevice handle, const VkPhysicalDeviceEx
 
 static VKAPI_ATTR VkDeviceSize VKAPI_CALL get_descriptor_size(VkPhysicalDevice handle, VkDescriptorType type)
 {
-    if (type == VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR && physical_device_taken_over(handle))
+    if (is_accel_struct_descriptor(type) && physical_device_taken_over(handle))
         type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
     return instance_of(handle)->next.GetPhysicalDeviceDescriptorSizeEXT(handle, type);
 }

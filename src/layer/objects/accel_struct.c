@@ -5,6 +5,26 @@
 #include "layer/objects/private_data_store.h"
 #include "shared/tlas_descriptor.h"
 
+VkResult accel_struct_init(Device *device, AccelStruct *accel_struct, VkAccelerationStructureTypeKHR type,
+                           VkDeviceSize size)
+{
+    accel_struct->range.size = size;
+    if (type == VK_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL_KHR)
+        return VK_SUCCESS;
+    const VkResult result = suballocate(device, TLAS_DESCRIPTOR_RANGE, &accel_struct->descriptor_data);
+    if (result == VK_SUCCESS)
+        accel_struct->range.address_copy =
+            (char *)accel_struct->descriptor_data->mapped + TLAS_DESCRIPTOR_ADDRESS_OFFSET;
+    return result;
+}
+
+void accel_struct_finish(Device *device, AccelStruct *accel_struct)
+{
+    buffer_detach_range(device, &accel_struct->range);
+    private_data_remove_object(device, (uintptr_t)accel_struct);
+    suballocation_free(device, accel_struct->descriptor_data);
+}
+
 static VKAPI_ATTR void VKAPI_CALL destroy_accel_struct(VkDevice device_handle,
                                                        VkAccelerationStructureKHR handle,
                                                        const VkAllocationCallbacks *allocator)
@@ -13,9 +33,7 @@ static VKAPI_ATTR void VKAPI_CALL destroy_accel_struct(VkDevice device_handle,
     AccelStruct *accel_struct = accel_struct_of(handle);
     if (!accel_struct)
         return;
-    buffer_detach_range(device, &accel_struct->range);
-    private_data_remove_object(device, (uint64_t)handle);
-    suballocation_free(device, accel_struct->descriptor_data);
+    accel_struct_finish(device, accel_struct);
     device_free_object(device, allocator, accel_struct);
 }
 
@@ -27,15 +45,10 @@ static VkResult allocate_accel_struct(Device *device, VkAccelerationStructureTyp
     AccelStruct *accel_struct = device_allocate_object(device, allocator, sizeof *accel_struct);
     if (!accel_struct)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
-    accel_struct->range.size = size;
-    if (type != VK_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL_KHR) {
-        const VkResult result = suballocate(device, TLAS_DESCRIPTOR_RANGE, &accel_struct->descriptor_data);
-        if (result != VK_SUCCESS) {
-            device_free_object(device, allocator, accel_struct);
-            return result;
-        }
-        accel_struct->range.address_copy =
-            (char *)accel_struct->descriptor_data->mapped + TLAS_DESCRIPTOR_ADDRESS_OFFSET;
+    const VkResult result = accel_struct_init(device, accel_struct, type, size);
+    if (result != VK_SUCCESS) {
+        device_free_object(device, allocator, accel_struct);
+        return result;
     }
     *handle = (VkAccelerationStructureKHR)(uintptr_t)accel_struct;
     return VK_SUCCESS;

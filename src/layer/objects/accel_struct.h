@@ -15,4 +15,9 @@ static inline AccelStruct *accel_struct_of(VkAccelerationStructureKHR handle)
     return (AccelStruct *)(uintptr_t)handle;
 }
 
+/* For a zeroed record, whose address is its handle. It has no device address yet. */
+VkResult accel_struct_init(Device *device, AccelStruct *accel_struct, VkAccelerationStructureTypeKHR type,
+                           VkDeviceSize size);
+void accel_struct_finish(Device *device, AccelStruct *accel_struct);
+
 #endif

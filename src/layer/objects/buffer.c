@@ -8,9 +8,11 @@
 #include <string.h>
 #include <utlist.h>
 
-/* A buffer that may hold acceleration structures. We keep no record of the others. */
+/* A buffer that may hold acceleration structures, or one that VK_NV_ray_tracing cannot read. We keep no
+ * record of the others. */
 typedef struct Buffer {
     HandleEntry entry;
+    bool lacks_address_usage;
     VkDeviceAddress address; /* 0 until it is bound */
     BufferRange *pending_ranges;
 } Buffer;
@@ -42,9 +44,20 @@ void buffer_range_set_address(BufferRange *range, VkDeviceAddress buffer_address
         memcpy(range->address_copy, &range->address, sizeof range->address);
 }
 
+/* NULL unless it may hold acceleration structures. */
 static Buffer *buffer_of(Device *device, VkBuffer handle)
 {
-    return handle_table_find(&device->buffers->table, (uint64_t)handle);
+    Buffer *buffer = handle_table_find(&device->buffers->table, (uint64_t)handle);
+    return buffer && !buffer->lacks_address_usage ? buffer : NULL;
+}
+
+VkDeviceAddress buffer_address_of(Device *device, VkBuffer handle)
+{
+    const Buffer *buffer = handle_table_find(&device->buffers->table, (uint64_t)handle);
+    const VkBufferDeviceAddressInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+                                            .buffer = handle};
+    return buffer && buffer->lacks_address_usage ? 0
+                                                 : device->next.GetBufferDeviceAddress(device->handle, &info);
 }
 
 bool buffer_attach_range(Device *device, VkBuffer handle, BufferRange *range)
@@ -88,10 +101,8 @@ static void set_buffer_address(Device *device, Buffer *buffer, VkDeviceAddress a
 static void query_buffer_address(Device *device, VkBuffer handle)
 {
     Buffer *buffer = buffer_of(device, handle);
-    const VkBufferDeviceAddressInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
-                                            .buffer = handle};
     if (buffer)
-        set_buffer_address(device, buffer, device->next.GetBufferDeviceAddress(device->handle, &info));
+        set_buffer_address(device, buffer, buffer_address_of(device, handle));
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL create_buffer(VkDevice device_handle,
@@ -103,10 +114,12 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_buffer(VkDevice device_handle,
     arena_begin(&arena, &device->allocator);
     VkBufferCreateInfo info = *app_info;
     bool holds_accel_structs = buffer_usage_translate(&arena, &info, &info.usage);
+    const bool lacks_address_usage =
+        device_has_nv_ray_tracing(device) && !buffer_usage_add_address(&arena, device->physical, &info);
     VkResult result = arena.failed ? VK_ERROR_OUT_OF_HOST_MEMORY
                                    : device->next.CreateBuffer(device_handle, &info, allocator, handle);
     arena_end(&arena);
-    if (result != VK_SUCCESS || !holds_accel_structs)
+    if (result != VK_SUCCESS || !(holds_accel_structs || lacks_address_usage))
         return result;
 
     Buffer *buffer = device_allocate_object(device, allocator, sizeof *buffer);
@@ -116,6 +129,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_buffer(VkDevice device_handle,
         device->next.DestroyBuffer(device_handle, *handle, allocator);
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     }
+    buffer->lacks_address_usage = lacks_address_usage;
     if (info.flags & VK_BUFFER_CREATE_SPARSE_BINDING_BIT)
         query_buffer_address(device, *handle);
     return VK_SUCCESS;
@@ -133,8 +147,7 @@ static VKAPI_ATTR void VKAPI_CALL destroy_buffer(VkDevice device_handle, VkBuffe
     device->next.DestroyBuffer(device_handle, handle, allocator);
 }
 
-/* An acceleration structure's address is its buffer's plus its offset, and must be a multiple of 256. */
-static void align_for_accel_structs(VkMemoryRequirements *requirements)
+void align_for_accel_structs(VkMemoryRequirements *requirements)
 {
     if (requirements->alignment < COPPICE_STRUCTURE_ALIGNMENT)
         requirements->alignment = COPPICE_STRUCTURE_ALIGNMENT;
@@ -168,6 +181,8 @@ get_requirements_from_create_info(VkDevice device_handle, const VkDeviceBufferMe
     arena_begin(&arena, &device->allocator);
     VkBufferCreateInfo buffer = *app_info->pCreateInfo;
     bool holds_accel_structs = buffer_usage_translate(&arena, &buffer, &buffer.usage);
+    if (device_has_nv_ray_tracing(device))
+        buffer_usage_add_address(&arena, device->physical, &buffer);
     const VkDeviceBufferMemoryRequirements info = {app_info->sType, app_info->pNext, &buffer};
     device->next.GetDeviceBufferMemoryRequirements(device_handle, &info, requirements);
     arena_end(&arena);
@@ -210,5 +225,16 @@ const Hook buffer_hooks[] = {
     HOOK(vkGetDeviceBufferMemoryRequirements, get_requirements_from_create_info),
     HOOK(vkBindBufferMemory, bind_memory),
     HOOK(vkBindBufferMemory2, bind_memory2),
+    {0},
+};
+
+static VKAPI_ATTR VkDeviceAddress VKAPI_CALL get_address(VkDevice device,
+                                                         const VkBufferDeviceAddressInfo *info)
+{
+    return device_of(device)->next.GetBufferDeviceAddress(device, info);
+}
+
+const Hook ext_buffer_address_hooks[] = {
+    HOOK(vkGetBufferDeviceAddressEXT, get_address),
     {0},
 };

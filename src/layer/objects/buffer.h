@@ -18,6 +18,13 @@ typedef struct BufferRange {
 VkResult buffers_init(Device *device);
 void buffers_finish(Device *device);
 
+/* Of any buffer that has memory, on a device with VK_NV_ray_tracing. 0 for an external one that the driver
+ * could not share with an address. */
+VkDeviceAddress buffer_address_of(Device *device, VkBuffer handle);
+
+/* An acceleration structure's address is its buffer's plus its offset, and must be a multiple of 256. */
+void align_for_accel_structs(VkMemoryRequirements *requirements);
+
 void buffer_range_set_address(BufferRange *range, VkDeviceAddress buffer_address);
 
 /* Sets the range's address: now, or when the buffer is bound. False if the buffer lacks

@@ -8,6 +8,8 @@ bool is_layer_handle(Device *device, VkObjectType type, uint64_t object)
     switch ((uint32_t)type) {
     case VK_OBJECT_TYPE_ACCELERATION_STRUCTURE_KHR:
         return device_has_ray_tracing(device);
+    case VK_OBJECT_TYPE_ACCELERATION_STRUCTURE_NV:
+        return device_has_nv_ray_tracing(device);
     case VK_OBJECT_TYPE_DEFERRED_OPERATION_KHR:
         return device_emulates_deferred_operations(device);
     case VK_OBJECT_TYPE_QUERY_POOL:

@@ -62,8 +62,11 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_pool(VkDevice device_handle, const 
                                                   const VkAllocationCallbacks *allocator, VkQueryPool *handle)
 {
     Device *device = device_of(device_handle);
+    const VkQueryType type = info->queryType == VK_QUERY_TYPE_ACCELERATION_STRUCTURE_COMPACTED_SIZE_NV
+                                 ? VK_QUERY_TYPE_ACCELERATION_STRUCTURE_COMPACTED_SIZE_KHR
+                                 : info->queryType;
     size_t property = 0;
-    while (property < COUNT_OF(query_types) && query_types[property] != info->queryType)
+    while (property < COUNT_OF(query_types) && query_types[property] != type)
         property++;
     if (property == COUNT_OF(query_types))
         return device->next.CreateQueryPool(device_handle, info, allocator, handle);

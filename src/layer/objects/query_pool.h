@@ -1,4 +1,4 @@
-/* Pools of the four acceleration structure query types. The driver never sees them. */
+/* Pools of the acceleration structure query types. The driver never sees them. */
 #ifndef COPPICE_LAYER_OBJECTS_QUERY_POOL_H
 #define COPPICE_LAYER_OBJECTS_QUERY_POOL_H
 

@@ -16,7 +16,8 @@ typedef struct RayPipeline {
     VkShaderStageFlags stages;
     VkPipelineRobustnessCreateInfoEXT robustness; /* the most that any shader asks for */
     uint32_t shader_count, hit_group_count, group_count;
-    RayShader **shaders; /* only a library keeps them */
+    uint32_t deferred_count; /* the shaders that vkCompileDeferredNV may name */
+    RayShader **shaders;     /* only a library keeps them */
     SpirvHitGroup *hit_groups;
     GroupHandle groups[];
 } RayPipeline;

@@ -1,5 +1,7 @@
 /* Creates ray tracing pipelines. A library prepares and keeps its shaders, and any other has them linked into
  * one compute pipeline. */
+#include "layer/pipelines/ray_creation.h"
+
 #include "layer/core/chain.h"
 #include "layer/core/hook.h"
 #include "layer/core/log.h"
@@ -230,6 +232,8 @@ static VkResult create_pipeline(Creation *creation, VkPipeline *created)
         return result;
     pipeline->is_library = creation->flags & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
     pipeline->uses_heaps |= (creation->flags & VK_PIPELINE_CREATE_2_DESCRIPTOR_HEAP_BIT_EXT) != 0;
+    if (creation->flags & VK_PIPELINE_CREATE_DEFER_COMPILE_BIT_NV)
+        pipeline->deferred_count = creation->info->stageCount;
     VkPipeline handle = (VkPipeline)(uintptr_t)pipeline;
     result = check_replayed_handles(creation, pipeline);
     if (result == VK_SUCCESS && creation->flags & VK_PIPELINE_CREATE_2_CAPTURE_DATA_BIT_KHR) {
@@ -264,11 +268,11 @@ static void write_feedback(const Creation *creation, VkResult result, double sec
     };
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL create_pipelines(VkDevice handle, VkDeferredOperationKHR operation,
-                                                       VkPipelineCache cache, uint32_t count,
-                                                       const VkRayTracingPipelineCreateInfoKHR *infos,
-                                                       const VkAllocationCallbacks *allocator,
-                                                       VkPipeline *pipelines)
+VKAPI_ATTR VkResult VKAPI_CALL create_ray_pipelines(VkDevice handle, VkDeferredOperationKHR operation,
+                                                    VkPipelineCache cache, uint32_t count,
+                                                    const VkRayTracingPipelineCreateInfoKHR *infos,
+                                                    const VkAllocationCallbacks *allocator,
+                                                    VkPipeline *pipelines)
 {
     memset(pipelines, 0, count * sizeof(VkPipeline));
     VkResult overall = VK_SUCCESS;
@@ -296,6 +300,6 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_pipelines(VkDevice handle, VkDeferr
 }
 
 const Hook ray_creation_hooks[] = {
-    HOOK(vkCreateRayTracingPipelinesKHR, create_pipelines),
+    HOOK(vkCreateRayTracingPipelinesKHR, create_ray_pipelines),
     {0},
 };

@@ -38,6 +38,11 @@ const Hook ray_group_hooks[] = {
     {0},
 };
 
+const Hook nv_group_hooks[] = {
+    HOOK(vkGetRayTracingShaderGroupHandlesNV, get_group_handles),
+    {0},
+};
+
 /* A library has no executables, so the functions that take the index of one never get a library. */
 static VKAPI_ATTR VkResult VKAPI_CALL get_executables(VkDevice handle, const VkPipelineInfoKHR *info,
                                                       uint32_t *count,

@@ -134,6 +134,17 @@ static void *add_features(void **chain, VkStructureType type, size_t size)
     return *chain = features;
 }
 
+static void add_addresses(Names *extensions, void **chain, bool lists_addresses)
+{
+    if (lists_addresses)
+        add_name(extensions, VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME);
+    else
+        skip_unless(device.options.api_version != VK_API_VERSION_1_1,
+                    "buffer addresses take Vulkan 1.2 here");
+    add_features(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES,
+                 sizeof(VkPhysicalDeviceBufferDeviceAddressFeatures));
+}
+
 static void add_ray_tracing(Names *extensions, void **chain)
 {
     static const char *const needed[] = {
@@ -218,13 +229,8 @@ static void create_device(void)
         add_name(&extensions, *name);
     }
     const bool lists_addresses = device_has_extension(VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME);
-    if (lists_addresses)
-        add_name(&extensions, VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME);
-    else
-        skip_unless(device.options.api_version != VK_API_VERSION_1_1,
-                    "buffer addresses take Vulkan 1.2 here");
-    add_features(&chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES,
-                 sizeof(VkPhysicalDeviceBufferDeviceAddressFeatures));
+    if (!device.options.without_addresses)
+        add_addresses(&extensions, &chain, lists_addresses);
     if (!device.options.api_version) {
         add_features(&chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_HOST_QUERY_RESET_FEATURES,
                      sizeof(VkPhysicalDeviceHostQueryResetFeatures));

@@ -41,6 +41,8 @@ typedef struct DeviceOptions {
     bool without_ray_tracing;
     /* No layer of ours and no ray tracing: buffer addresses alone. */
     bool without_layer;
+    /* Not even buffer addresses, so only buffer_unbound makes buffers. For use with without_ray_tracing. */
+    bool without_addresses;
     /* A queue without graphics. The test is skipped if there is none. */
     bool compute_only;
     /* Enables shaderInt64, if the device has it. */

@@ -11,6 +11,7 @@ static PFN_vkGetPhysicalDeviceProperties next_properties;
 static PFN_vkGetPhysicalDeviceProperties2 next_properties2;
 static PFN_vkGetPhysicalDeviceFeatures2 next_features2;
 static PFN_vkEnumerateDeviceExtensionProperties next_extensions;
+static PFN_vkGetPhysicalDeviceExternalBufferProperties next_external;
 
 /* What the latest module of this thread declares. The library makes its pipeline next. */
 static _Thread_local bool uses_subgroups, reconverges;
@@ -20,6 +21,8 @@ void mock_load(PFN_vkGetInstanceProcAddr next, VkInstance instance)
     next_properties = (PFN_vkGetPhysicalDeviceProperties)next(instance, "vkGetPhysicalDeviceProperties");
     next_properties2 = (PFN_vkGetPhysicalDeviceProperties2)next(instance, "vkGetPhysicalDeviceProperties2");
     next_features2 = (PFN_vkGetPhysicalDeviceFeatures2)next(instance, "vkGetPhysicalDeviceFeatures2");
+    next_external = (PFN_vkGetPhysicalDeviceExternalBufferProperties)next(
+        instance, "vkGetPhysicalDeviceExternalBufferProperties");
     next_extensions =
         (PFN_vkEnumerateDeviceExtensionProperties)next(instance, "vkEnumerateDeviceExtensionProperties");
 }
@@ -30,14 +33,15 @@ static void note_name(const char *name)
         strstr(name, "_ray_") || strstr(name, "acceleration") || strstr(name, "micromap");
 }
 
-/* The structs of acceleration structures, ray pipelines, queries, their maintenance and position fetch, by
- * their extension numbers. */
+/* The structs of acceleration structures, ray pipelines, queries, their maintenance, position fetch and
+ * reordering, and of VK_NV_ray_tracing, by their extension numbers. */
 static void note_chain(const VkBaseInStructure *link)
 {
     for (; link; link = link->pNext) {
         const uint32_t extension = (uint32_t)link->sType / 1000 - 1000000;
-        mock.ray_tracing_seen +=
-            extension == 150 || extension == 347 || extension == 348 || extension == 386 || extension == 481;
+        mock.ray_tracing_seen += extension == 150 || extension == 347 || extension == 348 ||
+                                 extension == 386 || extension == 481 || extension == 490 ||
+                                 extension == 581 || extension == 165;
         if (link->sType == FUTURE_TYPE)
             mock.future = *(const FutureFeatures *)link;
     }
@@ -87,6 +91,15 @@ static void GetPhysicalDeviceFeatures2(VkPhysicalDevice physical, VkPhysicalDevi
     next_features2(physical, features);
     set_inherited_conditions(features->pNext, VK_TRUE);
     features->features.shaderFloat64 &= !getenv("COPPICE_TEST_NO_FLOAT64");
+}
+
+static void GetPhysicalDeviceExternalBufferProperties(VkPhysicalDevice physical,
+                                                      const VkPhysicalDeviceExternalBufferInfo *info,
+                                                      VkExternalBufferProperties *properties)
+{
+    next_external(physical, info, properties);
+    if (mock.shares_no_addresses && info->usage & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT)
+        properties->externalMemoryProperties.externalMemoryFeatures = 0;
 }
 
 static VkResult EnumerateDeviceExtensionProperties(VkPhysicalDevice physical, const char *layer,
@@ -178,8 +191,18 @@ static VkResult CreatePipelineCache(VkDevice device, const VkPipelineCacheCreate
     return NEXT(device, CreatePipelineCache)(device, info, allocator, cache);
 }
 
+static VkResult CreateBuffer(VkDevice device, const VkBufferCreateInfo *info,
+                             const VkAllocationCallbacks *allocator, VkBuffer *buffer)
+{
+    if (info->usage & VK_BUFFER_USAGE_VERTEX_BUFFER_BIT)
+        mock.vertex_buffer_usage = info->usage;
+    mock.ray_tracing_seen += (info->usage & VK_BUFFER_USAGE_RAY_TRACING_BIT_NV) != 0;
+    return NEXT(device, CreateBuffer)(device, info, allocator, buffer);
+}
+
 PFN_vkVoidFunction mock_device_function(VkDevice device, const char *name)
 {
+    RETURN_IF_NAMED(CreateBuffer)
     RETURN_IF_NAMED(CreateShaderModule)
     RETURN_IF_NAMED(CreateComputePipelines)
     RETURN_IF_NAMED(CreateExecutionGraphPipelinesAMDX)
@@ -193,6 +216,7 @@ PFN_vkVoidFunction mock_instance_function(const char *name)
     RETURN_IF_NAMED(GetPhysicalDeviceProperties)
     RETURN_IF_NAMED(GetPhysicalDeviceProperties2)
     RETURN_IF_NAMED(GetPhysicalDeviceFeatures2)
+    RETURN_IF_NAMED(GetPhysicalDeviceExternalBufferProperties)
     RETURN_IF_NAMED(EnumerateDeviceExtensionProperties)
     return NULL;
 }

@@ -28,6 +28,8 @@ typedef struct MockDriver {
     bool inherits_conditions;
     /* The commands of VK_KHR_device_address_commands are noted, and not run. */
     bool notes_address_commands;
+    /* A buffer with a device address can be neither imported nor exported. */
+    bool shares_no_addresses;
     uint32_t api_version; /* unless 0 */
 
     /* Of shaders with subgroup operations. */
@@ -35,6 +37,7 @@ typedef struct MockDriver {
     atomic_uint required_size;
     /* Structs, extensions and capabilities. */
     atomic_uint ray_tracing_seen;
+    atomic_uint vertex_buffer_usage; /* of the latest buffer that has that usage */
     FutureFeatures future;
     uint32_t graph_nodes; /* of the latest execution graph */
     /* Of the latest pipeline cache, and how many pipelines went through any. */

@@ -122,8 +122,8 @@ void expect_tlas_hits(const TlasArray *scene, const int wanted[TLAS_COUNT])
     }
 }
 
-static VkDescriptorSet allocate_set(VkDescriptorSetLayout layout, VkDescriptorType type,
-                                    BindingOptions options)
+VkDescriptorSet allocate_set(VkDescriptorSetLayout layout, const VkDescriptorPoolSize sizes[2],
+                             BindingOptions options)
 {
     const bool after_bind = options.flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_UPDATE_AFTER_BIND_POOL_BIT;
     const VkDescriptorPoolCreateInfo pool = {
@@ -132,8 +132,7 @@ static VkDescriptorSet allocate_set(VkDescriptorSetLayout layout, VkDescriptorTy
         .flags = after_bind ? VK_DESCRIPTOR_POOL_CREATE_UPDATE_AFTER_BIND_BIT : 0,
         .maxSets = 1,
         .poolSizeCount = 2,
-        .pPoolSizes = (VkDescriptorPoolSize[]){{type, TLAS_COUNT - options.shortfall},
-                                               {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 1}},
+        .pPoolSizes = sizes,
     };
     VkDescriptorSetAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
                                         .descriptorSetCount = 1,
@@ -174,8 +173,10 @@ Binding binding(BindingOptions options)
     };
     CHECK(vkCreatePipelineLayout(device.handle, &info, NULL, &bound.layout));
     OWN(vkDestroyPipelineLayout, bound.layout);
+    const VkDescriptorPoolSize sizes[] = {{type, TLAS_COUNT - options.shortfall},
+                                          {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 1}};
     if (!(options.flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR))
-        bound.set = allocate_set(bound.set_layout, type, options);
+        bound.set = allocate_set(bound.set_layout, sizes, options);
     return bound;
 }
 

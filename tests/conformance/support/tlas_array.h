@@ -57,6 +57,9 @@ typedef struct BindingOptions {
     uint32_t shortfall;
 } BindingOptions;
 
+/* From a pool of its own. */
+VkDescriptorSet allocate_set(VkDescriptorSetLayout layout, const VkDescriptorPoolSize sizes[2],
+                             BindingOptions options);
 Binding binding(BindingOptions options);
 VkWriteDescriptorSet tlas_descriptor_write(VkDescriptorSet set, uint32_t first, uint32_t count,
                                            const VkAccelerationStructureKHR *accel_structs);

@@ -64,7 +64,7 @@ static const char *const usual[] = {"VK_KHR_ray_query", "VK_KHR_acceleration_str
 static void extensions_that_would_bypass_the_layer_are_hidden(void **state)
 {
     (void)state;
-    static const char *const hidden[] = {"VK_NV_ray_tracing", "VK_NV_ray_tracing_motion_blur",
+    static const char *const hidden[] = {"VK_HUAWEI_invocation_mask", "VK_NV_ray_tracing_motion_blur",
                                          "VK_EXT_opacity_micromap", "VK_NV_command_buffer_inheritance"};
     for (size_t i = 0; i < COUNT_OF(hidden); i++)
         assert_int_equal(extension_source(physical, hidden[i]), EXTENSION_UNAVAILABLE);
@@ -168,6 +168,56 @@ static void vulkan_1_1_gets_extensions_and_their_own_structs(void **state)
     assert_non_null(chain_find(info.pNext, physical->indexing_features.sType));
 }
 
+static bool is_sent(const char *name)
+{
+    return names_include(info.ppEnabledExtensionNames, info.enabledExtensionCount, name);
+}
+
+static void nv_ray_tracing_alone_enables_all_that_linked_shaders_need(void **state)
+{
+    (void)state;
+    physical->api_version = VK_API_VERSION_1_1;
+    strcpy(physical->extensions[0].extensionName, "VK_NV_ray_tracing");
+    strcpy(physical->extensions[1].extensionName, "VK_KHR_spirv_1_4");
+    strcpy(physical->extensions[2].extensionName, "VK_KHR_shader_float_controls");
+    assert_int_equal(translate(NULL, 1, (const char *[]){"VK_NV_ray_tracing"}), VK_SUCCESS);
+    assert_true(enabled.ray_tracing && enabled.ray_pipelines && enabled.nv_ray_tracing);
+    assert_true(is_sent("VK_KHR_spirv_1_4") && is_sent("VK_KHR_shader_float_controls") &&
+                is_sent("VK_KHR_buffer_device_address"));
+    assert_false(is_sent("VK_NV_ray_tracing"));
+
+    physical->taken_over = false;
+    assert_int_equal(translate(NULL, 1, (const char *[]){"VK_NV_ray_tracing"}), VK_SUCCESS);
+    assert_true(is_sent("VK_NV_ray_tracing") && !enabled.nv_ray_tracing);
+}
+
+static void ext_buffer_addresses_become_khr_ones_beside_nv_ray_tracing(void **state)
+{
+    (void)state;
+    static const char *const names[] = {"VK_EXT_buffer_device_address", "VK_NV_ray_tracing"};
+    static const VkPhysicalDeviceBufferDeviceAddressFeaturesEXT ext = {
+        FEATURES(BUFFER_DEVICE_ADDRESS_FEATURES_EXT), NULL, VK_TRUE, VK_TRUE, VK_FALSE};
+    static const VkPhysicalDeviceVulkan12Features core = {.sType = FEATURES(VULKAN_1_2_FEATURES),
+                                                          .pNext = (void *)&ext};
+    strcpy(physical->extensions[0].extensionName, "VK_EXT_buffer_device_address");
+    physical->address_features.bufferDeviceAddressCaptureReplay = VK_TRUE;
+    physical->address_features.bufferDeviceAddressMultiDevice = VK_TRUE;
+
+    assert_int_equal(translate(&ext, 1, names), VK_SUCCESS);
+    assert_true(is_sent(names[0]) && info.pNext == &ext && !enabled.ext_buffer_addresses);
+
+    assert_int_equal(translate(&ext, 2, names), VK_SUCCESS);
+    assert_true(!is_sent(names[0]) && !chain_find(info.pNext, ext.sType) && enabled.ext_buffer_addresses);
+    const VkPhysicalDeviceBufferDeviceAddressFeatures *khr =
+        chain_find(info.pNext, physical->address_features.sType);
+    assert_true(khr->bufferDeviceAddress && khr->bufferDeviceAddressCaptureReplay &&
+                !khr->bufferDeviceAddressMultiDevice);
+
+    assert_int_equal(translate(&core, 2, names), VK_SUCCESS);
+    const VkPhysicalDeviceVulkan12Features *sent = info.pNext;
+    assert_true(sent->bufferDeviceAddress && sent->bufferDeviceAddressCaptureReplay && !sent->pNext);
+}
+
 static void size_control_is_set_in_the_struct_of_vulkan_1_3_if_that_is_there(void **state)
 {
     (void)state;
@@ -232,6 +282,8 @@ int main(void)
         TEST(ray_pipelines_and_their_libraries_are_the_layers_own),
         TEST(small_push_constants_of_ray_stages_enable_what_buffers_support),
         TEST(vulkan_1_1_gets_extensions_and_their_own_structs),
+        TEST(nv_ray_tracing_alone_enables_all_that_linked_shaders_need),
+        TEST(ext_buffer_addresses_become_khr_ones_beside_nv_ray_tracing),
         TEST(size_control_is_set_in_the_struct_of_vulkan_1_3_if_that_is_there),
         TEST(descriptor_indexing_that_only_we_list_does_not_reach_the_driver),
         TEST(features_that_we_lack_are_refused),
