@@ -24,6 +24,7 @@ enum {
     PROBES_HIT,
     LOGS_POSITIONS,
     COUNTS_LEVELS,
+    PROBES_CALL = PROBED_CALLABLE,
     DEPTH = 3,
 };
 
@@ -63,9 +64,8 @@ static Scene prepare(void)
     return scene;
 }
 
-static Log run(Extension extension, const Scene *scene, TraceCall call, uint32_t mode)
+static const Log *run_calls(Extension extension, const Scene *scene, uint32_t count, const TraceCall *calls)
 {
-    context("extension %d, mode %u, group %u, t_max %g", extension, mode, call.sbt_offset, call.t_max);
     const Stage closest_hit = STAGE(built_ins_rchit);
     const Group groups[] = {
         {.raygen = extension == NV ? STAGE(objects_nv_rgen) : STAGE(objects_ext_rgen)},
@@ -76,9 +76,16 @@ static Log run(Extension extension, const Scene *scene, TraceCall call, uint32_t
         [PROBES_HIT] = probe_groups()[TRIANGLE_GROUP],
         [LOGS_POSITIONS] = {.closest_hit = STAGE(positions_rchit)},
         [COUNTS_LEVELS] = {.closest_hit = extension == NV ? STAGE(levels_nv_rchit) : STAGE(levels_ext_rchit)},
+        [PROBES_CALL] = probe_groups()[CALLABLE_GROUP],
     };
+    return run_groups(DEPTH, COUNT(groups), groups, scene->tlas, count, calls);
+}
+
+static Log run(Extension extension, const Scene *scene, TraceCall call, uint32_t mode)
+{
+    context("extension %d, mode %u, group %u, t_max %g", extension, mode, call.sbt_offset, call.t_max);
     call.argument = mode;
-    return *run_groups(DEPTH, COUNT(groups), groups, scene->tlas, 1, &call);
+    return *run_calls(extension, scene, 1, &call);
 }
 
 /* Integers are equal, and floats close. */
@@ -206,6 +213,13 @@ TEST(a_hit_can_be_recorded_from_a_ray_query)
     expect_as_traced(EXT, &scene, scene.aabb, RECORD_FROM_QUERY, of_intersection);
 }
 
+TEST(a_query_is_recorded_after_other_queries_and_shaders)
+{
+    const Scene scene = prepare();
+    expect_run(EXT, &scene, probing(scene.triangle), RECORD_TWO_QUERIES,
+               WORDS(RAN(PROBE_CALLABLE, PROBES_CALL), RAN_HIT, false, true, 1, 2, RAN_HIT));
+}
+
 TEST(an_object_can_be_given_another_record)
 {
     const Scene scene = prepare();
@@ -230,4 +244,40 @@ TEST(closest_hit_shaders_execute_objects_to_the_pipelines_depth)
     call.sbt_offset = COUNTS_LEVELS;
     for (Extension each = NV; each <= EXT; each++)
         expect_run(each, &scene, call, COUNT_LEVELS, WORDS(2, true, 1, true, 0, true, DEPTH));
+}
+
+/* Every lane has another mode than its neighbors, and logs what it does when all have its mode. */
+TEST(lanes_keep_their_objects_apart)
+{
+    const Scene scene = prepare();
+    TraceCall counts_levels = probing(scene.triangle);
+    counts_levels.sbt_offset = COUNTS_LEVELS;
+    const TraceCall rays[] = {scene.triangle, scene.aabb, scene.nothing, counts_levels,
+                              probing(scene.triangle)};
+    const uint32_t modes[][8] = {
+        [NV] = {PLAIN_TRACE, TRACE_THEN_EXECUTE, RECORD_MISS, RECORD_EMPTY, EXECUTE_TWO_BACKWARD, LOG_GETTERS,
+                RECORD_HIT, RECORD_HIT_OF_NO_INSTANCE},
+        [EXT] = {PLAIN_TRACE, TRACE_THEN_EXECUTE, RECORD_MISS, RECORD_EMPTY, EXECUTE_TWO_BACKWARD, FUSE_ALL,
+                 RECORD_FROM_QUERY, RECORD_TWO_QUERIES}};
+    enum {
+        LANES = COUNT(rays) * COUNT(modes[0])
+    };
+    TraceCall calls[LANES];
+    Log mixed[LANES];
+    for (Extension each = NV; each <= EXT; each++) {
+        for (uint32_t i = 0; i < LANES; i++) {
+            calls[i] = rays[i % COUNT(rays)];
+            calls[i].argument = modes[each][i % COUNT(modes[0])];
+        }
+        memcpy(mixed, run_calls(each, &scene, LANES, calls), sizeof mixed);
+        for (uint32_t mode = 0; mode < COUNT(modes[0]); mode++) {
+            for (uint32_t i = 0; i < LANES; i++)
+                calls[i].argument = modes[each][mode];
+            const Log *alike = run_calls(each, &scene, LANES, calls);
+            for (uint32_t i = mode; i < LANES; i += COUNT(modes[0])) {
+                context("extension %d, lane %u", each, i);
+                expect_log(&mixed[i], alike[i].count, alike[i].words);
+            }
+        }
+    }
 }

@@ -109,6 +109,31 @@ void record_query(inout HitObject object)
     attributes = vec2(0.25, 0.5);
     record_from_query(object, query, CALL.sbt_offset, attributes, 77);
 }
+
+layout(location = 2) callableDataEXT uint data;
+
+void finish(rayQueryEXT query, uint mask)
+{
+    rayQueryInitializeEXT(query, tlas, CALL.flags, mask, ORIGIN, CALL.t_min, DIRECTION, CALL.t_max);
+    while (rayQueryProceedEXT(query)) {}
+}
+
+// The second query finds nothing. Recording is the only use of either after the calls.
+void record_two_queries(inout HitObject object)
+{
+    rayQueryEXT first, second;
+    finish(first, CALL.mask);
+    finish(second, 0);
+    executeCallableEXT(PROBED_CALLABLE, 2);
+    TRACE(0)
+    attributes = vec2(0);
+    record_from_query(object, second, CALL.sbt_offset, attributes, 0);
+    put(is_hit(object));
+    record_from_query(object, first, CALL.sbt_offset, attributes, 0);
+    put(is_hit(object));
+    put(get_instance(object));
+    put(get_primitive(object));
+}
 #endif
 
 void main()
@@ -127,6 +152,8 @@ void main()
 #ifndef IS_NV
     else if (mode == RECORD_FROM_QUERY)
         record_query(object);
+    else if (mode == RECORD_TWO_QUERIES)
+        record_two_queries(object);
     else if (mode == FUSE_ALL)
         trace_reorder_execute(object, tlas, CALL.flags, CALL.mask, CALL.sbt_offset, CALL.sbt_stride, CALL.miss, ORIGIN,
                               CALL.t_min, DIRECTION, CALL.t_max, payload);

@@ -22,5 +22,9 @@
 #define RECORD_FROM_QUERY 13u
 #define EXECUTE_MISS_INDEX 14u
 #define LOG_VERTICES 15u
+#define RECORD_TWO_QUERIES 16u
+
+/* The group of the callable shader. */
+#define PROBED_CALLABLE 8u
 
 #endif
