@@ -1,7 +1,6 @@
 #include "spirv/ir/hit_object_instructions.h"
 
-/* The EXT opcodes are newer than the oldest headers that we build with. Those for motion blur are left out.
- */
+/* The EXT opcodes are newer than the oldest headers that we build with. */
 const HitInstruction hit_instructions[] = {
     {SpvOpReorderThreadWithHintNV, 5314, HIT_REORDER, NULL, "", TYPE_VOID},
     {SpvOpReorderThreadWithHitObjectNV, 5315, HIT_REORDER, NULL, "", TYPE_VOID},
@@ -40,6 +39,12 @@ const HitInstruction hit_instructions[] = {
     {SpvOpHitObjectGetShaderRecordBufferHandleNV, 5349, HIT_GET, "get_record_address", "", TYPE_UVEC2},
     {0, 5307, HIT_GET_VERTICES, "get_vertex", "", TYPE_VEC3},
     {SpvOpHitObjectGetAttributesNV, 5321, HIT_GET_ATTRIBUTES, NULL, "a", TYPE_VOID},
+
+    {SpvOpHitObjectTraceRayMotionNV, 5317, HIT_WITH_MOTION, NULL, "", TYPE_VOID},
+    {0, 5312, HIT_WITH_MOTION, NULL, "", TYPE_VOID},
+    {SpvOpHitObjectRecordMissMotionNV, 5306, HIT_WITH_MOTION, NULL, "", TYPE_VOID},
+    {SpvOpHitObjectRecordHitMotionNV, 0, HIT_WITH_MOTION, NULL, "", TYPE_VOID},
+    {SpvOpHitObjectRecordHitWithIndexMotionNV, 0, HIT_WITH_MOTION, NULL, "", TYPE_VOID},
 };
 const size_t hit_instruction_count = LENGTH_OF(hit_instructions);
 

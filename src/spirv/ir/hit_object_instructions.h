@@ -16,6 +16,7 @@ typedef enum HitAction {
     HIT_GET,
     HIT_GET_VERTICES,
     HIT_GET_ATTRIBUTES,
+    HIT_WITH_MOTION, /* refused: glslang emits these without declaring SPV_NV_ray_tracing_motion_blur */
 } HitAction;
 
 typedef struct HitInstruction {

@@ -1,9 +1,12 @@
 /* OpTraceNV and OpExecuteCallableNV differ from their KHR forms only in their last operand, which is the
- * Location of a variable and not the variable. */
+ * Location of a variable and not the variable. spirv-opt does not count that as a use, so the variable may be
+ * gone. The call then keeps its constant. */
 #include "spirv/ir/annotations.h"
 #include "spirv/passes/passes.h"
 
 #include <stdlib.h>
+
+#define NO_LOCATION UINT32_MAX
 
 typedef struct Located {
     uint32_t opcode; /* that can pass it */
@@ -39,20 +42,29 @@ static uint32_t opcode_that_passes(const Instruction *variable)
 
 static Locations list_locations(const Module *module)
 {
-    const Instruction *first = module->sections[SECTION_DECORATIONS].first;
+    const Instruction *first = module->sections[SECTION_GLOBALS].first;
     size_t most = 1;
     for (const Instruction *each = first; each; each = each->next)
-        most++;
+        most += opcode_that_passes(each) != SpvOpNop;
+    const DecorationIndex decorations = index_decorations(module);
     Locations locations = {context_allocate(module->context, most * sizeof(Located)), 0};
     if (!locations.sorted)
         return locations;
-    for (const Instruction *each = first; each; each = each->next)
-        if (each->opcode == SpvOpDecorate && operand(each, 1) == SpvDecorationLocation)
-            locations.sorted[locations.count++] =
-                (Located){opcode_that_passes(module_definition(module, operand(each, 0))), operand(each, 2),
-                          operand(each, 0)};
+    for (const Instruction *each = first; each; each = each->next) {
+        if (opcode_that_passes(each) == SpvOpNop)
+            continue;
+        const Instruction *location = find_decoration(&decorations, each->result, SpvDecorationLocation);
+        locations.sorted[locations.count++] =
+            (Located){opcode_that_passes(each), location ? operand(location, 2) : NO_LOCATION, each->result};
+    }
     qsort(locations.sorted, locations.count, sizeof(Located), compare_located);
     return locations;
+}
+
+static const Located *find_located(Locations locations, uint32_t opcode, uint32_t location)
+{
+    return bsearch(&(Located){opcode, location, 0}, locations.sorted, locations.count, sizeof(Located),
+                   compare_located);
 }
 
 static bool is_alone(Locations locations, const Located *one)
@@ -65,17 +77,17 @@ static void resolve(Module *module, Locations locations, Instruction *call)
 {
     const bool is_trace = call->opcode == SpvOpTraceNV;
     uint32_t *last = &call->operands[call->count - 1];
-    Located wanted = {.opcode = call->opcode};
-    const Located *found =
-        module_constant(module, *last, &wanted.location)
-            ? bsearch(&wanted, locations.sorted, locations.count, sizeof wanted, compare_located)
-            : NULL;
-    if (!found || !is_alone(locations, found)) {
-        context_refuse(module->context, "%s has %%%u for a location, which is not that of just one variable",
-                       is_trace ? "OpTraceNV" : "OpExecuteCallableNV", *last);
-        return;
-    }
-    *last = found->variable;
+    const char *name = is_trace ? "OpTraceNV" : "OpExecuteCallableNV";
+    uint32_t location;
+    if (!module_constant(module, *last, &location))
+        context_refuse(module->context, "%s has %%%u for a location, which is no constant", name, *last);
+    const Located *found = find_located(locations, call->opcode, location);
+    if (!found)
+        found = find_located(locations, call->opcode, NO_LOCATION);
+    if (found && !is_alone(locations, found))
+        context_refuse(module->context, "%s names location %u, which fits several variables", name, location);
+    if (found)
+        *last = found->variable;
     call->opcode = is_trace ? SpvOpTraceRayKHR : SpvOpExecuteCallableKHR;
 }
 

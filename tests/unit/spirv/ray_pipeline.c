@@ -302,12 +302,11 @@ static void assert_code_refused(const char *decorations, const char *code, const
         (SpirvRayPipeline){SHADERS(ray_shader(assembled(text), VK_SHADER_STAGE_RAYGEN_BIT_KHR))}, cause);
 }
 
-static void a_location_of_no_variable_or_of_two_is_refused(void **state)
+static void a_location_that_is_ambiguous_or_not_constant_is_refused(void **state)
 {
     (void)state;
-    assert_code_refused("", "OpExecuteCallableNV %one %many", "not that of just one variable");
-    assert_code_refused("OpDecorate %other Location 1", "OpExecuteCallableNV %one %one",
-                        "not that of just one variable");
+    assert_code_refused("", "OpExecuteCallableNV %one %data", "no constant");
+    assert_code_refused("OpDecorate %other Location 1", "OpExecuteCallableNV %one %one", "several variables");
 }
 
 static void a_misused_hit_object_is_refused(void **state)
@@ -316,6 +315,14 @@ static void a_misused_hit_object_is_refused(void **state)
     assert_code_refused("", "OpHitObjectRecordEmptyNV %data", "not a pointer to a hit object");
     assert_code_refused("", "OpHitObjectRecordMissNV %object %one %one %one %one %one", "wrong type");
     assert_code_refused("", "OpHitObjectGetAttributesNV %object %long", "attributes of 17 scalars");
+}
+
+/* glslang declares no extension for it. */
+static void a_hit_object_with_motion_blur_is_refused(void **state)
+{
+    (void)state;
+    assert_code_refused("", "OpHitObjectRecordMissMotionNV %object %one %one %one %one %one %one",
+                        "motion blur");
 }
 
 static void the_order_of_the_stages_makes_no_difference(void **state)
@@ -410,8 +417,9 @@ int main(void)
         cmocka_unit_test(a_default_for_fast_math_moves_onto_the_instructions),
         cmocka_unit_test(float_modes_are_united_unless_they_conflict),
         cmocka_unit_test(an_instruction_of_another_stage_is_refused),
-        cmocka_unit_test(a_location_of_no_variable_or_of_two_is_refused),
+        cmocka_unit_test(a_location_that_is_ambiguous_or_not_constant_is_refused),
         cmocka_unit_test(a_misused_hit_object_is_refused),
+        cmocka_unit_test(a_hit_object_with_motion_blur_is_refused),
         cmocka_unit_test(the_order_of_the_stages_makes_no_difference),
         cmocka_unit_test(a_module_of_ray_stages_alone_lowers_to_an_empty_shader),
         cmocka_unit_test(mapped_samplers_are_split_and_mapped_buffers_become_references),

@@ -18,7 +18,6 @@ static const BuiltIn built_ins[] = {
     {SpvBuiltInWorldRayDirectionKHR, TYPE_VEC3, FROM_RAY, "world_ray_direction"},
     {SpvBuiltInRayTminKHR, TYPE_FLOAT, FROM_RAY, "ray_tmin"},
     {SpvBuiltInRayTmaxKHR, TYPE_FLOAT, FROM_RAY, "ray_tmax"},
-    {SpvBuiltInHitTNV, TYPE_FLOAT, FROM_RAY, "ray_tmax"},
     {SpvBuiltInIncomingRayFlagsKHR, TYPE_UINT, FROM_RAY, "incoming_ray_flags"},
     {SpvBuiltInCullMaskKHR, TYPE_UINT, FROM_RAY, "incoming_cull_mask"},
     {SpvBuiltInObjectRayOriginKHR, TYPE_VEC3, FROM_RAY, "object_ray_origin"},

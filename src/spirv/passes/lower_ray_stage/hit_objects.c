@@ -143,6 +143,9 @@ void lower_hit_instruction(StagePass *pass, Instruction *instruction, const HitI
     switch (what->action) {
     case HIT_REORDER: /* only a hint */
         break;
+    case HIT_WITH_MOTION:
+        context_refuse(module->context, "it uses motion blur, which is not supported");
+        break;
     case HIT_TRACE:
     case HIT_EXECUTE:
     case HIT_TRACE_AND_EXECUTE:

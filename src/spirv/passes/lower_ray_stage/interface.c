@@ -23,6 +23,13 @@ static IdMap find_passed_variables(const Module *module)
     return passed;
 }
 
+/* HitTNV is an alias of RayTmaxKHR, so it gets that meaning even in an intersection shader, where it is
+ * invalid. */
+static uint32_t built_in_of(const Instruction *decoration)
+{
+    return operand(decoration, 2) == SpvBuiltInHitTNV ? SpvBuiltInRayTmaxKHR : operand(decoration, 2);
+}
+
 /* SAPIEN declares two incoming payloads, which is invalid. The one that it passes to its traces is outgoing.
  */
 static void note_variable(StagePass *pass, const IdMap *passed, const Instruction *variable)
@@ -37,7 +44,7 @@ static void note_variable(StagePass *pass, const IdMap *passed, const Instructio
     const Instruction *built_in = find_decoration(&pass->decorations, variable->result, SpvDecorationBuiltIn);
     if (built_in)
         word_list_append(pass->module->context, &pass->built_ins,
-                         OPERANDS(variable->result, operand(built_in, 2)));
+                         OPERANDS(variable->result, built_in_of(built_in)));
     else
         context_refuse(pass->module->context, "it has an input that is no built-in");
 }

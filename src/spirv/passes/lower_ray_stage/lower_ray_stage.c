@@ -54,7 +54,7 @@ static void check_functions(const Module *module)
     }
 }
 
-static void build_tail_copy(StagePass *pass, Cursor at, bool is_saving)
+void build_tail_copy(StagePass *pass, Cursor at, bool is_saving)
 {
     const FrameNames *names = frame_names_of(pass->model);
     if (names && names->copy_tail)

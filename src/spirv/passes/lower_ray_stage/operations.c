@@ -1,5 +1,7 @@
 #include "spirv/passes/lower_ray_stage/stage.h"
 
+#include <string.h>
+
 static void require_stage(const StagePass *pass, bool is_allowed, const char *instruction)
 {
     if (!is_allowed)
@@ -11,12 +13,32 @@ static uint32_t build_uint(Cursor at, uint32_t id)
     return uint_id(at.module, build_uint_from(at, id));
 }
 
+/* For a variable that resolve_payload_locations has not found. If that can be the incoming one, its words are
+ * in the frame's tail. The call counts as one of a word, so that there is a tail. */
+static uint32_t build_call_without_payload(StagePass *pass, Cursor at, const char *request,
+                                           const uint32_t *arguments, size_t count)
+{
+    const bool passes_on =
+        !pass->incoming && (pass->model == SpvExecutionModelCallableKHR || !strcmp(request, "request_trace"));
+    if (passes_on)
+        build_tail_copy(pass, at, false);
+    call_runtime(pass, at, request, TYPE_VOID, arguments, count);
+    if (passes_on)
+        build_tail_copy(pass, at, true);
+    return 1;
+}
+
 void build_shader_call(StagePass *pass, Cursor at, const char *request, const uint32_t *arguments,
                        size_t count, uint32_t payload)
 {
-    uint32_t words = build_pass_words(pass, at, "payload", payload);
-    call_runtime(pass, at, request, TYPE_VOID, arguments, count);
-    build_take_words(pass, at, "payload", payload);
+    uint32_t location, words;
+    if (module_constant(pass->module, payload, &location)) {
+        words = build_call_without_payload(pass, at, request, arguments, count);
+    } else {
+        words = build_pass_words(pass, at, "payload", payload);
+        call_runtime(pass, at, request, TYPE_VOID, arguments, count);
+        build_take_words(pass, at, "payload", payload);
+    }
     if (words > pass->result.outgoing_words)
         pass->result.outgoing_words = words;
 }

@@ -23,6 +23,9 @@ typedef struct StagePass {
     IdMap hit_object_types;
 } StagePass;
 
+/* lower_ray_stage.c: saves or restores the words of the payload that the shader does not declare. */
+void build_tail_copy(StagePass *pass, Cursor at, bool is_saving);
+
 /* imports.c */
 uint32_t import(StagePass *pass, const char *name);
 /* The runtime's functions take at most this many. */

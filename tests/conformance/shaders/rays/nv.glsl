@@ -46,6 +46,15 @@ void main() { data *= 2; }
 void main() { reportIntersectionNV(1.5, 0); }
 #endif
 
+#ifdef READS_HIT_T_RINT
+// The test changes the built-in to HitTNV, which GLSL has only in hit shaders.
+void main()
+{
+    reportIntersectionNV(gl_RayTmaxNV / 40, 0);
+    reportIntersectionNV(gl_RayTmaxNV / 2 + 0.05, 0);
+}
+#endif
+
 #ifdef NV_RAHIT
 layout(location = 0) rayPayloadInNV uint payload;
 
@@ -76,4 +85,39 @@ void main() { payload += uint(10 * gl_HitTNV + 0.5); }
 #ifdef PASSES_ON_RCHIT
 layout(location = 2) rayPayloadInNV uint payload;
 void main() { TRACE(50, 0, 2); }
+#endif
+
+// These two are as spirv-opt leaves a shader that never touches its payload at location 2.
+#ifdef LOST_INCOMING_RCHIT
+layout(location = 1) rayPayloadNV uint other;
+
+void main()
+{
+    other = 5;
+    TRACE(50, 0, 1);
+    TRACE(50, 0, 2);
+    TRACE(50, 0, 1);
+}
+#endif
+
+#ifdef LOST_OUTGOING_RCHIT
+layout(location = 0) rayPayloadInNV uint payload;
+
+void main()
+{
+    TRACE(50, 0, 2);
+    payload += 3;
+}
+#endif
+
+#ifdef NO_LOCATION_RCHIT
+layout(location = 1) rayPayloadInNV uint payload;
+rayPayloadNV uint other;
+
+void main()
+{
+    other = 5;
+    TRACE(50, 0, 0);
+    payload += other;
+}
 #endif
