@@ -20,6 +20,7 @@ spirv_pass_sources = files(
   'ir/word_copies.c',
   'ir/words.c',
   'ir/write.c',
+  'passes/declare_pointers_forward.c',
   'passes/extract.c',
   'passes/fit_version_1_4.c',
   'passes/fit_version_1_6.c',

@@ -29,6 +29,9 @@ void fit_version_1_4(Module *module);
  */
 void fit_version_1_6(Module *module);
 
+/* Gives buffer references an OpTypeForwardPointer where spirv-val needs one. */
+void declare_pointers_forward(Module *module);
+
 /* Marks the resource variables that share a binding as Aliased, if one of them can be written. */
 void mark_aliased_resources(Module *module);
 

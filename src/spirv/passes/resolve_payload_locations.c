@@ -78,7 +78,7 @@ static void resolve(Module *module, Locations locations, Instruction *call)
     const bool is_trace = call->opcode == SpvOpTraceNV;
     uint32_t *last = &call->operands[call->count - 1];
     const char *name = is_trace ? "OpTraceNV" : "OpExecuteCallableNV";
-    uint32_t location;
+    uint32_t location = 0;
     if (!module_constant(module, *last, &location))
         context_refuse(module->context, "%s has %%%u for a location, which is no constant", name, *last);
     const Located *found = find_located(locations, call->opcode, location);

@@ -129,6 +129,7 @@ static void link_pipeline(const SpirvRayPipeline *info, Module *module)
     if (info->steals_work && info->has_uniform_control_flow)
         declare_reconvergence(&pipeline);
     mark_aliased_resources(module);
+    declare_pointers_forward(module);
     list_all_variables_in_interface(module);
     const QueryPlan queries = join_query_plans(&pipeline);
     lower_queries(module, spirv_trace_library(info->form), &queries);

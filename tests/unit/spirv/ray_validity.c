@@ -127,6 +127,20 @@ static void a_value_that_can_only_be_stored_outlasts_a_call(void **state)
     }
 }
 
+static void push_constants_may_hold_what_can_only_be_stored(void **state)
+{
+    (void)state;
+    const SpirvRayShader shader = miss_shader((Source){
+        "OpCapability StoragePushConstant16", "%block",
+        "OpDecorate %Block Block OpMemberDecorate %Block 0 Offset 0",
+        "%half = OpTypeFloat 16 %Block = OpTypeStruct %half %Whole = OpTypePointer PushConstant %Block "
+        "%block = OpVariable %Whole PushConstant %Member = OpTypePointer PushConstant %half",
+        "%member = OpAccessChain %Member %block %zero %value = OpLoad %half %member "
+        "%wide = OpFConvert %float %value %word = OpConvertFToU %uint %wide OpExecuteCallableKHR %word %data",
+        5});
+    assert_lacks(linked_text((SpirvRayPipeline){SHADERS(shader)}), "OpCapability Float");
+}
+
 static void a_conversion_keeps_its_rounding_mode_across_a_call(void **state)
 {
     (void)state;
@@ -208,6 +222,7 @@ int main(void)
         cmocka_unit_test(a_payload_loses_its_layout),
         cmocka_unit_test(the_variables_of_an_older_stage_lose_their_layouts),
         cmocka_unit_test(a_value_that_can_only_be_stored_outlasts_a_call),
+        cmocka_unit_test(push_constants_may_hold_what_can_only_be_stored),
         cmocka_unit_test(a_conversion_keeps_its_rounding_mode_across_a_call),
         cmocka_unit_test(a_matrix_that_can_only_be_stored_outlasts_a_call),
         cmocka_unit_test(an_array_of_buffer_blocks_becomes_storage_buffers),

@@ -81,7 +81,6 @@ void demote_phis(ResumablePass *pass, Function *function);
 void demote_values_between_pieces(ResumablePass *pass, const Routine *routine);
 
 /* narrow.c: types of 8 and 16 bits that the module can only store. */
-bool is_storage_only(const Module *module, const Instruction *type);
 uint32_t declare_widened(Module *module, const Instruction *type);
 uint32_t build_change_of_width(Cursor at, const Instruction *type, uint32_t value);
 /* No instruction converts a matrix, so these are loaded and stored by columns. */
