@@ -476,6 +476,19 @@ static const char *push_device_for_bad_input(void)
     return save_latest_message();
 }
 
+TEST(the_struct_for_requirements_may_be_uninitialized)
+{
+    push_device_for_bad_input();
+    VkAccelerationStructureNV tlas = nv_unbound(nv_tlas_info(0, 1), 0);
+    const VkAccelerationStructureMemoryRequirementsInfoNV info = {
+        VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_MEMORY_REQUIREMENTS_INFO_NV, NULL,
+        VK_ACCELERATION_STRUCTURE_MEMORY_REQUIREMENTS_TYPE_OBJECT_NV, tlas};
+    VkMemoryRequirements2 requirements;
+    memset(&requirements, 0xCC, sizeof requirements);
+    DEVICE_FUNCTION(vkGetAccelerationStructureMemoryRequirementsNV)(device.handle, &info, &requirements);
+    assert_int_equal(requirements.memoryRequirements.size, OBJECT_SIZE(tlas));
+}
+
 static VkResult try_create(VkAccelerationStructureInfoNV info)
 {
     const VkAccelerationStructureCreateInfoNV create_info = {

@@ -1,6 +1,5 @@
 #include "layer/objects/nv_accel_struct.h"
 
-#include "layer/core/chain.h"
 #include "layer/core/hook.h"
 #include "layer/core/log.h"
 #include "layer/objects/nv_geometry.h"
@@ -110,6 +109,8 @@ static VkMemoryRequirements requirements_of(const Device *device, const NvAccelS
     return requirements;
 }
 
+/* It does not follow the pNext of `requirements`, which many programs leave uninitialized. The one struct
+ * that could be there, VkMemoryDedicatedRequirements, is for buffers and images. */
 static VKAPI_ATTR void VKAPI_CALL
 get_requirements(VkDevice device_handle, const VkAccelerationStructureMemoryRequirementsInfoNV *info,
                  VkMemoryRequirements2 *requirements)
@@ -120,11 +121,6 @@ get_requirements(VkDevice device_handle, const VkAccelerationStructureMemoryRequ
         refuse(device, "vkGetAccelerationStructureMemoryRequirementsNV", "the BLAS or TLAS is null");
     requirements->memoryRequirements =
         record ? requirements_of(device, record, info->type) : (VkMemoryRequirements){0};
-    /* The application has no buffer to dedicate memory to. */
-    VkMemoryDedicatedRequirements *dedicated =
-        (void *)chain_find(requirements->pNext, VK_STRUCTURE_TYPE_MEMORY_DEDICATED_REQUIREMENTS);
-    if (dedicated)
-        dedicated->prefersDedicatedAllocation = dedicated->requiresDedicatedAllocation = VK_FALSE;
 }
 
 static VkResult bind_one(Device *device, const VkBindAccelerationStructureMemoryInfoNV *info)
