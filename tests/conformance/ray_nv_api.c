@@ -162,6 +162,20 @@ TEST(a_build_may_be_smaller_than_its_destination_or_empty)
     expect_nv_triangles(nv_trace_bound(tracer), 0, 0);
 }
 
+TEST(blases_may_be_bound_end_to_end)
+{
+    skip_unless_layered();
+    push_nv_device(nv_only());
+    for (uint32_t count = 1; count <= NV_CELLS; count++) {
+        const VkGeometryNV geometry = nv_triangles(count, 1);
+        const VkMemoryRequirements needs =
+            nv_requirements(nv_unbound(nv_blas_info(0, 1, &geometry), 0),
+                            VK_ACCELERATION_STRUCTURE_MEMORY_REQUIREMENTS_TYPE_OBJECT_NV);
+        assert_int_equal(needs.size % needs.alignment, 0);
+    }
+    submit();
+}
+
 static VkAccelerationStructureNV copy_of(VkAccelerationStructureNV source, VkAccelerationStructureInfoNV info,
                                          VkDeviceSize compacted_size)
 {

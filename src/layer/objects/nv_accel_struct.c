@@ -106,6 +106,8 @@ static VkMemoryRequirements requirements_of(const Device *device, const NvAccelS
     VkMemoryRequirements requirements;
     device->next.GetBufferMemoryRequirements(device->handle, record->buffer, &requirements);
     align_for_accel_structs(&requirements);
+    /* Some programs bind each at the end of the last, and never look at the alignment. */
+    requirements.size = (requirements.size + requirements.alignment - 1) & ~(requirements.alignment - 1);
     return requirements;
 }
 
