@@ -503,6 +503,41 @@ TEST(the_struct_for_requirements_may_be_uninitialized)
     assert_int_equal(requirements.memoryRequirements.size, OBJECT_SIZE(tlas));
 }
 
+/* The guard bytes around memory and scratch show whether the reported sizes sufficed. */
+static void expect_builds_with_other_flags(VkFlags flags)
+{
+    push_device_for_bad_input();
+    const NvTracer *tracer = nv_tracer();
+    const VkGeometryNV near = nv_triangles(3000, 1), far = nv_triangles(3000, 2);
+    VkAccelerationStructureNV blas = nv_create(nv_blas_info(0, 1, &near), 0);
+    nv_record_build(nv_blas_info(flags, 1, &near), (Buffer){0}, blas, VK_NULL_HANDLE);
+    const bool updates = flags & VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_UPDATE_BIT_NV;
+    if (updates)
+        nv_record_build(nv_blas_info(flags, 1, &far), (Buffer){0}, blas, blas);
+
+    VkAccelerationStructureInstanceNV instances[NV_CELLS];
+    for (uint32_t i = 0; i < NV_CELLS; i++)
+        instances[i] = nv_instance(blas, i * NV_CELLS);
+    VkAccelerationStructureNV tlas = nv_create(nv_tlas_info(0, NV_CELLS), 0);
+    nv_record_build(nv_tlas_info(flags, NV_CELLS), nv_instances(NV_CELLS, instances), tlas, VK_NULL_HANDLE);
+    expect_nv_triangles(nv_trace(tracer, tlas), NV_CELLS, updates ? 2 : 1);
+}
+
+TEST(only_the_build_prefers_fast_traces)
+{
+    expect_builds_with_other_flags(VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_TRACE_BIT_NV);
+}
+
+TEST(only_the_build_asks_for_low_memory)
+{
+    expect_builds_with_other_flags(VK_BUILD_ACCELERATION_STRUCTURE_LOW_MEMORY_BIT_NV);
+}
+
+TEST(only_the_build_allows_updates)
+{
+    expect_builds_with_other_flags(VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_UPDATE_BIT_NV);
+}
+
 static VkResult try_create(VkAccelerationStructureInfoNV info)
 {
     const VkAccelerationStructureCreateInfoNV create_info = {
@@ -543,7 +578,8 @@ TEST(bad_objects_are_refused_with_the_cause)
 TEST(bad_builds_fail_their_command_buffer_with_the_cause)
 {
     const char *message = push_device_for_bad_input();
-    const VkAccelerationStructureInfoNV info = nv_tlas_info(0, 1);
+    const VkAccelerationStructureInfoNV info =
+        nv_tlas_info(VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_UPDATE_BIT_NV, 1);
     VkAccelerationStructureNV tlas = nv_create(info, 0);
     const Buffer none = {0}, scratch = nv_scratch(tlas, false);
     const Buffer instances = nv_instances(1, &(VkAccelerationStructureInstanceNV){0});

@@ -49,7 +49,7 @@ static void record_build(CommandBuffer *cmd, const NvBuild *build)
         command_buffer_fail(
             cmd, VK_ERROR_UNKNOWN,
             "vkCmdBuildAccelerationStructureNV: the destination is too small, as it was created "
-            "for fewer primitives or with other flags");
+            "for fewer primitives");
     else
         cmd_build_accel_structs(cmd->handle, 1, &build->info, &ranges);
 }
@@ -71,10 +71,12 @@ static VKAPI_ATTR void VKAPI_CALL build_or_update(VkCommandBuffer handle,
         command_buffer_fail(cmd, VK_ERROR_UNKNOWN, reason);
         return;
     }
+    VkAccelerationStructureInfoNV fitted = *info;
+    nv_accel_struct_fit_build(destination, &fitted.flags, &update);
     Arena arena;
     arena_begin(&arena, &cmd->pool->allocator);
     NvBuild build;
-    if (nv_geometry_translate(&arena, cmd->device, info, &build)) {
+    if (nv_geometry_translate(&arena, cmd->device, &fitted, &build)) {
         if (info->type == VK_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL_NV)
             build.geometries->geometry.instances.data.deviceAddress =
                 address_in(cmd, instances, instance_offset);

@@ -9,12 +9,30 @@
 typedef struct NvAccelStruct {
     AccelStruct base;
     VkBuffer buffer;
+    VkBuildAccelerationStructureFlagsNV flags;
+    bool is_compacted;
     VkDeviceSize build_scratch_size, update_scratch_size;
 } NvAccelStruct;
 
 static NvAccelStruct *record_of(VkAccelerationStructureNV handle)
 {
     return (NvAccelStruct *)(uintptr_t)handle;
+}
+
+static bool allows_update(const NvAccelStruct *record)
+{
+    return record->flags & VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_UPDATE_BIT_NV;
+}
+
+void nv_accel_struct_fit_build(VkAccelerationStructureNV destination,
+                               VkBuildAccelerationStructureFlagsNV *flags, VkBool32 *update)
+{
+    const NvAccelStruct *record = record_of(destination);
+    /* The sizes of a compacted one owe nothing to its flags. */
+    if (!record || record->is_compacted)
+        return;
+    *flags = record->flags;
+    *update = *update && allows_update(record);
 }
 
 static VkResult refuse(const Device *device, const char *function, const char *cause)
@@ -46,8 +64,11 @@ static VkResult init_record(Device *device, const VkAccelerationStructureCreateI
     arena_end(&arena);
     if (!translated)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
+    record->flags = info->info.flags;
+    record->is_compacted = info->compactedSize != 0;
     record->build_scratch_size = build.sizes.buildScratchSize;
-    record->update_scratch_size = build.sizes.updateScratchSize;
+    record->update_scratch_size =
+        allows_update(record) ? build.sizes.updateScratchSize : build.sizes.buildScratchSize;
     return accel_struct_init(device, &record->base, info->info.type,
                              info->compactedSize ? info->compactedSize
                                                  : build.sizes.accelerationStructureSize);

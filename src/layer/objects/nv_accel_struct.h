@@ -11,4 +11,9 @@ static inline VkAccelerationStructureKHR khr_handle_of(VkAccelerationStructureNV
     return (VkAccelerationStructureKHR)handle;
 }
 
+/* A build must have the flags that its destination was created with, for which the sizes of its memory and
+ * scratch were reported. This gives it those, and makes it no update unless they allow one. */
+void nv_accel_struct_fit_build(VkAccelerationStructureNV destination,
+                               VkBuildAccelerationStructureFlagsNV *flags, VkBool32 *update);
+
 #endif
