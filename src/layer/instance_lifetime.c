@@ -35,6 +35,20 @@ static void destroy(Instance *instance, const VkAllocationCallbacks *callbacks)
     host_free(&allocator, instance);
 }
 
+/* We need Vulkan 1.1, but VK_NV_ray_tracing does not: a program of 1.0 can use it if its instance has
+ * VK_KHR_get_physical_device_properties2. For such a one, we ask the layers below for 1.1. */
+static VkApplicationInfo application_for_next_layer(const VkInstanceCreateInfo *info)
+{
+    VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO};
+    if (info->pApplicationInfo)
+        application = *info->pApplicationInfo;
+    if (application.apiVersion < VK_API_VERSION_1_1 &&
+        names_include(info->ppEnabledExtensionNames, info->enabledExtensionCount,
+                      VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME))
+        application.apiVersion = VK_API_VERSION_1_1;
+    return application;
+}
+
 static VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo *info,
                                                       const VkAllocationCallbacks *callbacks,
                                                       VkInstance *handle)
@@ -52,12 +66,16 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo
     instance->next_physical_device_proc_addr = next->pfnNextGetPhysicalDeviceProcAddr;
     instance->physical_devices_lock = (OsMutex)OS_MUTEX_INIT;
     instance->messengers_lock = (OsMutex)OS_MUTEX_INIT;
-    instance->api_version = info->pApplicationInfo ? info->pApplicationInfo->apiVersion : VK_API_VERSION_1_0;
     instance->debug_utils = names_include(info->ppEnabledExtensionNames, info->enabledExtensionCount,
                                           VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
     instance->validation_misplaced = validation_is_misplaced(info, next);
 
-    VkResult result = ((PFN_vkCreateInstance)get(NULL, "vkCreateInstance"))(info, callbacks, handle);
+    const VkApplicationInfo application = application_for_next_layer(info);
+    instance->api_version = application.apiVersion ? application.apiVersion : VK_API_VERSION_1_0;
+    VkInstanceCreateInfo next_info = *info;
+    if (application.apiVersion)
+        next_info.pApplicationInfo = &application;
+    VkResult result = ((PFN_vkCreateInstance)get(NULL, "vkCreateInstance"))(&next_info, callbacks, handle);
     if (result == VK_SUCCESS) {
         instance->handle = *handle;
         instance_dispatch_load(&instance->next, get, *handle, instance->api_version);

@@ -31,6 +31,19 @@ TEST(the_limits_are_those_of_the_khr_extensions)
     assert_true(nv.maxRecursionDepth >= 31 && nv.maxTriangleCount >= (1u << 29) - 1);
 }
 
+TEST(a_program_of_vulkan_1_0)
+{
+    skip_unless(!validation_is_above(), "the helpers call functions of Vulkan 1.1");
+    DeviceOptions options = nv_only();
+    options.api_version = VK_API_VERSION_1_0;
+    options.extensions = WITH_NV(VK_KHR_GET_MEMORY_REQUIREMENTS_2_EXTENSION_NAME);
+    /* push_nv_device looks for the extension on the current instance, so that is of 1.0 too. */
+    device_push(&(DeviceOptions){
+        .api_version = VK_API_VERSION_1_0, .without_ray_tracing = true, .without_addresses = true});
+    push_nv_device(options);
+    expect_nv_triangles(nv_trace(nv_tracer(), scene_of(2, 1)), 2, 1);
+}
+
 /* Vertex i of the triangle is vertex i + 1 of four, if it has indices. */
 static VkGeometryNV triangle_in_cell(uint32_t cell, VkFormat format, const void *vertices, uint32_t stride,
                                      VkIndexType index_type)

@@ -12,7 +12,7 @@ typedef struct Instance {
     InstanceDispatch next;
     PFN_vkGetInstanceProcAddr next_physical_device_proc_addr;
     VkAllocationCallbacks allocator;
-    uint32_t api_version; /* the application's */
+    uint32_t api_version; /* the application's, or 1.1 if we have raised it */
     bool debug_utils;     /* VK_EXT_debug_utils is enabled */
     bool validation_misplaced;
     Settings settings;

@@ -88,7 +88,8 @@ static void decide_takeover(PhysicalDevice *physical)
     }
     if (instance->api_version < VK_API_VERSION_1_1) {
         instance_log(instance, COPPICE_LOG_INFO,
-                     "%s: cannot take over: the application asks for Vulkan 1.0, and ray queries need 1.1",
+                     "%s: cannot take over: the application asks for Vulkan 1.0 "
+                     "without " VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME,
                      name);
         return;
     }

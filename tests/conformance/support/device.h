@@ -25,7 +25,7 @@
 #define DEVICE_FUNCTION(name) ((PFN_##name)vkGetDeviceProcAddr(device.handle, #name))
 
 typedef struct DeviceOptions {
-    /* Vulkan 1.3 if zero. */
+    /* Vulkan 1.3 if zero. 1.0 comes with VK_KHR_get_physical_device_properties2. */
     uint32_t api_version;
     /* Beyond those of ray queries; ends with NULL. The test is skipped if one is missing. */
     const char *const *extensions;

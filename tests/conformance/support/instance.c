@@ -186,14 +186,16 @@ void instance_open(void)
         .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
         .apiVersion = device.options.api_version ? device.options.api_version : VK_API_VERSION_1_3,
     };
+    static const char *const extensions[] = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME,
+                                             VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME};
     const VkInstanceCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
         .pNext = device.options.instance_chain,
         .pApplicationInfo = &application,
         .enabledLayerCount = layers.count,
         .ppEnabledLayerNames = layers.names,
-        .enabledExtensionCount = 1,
-        .ppEnabledExtensionNames = &(const char *){VK_EXT_DEBUG_UTILS_EXTENSION_NAME},
+        .enabledExtensionCount = application.apiVersion == VK_API_VERSION_1_0 ? 2 : 1,
+        .ppEnabledExtensionNames = extensions,
     };
     CHECK_ALLOCATING(create_with_layers(&info));
 
