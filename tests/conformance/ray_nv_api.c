@@ -551,6 +551,19 @@ TEST(only_the_build_allows_updates)
     expect_builds_with_other_flags(VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_UPDATE_BIT_NV);
 }
 
+TEST(a_miss_shader_as_closest_hit_shader_is_ignored_with_a_warning)
+{
+    const char *message = push_device_for_bad_input();
+    NvTracer *tracer = nv_tracer_describe((BindingOptions){0});
+    VkRayTracingShaderGroupCreateInfoNV *groups =
+        duplicate(tracer->info.pGroups, tracer->info.groupCount * sizeof *groups);
+    groups[4].closestHitShader = groups[1].generalShader;
+    tracer->info.pGroups = groups;
+    nv_tracer_finish(tracer);
+    assert_non_null(strstr(message, "group 4 is a miss shader"));
+    expect_nv_triangles(nv_trace(tracer, scene_of(2, 1)), 2, 1);
+}
+
 static VkResult try_create(VkAccelerationStructureInfoNV info)
 {
     const VkAccelerationStructureCreateInfoNV create_info = {

@@ -7,7 +7,22 @@
 
 #include <string.h>
 
-static VkRayTracingPipelineCreateInfoKHR translate_info(Arena *arena,
+/* Some programs name a miss shader, in a group for shadow rays that skip closest-hit shaders. */
+static uint32_t closest_hit_of(const Device *device, const VkRayTracingPipelineCreateInfoNV *info,
+                               uint32_t group)
+{
+    const uint32_t index = info->pGroups[group].closestHitShader;
+    if (info->pGroups[group].type == VK_RAY_TRACING_SHADER_GROUP_TYPE_GENERAL_NV ||
+        index >= info->stageCount || info->pStages[index].stage != VK_SHADER_STAGE_MISS_BIT_NV)
+        return index;
+    instance_log(
+        device->instance, COPPICE_LOG_WARNING,
+        "vkCreateRayTracingPipelinesNV: the closestHitShader of group %u is a miss shader, and is ignored",
+        group);
+    return VK_SHADER_UNUSED_NV;
+}
+
+static VkRayTracingPipelineCreateInfoKHR translate_info(Arena *arena, const Device *device,
                                                         const VkRayTracingPipelineCreateInfoNV *info)
 {
     VkRayTracingShaderGroupCreateInfoKHR *groups = arena_allocate(arena, info->groupCount * sizeof *groups);
@@ -16,7 +31,7 @@ static VkRayTracingPipelineCreateInfoKHR translate_info(Arena *arena,
             .sType = VK_STRUCTURE_TYPE_RAY_TRACING_SHADER_GROUP_CREATE_INFO_KHR,
             .type = info->pGroups[i].type,
             .generalShader = info->pGroups[i].generalShader,
-            .closestHitShader = info->pGroups[i].closestHitShader,
+            .closestHitShader = closest_hit_of(device, info, i),
             .anyHitShader = info->pGroups[i].anyHitShader,
             .intersectionShader = info->pGroups[i].intersectionShader,
         };
@@ -41,11 +56,12 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_pipelines(VkDevice handle, VkPipeli
                                                        VkPipeline *pipelines)
 {
     memset(pipelines, 0, count * sizeof(VkPipeline));
+    const Device *device = device_of(handle);
     Arena arena;
-    arena_begin(&arena, &device_of(handle)->allocator);
+    arena_begin(&arena, &device->allocator);
     VkRayTracingPipelineCreateInfoKHR *infos = arena_allocate(&arena, count * sizeof *infos);
     for (uint32_t i = 0; infos && i < count; i++)
-        infos[i] = translate_info(&arena, &nv_infos[i]);
+        infos[i] = translate_info(&arena, device, &nv_infos[i]);
     const VkResult result = arena.failed ? VK_ERROR_OUT_OF_HOST_MEMORY
                                          : create_ray_pipelines(handle, VK_NULL_HANDLE, cache, count, infos,
                                                                 allocator, pipelines);
