@@ -49,10 +49,14 @@ static const VkWriteDescriptorSet *translate_writes(Arena *arena, const Device *
     return copy ? copy : writes;
 }
 
-static inline bool writes_accel_structs(uint32_t count, const VkWriteDescriptorSet *writes)
+_Static_assert(VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_NV > VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR,
+               "one comparison finds both");
+
+/* One comparison for each write, as this runs for every draw. The few other types that pass it are rare. */
+static inline bool may_write_accel_structs(uint32_t count, const VkWriteDescriptorSet *writes)
 {
     for (; count; count--, writes++)
-        if (is_accel_struct_descriptor(writes->descriptorType))
+        if (writes->descriptorType >= VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR)
             return true;
     return false;
 }
@@ -79,7 +83,7 @@ static VKAPI_ATTR void VKAPI_CALL update_sets(VkDevice handle, uint32_t write_co
     const void *key = dispatch_key(handle);
     if (record_cache_has(key)) {
         const Device *device = record_cache_get(key);
-        if (!writes_accel_structs(write_count, writes)) {
+        if (!may_write_accel_structs(write_count, writes)) {
             device->next.UpdateDescriptorSets(handle, write_count, writes, copy_count, copies);
             return;
         }
@@ -108,7 +112,7 @@ static VKAPI_ATTR void VKAPI_CALL push_set(VkCommandBuffer handle, VkPipelineBin
                                            const VkWriteDescriptorSet *writes)
 {
     const CommandBuffer *cmd = command_buffer_of(handle);
-    if (binding_passes_through(cmd, point) && !writes_accel_structs(count, writes))
+    if (binding_passes_through(cmd, point) && !may_write_accel_structs(count, writes))
         cmd->device->next.CmdPushDescriptorSet(handle, point, layout, set, count, writes);
     else
         translate_and_push(handle, point, layout, set, count, writes);
