@@ -1,7 +1,7 @@
 /* A hit object becomes a struct of words, which only shaders/ray_pipeline/hit_object.glsl understands. Each
  * instruction copies it to or from the runtime's, around a call. The optimizer leaves little of that. */
 #include "shared/ray_pipeline.h"
-#include "spirv/ir/words.h"
+#include "spirv/ir/word_copies.h"
 #include "spirv/passes/lower_ray_stage/stage.h"
 
 static bool is_hit_object_type(uint32_t opcode)
@@ -35,7 +35,7 @@ static WordCursor open_words(StagePass *pass, Cursor at)
 static void pass_object(StagePass *pass, Cursor at, uint32_t object)
 {
     WordCursor words = open_words(pass, at);
-    build_store_words(at, &words, build_load(at, object));
+    build_copy(at, &words, object, TO_WORDS);
     call_runtime(pass, at, "unpack_hit_object", TYPE_VOID, NULL, 0);
 }
 
@@ -43,7 +43,7 @@ static void take_object(StagePass *pass, Cursor at, uint32_t object)
 {
     call_runtime(pass, at, "pack_hit_object", TYPE_VOID, NULL, 0);
     WordCursor words = open_words(pass, at);
-    build_store(at, object, build_load_words(at, &words, module_pointee_of(at.module, object)->result));
+    build_copy(at, &words, object, FROM_WORDS);
 }
 
 static uint32_t build_argument(Cursor at, char letter, uint32_t id)
