@@ -51,13 +51,17 @@ static Buffer *buffer_of(Device *device, VkBuffer handle)
     return buffer && !buffer->lacks_address_usage ? buffer : NULL;
 }
 
+static VkDeviceAddress driver_address_of(const Device *device, VkBuffer handle)
+{
+    const VkBufferDeviceAddressInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+                                            .buffer = handle};
+    return device->next.GetBufferDeviceAddress(device->handle, &info);
+}
+
 VkDeviceAddress buffer_address_of(Device *device, VkBuffer handle)
 {
     const Buffer *buffer = handle_table_find(&device->buffers->table, (uint64_t)handle);
-    const VkBufferDeviceAddressInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
-                                            .buffer = handle};
-    return buffer && buffer->lacks_address_usage ? 0
-                                                 : device->next.GetBufferDeviceAddress(device->handle, &info);
+    return buffer && buffer->lacks_address_usage ? 0 : driver_address_of(device, handle);
 }
 
 bool buffer_attach_range(Device *device, VkBuffer handle, BufferRange *range)
@@ -102,7 +106,7 @@ static void query_buffer_address(Device *device, VkBuffer handle)
 {
     Buffer *buffer = buffer_of(device, handle);
     if (buffer)
-        set_buffer_address(device, buffer, buffer_address_of(device, handle));
+        set_buffer_address(device, buffer, driver_address_of(device, handle));
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL create_buffer(VkDevice device_handle,
