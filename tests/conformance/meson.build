@@ -42,6 +42,8 @@ conformance_groups = files(
   'ray_libraries.c',
   'ray_modules.c',
   'ray_nv_api.c',
+  'ray_nv_bad_input.c',
+  'ray_nv_descriptors.c',
   'ray_nv_shaders.c',
   'ray_pipelines.c',
   'ray_query.c',
@@ -185,7 +187,7 @@ conformance = executable('conformance', conformance_groups, conformance_support,
 
 bvh_groups = ['batch', 'build', 'deep_trees', 'hard_inputs', 'triangle_pairs', 'presplitting', 'random_chains',
   'hidden_instances', 'rebraiding', 'stale_instances', 'update', 'watertight', 'wrong_counts']
-ray_groups = ['ray_descriptor_buffers', 'ray_descriptor_heaps', 'ray_nv_api',
+ray_groups = ['ray_descriptor_buffers', 'ray_descriptor_heaps', 'ray_nv_api', 'ray_nv_bad_input', 'ray_nv_descriptors',
   'ray_bad_input', 'ray_bind_point', 'ray_calls', 'ray_data', 'ray_hits', 'ray_launches', 'ray_libraries',
   'ray_modules', 'ray_nv_shaders', 'ray_pipelines', 'ray_saved_shaders', 'ray_traversal']
 # Their pipelines are large, and take lavapipe 22 as long to compile as twenty others.

@@ -1,18 +1,8 @@
-/* The functions of VK_NV_ray_tracing. */
+/* The objects and commands of VK_NV_ray_tracing. */
 #include "support/mock.h"
 #include "support/nv_scene.h"
 
 #include <string.h>
-
-#define NV_TYPE VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_NV
-#define OBJECT_SIZE(accel_struct)                                                                            \
-    nv_requirements(accel_struct, VK_ACCELERATION_STRUCTURE_MEMORY_REQUIREMENTS_TYPE_OBJECT_NV).size
-#define WITH_NV(...) EXTENSIONS(VK_NV_RAY_TRACING_EXTENSION_NAME, __VA_ARGS__)
-
-static VkAccelerationStructureNV scene_of(uint32_t count, float z)
-{
-    return nv_tlas_of(nv_blas(0, 1, (VkGeometryNV[]){nv_triangles(count, z)}));
-}
 
 TEST(the_limits_are_those_of_the_khr_extensions)
 {
@@ -41,7 +31,7 @@ TEST(a_program_of_vulkan_1_0)
     device_push(&(DeviceOptions){
         .api_version = VK_API_VERSION_1_0, .without_ray_tracing = true, .without_addresses = true});
     push_nv_device(options);
-    expect_nv_triangles(nv_trace(nv_tracer(), scene_of(2, 1)), 2, 1);
+    expect_nv_triangles(nv_trace(nv_tracer(), nv_scene_of(2, 1)), 2, 1);
 }
 
 /* Vertex i of the triangle is vertex i + 1 of four, if it has indices. */
@@ -227,151 +217,11 @@ TEST(clones_and_compacted_copies_outlive_their_source)
 
     VkAccelerationStructureNV blas = copy_of(sources[0], nv_blas_info(flags, 0, NULL), sizes[0]);
     VkAccelerationStructureNV tlas = copy_of(sources[1], nv_tlas_info(flags, 0), sizes[1]);
-    assert_in_range(OBJECT_SIZE(blas), sizes[0], OBJECT_SIZE(sources[0]) - 1);
+    assert_in_range(NV_OBJECT_SIZE(blas), sizes[0], NV_OBJECT_SIZE(sources[0]) - 1);
     nv_record_build(nv_blas_info(flags, 1, &other), (Buffer){0}, sources[0], VK_NULL_HANDLE);
     nv_record_build(nv_tlas_info(flags, 0), (Buffer){0}, sources[1], VK_NULL_HANDLE);
     expect_nv_triangles(nv_trace(tracer, tlas), NV_CELLS, 1);
     expect_nv_triangles(nv_trace(tracer, nv_tlas_of(blas)), NV_CELLS, 1);
-}
-
-typedef struct TemplateData {
-    VkAccelerationStructureNV tlases[2];
-    VkDescriptorBufferInfo results;
-} TemplateData;
-
-static void write_by_template(const NvTracer *tracer, VkAccelerationStructureNV unread,
-                              VkAccelerationStructureNV tlas)
-{
-    const VkDescriptorUpdateTemplateEntry entries[] = {
-        {0, 0, 2, NV_TYPE, offsetof(TemplateData, tlases), sizeof(VkAccelerationStructureNV)},
-        {1, 0, 1, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, offsetof(TemplateData, results), 0}};
-    const VkDescriptorUpdateTemplateCreateInfo info = {
-        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_UPDATE_TEMPLATE_CREATE_INFO,
-        .descriptorUpdateEntryCount = COUNT(entries),
-        .pDescriptorUpdateEntries = entries,
-        .templateType = tracer->set ? VK_DESCRIPTOR_UPDATE_TEMPLATE_TYPE_DESCRIPTOR_SET
-                                    : VK_DESCRIPTOR_UPDATE_TEMPLATE_TYPE_PUSH_DESCRIPTORS_KHR,
-        .descriptorSetLayout = tracer->set_layout,
-        .pipelineBindPoint = VK_PIPELINE_BIND_POINT_RAY_TRACING_NV,
-        .pipelineLayout = tracer->layout,
-    };
-    VkDescriptorUpdateTemplate template;
-    CHECK(vkCreateDescriptorUpdateTemplate(device.handle, &info, NULL, &template));
-    OWN(vkDestroyDescriptorUpdateTemplate, template);
-    const TemplateData data = {{unread, tlas}, {tracer->results.handle, 0, VK_WHOLE_SIZE}};
-    if (tracer->set)
-        vkUpdateDescriptorSetWithTemplate(device.handle, tracer->set, template, &data);
-    else
-        DEVICE_FUNCTION(vkCmdPushDescriptorSetWithTemplateKHR)
-    (commands(), template, tracer->layout, 0, &data);
-}
-
-static void expect_writes_and_templates(BindingOptions options)
-{
-    const NvTracer *tracer = nv_tracer_finish(nv_tracer_describe(options));
-    VkAccelerationStructureNV near = scene_of(2, 1), far = scene_of(3, 2);
-    const VkWriteDescriptorSet *writes = nv_writes(tracer, near, far);
-    if (tracer->set)
-        vkUpdateDescriptorSets(device.handle, 2, writes, 0, NULL);
-    else
-        DEVICE_FUNCTION(vkCmdPushDescriptorSetKHR)
-    (commands(), VK_PIPELINE_BIND_POINT_RAY_TRACING_NV, tracer->layout, 0, 2, writes);
-    expect_nv_triangles(nv_trace_bound(tracer), 3, 2);
-    if (options.is_mutable) /* which no template may write */
-        return;
-    write_by_template(tracer, far, near);
-    expect_nv_triangles(nv_trace_bound(tracer), 2, 1);
-}
-
-TEST(descriptors_in_a_set)
-{
-    push_nv_device(nv_only());
-    expect_writes_and_templates((BindingOptions){0});
-}
-
-TEST(pushed_descriptors)
-{
-    DeviceOptions options = nv_only();
-    options.extensions = WITH_NV(VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME);
-    push_nv_device(options);
-    expect_writes_and_templates(
-        (BindingOptions){.flags = VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR});
-}
-
-TEST(mutable_descriptors)
-{
-    skip_unless_layered();
-    DeviceOptions options = nv_only();
-    options.extensions = WITH_NV(VK_EXT_MUTABLE_DESCRIPTOR_TYPE_EXTENSION_NAME);
-    device_push_with(options, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MUTABLE_DESCRIPTOR_TYPE_FEATURES_EXT);
-    const VkDescriptorType types[] = {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, NV_TYPE};
-    const VkMutableDescriptorTypeListEXT lists[2] = {{COUNT(types), types}};
-    const VkMutableDescriptorTypeCreateInfoEXT chain = {
-        VK_STRUCTURE_TYPE_MUTABLE_DESCRIPTOR_TYPE_CREATE_INFO_EXT, NULL, COUNT(lists), lists};
-    expect_writes_and_templates((BindingOptions){.chain = &chain, .is_mutable = true});
-}
-
-/* ray_descriptor_buffers and ray_descriptor_heaps trace through the KHR type's descriptors. */
-static void expect_same_descriptors(void (*get)(VkDescriptorType type, uint64_t handle, uint8_t *descriptor))
-{
-    skip_unless_layered();
-    skip_unless(!validation_is_above(), "validation objects to an NV handle as a KHR address");
-    uint8_t nv[256] = {0}, other[256] = {0}, khr[256] = {0};
-    const uint64_t handle = nv_handle(scene_of(1, 1));
-    get(NV_TYPE, handle, nv);
-    get(NV_TYPE, nv_handle(scene_of(1, 2)), other);
-    get(VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR, handle, khr);
-    submit();
-    assert_memory_equal(nv, khr, sizeof nv);
-    assert_memory_not_equal(nv, other, sizeof nv);
-}
-
-static void get_for_buffer(VkDescriptorType type, uint64_t handle, uint8_t *descriptor)
-{
-    VkPhysicalDeviceDescriptorBufferPropertiesEXT sizes = {
-        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_BUFFER_PROPERTIES_EXT};
-    device_get_properties(&sizes);
-    const VkDescriptorGetInfoEXT info = {
-        VK_STRUCTURE_TYPE_DESCRIPTOR_GET_INFO_EXT, NULL, type, {.accelerationStructure = handle}};
-    DEVICE_FUNCTION(vkGetDescriptorEXT)
-    (device.handle, &info, sizes.accelerationStructureDescriptorSize, descriptor);
-}
-
-TEST(a_descriptor_in_a_buffer_is_the_same_as_the_khr_one)
-{
-    push_device_with(WITH_NV(VK_EXT_DESCRIPTOR_BUFFER_EXTENSION_NAME),
-                     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_BUFFER_FEATURES_EXT);
-    expect_same_descriptors(get_for_buffer);
-    VkAccelerationStructureNV tlas = nv_create(nv_tlas_info(0, 1), 0);
-    const VkAccelerationStructureCaptureDescriptorDataInfoEXT info = {
-        VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_CAPTURE_DESCRIPTOR_DATA_INFO_EXT, NULL, VK_NULL_HANDLE,
-        tlas};
-    uint64_t captured = 0;
-    CHECK(DEVICE_FUNCTION(vkGetAccelerationStructureOpaqueCaptureDescriptorDataEXT)(device.handle, &info,
-                                                                                    &captured));
-    assert_int_equal(captured, nv_handle(tlas));
-}
-
-static void get_for_heap(VkDescriptorType type, uint64_t handle, uint8_t *descriptor)
-{
-    const PFN_vkGetPhysicalDeviceDescriptorSizeEXT get_size =
-        (PFN_vkGetPhysicalDeviceDescriptorSizeEXT)vkGetInstanceProcAddr(
-            device.instance, "vkGetPhysicalDeviceDescriptorSizeEXT");
-    const VkResourceDescriptorInfoEXT info = {VK_STRUCTURE_TYPE_RESOURCE_DESCRIPTOR_INFO_EXT,
-                                              NULL,
-                                              type,
-                                              {.pAddressRange = &(VkDeviceAddressRangeEXT){handle, 0}}};
-    VkHostAddressRangeEXT range = {.size = (size_t)get_size(device.physical, type)};
-    range.address = descriptor;
-    assert_int_equal(range.size, get_size(device.physical, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER));
-    CHECK(DEVICE_FUNCTION(vkWriteResourceDescriptorsEXT)(device.handle, 1, &info, &range));
-}
-
-TEST(a_descriptor_in_a_heap_is_the_same_as_the_khr_one)
-{
-    push_device_with(WITH_NV(VK_EXT_DESCRIPTOR_HEAP_EXTENSION_NAME, VK_KHR_MAINTENANCE_5_EXTENSION_NAME),
-                     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_HEAP_FEATURES_EXT);
-    expect_same_descriptors(get_for_heap);
 }
 
 TEST(names_and_private_data)
@@ -458,25 +308,9 @@ TEST(only_a_device_with_the_extension_pays_and_the_driver_sees_none_of_it)
     device_pop();
 
     push_mock_device(&(MockDriver){0}, nv_only());
-    expect_nv_triangles(nv_trace(nv_tracer(), scene_of(2, 1)), 2, 1);
+    expect_nv_triangles(nv_trace(nv_tracer(), nv_scene_of(2, 1)), 2, 1);
     assert_true(vertex_buffer_has_address());
     assert_int_equal(mock.ray_tracing_seen, 0);
-}
-
-static void expect_refusal(VkResult result, const char *message, const char *cause)
-{
-    assert_int_equal(result, VK_ERROR_UNKNOWN);
-    REQUIRE(strstr(message, cause), "\"%s\" does not say \"%s\"", message, cause);
-}
-
-static VkResult try_build(VkAccelerationStructureInfoNV info, Buffer instances, bool update,
-                          VkAccelerationStructureNV destination, Buffer scratch)
-{
-    VkCommandBuffer command_buffer = begin_commands(VK_COMMAND_BUFFER_LEVEL_PRIMARY);
-    DEVICE_FUNCTION(vkCmdBuildAccelerationStructureNV)
-    (command_buffer, &info, instances.handle, instances.offset, update, destination, VK_NULL_HANDLE,
-     scratch.handle, scratch.offset);
-    return vkEndCommandBuffer(command_buffer);
 }
 
 TEST(an_external_buffer_gets_no_address_that_would_keep_it_from_being_shared)
@@ -492,160 +326,8 @@ TEST(an_external_buffer_gets_no_address_that_would_keep_it_from_being_shared)
     assert_false(vertex_buffer_has_address());
     const VkAccelerationStructureInfoNV info = nv_blas_info(0, 1, &geometry);
     VkAccelerationStructureNV blas = nv_create(info, 0);
-    expect_refusal(try_build(info, (Buffer){0}, false, blas, nv_scratch(blas, false)), message, "external");
-}
-
-static const char *push_device_for_bad_input(void)
-{
-    skip_unless_layered();
-    skip_unless(!validation_is_above(), "validation would object first");
-    push_nv_device(nv_only());
-    return save_latest_message();
-}
-
-TEST(the_struct_for_requirements_may_be_uninitialized)
-{
-    push_device_for_bad_input();
-    VkAccelerationStructureNV tlas = nv_unbound(nv_tlas_info(0, 1), 0);
-    const VkAccelerationStructureMemoryRequirementsInfoNV info = {
-        VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_MEMORY_REQUIREMENTS_INFO_NV, NULL,
-        VK_ACCELERATION_STRUCTURE_MEMORY_REQUIREMENTS_TYPE_OBJECT_NV, tlas};
-    VkMemoryRequirements2 requirements;
-    memset(&requirements, 0xCC, sizeof requirements);
-    DEVICE_FUNCTION(vkGetAccelerationStructureMemoryRequirementsNV)(device.handle, &info, &requirements);
-    assert_int_equal(requirements.memoryRequirements.size, OBJECT_SIZE(tlas));
-}
-
-/* The guard bytes around memory and scratch show whether the reported sizes sufficed. */
-static void expect_builds_with_other_flags(VkFlags flags)
-{
-    push_device_for_bad_input();
-    const NvTracer *tracer = nv_tracer();
-    const VkGeometryNV near = nv_triangles(3000, 1), far = nv_triangles(3000, 2);
-    VkAccelerationStructureNV blas = nv_create(nv_blas_info(0, 1, &near), 0);
-    nv_record_build(nv_blas_info(flags, 1, &near), (Buffer){0}, blas, VK_NULL_HANDLE);
-    const bool updates = flags & VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_UPDATE_BIT_NV;
-    if (updates)
-        nv_record_build(nv_blas_info(flags, 1, &far), (Buffer){0}, blas, blas);
-
-    VkAccelerationStructureInstanceNV instances[NV_CELLS];
-    for (uint32_t i = 0; i < NV_CELLS; i++)
-        instances[i] = nv_instance(blas, i * NV_CELLS);
-    VkAccelerationStructureNV tlas = nv_create(nv_tlas_info(0, NV_CELLS), 0);
-    nv_record_build(nv_tlas_info(flags, NV_CELLS), nv_instances(NV_CELLS, instances), tlas, VK_NULL_HANDLE);
-    expect_nv_triangles(nv_trace(tracer, tlas), NV_CELLS, updates ? 2 : 1);
-}
-
-TEST(only_the_build_prefers_fast_traces)
-{
-    expect_builds_with_other_flags(VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_TRACE_BIT_NV);
-}
-
-TEST(only_the_build_asks_for_low_memory)
-{
-    expect_builds_with_other_flags(VK_BUILD_ACCELERATION_STRUCTURE_LOW_MEMORY_BIT_NV);
-}
-
-TEST(only_the_build_allows_updates)
-{
-    expect_builds_with_other_flags(VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_UPDATE_BIT_NV);
-}
-
-TEST(a_miss_shader_as_closest_hit_shader_is_ignored_with_a_warning)
-{
-    const char *message = push_device_for_bad_input();
-    NvTracer *tracer = nv_tracer_describe((BindingOptions){0});
-    VkRayTracingShaderGroupCreateInfoNV *groups =
-        duplicate(tracer->info.pGroups, tracer->info.groupCount * sizeof *groups);
-    groups[4].closestHitShader = groups[1].generalShader;
-    tracer->info.pGroups = groups;
-    nv_tracer_finish(tracer);
-    assert_non_null(strstr(message, "group 4 is a miss shader"));
-    expect_nv_triangles(nv_trace(tracer, scene_of(2, 1)), 2, 1);
-}
-
-static VkResult try_create(VkAccelerationStructureInfoNV info)
-{
-    const VkAccelerationStructureCreateInfoNV create_info = {
-        .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_CREATE_INFO_NV, .info = info};
-    VkAccelerationStructureNV created;
-    return DEVICE_FUNCTION(vkCreateAccelerationStructureNV)(device.handle, &create_info, NULL, &created);
-}
-
-TEST(bad_objects_are_refused_with_the_cause)
-{
-    const char *message = push_device_for_bad_input();
-    VkAccelerationStructureInfoNV generic = nv_tlas_info(0, 1);
-    generic.type = VK_ACCELERATION_STRUCTURE_TYPE_GENERIC_KHR;
-    expect_refusal(try_create(generic), message, "neither TOP_LEVEL");
-    expect_refusal(try_create(nv_tlas_info(0, 1 << 24)), message, "maxInstanceCount");
-    expect_refusal(try_create(nv_blas_info(0, 1, NULL)), message, "pGeometries");
-    VkGeometryNV geometries[] = {nv_triangles(1, 0), nv_triangles(1, 0)};
-    geometries[0].geometry.triangles.vertexCount = 3u << 29;
-    expect_refusal(try_create(nv_blas_info(0, 1, geometries)), message, "maxTriangleCount");
-    geometries[1].geometryType = VK_GEOMETRY_TYPE_AABBS_NV;
-    expect_refusal(try_create(nv_blas_info(0, 2, geometries)), message, "neither all triangles");
-
-    const PFN_vkBindAccelerationStructureMemoryNV bind = DEVICE_FUNCTION(vkBindAccelerationStructureMemoryNV);
-    const PFN_vkGetAccelerationStructureHandleNV get_handle =
-        DEVICE_FUNCTION(vkGetAccelerationStructureHandleNV);
-    VkAccelerationStructureNV tlas = nv_unbound(nv_tlas_info(0, 1), 0);
-    VkBindAccelerationStructureMemoryInfoNV memory = nv_memory_for(tlas), misaligned = memory;
-    misaligned.memoryOffset -= 64;
-    uint64_t handle;
-    expect_refusal(get_handle(device.handle, tlas, sizeof handle, &handle), message, "has no memory");
-    expect_refusal(bind(device.handle, 1, &misaligned), message, "not aligned");
-    CHECK(bind(device.handle, 1, &memory));
-    expect_refusal(bind(device.handle, 1, &memory), message, "has memory already");
-    expect_refusal(get_handle(device.handle, tlas, 4, &handle), message, "dataSize");
-    DEVICE_FUNCTION(vkDestroyAccelerationStructureNV)(device.handle, VK_NULL_HANDLE, NULL);
-}
-
-TEST(bad_builds_fail_their_command_buffer_with_the_cause)
-{
-    const char *message = push_device_for_bad_input();
-    const VkAccelerationStructureInfoNV info =
-        nv_tlas_info(VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_UPDATE_BIT_NV, 1);
-    VkAccelerationStructureNV tlas = nv_create(info, 0);
-    const Buffer none = {0}, scratch = nv_scratch(tlas, false);
-    const Buffer instances = nv_instances(1, &(VkAccelerationStructureInstanceNV){0});
-    CHECK(try_build(info, instances, false, tlas, scratch));
-    expect_refusal(try_build(nv_tlas_info(0, 50), instances, false, tlas, scratch), message, "too small");
-    expect_refusal(try_build(info, instances, true, tlas, scratch), message, "is null");
-    expect_refusal(try_build(info, none, false, tlas, scratch), message, "null address");
-    expect_refusal(try_build(info, instances, false, nv_unbound(info, 0), scratch), message, "has no memory");
-    expect_refusal(try_build(info, instances, false, tlas, none), message, "scratch");
-    expect_refusal(try_build(info, buffer_part(instances, 8, 0), false, tlas, scratch), message,
-                   "instanceOffset");
-    expect_refusal(try_build(nv_blas_info(0, 1, NULL), none, false, tlas, scratch), message, "pGeometries");
-}
-
-TEST(bad_pipelines_and_traces_are_refused_with_the_cause)
-{
-    const char *message = push_device_for_bad_input();
-    NvTracer *tracer = nv_tracer_describe((BindingOptions){0});
-    VkRayTracingPipelineCreateInfoNV infos[] = {tracer->info, tracer->info};
-    infos[0].stageCount = 1;
-    VkPipeline pipelines[2];
-    assert_int_equal(DEVICE_FUNCTION(vkCreateRayTracingPipelinesNV)(device.handle, VK_NULL_HANDLE, 2, infos,
-                                                                    NULL, pipelines),
-                     VK_ERROR_INVALID_SHADER_NV);
-    OWN(vkDestroyPipeline, pipelines[1]);
-    assert_true(!pipelines[0] && pipelines[1] && strstr(message, "group 1"));
-
-    const PFN_vkCompileDeferredNV compile = DEVICE_FUNCTION(vkCompileDeferredNV);
-    expect_refusal(compile(device.handle, pipelines[1], 0), message, "DEFER_COMPILE");
-    tracer->info.flags = VK_PIPELINE_CREATE_DEFER_COMPILE_BIT_NV;
-    expect_refusal(compile(device.handle, nv_tracer_finish(tracer)->pipeline, NV_STAGES), message,
-                   "no shader 6");
-
-    VkCommandBuffer command_buffer = begin_commands(VK_COMMAND_BUFFER_LEVEL_PRIMARY);
-    vkCmdBindPipeline(command_buffer, VK_PIPELINE_BIND_POINT_RAY_TRACING_NV, tracer->pipeline);
-    DEVICE_FUNCTION(vkCmdTraceRaysNV)
-    (command_buffer, tracer->raygen.handle, 1 << 20, VK_NULL_HANDLE, 0, 0, VK_NULL_HANDLE, 0, 0,
-     VK_NULL_HANDLE, 0, 0, 1, 1, 1);
-    expect_refusal(vkEndCommandBuffer(command_buffer), message, "past its end");
-    submit();
+    expect_nv_refusal(nv_try_build(info, (Buffer){0}, false, blas, nv_scratch(blas, false)), message,
+                      "external");
 }
 
 enum {

@@ -367,3 +367,24 @@ void expect_nv_triangles(const NvResult *results, uint32_t count, float z)
         else
             expect_nv_miss(results[i]);
 }
+
+VkAccelerationStructureNV nv_scene_of(uint32_t count, float z)
+{
+    return nv_tlas_of(nv_blas(0, 1, (VkGeometryNV[]){nv_triangles(count, z)}));
+}
+
+void expect_nv_refusal(VkResult result, const char *message, const char *cause)
+{
+    assert_int_equal(result, VK_ERROR_UNKNOWN);
+    REQUIRE(strstr(message, cause), "\"%s\" does not say \"%s\"", message, cause);
+}
+
+VkResult nv_try_build(VkAccelerationStructureInfoNV info, Buffer instances, bool update,
+                      VkAccelerationStructureNV destination, Buffer scratch)
+{
+    VkCommandBuffer command_buffer = begin_commands(VK_COMMAND_BUFFER_LEVEL_PRIMARY);
+    DEVICE_FUNCTION(vkCmdBuildAccelerationStructureNV)
+    (command_buffer, &info, instances.handle, instances.offset, update, destination, VK_NULL_HANDLE,
+     scratch.handle, scratch.offset);
+    return vkEndCommandBuffer(command_buffer);
+}

@@ -12,6 +12,10 @@ enum {
     NV_PROCEDURAL_RECORD = 7,
 };
 
+#define NV_OBJECT_SIZE(accel_struct)                                                                         \
+    nv_requirements(accel_struct, VK_ACCELERATION_STRUCTURE_MEMORY_REQUIREMENTS_TYPE_OBJECT_NV).size
+#define WITH_NV(...) EXTENSIONS(VK_NV_RAY_TRACING_EXTENSION_NAME, __VA_ARGS__)
+
 /* A device of Vulkan 1.1 with this extension alone. */
 DeviceOptions nv_only(void);
 void push_nv_device(DeviceOptions options);
@@ -43,6 +47,12 @@ void nv_record_build(VkAccelerationStructureInfoNV info, Buffer instances,
                      VkAccelerationStructureNV destination, VkAccelerationStructureNV source);
 VkAccelerationStructureNV nv_blas(VkFlags flags, uint32_t count, const VkGeometryNV *geometries);
 VkAccelerationStructureNV nv_tlas_of(VkAccelerationStructureNV blas);
+/* A TLAS of nv_triangles. */
+VkAccelerationStructureNV nv_scene_of(uint32_t count, float z);
+/* In a command buffer of its own, whose result it returns. */
+VkResult nv_try_build(VkAccelerationStructureInfoNV info, Buffer instances, bool update,
+                      VkAccelerationStructureNV destination, Buffer scratch);
+void expect_nv_refusal(VkResult result, const char *message, const char *cause);
 
 typedef struct NvTracer {
     VkDescriptorSetLayout set_layout;
