@@ -165,7 +165,7 @@ uvec2 get_record_address()
     return shader_record_address();
 }
 
-// Without a hit these load nothing, and give what Direct3D promises.
+// Without a hit these load nothing, and give zeros and identity matrices.
 mat4x3 get_object_to_world() { return object_is_hit() ? object_to_world(true) : mat4x3(1.0); }
 mat4x3 get_world_to_object() { return object_is_hit() ? world_to_object(true) : mat4x3(1.0); }
 vec3 get_object_ray_origin() { return object_is_hit() ? object_ray_origin(true) : world_ray_origin(true); }
