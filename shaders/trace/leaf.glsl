@@ -37,26 +37,20 @@ CoppiceHit coppice_hit_in_leaf(const uint q, const uint block, const float t, co
                       QUERY.instance_block);
 }
 
-// Tests the nearest leaf, and returns whether that leaves a candidate to decide on. An opaque triangle is a
-// candidate too unless this `commits` it.
-bool coppice_visit_leaf(const uint q, const bool commits)
+bool coppice_visit_aabb(const uint q, const uint block, const vec4 axes[3], const uint flags)
 {
-    uint bit;
-    const uint block = coppice_take_leaf(q, bit);
-    const uvec2 address = coppice_block(QUERY.structure, block);
-    const vec4 axes[3] = coppice_load_axes(address, coppice_leaf_rows(QUERY.ray));
-    const uint flags = CoppiceLeafFlagsAt(address).flags;
+    const bool opaque = coppice_is_opaque(q, flags);
+    if (coppice_culls(q, opaque, 0u) || !coppice_test_aabb(axes, QUERY.ray, QUERY.tmin, QUERY.tmax))
+        return false;
+    QUERY.candidate =
+        coppice_hit_in_leaf(q, block, 0.0, vec2(0.0), COPPICE_HIT_AABB | (opaque ? COPPICE_HIT_OPAQUE : 0u));
+    return true;
+}
 
-    // An AABB that is skipped goes on as a leaf without triangles.
-    if ((QUERY.flags & COPPICE_RAY_SKIP_BOXES) == 0u && (flags & COPPICE_LEAF_BOX) != 0u) {
-        const bool opaque = coppice_is_opaque(q, flags);
-        if (coppice_culls(q, opaque, 0u) || !coppice_test_aabb(axes, QUERY.ray, QUERY.tmin, QUERY.tmax))
-            return false;
-        QUERY.candidate =
-            coppice_hit_in_leaf(q, block, 0.0, vec2(0.0), COPPICE_HIT_AABB | (opaque ? COPPICE_HIT_OPAQUE : 0u));
-        return true;
-    }
-
+// `bit` is the one that the leaf had in its group.
+bool coppice_visit_triangles(const uint q, const uint block, const uint bit, const vec4 axes[3], const uint flags,
+                             const bool commits)
+{
     uint wanted = flags & ~(QUERY.instance_flags / COPPICE_TESTED_FIRST * COPPICE_LEAF_FIRST);
     const CoppiceTriangleHit found =
         coppice_test_triangles(axes, QUERY.structure, block, QUERY.ray, QUERY.tmin, QUERY.tmax, wanted);
@@ -84,6 +78,23 @@ bool coppice_visit_leaf(const uint q, const bool commits)
     QUERY.candidate = hit;
     QUERY.candidate.bits |= opaque ? COPPICE_HIT_OPAQUE : 0u;
     return true;
+}
+
+// Tests the nearest leaf, and returns whether that leaves a candidate to decide on. An opaque triangle is a
+// candidate too unless this `commits` it.
+bool coppice_visit_leaf(const uint q, const bool commits)
+{
+    uint bit;
+    const uint block = coppice_take_leaf(q, bit);
+    const uvec2 address = coppice_block(QUERY.structure, block);
+    const vec4 axes[3] = coppice_load_axes(address, coppice_leaf_rows(QUERY.ray));
+    const uint flags = CoppiceLeafFlagsAt(address).flags;
+
+    // An AABB that is skipped goes on as a leaf without triangles. Were the AABB's test to return early, Mesa would keep
+    // its candidate in registers all through the triangles'.
+    const bool is_aabb = (QUERY.flags & COPPICE_RAY_SKIP_BOXES) == 0u && (flags & COPPICE_LEAF_BOX) != 0u;
+    return is_aabb ? coppice_visit_aabb(q, block, axes, flags)
+                   : coppice_visit_triangles(q, block, bit, axes, flags, commits);
 }
 
 #undef QUERY

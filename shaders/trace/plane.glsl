@@ -23,15 +23,21 @@ mat3 coppice_load_corners(const uvec2 leaf, const bool second)
                           coppice_load_axis(leaf, 2u, second)));
 }
 
+// The ray's direction, scaled to a depth of 1.
+vec3 coppice_depth_direction(const CoppicePreparedRay ray)
+{
+    return coppice_unpermute(ray, vec3(-ray.shear, 1.0));
+}
+
 #ifdef COPPICE_64_BIT
 
 // How far along the ray's own z it meets the plane. NaN if it lies in it.
 float coppice_plane_depth(const uvec2 leaf, const bool second, const CoppicePreparedRay ray)
 {
     const mat3 corners = coppice_load_corners(leaf, second);
-    const dvec3 first = dvec3(corners[0]), direction = dvec3(coppice_unpermute(ray, vec3(-ray.shear, 1.0)));
-    const dvec3 normal = cross(dvec3(corners[1]) - first, dvec3(corners[2]) - first);
-    const double volume = dot(normal, first - dvec3(ray.origin)), slope = dot(normal, direction);
+    const dvec3 first = dvec3(corners[0]), normal = cross(dvec3(corners[1]) - first, dvec3(corners[2]) - first);
+    const double volume = dot(normal, first - dvec3(ray.origin));
+    const double slope = dot(normal, dvec3(coppice_depth_direction(ray)));
     const double scale = coppice_wide_normalizer(slope);
     return float(volume * scale) / float(slope * scale);
 }
@@ -70,13 +76,13 @@ float coppice_precise_plane_depth(const uvec2 leaf, const bool second, vec3 orig
 float coppice_plane_depth(const uvec2 leaf, const bool second, const CoppicePreparedRay ray)
 {
     const mat3 corners = coppice_load_corners(leaf, second);
-    const vec3 direction = coppice_unpermute(ray, vec3(-ray.shear, 1.0));
     const vec3 a = corners[1] - corners[0], b = corners[2] - corners[0], offset = corners[0] - ray.origin;
-    const vec3 plus = a.yzx * b.zxy, minus = a.zxy * b.yzx;
-    const float volume = dot(plus - minus, offset), depth = volume / dot(plus - minus, direction);
+    const vec3 plus = a.yzx * b.zxy, minus = a.zxy * b.yzx, normal = plus - minus, sizes = abs(plus) + abs(minus);
+    const vec3 direction = coppice_depth_direction(ray);
+    const float volume = dot(normal, offset), depth = volume / dot(normal, direction);
 
     // The constant outweighs any terms that have underflowed.
-    const float terms = dot(abs(plus) + abs(minus), abs(offset) + abs(depth * direction)) + exp2(-90.0);
+    const float terms = dot(sizes, abs(offset) + abs(depth * direction)) + exp2(-90.0);
     [[dont_flatten]] if (coppice_is_below(terms, COPPICE_MAX_CANCELLATION * abs(volume)))
         return depth;
     const float scale = coppice_normalizer(coppice_max3(max(max(abs(a), abs(b)), abs(offset))));

@@ -70,8 +70,8 @@ CoppiceTriangleHit coppice_test_triangles(const vec4 axes[3], const uvec2 struct
                                           const CoppicePreparedRay ray, const float tmin, const float tmax,
                                           inout uint wanted)
 {
-    CoppiceTriangleHit miss; // the rest is undefined, and so takes no instructions
-    miss.t = -3e38;
+    // For members left undefined, Mesa would keep those of the last hit in registers.
+    const CoppiceTriangleHit miss = CoppiceTriangleHit(-3e38, vec2(0.0), false, false);
 
     // A vertex must project to the same bits in every leaf and in every place of a leaf.
     const vec3 origin = coppice_permute(ray, ray.origin);
@@ -99,9 +99,9 @@ CoppiceTriangleHit coppice_test_triangles(const vec4 axes[3], const uvec2 struct
     const float rise = abs(rises.x) + abs(rises.y);
     const float terms = (dot(x, x) + dot(y, y) + rise * rise) * abs(per_area) * rise;
 
+    bool is_inside = true;
     [[dont_flatten]] if (!(coppice_min3(abs(weights)) > exp2(-100.0) && abs(area) < exp2(100.0))) {
-        if (!coppice_contains_exactly(second ? p3 : p0, second ? p2 : p1, second ? p1 : p2, weights))
-            return miss;
+        is_inside = coppice_contains_exactly(second ? p3 : p0, second ? p2 : p1, second ? p1 : p2, weights);
         area = weights.x + weights.y + weights.z;
         per_area = 1.0 / area;
     }
@@ -121,7 +121,7 @@ CoppiceTriangleHit coppice_test_triangles(const vec4 axes[3], const uvec2 struct
             t = clamp(coppice_is_nan(accurate) ? 0.0 : accurate, low, high) * inverse;
         }
     }
-    return CoppiceTriangleHit(t, weights.yz, second, (area > 0.0) != (inverse > 0.0));
+    return CoppiceTriangleHit(is_inside ? t : miss.t, weights.yz, second, (area > 0.0) != (inverse > 0.0));
 }
 
 #endif
