@@ -58,9 +58,10 @@ endforeach
 
 # What src/spirv links into applications' shaders. Vulkan 1.0 SPIR-V fits into modules of any version.
 linkable_modules = {}
-foreach name, module : {'trace_library': ['trace/library.comp', 'vulkan1.0'],
-    'ray_runtime': ['ray_pipeline/runtime.comp', 'vulkan1.1']}
-  foreach suffix, defines : {'': [], '_64_bit': ['-DCOPPICE_64_BIT']}
+foreach name, module : {
+    'trace_library': ['trace/library.comp', 'vulkan1.0', {'_shared_stack': ['-DSHARED_STACK']}],
+    'ray_runtime': ['ray_pipeline/runtime.comp', 'vulkan1.1', {}]}
+  foreach suffix, defines : {'': [], '_64_bit': ['-DCOPPICE_64_BIT']} + module[2]
     linkable_modules += {name + suffix: custom_target(name + suffix, input: module[0], output: name + suffix + '.spv',
       depfile: name + suffix + '.d', command: glsl + ['--target-env', module[1], '--keep-uncalled', defines])}
   endforeach

@@ -36,7 +36,7 @@ uvec2 split_off_nodes()
     uvec2 rest = uvec2(QUERY.nodes.x, QUERY.nodes.y ^ nearest);
     QUERY.nodes.y = (QUERY.nodes.y & ~0xffu) | nearest;
     if (coppice_is_empty(rest))
-        rest = coppice_stacks[TRAVERSAL][min(--QUERY.depth, COPPICE_STACK_DEPTH)];
+        rest = COPPICE_STACKED_GROUP(TRAVERSAL, min(--QUERY.depth, COPPICE_STACK_DEPTH));
     return rest;
 }
 

@@ -70,17 +70,31 @@ struct CoppiceQuery {
     CoppiceHit candidate;
 };
 
+#ifdef COPPICE_SHARED_STACK_INVOCATIONS
+
+// The groups of a workgroup's only query are in shared memory. The rest of its stack has constant indices, and so ends
+// up in registers.
+const uint COPPICE_STACK_DEPTH = COPPICE_SHARED_STACK_BYTES / 16u - 1u;
+const uint COPPICE_WORLD_RAY = 0u;
+shared uvec2 coppice_shared_groups[2u * (COPPICE_STACK_DEPTH + 1u)][COPPICE_SHARED_STACK_INVOCATIONS];
+#define COPPICE_STACKED_GROUP(q, entry) coppice_shared_groups[entry][gl_LocalInvocationIndex]
+
+#else
+
 // NVIDIA's driver allows a shader some 15 KiB of private memory, so many queries get shallower stacks and leave
 // a fifth of that to the application. A query takes at most 240 bytes, and 16 for each step of depth.
 // A depth of 12 traces within 1% of one of 64, while 4 loses a fifth or more on scattered rays (docs/performance.md).
 const uint COPPICE_BYTES_PER_QUERY = 12288u / uint(COPPICE_QUERY_COUNT);
 const uint COPPICE_DEPTH_THAT_FITS = COPPICE_BYTES_PER_QUERY > 256u ? (COPPICE_BYTES_PER_QUERY - 240u) / 16u : 1u;
 const uint COPPICE_STACK_DEPTH = COPPICE_DEPTH_THAT_FITS < 12u ? COPPICE_DEPTH_THAT_FITS : 12u;
-
-// The stack is in memory, and so it also takes what the loop seldom needs, to spare registers. Each level of
-// structure has COPPICE_STACK_DEPTH groups and a cursor. COPPICE_TLAS_STATE keeps the TLAS's groups of nodes and
-// leaves while the ray is inside an instance, then its depth and the world ray's octant beside the cull mask.
+// The stack is in memory, and so it also takes what the loop seldom needs, to spare registers.
 const uint COPPICE_WORLD_RAY = 2u * (COPPICE_STACK_DEPTH + 1u);
+#define COPPICE_STACKED_GROUP(q, entry) coppice_stacks[q][entry]
+
+#endif
+
+// Each level of structure has COPPICE_STACK_DEPTH groups and a cursor. COPPICE_TLAS_STATE keeps the TLAS's groups of
+// nodes and leaves while the ray is inside an instance, then its depth and the world ray's octant beside the cull mask.
 const uint COPPICE_TLAS_ADDRESS = COPPICE_WORLD_RAY + 3u;
 const uint COPPICE_COMMITTED = COPPICE_TLAS_ADDRESS + 1u;
 const uint COPPICE_TLAS_STATE = COPPICE_COMMITTED + 4u;

@@ -43,7 +43,7 @@ void coppice_visit_node(const uint q)
     const uvec2 rest = uvec2(QUERY.nodes.x, QUERY.nodes.y ^ (1u << nearest));
     const bool full = QUERY.depth >= COPPICE_STACK_DEPTH;
     if (full || !coppice_is_empty(rest)) {
-        STACK[coppice_stack_entry(q, QUERY.depth)] = uvec2(full ? index : rest.x, rest.y);
+        COPPICE_STACKED_GROUP(q, coppice_stack_entry(q, QUERY.depth)) = uvec2(full ? index : rest.x, rest.y);
         QUERY.depth++;
     }
 
@@ -78,14 +78,14 @@ void coppice_advance_leaves(const uint q)
 void coppice_pop_stack(const uint q)
 {
     const uint entry = coppice_stack_entry(q, --QUERY.depth);
-    QUERY.nodes = STACK[entry];
+    QUERY.nodes = COPPICE_STACKED_GROUP(q, entry);
     [[dont_flatten]] if (QUERY.depth >= COPPICE_STACK_DEPTH) {
         const uint parent = coppice_load_node(QUERY.structure, QUERY.nodes.x).parent;
         const CoppiceNode node = coppice_load_node(QUERY.structure, parent >> 3);
         const uint siblings = coppice_order_by_octant(node.node_slots_and_ranks & 0xffu, coppice_octant(QUERY.ray));
         const uint farther = (1u << ((parent & 7u) ^ coppice_octant(QUERY.ray))) - 1u;
         QUERY.nodes = uvec2(node.first_node, (node.node_slots_and_ranks & ~0xffu) | (siblings & farther));
-        STACK[entry].x = parent >> 3;
+        COPPICE_STACKED_GROUP(q, entry).x = parent >> 3;
     }
 }
 

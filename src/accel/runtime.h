@@ -38,6 +38,8 @@ typedef enum AccelQuirk {
     ACCEL_QUIRK_KEEPS_REPORTED_SIZE = 8,
     /* Each load becomes a branch for each lane, and those dominate the time to compile and to run. */
     ACCEL_QUIRK_SERIAL_MEMORY = 16,
+    /* Private memory is the space for spills, and each word takes its own address and message. */
+    ACCEL_QUIRK_COSTLY_PRIVATE_MEMORY = 32,
 } AccelQuirk;
 
 typedef struct AccelProperties {

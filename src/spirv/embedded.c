@@ -7,6 +7,9 @@ static const uint32_t trace_library[] = {
 static const uint32_t trace_library_64_bit[] = {
 #include "trace_library_64_bit.inc"
 };
+static const uint32_t trace_library_shared_stack[] = {
+#include "trace_library_shared_stack.inc"
+};
 static const uint32_t ray_runtime[] = {
 #include "ray_runtime.inc"
 };
@@ -26,9 +29,10 @@ static const struct {
     [SPIRV_FORM_64_BIT] = {WORDS(trace_library_64_bit), WORDS(ray_runtime_64_bit)},
 };
 
-SpirvWords spirv_trace_library(SpirvForm form)
+SpirvTraceLibrary spirv_trace_library(SpirvForm form)
 {
-    return forms[form].trace_library;
+    return (SpirvTraceLibrary){forms[form].trace_library,
+                               .with_shared_stack = WORDS(trace_library_shared_stack)};
 }
 
 SpirvWords spirv_ray_runtime(SpirvForm form)

@@ -74,7 +74,7 @@ static size_t estimate_arena_size(SpirvWords code, SpirvWords library)
     return words < most / bytes_per_word ? words * bytes_per_word : most;
 }
 
-SpirvStatus spirv_lower(SpirvWords code, SpirvWords library, const VkAllocationCallbacks *allocator,
+SpirvStatus spirv_lower(SpirvWords code, SpirvTraceLibrary library, const VkAllocationCallbacks *allocator,
                         SpirvResult *result)
 {
     *result = (SpirvResult){0};
@@ -83,7 +83,7 @@ SpirvStatus spirv_lower(SpirvWords code, SpirvWords library, const VkAllocationC
     if (context_ok(&context) && !contents.has_rays && !contents.has_ray_stage)
         return SPIRV_UNCHANGED;
 
-    context_reserve(&context, estimate_arena_size(code, library));
+    context_reserve(&context, estimate_arena_size(code, library.code));
     Module *module = read_without_ray_stages(&context, code, contents);
     if (module) {
         lower_descriptors(module);

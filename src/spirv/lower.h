@@ -31,11 +31,18 @@ typedef enum SpirvForm {
 } SpirvForm;
 
 /* shaders/trace/library.comp, compiled. */
-SpirvWords spirv_trace_library(SpirvForm form);
+typedef struct SpirvTraceLibrary {
+    SpirvWords code;
+    SpirvWords with_shared_stack;    /* always of 32 bits: with doubles it spills on Intel's Skylake */
+    uint32_t max_shared_stack_bytes; /* of a workgroup; 0 keeps every stack private */
+} SpirvTraceLibrary;
+
+/* With no shared memory allowed. */
+SpirvTraceLibrary spirv_trace_library(SpirvForm form);
 
 /* In the result, each TLAS descriptor is a read-only storage buffer that holds the TLAS's address, as
  * shaders/shared/tlas_descriptor.h says. `allocator` may be NULL. */
-SpirvStatus spirv_lower(SpirvWords code, SpirvWords library, const VkAllocationCallbacks *allocator,
+SpirvStatus spirv_lower(SpirvWords code, SpirvTraceLibrary library, const VkAllocationCallbacks *allocator,
                         SpirvResult *result);
 void spirv_result_free(SpirvResult *result, const VkAllocationCallbacks *allocator);
 

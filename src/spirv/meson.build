@@ -37,6 +37,7 @@ spirv_pass_sources = files(
   'passes/lower_queries/loop.c',
   'passes/lower_queries/lower_queries.c',
   'passes/lower_queries/operations.c',
+  'passes/lower_queries/shared_stack.c',
   'passes/lower_queries/slots.c',
   'passes/lower_queries/traversal.c',
   'passes/lower_queries/types.c',

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "support/expect.h"
+#include "support/mock.h"
 #include "support/stored.h"
 
 enum {
@@ -95,6 +96,20 @@ TEST(unbalanced_blases_in_an_unbalanced_tlas)
     expect_all_intersected(doubling_instances(SMALLEST, 2, built(all_sizes, 0)), 4 * all_sizes.count);
     expect_all_intersected(doubling_instances(MIDDLE, 6, built(small_sizes, 0)),
                            3 * small_sizes.count + 6 * (LARGEST - MIDDLE));
+}
+
+TEST(a_stack_in_shared_memory_overflows_like_a_private_one)
+{
+    for (uint32_t is_shared = 0; is_shared < 2; is_shared++) {
+        set_variable("VK_COPPICE_RAY_TRACING_SHARED_STACK", is_shared ? "on" : "off");
+        push_mock_device(&(MockDriver){0}, (DeviceOptions){0});
+        compute_pipeline(query_shader());
+        assert_int_equal(mock.shared_variables, is_shared);
+        const Geometry geometry = doubling_triangles(SMALLEST, LARGEST, 2);
+        const AccelStruct *tlas = doubling_instances(SMALLEST, 2, built(geometry, 0));
+        expect_all_intersected(tlas, 4 * geometry.count);
+        device_pop();
+    }
 }
 
 static uint32_t bvh_depth_with(const char *builder, Geometry geometry)

@@ -219,6 +219,9 @@ foreach builder : ['hploc', 'linear', 'implicit']
 endforeach
 conformance_runs += {'no-float64': ['thorough', ['aabb_margins', 'distances', 'ray_hits', 'watertight'],
   {'COPPICE_TEST_NO_FLOAT64': '1'}]}
+conformance_runs += {'shared-stack': ['thorough',
+  ['deep_trees', 'query_loops', 'ray_query', 'rebraiding', 'shader_shapes', 'stages', 'stale_instances'],
+  {'VK_COPPICE_RAY_TRACING_SHARED_STACK': 'on', 'COPPICE_TEST_VALIDATION': 'beneath'}]}
 conformance_runs += {'frames': ['thorough', ['memory'], {'COPPICE_TEST_FRAMES': '10000'}]}
 
 # A shader cache for each width. The runs that fill them go first.

@@ -14,9 +14,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     memcpy(words, data, count * sizeof *words);
 
+    SpirvTraceLibrary library = spirv_trace_library(SPIRV_FORM_32_BIT);
+    library.max_shared_stack_bytes = 16384;
     SpirvResult result;
-    SpirvStatus status =
-        spirv_lower((SpirvWords){words, count}, spirv_trace_library(SPIRV_FORM_32_BIT), NULL, &result);
+    SpirvStatus status = spirv_lower((SpirvWords){words, count}, library, NULL, &result);
     if ((status == SPIRV_REFUSED) != (result.error[0] != 0) ||
         (status == SPIRV_LOWERED) != (result.count != 0))
         abort();

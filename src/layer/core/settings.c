@@ -80,15 +80,25 @@ static const char *parse_builder(Settings *settings, const char *value)
     return NULL;
 }
 
-static const char *parse_work_stealing(Settings *settings, const char *value)
+static const char *parse_choice(Choice *choice, const char *value)
 {
     static const char *const names[] = {
-        [WORK_STEALING_AUTOMATIC] = "automatic", [WORK_STEALING_ON] = "on", [WORK_STEALING_OFF] = "off"};
+        [CHOICE_AUTOMATIC] = "automatic", [CHOICE_ON] = "on", [CHOICE_OFF] = "off"};
     const size_t found = find_name(names, COUNT_OF(names), value);
     if (found == COUNT_OF(names))
         return "automatic, on or off";
-    settings->work_stealing = (WorkStealing)found;
+    *choice = (Choice)found;
     return NULL;
+}
+
+static const char *parse_work_stealing(Settings *settings, const char *value)
+{
+    return parse_choice(&settings->work_stealing, value);
+}
+
+static const char *parse_shared_stack(Settings *settings, const char *value)
+{
+    return parse_choice(&settings->shared_stack, value);
 }
 
 static const char *parse_log_level(Settings *settings, const char *value)
@@ -143,6 +153,7 @@ static const struct {
     {"profile", parse_profile},
     {"pipeline_cache", parse_pipeline_cache},
     {"work_stealing", parse_work_stealing},
+    {"shared_stack", parse_shared_stack},
 };
 
 _Static_assert(COUNT_OF(parsers) < 32, "read_line has a bit for each setting");

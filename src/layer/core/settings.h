@@ -5,18 +5,23 @@
 #include "coppice/coppice.h"
 #include "os/file.h"
 
-typedef enum WorkStealing {
-    WORK_STEALING_AUTOMATIC,
-    WORK_STEALING_ON,
-    WORK_STEALING_OFF,
-} WorkStealing;
+typedef enum Choice {
+    CHOICE_AUTOMATIC,
+    CHOICE_ON,
+    CHOICE_OFF,
+} Choice;
+
+static inline bool is_chosen(Choice choice, bool automatic)
+{
+    return choice == CHOICE_AUTOMATIC ? automatic : choice == CHOICE_ON;
+}
 
 typedef struct Settings {
     bool force;
     bool profile;
     bool pipeline_cache;
     CoppiceBuilder builder;
-    WorkStealing work_stealing;
+    Choice work_stealing, shared_stack;
     CoppiceLogLevel log_level;
     uint32_t capture_limit;                              /* in MiB */
     char shader_dump[OS_PATH_MAX], capture[OS_PATH_MAX]; /* each a folder, or empty */

@@ -116,6 +116,8 @@ static void decide_takeover(PhysicalDevice *physical)
     physical->spirv_form = physical->features.shaderInt64 && physical->features.shaderFloat64
                                ? SPIRV_FORM_64_BIT
                                : SPIRV_FORM_32_BIT;
+    physical->shares_stacks =
+        is_chosen(instance->settings.shared_stack, properties.quirks & ACCEL_QUIRK_COSTLY_PRIVATE_MEMORY);
     const uint32_t max_size = properties.size_control.maxSubgroupSize;
     physical->max_subgroup_size = max_size ? max_size : properties.subgroup.subgroupSize;
 }

@@ -10,9 +10,11 @@ VkResult lower_shader(Arena *arena, const Device *device, const uint32_t **words
 {
     const VkAllocationCallbacks *allocator = host_callbacks(arena->allocator);
     const SpirvWords original = {*words, *size / sizeof **words};
+    SpirvTraceLibrary library = spirv_trace_library(device->physical->spirv_form);
+    if (device->physical->shares_stacks)
+        library.max_shared_stack_bytes = device->physical->properties.limits.maxComputeSharedMemorySize;
     SpirvResult lowered;
-    SpirvStatus status =
-        spirv_lower(original, spirv_trace_library(device->physical->spirv_form), allocator, &lowered);
+    SpirvStatus status = spirv_lower(original, library, allocator, &lowered);
     if (status == SPIRV_UNCHANGED)
         return VK_SUCCESS;
     if (status == SPIRV_OUT_OF_MEMORY)

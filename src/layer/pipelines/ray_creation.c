@@ -89,7 +89,6 @@ static VkResult link_shaders(const Creation *creation, const RayPipeline *pipeli
     const SpirvRayShader *shaders = list_shaders(&arena, pipeline, pipeline->shader_count);
     const bool reconverges =
         creation->device->physical->kernel_features & COPPICE_DEVICE_UNIFORM_CONTROL_FLOW;
-    const WorkStealing stealing = creation->device->instance->settings.work_stealing;
     const SpirvRayPipeline input = {
         .shaders = shaders,
         .shader_count = pipeline->shader_count,
@@ -101,7 +100,7 @@ static VkResult link_shaders(const Creation *creation, const RayPipeline *pipeli
         .heaps = creation->mappings ? &creation->mappings->for_linker : NULL,
         .form = creation->device->physical->spirv_form,
         .has_uniform_control_flow = reconverges,
-        .steals_work = stealing == WORK_STEALING_AUTOMATIC ? reconverges : stealing == WORK_STEALING_ON,
+        .steals_work = is_chosen(creation->device->instance->settings.work_stealing, reconverges),
         .max_subgroup_size = creation->device->physical->max_subgroup_size,
     };
     const SpirvStatus status =

@@ -271,7 +271,7 @@ uint32_t declare_local(Module *module, Function *function, uint32_t type)
 
 void declare_in_interfaces(Module *module, const WordList *variables)
 {
-    if (module->version < VERSION_1_4 || !variables->count)
+    if (!variables->count)
         return;
     Context *context = module->context;
     IdMap listed_by = {0};
@@ -283,9 +283,12 @@ void declare_in_interfaces(Module *module, const WordList *variables)
         for (uint32_t i = 0; i < entry->count; i++)
             if (entry->kinds[i] == OPERAND_ID)
                 id_map_set(context, &listed_by, entry->operands[i], entry);
-        for (size_t i = 0; i < variables->count; i++)
-            word_list_append(context, &operands, &variables->words[i],
-                             id_map_get(&listed_by, variables->words[i]) != entry);
+        for (size_t i = 0; i < variables->count; i++) {
+            const uint32_t variable = variables->words[i];
+            const bool is_input = operand(module_definition(module, variable), 0) == SpvStorageClassInput;
+            if ((module->version >= VERSION_1_4 || is_input) && id_map_get(&listed_by, variable) != entry)
+                word_list_append(context, &operands, &variable, 1);
+        }
         instruction_rewrite(module, entry, SpvOpEntryPoint, operands.words, operands.count);
     }
 }

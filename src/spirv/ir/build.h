@@ -114,7 +114,8 @@ uint32_t declare_variable(Module *module, uint32_t storage, uint32_t type);
 /* A variable of a function that has blocks. */
 uint32_t declare_local(Module *module, Function *function, uint32_t type);
 
-/* From SPIR-V 1.4 on, an entry point lists every global variable that it may use. This adds some to each. */
+/* An entry point lists the inputs that it may use, and from SPIR-V 1.4 on every global variable. This adds
+ * some to each. */
 void declare_in_interfaces(Module *module, const WordList *variables);
 
 /* Replaces each scope among an instruction's operands that is `from`. */

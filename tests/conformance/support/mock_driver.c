@@ -124,6 +124,8 @@ static void note_code(const VkShaderModuleCreateInfo *info)
          at += *at >> SpvWordCountShift) {
         const uint32_t opcode = *at & SpvOpCodeMask;
         uses_subgroups |= opcode == SpvOpCapability && at[1] == SpvCapabilityGroupNonUniform;
+        mock.shared_variables +=
+            !uses_subgroups && opcode == SpvOpVariable && at[3] == SpvStorageClassWorkgroup;
         if (opcode == SpvOpExtension) {
             note_name((const char *)&at[1]);
             reconverges |= strstr((const char *)&at[1], "reconvergence") ||

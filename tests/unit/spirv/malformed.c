@@ -88,7 +88,7 @@ static void a_wrong_library_is_refused(void **state)
     (void)state;
     SpirvWords module = compiled("comp");
     SpirvResult result;
-    assert_int_equal(spirv_lower(module, module, NULL, &result), SPIRV_REFUSED);
+    assert_int_equal(spirv_lower(module, (SpirvTraceLibrary){.code = module}, NULL, &result), SPIRV_REFUSED);
     assert_has(result.error, "library has no coppice_query_initialize");
 }
 

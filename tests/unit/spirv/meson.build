@@ -25,6 +25,12 @@ foreach name : ['folding', 'returns', 'returns_from_loops', 'memory', 'loop_cons
                 'unshared', 'common_end', 'sampled_copies', 'doubling']
   spirv_glsl += {'optimize_' + name: ['optimize.comp', '-w', '--target-env', 'vulkan1.2', '-D' + name.to_upper()]}
 endforeach
+foreach name : ['plain', 'specialized', 'own_index', 'own_memory', 'two_queries']
+  foreach version : ['1.0', '1.3']
+    spirv_glsl += {'workgroups_@0@_@1@'.format(name, version.underscorify()):
+      ['workgroups.comp', '--target-env', 'vulkan' + version, '-D' + name.to_upper()]}
+  endforeach
+endforeach
 foreach name : ['level8', 'level28']
   spirv_glsl += {name: ['call_tree.comp', '--target-env', 'vulkan1.2', '-DTOP=' + name]}
 endforeach
@@ -66,7 +72,8 @@ if not spirv_tools[0].found()
 endif
 # With `static: false`, Meson would not look in a cross build's sysroot.
 spirv_tools += [cc.find_library('stdc++', kwargs: is_windows ? {'static': true} : {}), libm]
-foreach name : ['grammar', 'glsl', 'assembly', 'loops', 'malformed', 'optimize', 'ray_pipeline', 'ray_scale', 'ray_validity']
+foreach name : ['grammar', 'glsl', 'assembly', 'loops', 'malformed', 'optimize', 'ray_pipeline', 'ray_scale', 'ray_validity',
+                'shared_stack']
   test('spirv_' + name,
     executable('test_' + name, name + '.c', 'support.c', name.startswith('ray_') ? 'ray_support.c' : [],
       spirv_cases['shapes'], spirv_cases['refusals'],

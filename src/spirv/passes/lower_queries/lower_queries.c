@@ -102,12 +102,12 @@ QueryPlan plan_queries(Module *module)
     return plan;
 }
 
-void lower_queries(Module *module, SpirvWords traversal, const QueryPlan *plan)
+void lower_queries(Module *module, SpirvTraceLibrary library, const QueryPlan *plan)
 {
-    QueryPass pass = {.opaque = {module, .build_pointer_payload = build_pointer_payload},
-                      .traversal = {traversal, .linker.target = module}};
+    QueryPass pass = {.opaque = {module, .build_pointer_payload = build_pointer_payload}};
     classify_query_types(&pass);
     assign_slots(&pass, plan);
+    pass.traversal = traversal_open(module, library, pass.slot_count);
     fuse_loops(&pass);
     for (const OpaqueUse *use = pass.opaque.uses; use && context_ok(module->context); use = use->next)
         lower_instruction(&pass, use->instruction);
@@ -117,5 +117,5 @@ void lower_queries(Module *module, SpirvWords traversal, const QueryPlan *plan)
     for (const OpaqueUse *use = pass.opaque.uses; use; use = use->next)
         lower_variable(&pass, use->instruction);
     opaque_finish(&pass.opaque);
-    traversal_link(&pass.traversal, pass.slot_count);
+    traversal_link(&pass.traversal);
 }

@@ -21,8 +21,7 @@ typedef struct QueryPlan {
 /* The slots that lower_queries would choose, in a module without specialization constants. */
 QueryPlan plan_queries(Module *module);
 
-/* `traversal` is the compiled shaders/trace/library.comp, and `plan` may be NULL. It follows
- * lower_descriptors. */
-void lower_queries(Module *module, SpirvWords traversal, const QueryPlan *plan);
+/* `plan` may be NULL. It follows lower_descriptors. */
+void lower_queries(Module *module, SpirvTraceLibrary library, const QueryPlan *plan);
 
 #endif

@@ -12,6 +12,16 @@ static const Instruction *find_by_name(const Module *module, const char *name, u
     return NULL;
 }
 
+Traversal traversal_open(Module *caller, SpirvTraceLibrary library, Uint slot_count)
+{
+    /* A function that nobody calls may take a query though the module has none. */
+    slot_count.value += slot_count.value == 0;
+    const bool has_one_slot = !slot_count.id && slot_count.value == 1;
+    const SharedStack stack = plan_shared_stack(caller, has_one_slot ? library.max_shared_stack_bytes : 0);
+    return (Traversal){stack.invocations ? library.with_shared_stack : library.code, slot_count, stack,
+                       .linker.target = caller};
+}
+
 uint32_t traversal_function(Traversal *traversal, uint32_t key, const char *name)
 {
     Context *context = traversal->linker.target->context;
@@ -55,16 +65,28 @@ static void follow_fast_math_default(Traversal *traversal)
                                 OPERANDS(operand(each, 0), SpvDecorationFPFastMathMode, 0));
 }
 
-void traversal_link(Traversal *traversal, Uint slot_count)
+static void bind_shared_stack(Traversal *traversal)
+{
+    Linker *linker = &traversal->linker;
+    const SharedStack *stack = &traversal->shared_stack;
+    link_bind(linker, module_find_name(traversal->module, "invocation_count"),
+              declare_uint(linker->target, stack->invocations));
+    if (stack->local_index) {
+        link_bind(linker, module_find_name(traversal->module, "gl_LocalInvocationIndex"), stack->local_index);
+        word_list_append(linker->context, &linker->variables, &stack->local_index, 1);
+    }
+}
+
+void traversal_link(Traversal *traversal)
 {
     Module *caller = traversal->linker.target;
     const Instruction *count =
         traversal->module ? find_by_name(traversal->module, "query_count", SpvOpSpecConstant) : NULL;
     if (!count)
         return;
-    /* A function that nobody calls may take a query though the module has none. */
-    slot_count.value += slot_count.value == 0;
-    link_bind(&traversal->linker, count->result, uint_id(caller, slot_count));
+    link_bind(&traversal->linker, count->result, uint_id(caller, traversal->slot_count));
+    if (traversal->shared_stack.invocations)
+        bind_shared_stack(traversal);
     follow_fast_math_default(traversal);
     link_copy(&traversal->linker);
     zero_the_states(traversal);
