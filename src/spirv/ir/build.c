@@ -173,6 +173,16 @@ bool module_has_capability(const Module *module, uint32_t capability)
     return find_declaration(module, SpvOpCapability, &capability, 1);
 }
 
+bool is_storage_only(const Module *module, const Instruction *type)
+{
+    const Instruction *scalar = module_scalar_of(module, type);
+    uint32_t bits = operand(scalar, 0);
+    if (scalar->opcode == SpvOpTypeFloat)
+        return bits == 16 && !module_has_capability(module, SpvCapabilityFloat16);
+    return scalar->opcode == SpvOpTypeInt && bits < 32 &&
+           !module_has_capability(module, bits == 16 ? SpvCapabilityInt16 : SpvCapabilityInt8);
+}
+
 void declare_capability(Module *module, uint32_t capability)
 {
     declare_unique(module, SpvOpCapability, &capability, 1);

@@ -85,6 +85,8 @@ bool declaration_is_unique(uint32_t opcode);
 /* Finds such a declaration or adds it, and returns its result if it has one. */
 uint32_t declare_unique(Module *module, uint32_t opcode, const uint32_t *operands, size_t count);
 bool module_has_capability(const Module *module, uint32_t capability);
+/* Whether a type has scalars of 8 or 16 bits that the module can only load, convert and store. */
+bool is_storage_only(const Module *module, const Instruction *type);
 void declare_capability(Module *module, uint32_t capability);
 void declare_extension(Module *module, const char *name);
 

@@ -21,6 +21,13 @@ const Instruction *module_pointee_of(const Module *module, uint32_t pointer)
     return module_definition(module, type->opcode == SpvOpTypePointer ? operand(type, 1) : 0);
 }
 
+const Instruction *module_scalar_of(const Module *module, const Instruction *type)
+{
+    if (type->opcode == SpvOpTypeMatrix)
+        type = module_definition(module, operand(type, 0));
+    return type->opcode == SpvOpTypeVector ? module_definition(module, operand(type, 0)) : type;
+}
+
 bool module_constant(const Module *module, uint32_t id, uint32_t *value)
 {
     const Instruction *definition = module_definition(module, id);

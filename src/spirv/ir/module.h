@@ -125,6 +125,8 @@ static inline const Instruction *module_definition(const Module *module, uint32_
 const Instruction *module_type_of(const Module *module, uint32_t id);
 /* The definition of the type that a pointer points to. */
 const Instruction *module_pointee_of(const Module *module, uint32_t pointer);
+/* The components of a vector or matrix type; any other type itself. */
+const Instruction *module_scalar_of(const Module *module, const Instruction *type);
 /* Whether `id` is an integer that no specialization can change and that fits `value`. */
 bool module_constant(const Module *module, uint32_t id, uint32_t *value);
 /* NULL unless `id` is a function. */

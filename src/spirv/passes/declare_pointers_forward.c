@@ -2,7 +2,6 @@
  * pointer for those, unless the pointer is declared forward. Packing has dropped such declarations, and
  * blocks that became buffer references never had one. */
 #include "spirv/ir/build.h"
-#include "spirv/passes/make_resumable/make_resumable.h"
 #include "spirv/passes/passes.h"
 
 static bool has_storage_only_types(const Module *module)

@@ -30,7 +30,4 @@ typedef struct Frame {
 
 Frame make_resumable(Module *module, const Suspension *suspension);
 
-/* Whether a type has scalars of 8 or 16 bits that the module can only load, convert and store. */
-bool is_storage_only(const Module *module, const Instruction *type);
-
 #endif

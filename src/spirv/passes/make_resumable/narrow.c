@@ -3,29 +3,12 @@
 #include "spirv/ir/flow.h"
 #include "spirv/passes/make_resumable/routine.h"
 
-static const Instruction *scalar_of(const Module *module, const Instruction *type)
-{
-    if (type->opcode == SpvOpTypeMatrix)
-        type = module_definition(module, operand(type, 0));
-    return type->opcode == SpvOpTypeVector ? module_definition(module, operand(type, 0)) : type;
-}
-
-bool is_storage_only(const Module *module, const Instruction *type)
-{
-    const Instruction *scalar = scalar_of(module, type);
-    uint32_t bits = operand(scalar, 0);
-    if (scalar->opcode == SpvOpTypeFloat)
-        return bits == 16 && !module_has_capability(module, SpvCapabilityFloat16);
-    return scalar->opcode == SpvOpTypeInt && bits < 32 &&
-           !module_has_capability(module, bits == 16 ? SpvCapabilityInt16 : SpvCapabilityInt8);
-}
-
 uint32_t declare_widened(Module *module, const Instruction *type)
 {
     if (type->opcode == SpvOpTypeMatrix)
         context_refuse(module->context, "it computes with 16-bit matrices, but lacks the capability Float16");
-    uint32_t scalar =
-        declare_type(module, scalar_of(module, type)->opcode == SpvOpTypeFloat ? TYPE_FLOAT : TYPE_UINT);
+    uint32_t scalar = declare_type(
+        module, module_scalar_of(module, type)->opcode == SpvOpTypeFloat ? TYPE_FLOAT : TYPE_UINT);
     return type->opcode == SpvOpTypeVector
                ? declare_unique(module, SpvOpTypeVector, OPERANDS(scalar, operand(type, 1)))
                : scalar;
@@ -33,9 +16,9 @@ uint32_t declare_widened(Module *module, const Instruction *type)
 
 uint32_t build_change_of_width(Cursor at, const Instruction *type, uint32_t value)
 {
-    return build_value(at,
-                       scalar_of(at.module, type)->opcode == SpvOpTypeFloat ? SpvOpFConvert : SpvOpSConvert,
-                       type->result, &value, 1);
+    return build_value(
+        at, module_scalar_of(at.module, type)->opcode == SpvOpTypeFloat ? SpvOpFConvert : SpvOpSConvert,
+        type->result, &value, 1);
 }
 
 /* Loads or stores one column of what `access` does. Only a component's alignment is left. */
