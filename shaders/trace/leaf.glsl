@@ -51,12 +51,19 @@ bool coppice_visit_aabb(const uint q, const uint block, const vec4 axes[3], cons
 bool coppice_visit_triangles(const uint q, const uint block, const uint bit, const vec4 axes[3], const uint flags,
                              const bool commits)
 {
-    uint wanted = flags & ~(QUERY.instance_flags / COPPICE_TESTED_FIRST * COPPICE_LEAF_FIRST);
-    const CoppiceTriangleHit found =
-        coppice_test_triangles(axes, QUERY.structure, block, QUERY.ray, QUERY.tmin, QUERY.tmax, wanted);
+    const CoppiceProjectedLeaf leaf = coppice_project_leaf(axes, QUERY.ray);
+    const uint untested = flags & ~(QUERY.instance_flags / COPPICE_TESTED_FIRST * COPPICE_LEAF_FIRST);
+    const uint crossed = untested & coppice_crossed_triangles(leaf);
+    QUERY.instance_flags &= ~COPPICE_TESTED_FIRST;
+    if (crossed == 0u)
+        return false;
+
     // In the rare case that the ray may cross both triangles, the leaf is put back in its group.
-    QUERY.instance_flags = (QUERY.instance_flags & ~COPPICE_TESTED_FIRST) | (wanted != 0u ? COPPICE_TESTED_FIRST : 0u);
-    QUERY.leaves.y |= wanted != 0u ? bit : 0u;
+    const bool second = crossed == COPPICE_LEAF_SECOND, both = crossed == (COPPICE_LEAF_FIRST | COPPICE_LEAF_SECOND);
+    QUERY.instance_flags |= both ? COPPICE_TESTED_FIRST : 0u;
+    QUERY.leaves.y |= both ? bit : 0u;
+    const CoppiceTriangleHit found = coppice_test_triangle(leaf, second, coppice_block(QUERY.structure, block),
+                                                           QUERY.ray, QUERY.tmin, QUERY.tmax);
     if (!(found.t > QUERY.tmin && found.t < QUERY.tmax))
         return false;
 
@@ -69,7 +76,7 @@ bool coppice_visit_triangles(const uint q, const uint block, const uint bit, con
         return false;
 
     const uint bits = COPPICE_HIT_TRIANGLE | (front ? COPPICE_HIT_FRONT : 0u) |
-                      (found.second ? COPPICE_HIT_SECOND : 0u) | (flags & COPPICE_HIT_ROTATIONS);
+                      (second ? COPPICE_HIT_SECOND : 0u) | (flags & COPPICE_HIT_ROTATIONS);
     const CoppiceHit hit = coppice_hit_in_leaf(q, block, found.t, found.weights, bits);
     if (opaque && commits) {
         coppice_commit(q, hit);

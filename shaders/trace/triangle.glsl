@@ -56,23 +56,15 @@ bool coppice_contains_exactly(vec2 a, vec2 b, vec2 c, out vec3 weights)
 
 #endif
 
-struct CoppiceTriangleHit {
-    float t;
-    vec2 weights; // of the second and third stored corner
-    bool second;
-    bool front;
+// A leaf in the space where the ray is the z axis.
+struct CoppiceProjectedLeaf {
+    vec4 x, y, z;
+    vec3 first_weights, second_weights;
 };
 
-// Tests the first triangle of `wanted` (COPPICE_LEAF_FIRST and _SECOND) that the ray may cross, and leaves
-// in `wanted` the other if it may cross that too. The leaf's axes are in the ray's order. A miss has a
-// negative t. A t that is surely outside [tmin, tmax] may be rough.
-CoppiceTriangleHit coppice_test_triangles(const vec4 axes[3], const uvec2 structure, const uint block,
-                                          const CoppicePreparedRay ray, const float tmin, const float tmax,
-                                          inout uint wanted)
+// The leaf's axes are in the ray's order.
+CoppiceProjectedLeaf coppice_project_leaf(const vec4 axes[3], const CoppicePreparedRay ray)
 {
-    // For members left undefined, Mesa would keep those of the last hit in registers.
-    const CoppiceTriangleHit miss = CoppiceTriangleHit(-3e38, vec2(0.0), false, false);
-
     // A vertex must project to the same bits in every leaf and in every place of a leaf.
     const vec3 origin = coppice_permute(ray, ray.origin);
     precise vec4 z = axes[2] - origin.z;
@@ -80,15 +72,28 @@ CoppiceTriangleHit coppice_test_triangles(const vec4 axes[3], const uvec2 struct
     precise vec4 y = fma(z, ray.shear.yyyy, axes[1] - origin.y);
     const vec2 p0 = vec2(x[0], y[0]), p1 = vec2(x[1], y[1]), p2 = vec2(x[2], y[2]), p3 = vec2(x[3], y[3]);
     const vec3 first = coppice_weights(p0, p1, p2);
-    const vec3 other = vec3(-first.x, coppice_cross(p1, p3), coppice_cross(p3, p2));
-    wanted &= (coppice_may_contain(first) ? COPPICE_LEAF_FIRST : 0u) |
-              (coppice_may_contain(other) ? COPPICE_LEAF_SECOND : 0u);
-    if (wanted == 0u)
-        return miss;
+    return CoppiceProjectedLeaf(x, y, z, first, vec3(-first.x, coppice_cross(p1, p3), coppice_cross(p3, p2)));
+}
 
-    const bool second = wanted == COPPICE_LEAF_SECOND;
-    wanted &= wanted - 1u;
-    vec3 weights = second ? other : first;
+// The triangles that the ray may cross, as COPPICE_LEAF_FIRST and _SECOND.
+uint coppice_crossed_triangles(const CoppiceProjectedLeaf leaf)
+{
+    return (coppice_may_contain(leaf.first_weights) ? COPPICE_LEAF_FIRST : 0u) |
+           (coppice_may_contain(leaf.second_weights) ? COPPICE_LEAF_SECOND : 0u);
+}
+
+struct CoppiceTriangleHit {
+    float t;
+    vec2 weights; // of the second and third stored corner
+    bool front;
+};
+
+// Tests one of those. A miss has a t below any tmin. A t that is surely outside [tmin, tmax] may be rough.
+CoppiceTriangleHit coppice_test_triangle(const CoppiceProjectedLeaf leaf, const bool second, const uvec2 address,
+                                         const CoppicePreparedRay ray, const float tmin, const float tmax)
+{
+    const vec4 x = leaf.x, y = leaf.y, z = leaf.z;
+    vec3 weights = second ? leaf.second_weights : leaf.first_weights;
     float area = weights.x + weights.y + weights.z;
     float per_area = 1.0 / area;
 
@@ -99,9 +104,11 @@ CoppiceTriangleHit coppice_test_triangles(const vec4 axes[3], const uvec2 struct
     const float rise = abs(rises.x) + abs(rises.y);
     const float terms = (dot(x, x) + dot(y, y) + rise * rise) * abs(per_area) * rise;
 
+    // With an early return here, Mesa would carry the last hit round the traversal's loop in registers.
     bool is_inside = true;
     [[dont_flatten]] if (!(coppice_min3(abs(weights)) > exp2(-100.0) && abs(area) < exp2(100.0))) {
-        is_inside = coppice_contains_exactly(second ? p3 : p0, second ? p2 : p1, second ? p1 : p2, weights);
+        const vec3 xs = second ? x.wzy : x.xyz, ys = second ? y.wzy : y.xyz;
+        is_inside = coppice_contains_exactly(vec2(xs.x, ys.x), vec2(xs.y, ys.y), vec2(xs.z, ys.z), weights);
         area = weights.x + weights.y + weights.z;
         per_area = 1.0 / area;
     }
@@ -117,11 +124,11 @@ CoppiceTriangleHit coppice_test_triangles(const vec4 axes[3], const uvec2 struct
             // A grazing ray that rounding gave to this triangle may meet the plane far outside it.
             const vec3 depths = vec3(base, z.yz);
             const float low = coppice_min3(depths), high = coppice_max3(depths);
-            const float accurate = coppice_plane_depth(coppice_block(structure, block), second, ray);
+            const float accurate = coppice_plane_depth(address, second, ray);
             t = clamp(coppice_is_nan(accurate) ? 0.0 : accurate, low, high) * inverse;
         }
     }
-    return CoppiceTriangleHit(is_inside ? t : miss.t, weights.yz, second, (area > 0.0) != (inverse > 0.0));
+    return CoppiceTriangleHit(is_inside ? t : -3e38, weights.yz, (area > 0.0) != (inverse > 0.0));
 }
 
 #endif
