@@ -48,33 +48,50 @@ static void the_shaders_own_index_is_used(void **state)
     expect_shared("own_index", BYTES_FOR_64, true);
 }
 
+/* It has a signed LocalInvocationIndex, and 8 invocations by its first size. */
+static SpirvWords module_with_two_sizes(void)
+{
+    return assembled("OpCapability Shader\n"
+                     "OpCapability RayQueryKHR\n"
+                     "OpExtension \"SPV_KHR_ray_query\"\n"
+                     "OpMemoryModel Logical GLSL450\n"
+                     "OpEntryPoint GLCompute %main \"main\" %index %query\n"
+                     "OpDecorate %index BuiltIn LocalInvocationIndex\n"
+                     "OpDecorate %small BuiltIn WorkgroupSize\n"
+                     "OpDecorate %large BuiltIn WorkgroupSize\n"
+                     "%void = OpTypeVoid\n"
+                     "%bool = OpTypeBool\n"
+                     "%int = OpTypeInt 32 1\n"
+                     "%size = OpTypeVector %int 3\n"
+                     "%one = OpConstant %int 1\n"
+                     "%eight = OpConstant %int 8\n"
+                     "%small = OpConstantComposite %size %eight %one %one\n"
+                     "%large = OpConstantComposite %size %eight %eight %one\n"
+                     "%input = OpTypePointer Input %int\n"
+                     "%index = OpVariable %input Input\n"
+                     "%type = OpTypeRayQueryKHR\n"
+                     "%private = OpTypePointer Private %type\n"
+                     "%query = OpVariable %private Private\n"
+                     "%function = OpTypeFunction %void\n"
+                     "%main = OpFunction %void None %function\n"
+                     "%start = OpLabel\n"
+                     "%found = OpRayQueryProceedKHR %bool %query\n"
+                     "OpReturn\n"
+                     "OpFunctionEnd\n");
+}
+
 static void an_index_that_is_signed_keeps_the_stack_private(void **state)
 {
     (void)state;
-    const SpirvWords module = assembled("OpCapability Shader\n"
-                                        "OpCapability RayQueryKHR\n"
-                                        "OpExtension \"SPV_KHR_ray_query\"\n"
-                                        "OpMemoryModel Logical GLSL450\n"
-                                        "OpEntryPoint GLCompute %main \"main\" %index %query\n"
-                                        "OpExecutionMode %main LocalSize 64 1 1\n"
-                                        "OpDecorate %index BuiltIn LocalInvocationIndex\n"
-                                        "%void = OpTypeVoid\n"
-                                        "%bool = OpTypeBool\n"
-                                        "%int = OpTypeInt 32 1\n"
-                                        "%input = OpTypePointer Input %int\n"
-                                        "%index = OpVariable %input Input\n"
-                                        "%type = OpTypeRayQueryKHR\n"
-                                        "%private = OpTypePointer Private %type\n"
-                                        "%query = OpVariable %private Private\n"
-                                        "%function = OpTypeFunction %void\n"
-                                        "%main = OpFunction %void None %function\n"
-                                        "%start = OpLabel\n"
-                                        "%found = OpRayQueryProceedKHR %bool %query\n"
-                                        "OpReturn\n"
-                                        "OpFunctionEnd\n");
-    assert_lacks(text_with(module, BYTES_FOR_64), "Workgroup");
-    first_instruction(module, SpvOpTypeInt)[3] = 0;
-    assert_has(text_with(module, BYTES_FOR_64), "Workgroup");
+    assert_lacks(text_with(module_with_two_sizes(), BYTES_FOR_64), "coppice_shared_groups");
+}
+
+static void the_greatest_size_counts(void **state)
+{
+    (void)state;
+    const SpirvWords module = module_with_two_sizes();
+    first_instruction(module, SpvOpTypeInt)[3] = 0; /* unsigned */
+    assert_has(text_with(module, BYTES_FOR_64), "OpTypeArray %v2uint %uint_64");
 }
 
 static void other_users_of_shared_memory_and_other_stages_keep_it_private(void **state)
@@ -92,6 +109,7 @@ int main(void)
         cmocka_unit_test(the_workgroup_must_fit),
         cmocka_unit_test(the_shaders_own_index_is_used),
         cmocka_unit_test(an_index_that_is_signed_keeps_the_stack_private),
+        cmocka_unit_test(the_greatest_size_counts),
         cmocka_unit_test(other_users_of_shared_memory_and_other_stages_keep_it_private),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

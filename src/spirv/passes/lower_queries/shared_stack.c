@@ -8,34 +8,32 @@ static bool is_built_in(const Instruction *decoration, SpvBuiltIn built_in)
     return operand(decoration, at) == SpvDecorationBuiltIn && operand(decoration, at + 1) == built_in;
 }
 
-/* Of the three sizes from operand `first` on. 0 if one is a specialization constant, or if it is above
- * `most`.
- */
-static uint32_t product_of_sizes(const Module *module, const Instruction *instruction, uint32_t first,
-                                 uint32_t most)
+/* The greater of `least` and the product of the three sizes from operand `first` on. UINT32_MAX if one is a
+ * specialization constant. */
+static uint32_t at_least_product(const Module *module, uint32_t least, const Instruction *instruction,
+                                 uint32_t first)
 {
-    uint64_t product = 1;
+    uint32_t product = 1;
     for (uint32_t i = first; i < first + 3; i++) {
         uint32_t size = operand(instruction, i);
-        if (instruction->opcode != SpvOpExecutionMode && !module_constant(module, size, &size))
-            return 0;
-        product *= size;
-        if (product > most)
-            return 0;
+        if ((instruction->opcode != SpvOpExecutionMode && !module_constant(module, size, &size)) ||
+            __builtin_mul_overflow(product, size, &product))
+            return UINT32_MAX;
     }
-    return (uint32_t)product;
+    return product > least ? product : least;
 }
 
-/* The built-in overrides the execution mode. */
-static uint32_t count_invocations(const Module *module, uint32_t most)
+/* A module may give several sizes, and it is for the driver to say which counts. */
+static uint32_t max_invocations(const Module *module)
 {
+    uint32_t most = 0;
     for (const Instruction *each = module->sections[SECTION_DECORATIONS].first; each; each = each->next)
         if (is_built_in(each, SpvBuiltInWorkgroupSize))
-            return product_of_sizes(module, module_definition(module, operand(each, 0)), 0, most);
+            most = at_least_product(module, most, module_definition(module, operand(each, 0)), 0);
     for (const Instruction *each = module->sections[SECTION_MODES].first; each; each = each->next)
         if (operand(each, 1) == SpvExecutionModeLocalSize || operand(each, 1) == SpvExecutionModeLocalSizeId)
-            return product_of_sizes(module, each, 2, most);
-    return 0;
+            most = at_least_product(module, most, each, 2);
+    return most;
 }
 
 static bool has_shared_memory(const Module *module)
@@ -63,5 +61,7 @@ SharedStack plan_shared_stack(const Module *module, uint32_t max_bytes)
             return (SharedStack){0};
         local_index = operand(each, 0);
     }
-    return (SharedStack){count_invocations(module, max_bytes / COPPICE_SHARED_STACK_BYTES), local_index};
+    const uint32_t invocations = max_invocations(module);
+    return (SharedStack){invocations <= max_bytes / COPPICE_SHARED_STACK_BYTES ? invocations : 0,
+                         local_index};
 }
