@@ -148,17 +148,22 @@ bool declaration_is_unique(uint32_t opcode)
     return section <= SECTION_IMPORTS || section == SECTION_BASICS || opcode == SpvOpTypeFunction;
 }
 
+static bool declares(const Instruction *instruction, uint32_t opcode, const uint32_t *operands, size_t count)
+{
+    return instruction->opcode == opcode && instruction->count == count &&
+           (!count || !memcmp(instruction->operands, operands, count * sizeof *operands));
+}
+
 static const Instruction *find_declaration(const Module *module, uint32_t opcode, const uint32_t *operands,
                                            size_t count)
 {
     for (const Instruction *each = module->sections[section_of(opcode)].first; each; each = each->next)
-        if (each->opcode == opcode && each->count == count &&
-            (!count || !memcmp(each->operands, operands, count * sizeof *operands)))
+        if (declares(each, opcode, operands, count))
             return each;
     return NULL;
 }
 
-uint32_t declare_unique(Module *module, uint32_t opcode, const uint32_t *operands, size_t count)
+static uint32_t find_or_declare(Module *module, uint32_t opcode, const uint32_t *operands, size_t count)
 {
     const Instruction *found = find_declaration(module, opcode, operands, count);
     if (found)
@@ -166,6 +171,20 @@ uint32_t declare_unique(Module *module, uint32_t opcode, const uint32_t *operand
     uint32_t result = grammar_find(opcode)->has_result ? module_new_id(module) : 0;
     build_instruction(cursor_in_section(module, section_of(opcode)), opcode, 0, result, operands, count);
     return result;
+}
+
+uint32_t declare_unique(Module *module, uint32_t opcode, const uint32_t *operands, size_t count)
+{
+    if (opcode != SpvOpTypeFunction || !count)
+        return find_or_declare(module, opcode, operands, count);
+    /* These stand among the constants, which are too many to search for each new function. A pass may have
+     * removed the one that was found last. */
+    uint32_t last = id_map_word(&module->function_types, operands[count - 1]);
+    if (!declares(module_definition(module, last), opcode, operands, count)) {
+        last = find_or_declare(module, opcode, operands, count);
+        id_map_set_word(module->context, &module->function_types, operands[count - 1], last);
+    }
+    return last;
 }
 
 bool module_has_capability(const Module *module, uint32_t capability)

@@ -100,6 +100,7 @@ typedef struct Module {
     IdMap definitions;
     struct Declarations *declarations; /* see declarations.h */
     IdMap basic_types, uint_constants; /* the caches of build.c, by BasicType and by value */
+    IdMap function_types;              /* another, by their last operand */
 } Module;
 
 /* A list of operands as the two arguments that functions take for it. */
