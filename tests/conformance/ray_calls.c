@@ -2,6 +2,7 @@
 #include "support/probe.h"
 
 #include <spirv/unified1/spirv.h>
+#include <string.h>
 
 #include "rays_control_flow.h"
 #include "rays_recursion.h"
@@ -150,14 +151,16 @@ TEST(a_second_incoming_payload_serves_for_the_shaders_own_traces)
 }
 
 /* The default stack is only for two levels of callable shaders. */
+static const VkPipelineDynamicStateCreateInfo dynamic_stack_size = {
+    VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO, .dynamicStateCount = 1,
+    .pDynamicStates = &(const VkDynamicState){VK_DYNAMIC_STATE_RAY_TRACING_PIPELINE_STACK_SIZE_KHR}};
+
 static const Log *run_callables(uint32_t count, const TraceCall *calls)
 {
     const Group groups[] = {
         {.raygen = STAGE(calling_rgen)}, {.callable = STAGE(odd_rcall)}, {.callable = STAGE(even_rcall)}};
     VkRayTracingPipelineCreateInfoKHR info = describe_pipeline(0, COUNT(groups), groups);
-    const VkDynamicState state = VK_DYNAMIC_STATE_RAY_TRACING_PIPELINE_STACK_SIZE_KHR;
-    info.pDynamicState = &(VkPipelineDynamicStateCreateInfo){
-        VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO, NULL, 0, 1, &state};
+    info.pDynamicState = &dynamic_stack_size;
     const Launch launch = plan_launch(ray_pipeline(info), COUNT(groups), NULL, count, calls);
     VkDeviceSize stack_size = 0;
     for (uint32_t i = 0; i < COUNT(groups); i++)
@@ -199,6 +202,20 @@ TEST(endless_callable_shaders_stop_at_the_end_of_the_stack)
     const uint32_t depth = log->count / 3;
     assert_in_range(depth, MAX_DEPTH, LOG_CAPACITY / 3 - 1);
     expect_callable_levels(log, depth);
+}
+
+TEST(callable_shaders_that_cannot_nest_as_deep_are_warned_of_if_the_stack_may_grow)
+{
+    skip_unless_layered();
+    device_push(&(DeviceOptions){.ray_pipelines = true});
+    const char *message = save_latest_message();
+    Group groups[] = {{.raygen = STAGE(calling_rgen)}, {.callable = STAGE(long_rcall)}};
+    VkRayTracingPipelineCreateInfoKHR info = describe_pipeline(0, COUNT(groups), groups);
+    ray_pipeline(info);
+    assert_null(strstr(message, "nest"));
+    info.pDynamicState = &dynamic_stack_size;
+    ray_pipeline(info);
+    assert_non_null(strstr(message, "nest only 2 deep"));
 }
 
 TEST(subgroup_operations_span_only_the_invocations_of_one_shader)

@@ -109,6 +109,16 @@ static VkResult link_shaders(const Creation *creation, const RayPipeline *pipeli
     return report_linking(creation->device, status, linked);
 }
 
+/* Only then may it nest callables more than two deep. */
+static bool has_dynamic_stack_size(const VkRayTracingPipelineCreateInfoKHR *info)
+{
+    const VkPipelineDynamicStateCreateInfo *dynamic = info->pDynamicState;
+    for (uint32_t i = 0; dynamic && i < dynamic->dynamicStateCount; i++)
+        if (dynamic->pDynamicStates[i] == VK_DYNAMIC_STATE_RAY_TRACING_PIPELINE_STACK_SIZE_KHR)
+            return true;
+    return false;
+}
+
 static VkResult create_linked_module(const Creation *creation, const RayPipeline *pipeline,
                                      VkShaderModule *module)
 {
@@ -118,6 +128,12 @@ static VkResult create_linked_module(const Creation *creation, const RayPipeline
     VkResult result = link_shaders(creation, pipeline, &allocator, &linked);
     if (result != VK_SUCCESS)
         return result;
+    if (linked.reduced_callable_depth && has_dynamic_stack_size(creation->info))
+        instance_log(device->instance, COPPICE_LOG_WARNING,
+                     "a ray tracing pipeline's callable shaders keep so much across their calls that they "
+                     "nest only %u deep, "
+                     "whatever its stack size; deeper calls run nothing",
+                     linked.reduced_callable_depth);
     const SpirvWords code = {linked.words, linked.count};
     shader_dump(device->instance, code, ".linked.spv", code);
     const VkShaderModuleCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,

@@ -100,6 +100,7 @@ void set_sizes(const Pipeline *pipeline, uint32_t triangle_any_hit_count)
     const Needs raygens = needs_of(pipeline, VK_SHADER_STAGE_RAYGEN_BIT_KHR);
     const Needs hits = needs_of(pipeline, VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR | VK_SHADER_STAGE_MISS_BIT_KHR);
     const Needs callables = needs_of(pipeline, VK_SHADER_STAGE_CALLABLE_BIT_KHR);
+    const uint32_t callable_frames = count_callable_frames(&callables);
 
     const struct {
         const char *name;
@@ -115,7 +116,7 @@ void set_sizes(const Pipeline *pipeline, uint32_t triangle_any_hit_count)
         {"hit_frame_words", words_with_tail(&hits)},
         {"hit_tail_start", hits.tail_start},
         {"hit_tail_end", hits.tail_end},
-        {"callable_frame_count", count_callable_frames(&callables)},
+        {"callable_frame_count", callable_frames},
         {"callable_frame_words", words_with_tail(&callables)},
         {"callable_tail_start", callables.tail_start},
         {"callable_tail_end", callables.tail_end},
@@ -128,6 +129,8 @@ void set_sizes(const Pipeline *pipeline, uint32_t triangle_any_hit_count)
         {"max_subgroup_size", info->max_subgroup_size},
     };
     Module *module = pipeline->module;
+    module->context->result->reduced_callable_depth =
+        callable_frames < MAX_CALLABLE_DEPTH ? callable_frames : 0;
     if (all.has_hit_objects && all.attribute_words > HIT_OBJECT_ATTRIBUTE_WORDS)
         context_refuse(module->context, "it has attributes of %u scalars, but a hit object holds %u",
                        all.attribute_words, HIT_OBJECT_ATTRIBUTE_WORDS);

@@ -92,3 +92,15 @@ void main()
     data.sum = next.sum + data.level;
 }
 #endif
+
+#ifdef LONG_RCALL
+layout(location = 0) callableDataInEXT Payload data;
+
+void main()
+{
+    uint words[700];
+    words[data.level] = 1;
+    executeCallableEXT(1, 0);
+    data.sum = words[data.sum];
+}
+#endif
