@@ -153,6 +153,20 @@ TEST(a_program_may_enable_descriptor_indexing_because_it_is_listed)
     CHECK(try_second_device(1, &name, &core));
 }
 
+TEST(a_refused_device_names_the_feature_of_descriptor_indexing)
+{
+    skip_unless_layered();
+    VkPhysicalDeviceVulkan12Features core = {.sType = FEATURES(VULKAN_1_2_FEATURES)};
+    vkGetPhysicalDeviceFeatures2(device.physical,
+                                 &(VkPhysicalDeviceFeatures2){FEATURES(FEATURES_2), &core, {0}});
+    skip_unless(!core.runtimeDescriptorArray, "the driver has descriptor indexing");
+    const char *message = save_latest_message();
+    core = (VkPhysicalDeviceVulkan12Features){.sType = core.sType, .runtimeDescriptorArray = VK_TRUE};
+    assert_int_equal(try_second_device(0, NULL, &core), VK_ERROR_FEATURE_NOT_PRESENT);
+    device_take_errors(); /* The call is invalid on purpose. */
+    assert_non_null(strstr(message, "runtimeDescriptorArray is not available"));
+}
+
 TEST(a_refused_device_names_the_extension)
 {
     skip_unless_layered();

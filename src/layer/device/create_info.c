@@ -86,6 +86,49 @@ static VkResult translate_extensions(Arena *arena, const PhysicalDevice *physica
     return VK_SUCCESS;
 }
 
+/* The first feature of the emulated VK_EXT_descriptor_indexing that is requested and that the driver lacks,
+ * or NULL. They lie in the same order in the extension's struct and in VkPhysicalDeviceVulkan12Features. */
+static const char *missing_indexing_feature(const PhysicalDevice *physical, const void *chain)
+{
+    static const char *const names[] = {
+        "shaderInputAttachmentArrayDynamicIndexing",
+        "shaderUniformTexelBufferArrayDynamicIndexing",
+        "shaderStorageTexelBufferArrayDynamicIndexing",
+        "shaderUniformBufferArrayNonUniformIndexing",
+        "shaderSampledImageArrayNonUniformIndexing",
+        "shaderStorageBufferArrayNonUniformIndexing",
+        "shaderStorageImageArrayNonUniformIndexing",
+        "shaderInputAttachmentArrayNonUniformIndexing",
+        "shaderUniformTexelBufferArrayNonUniformIndexing",
+        "shaderStorageTexelBufferArrayNonUniformIndexing",
+        "descriptorBindingUniformBufferUpdateAfterBind",
+        "descriptorBindingSampledImageUpdateAfterBind",
+        "descriptorBindingStorageImageUpdateAfterBind",
+        "descriptorBindingStorageBufferUpdateAfterBind",
+        "descriptorBindingUniformTexelBufferUpdateAfterBind",
+        "descriptorBindingStorageTexelBufferUpdateAfterBind",
+        "descriptorBindingUpdateUnusedWhilePending",
+        "descriptorBindingPartiallyBound",
+        "descriptorBindingVariableDescriptorCount",
+        "runtimeDescriptorArray",
+    };
+    typedef VkPhysicalDeviceDescriptorIndexingFeatures Extension;
+    typedef VkPhysicalDeviceVulkan12Features Core;
+    if (driver_has_extension(physical, VK_EXT_DESCRIPTOR_INDEXING_EXTENSION_NAME))
+        return NULL;
+    const char *extension = chain_find(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_INDEXING_FEATURES);
+    const char *core = chain_find(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
+    const size_t first = offsetof(Extension, shaderInputAttachmentArrayDynamicIndexing);
+    const size_t shift = offsetof(Core, shaderInputAttachmentArrayDynamicIndexing) - first;
+    for (size_t i = 0, at = first; i < COUNT_OF(names); i++, at += sizeof(VkBool32)) {
+        const bool requested = (extension && *(const VkBool32 *)(extension + at)) ||
+                               (core && *(const VkBool32 *)(core + shift + at));
+        if (requested && !*(const VkBool32 *)((const char *)&physical->indexing_features + at))
+            return names[i];
+    }
+    return NULL;
+}
+
 /* The name of a feature that is requested and not offered, or NULL. */
 static const char *unsupported_feature(const PhysicalDevice *physical, const void *chain)
 {
@@ -99,7 +142,7 @@ static const char *unsupported_feature(const PhysicalDevice *physical, const voi
     if (requested && requested->descriptorBindingAccelerationStructureUpdateAfterBind &&
         !offered.descriptorBindingAccelerationStructureUpdateAfterBind)
         return "descriptorBindingAccelerationStructureUpdateAfterBind";
-    return NULL;
+    return missing_indexing_feature(physical, chain);
 }
 
 /* Whether the first feature of a struct, the one that switches its extension on, is on. */
@@ -108,36 +151,15 @@ static bool first_feature_is_on(const VkBaseInStructure *node)
     return *(const VkBool32 *)(node + 1);
 }
 
-/* Whether a descriptor indexing feature is requested that the driver lacks. They lie in the same order in the
- * extension's struct and in VkPhysicalDeviceVulkan12Features. */
-static bool requests_missing_indexing(const PhysicalDevice *physical, const void *chain)
-{
-    typedef VkPhysicalDeviceDescriptorIndexingFeatures Extension;
-    typedef VkPhysicalDeviceVulkan12Features Core;
-    const char *extension = chain_find(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_INDEXING_FEATURES);
-    const char *core = chain_find(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
-    const size_t first = offsetof(Extension, shaderInputAttachmentArrayDynamicIndexing);
-    const size_t shift = offsetof(Core, shaderInputAttachmentArrayDynamicIndexing) - first;
-    for (size_t at = first; at <= offsetof(Extension, runtimeDescriptorArray); at += sizeof(VkBool32)) {
-        const bool requested = (extension && *(const VkBool32 *)(extension + at)) ||
-                               (core && *(const VkBool32 *)(core + shift + at));
-        if (requested && !*(const VkBool32 *)((const char *)&physical->indexing_features + at))
-            return true;
-    }
-    return false;
-}
-
-/* The hidden or emulated extension of which a feature is requested, or NULL. */
-static const char *extension_of_unsupported_feature(const PhysicalDevice *physical, const void *chain)
+/* The hidden extension of which a feature is requested, or NULL. */
+static const char *extension_of_unsupported_feature(const void *chain)
 {
     for (const VkBaseInStructure *node = chain; node; node = node->pNext) {
         const HiddenExtension *hidden = hidden_extension_of(node->sType);
         if (hidden && first_feature_is_on(node))
             return hidden->name;
     }
-    const char *indexing = VK_EXT_DESCRIPTOR_INDEXING_EXTENSION_NAME;
-    return !driver_has_extension(physical, indexing) && requests_missing_indexing(physical, chain) ? indexing
-                                                                                                   : NULL;
+    return NULL;
 }
 
 /* An application that enables our emulated VK_EXT_descriptor_indexing must set descriptorIndexing (VUID
@@ -296,7 +318,7 @@ static VkResult translate_features(Arena *arena, const PhysicalDevice *physical,
 {
     const VkBaseInStructure *original = info->pNext;
     const char *feature = unsupported_feature(physical, original);
-    const char *extension = extension_of_unsupported_feature(physical, original);
+    const char *extension = extension_of_unsupported_feature(original);
     if (feature || extension) {
         log_unavailable(physical, feature ? "" : "a feature of ", feature ? feature : extension);
         return VK_ERROR_FEATURE_NOT_PRESENT;
