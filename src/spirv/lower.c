@@ -37,6 +37,24 @@ bool spirv_has_ray_stages(SpirvWords code)
     return scan(&context, code).has_ray_stage;
 }
 
+static bool is_subgroup_capability(uint32_t capability)
+{
+    return (capability >= SpvCapabilityGroupNonUniform && capability <= SpvCapabilityGroupNonUniformQuad) ||
+           capability == SpvCapabilityGroups || capability == SpvCapabilitySubgroupBallotKHR ||
+           capability == SpvCapabilitySubgroupVoteKHR ||
+           capability == SpvCapabilityGroupNonUniformRotateKHR ||
+           capability == SpvCapabilityGroupNonUniformPartitionedNV;
+}
+
+bool spirv_uses_subgroups(SpirvWords code)
+{
+    Context context = {.result = &(SpirvResult){0}, .status = SPIRV_LOWERED};
+    for (Scanner each = scanner_open(&context, code); scanner_next(&each) && each.opcode == SpvOpCapability;)
+        if (each.words.count && is_subgroup_capability(each.words.words[0]))
+            return true;
+    return false;
+}
+
 /* A module needs an entry point. */
 static Module *create_empty_shader(Context *context)
 {

@@ -54,6 +54,9 @@ SpirvWords spirv_ray_runtime(SpirvForm form);
 /* Whether a module has an entry point of a ray tracing pipeline. spirv_lower leaves those out. */
 bool spirv_has_ray_stages(SpirvWords code);
 
+/* Whether a module declares a capability by which it could tell the size of its subgroup. */
+bool spirv_uses_subgroups(SpirvWords code);
+
 /* False, with the cause in `result`, if a pipeline could not be linked with so many stages or levels. */
 bool spirv_check_ray_limits(uint64_t shader_count, uint32_t recursion_depth, SpirvResult *result);
 

@@ -1,8 +1,11 @@
 /* Drivers whose subgroup size varies, as Intel's and Qualcomm's do. The mock refuses a kernel that requires
  * no size. */
 #include "support/mock.h"
+#include "support/probe.h"
 
 #include <stdio.h>
+
+#include "rays_subgroups.h"
 
 #define ALL_KERNELS (COPPICE_KERNELS_STRUCTURES | COPPICE_KERNELS_BROADPHASE)
 
@@ -44,15 +47,31 @@ TEST(every_kernel_requires_the_size_that_it_assumes)
     assert_int_equal(mock.kernels_refused, 0);
 }
 
-TEST(of_intels_sizes_sixteen_is_required)
+/* Nothing may run on it. */
+static void push_intel_sizes(DeviceOptions options)
 {
     skip_unless(device.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU, "a GPU may refuse that size");
     skip_unless(!validation_is_beneath(), "validation may see the real driver's sizes");
     push_mock_device(&(MockDriver){.min_subgroup_size = 8, .subgroup_size = 32, .max_subgroup_size = 32},
-                     (DeviceOptions){.without_layer = true});
+                     options);
+}
+
+TEST(of_intels_sizes_sixteen_is_required)
+{
+    push_intel_sizes((DeviceOptions){.without_layer = true});
     assert_int_equal(coppice_device_warm_up(library_with(library_info()), COPPICE_KERNELS_BROADPHASE, 1),
                      VK_INCOMPLETE);
     assert_int_equal(mock.required_size, 16);
+}
+
+TEST(a_ray_pipeline_requires_the_least_size_unless_its_shaders_could_tell)
+{
+    set_variable("VK_COPPICE_RAY_TRACING_WORK_STEALING", "on");
+    push_intel_sizes((DeviceOptions){.ray_pipelines = true});
+    ray_pipeline(describe_probe());
+    assert_int_equal(mock.linked_size, 8);
+    ray_pipeline(describe_pipeline(0, 1, &(Group){.raygen = STAGE(subgroups_rgen)}));
+    assert_int_equal(mock.linked_size, 0);
 }
 
 static void save_line(void *kept, CoppiceLogLevel level, const char *line)

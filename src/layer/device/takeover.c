@@ -118,8 +118,13 @@ static void decide_takeover(PhysicalDevice *physical)
                                : SPIRV_FORM_32_BIT;
     physical->shares_stacks =
         is_chosen(instance->settings.shared_stack, properties.quirks & ACCEL_QUIRK_COSTLY_PRIVATE_MEMORY);
-    const uint32_t max_size = properties.size_control.maxSubgroupSize;
-    physical->max_subgroup_size = max_size ? max_size : properties.subgroup.subgroupSize;
+    const VkPhysicalDeviceSubgroupSizeControlProperties *sizes = &properties.size_control;
+    physical->max_subgroup_size =
+        sizes->maxSubgroupSize ? sizes->maxSubgroupSize : properties.subgroup.subgroupSize;
+    if (physical->kernel_features & COPPICE_DEVICE_SUBGROUP_SIZE_CONTROL &&
+        sizes->requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT &&
+        sizes->minSubgroupSize < sizes->maxSubgroupSize)
+        physical->narrow_subgroup_size = sizes->minSubgroupSize;
 }
 
 static PhysicalDevice *probe(Instance *instance, VkPhysicalDevice handle)

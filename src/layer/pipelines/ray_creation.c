@@ -27,6 +27,7 @@ typedef struct Creation {
     const VkAllocationCallbacks *allocator;
     const VkRayTracingPipelineCreateInfoKHR *info;
     VkFlags64 flags;
+    uint32_t subgroup_size;                               /* that its linked shader requires, or 0 */
     const LinkedMappings *mappings;                       /* with descriptor heaps, while it is compiled */
     const VkPipelineCreationFeedbackCreateInfo *feedback; /* or NULL */
     VkPipelineCreationFeedback driver_feedback;
@@ -101,7 +102,8 @@ static VkResult link_shaders(const Creation *creation, const RayPipeline *pipeli
         .form = creation->device->physical->spirv_form,
         .has_uniform_control_flow = reconverges,
         .steals_work = is_chosen(creation->device->instance->settings.work_stealing, reconverges),
-        .max_subgroup_size = creation->device->physical->max_subgroup_size,
+        .max_subgroup_size =
+            creation->subgroup_size ? creation->subgroup_size : creation->device->physical->max_subgroup_size,
     };
     const SpirvStatus status =
         shaders ? spirv_link_ray_pipeline(&input, host_callbacks(allocator), linked) : SPIRV_OUT_OF_MEMORY;
@@ -160,6 +162,12 @@ static VkResult create_compute_pipeline(Creation *creation, const RayPipeline *p
                   .pName = "main"},
         .layout = pipeline->layout ? pipeline->layout->handle : VK_NULL_HANDLE,
     };
+    const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo subgroups = {
+        VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO, (void *)info.stage.pNext,
+        creation->subgroup_size};
+    if (creation->subgroup_size)
+        info.stage.pNext = &subgroups;
+
     const VkPipelineCreateFlags2CreateInfoKHR flags2 = {
         VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR, NULL, flags};
     if (flags != info.flags)
@@ -198,11 +206,23 @@ static VkResult find_layout_or_mappings(Arena *arena, Creation *creation, RayPip
     return VK_SUCCESS;
 }
 
+/* Work stealing's subgroup operations would get Intel's 32 lanes, where ten large hit shaders take 20 s to
+ * compile instead of 1.3. Shaders with operations of their own are promised the size that the device reports.
+ */
+static uint32_t choose_subgroup_size(const PhysicalDevice *physical, const RayPipeline *pipeline)
+{
+    for (uint32_t i = 0; i < pipeline->shader_count; i++)
+        if (spirv_uses_subgroups(pipeline->shaders[i]->spirv.code))
+            return 0;
+    return physical->narrow_subgroup_size;
+}
+
 static VkResult compile(Creation *creation, RayPipeline *pipeline, VkPipeline *handle)
 {
     const Device *device = creation->device;
     Arena arena;
     arena_begin(&arena, &device->allocator);
+    creation->subgroup_size = choose_subgroup_size(device->physical, pipeline);
     VkShaderModule module;
     VkResult result = find_layout_or_mappings(&arena, creation, pipeline);
     if (result == VK_SUCCESS)

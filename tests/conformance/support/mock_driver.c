@@ -173,8 +173,15 @@ static VkResult CreateComputePipelines(VkDevice device, VkPipelineCache cache, u
                                        const VkComputePipelineCreateInfo *infos,
                                        const VkAllocationCallbacks *allocator, VkPipeline *pipelines)
 {
-    if (uses_subgroups && !requires_subgroup_size(&infos->stage) &&
-        mock.min_subgroup_size != mock.max_subgroup_size) {
+    if (uses_subgroups && !infos->stage.pSpecializationInfo) { /* a linked shader, which assumes no size */
+        const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo *required = infos->stage.pNext;
+        mock.linked_size =
+            required && required->sType ==
+                            VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO
+                ? required->requiredSubgroupSize
+                : 0;
+    } else if (uses_subgroups && !requires_subgroup_size(&infos->stage) &&
+               mock.min_subgroup_size != mock.max_subgroup_size) {
         mock.kernels_refused++;
         return VK_ERROR_UNKNOWN;
     }

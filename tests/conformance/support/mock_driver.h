@@ -35,6 +35,7 @@ typedef struct MockDriver {
     /* Of shaders with subgroup operations. */
     atomic_uint kernels, kernels_refused, kernels_that_reconverge;
     atomic_uint required_size;
+    uint32_t linked_size;         /* that the latest ray tracing pipeline required, or 0 */
     atomic_uint shared_variables; /* of other shaders */
     /* Structs, extensions and capabilities. */
     atomic_uint ray_tracing_seen;
