@@ -54,14 +54,13 @@ static bool is_update(const CoppiceBuild *build)
     return build->info->mode == VK_BUILD_ACCELERATION_STRUCTURE_MODE_UPDATE_KHR;
 }
 
-/* An update neither presplits nor rebraids, even if its flags are not those of its source's build. */
-static AccelBuildParams params_for_mode(const CoppiceDevice *device, const CoppiceBuild *build)
+/* An update neither presplits nor rebraids, even if its flags are not those of its source's build. This
+ * works in place, as a copy of what was just written stalls the processor. */
+static void adapt_params(const CoppiceDevice *device, const CoppiceBuild *build, AccelBuildParams *params)
 {
-    AccelBuildParams params = accel_build_params(build);
-    params.on_cpu = accel_is_cpu(device);
+    params->on_cpu = accel_is_cpu(device);
     if (is_update(build))
-        params.role = params.max_extra_leaves = 0;
-    return params;
+        params->role = params->max_extra_leaves = 0;
 }
 
 static uint32_t kind_of(const CoppiceBuild *build, const AccelBuildParams *params)
@@ -207,7 +206,8 @@ VkResult coppice_cmd_build(CoppiceRecorder *recorder, uint32_t count, const Copp
         if (builds[i].size != sizeof *builds || builds[i].flags)
             return reject_build(recorder, i,
                                 "its size field is not sizeof(CoppiceBuild), or it has unknown flags");
-        const AccelBuildParams params = params_for_mode(device, &builds[i]);
+        AccelBuildParams params = accel_build_params(&builds[i]);
+        adapt_params(device, &builds[i], &params);
         const char *error = check_limits(&params);
         if (error || (error = check_addresses(&builds[i])))
             return reject_build(recorder, i, error);
@@ -234,7 +234,8 @@ VkResult coppice_cmd_build(CoppiceRecorder *recorder, uint32_t count, const Copp
         const char *error = accel_describe_geometries(&builds[i], geometries);
         if (error)
             return reject_build(recorder, i, error);
-        const AccelBuildParams params = params_for_mode(device, &builds[i]);
+        AccelBuildParams params = accel_build_params(&builds[i]);
+        adapt_params(device, &builds[i], &params);
         const uint32_t builder = accel_choose_builder(device, &params);
         BuildClass *class = &classes[class_index(&builds[i], &params, builder)];
         write_records(&records[class->first + class->written], &builds[i], &params, builder,
