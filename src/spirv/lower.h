@@ -22,8 +22,8 @@ typedef struct SpirvResult {
     uint32_t *words; /* when lowered; release with spirv_result_free */
     size_t count;
     char error[256]; /* when refused: the cause */
-    uint32_t
-        reduced_callable_depth; /* when linked: how deep callables nest, if their long frames limit that */
+    /* When linked: how deep callables nest, if their long frames limit that. */
+    uint32_t reduced_callable_depth;
 } SpirvResult;
 
 /* Our shaders are compiled twice. */

@@ -41,8 +41,7 @@ typedef struct SpirvRayPipeline {
     bool skips_triangles, skips_aabbs;
     const SpirvHeaps *heaps; /* NULL unless it uses descriptor heaps */
     SpirvForm form;
-    bool
-        stays_unoptimized; /* so that it can be read: the shaders' functions and variables keep their names */
+    bool stays_unoptimized;        /* so that it can be read: functions and variables keep their names */
     bool has_uniform_control_flow; /* shaderSubgroupUniformControlFlow is enabled */
     bool steals_work;              /* as shaders/ray_pipeline/work_stealing.glsl describes */
     uint32_t max_subgroup_size;    /* needed for that alone */

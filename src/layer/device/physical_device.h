@@ -22,11 +22,11 @@ typedef struct PhysicalDevice {
     VkPhysicalDeviceDescriptorHeapPropertiesEXT heap_properties;
     uint32_t kernel_features; /* the CoppiceDeviceFlagBits of those that we enable for the kernels */
     uint32_t max_subgroup_size;
-    uint32_t
-        narrow_subgroup_size; /* the least, if a compute shader can require it and there are others; or 0 */
-    SpirvForm spirv_form;     /* we enable the features that it needs */
-    bool shares_stacks;       /* ray queries keep them in shared memory where they can */
-    uint32_t api_version;     /* the lower of the driver's and the application's */
+    /* The least, if a compute shader can require it and there are others; or 0. */
+    uint32_t narrow_subgroup_size;
+    SpirvForm spirv_form; /* we enable the features that it needs */
+    bool shares_stacks;   /* ray queries keep them in shared memory where they can */
+    uint32_t api_version; /* the lower of the driver's and the application's */
     uint32_t extension_count;
     VkExtensionProperties extensions[];
 } PhysicalDevice;

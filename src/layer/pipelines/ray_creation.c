@@ -133,8 +133,7 @@ static VkResult create_linked_module(const Creation *creation, const RayPipeline
     if (linked.reduced_callable_depth && has_dynamic_stack_size(creation->info))
         instance_log(device->instance, COPPICE_LOG_WARNING,
                      "a ray tracing pipeline's callable shaders keep so much across their calls that they "
-                     "nest only %u deep, "
-                     "whatever its stack size; deeper calls run nothing",
+                     "nest only %u deep, whatever its stack size; deeper calls run nothing",
                      linked.reduced_callable_depth);
     const SpirvWords code = {linked.words, linked.count};
     shader_dump(device->instance, code, ".linked.spv", code);
@@ -206,9 +205,8 @@ static VkResult find_layout_or_mappings(Arena *arena, Creation *creation, RayPip
     return VK_SUCCESS;
 }
 
-/* Work stealing's subgroup operations would get Intel's 32 lanes, where ten large hit shaders take 20 s to
- * compile instead of 1.3. Shaders with operations of their own are promised the size that the device reports.
- */
+/* Work stealing's subgroup operations would get Intel's 32 lanes, which are slow to compile for
+ * (docs/devices.md). Shaders with operations of their own are promised the size that the device reports. */
 static uint32_t choose_subgroup_size(const PhysicalDevice *physical, const RayPipeline *pipeline)
 {
     for (uint32_t i = 0; i < pipeline->shader_count; i++)

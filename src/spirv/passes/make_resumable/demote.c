@@ -4,8 +4,9 @@
 #include "spirv/passes/make_resumable/routine.h"
 
 enum {
+    /* Of types, and of values that are computed from each other. Compilers emit a few. */
     MAX_DEPTH = 64
-}; /* of types, and of values that are computed from each other; compilers emit a few */
+};
 
 static bool is_physical_pointer(const Instruction *type)
 {
