@@ -43,6 +43,31 @@ static void record_all(struct samples samples[LENGTH(subjects)], uint32_t total)
     }
 }
 
+/* Adds to each subject's `seconds` its median. A subject without a device is left out. */
+static void measure_round(const struct physical_device *const devices[LENGTH(subjects)], size_t first_created,
+                          const struct settings *settings, double seconds[LENGTH(subjects)])
+{
+    struct samples samples[LENGTH(subjects)] = {0};
+    for (size_t place = 0; place < LENGTH(subjects); place++) {
+        size_t i = (first_created + place) % LENGTH(subjects);
+        if (devices[i])
+            samples[i].frame = frame_create(devices[i], subjects[i].ray_tracing);
+    }
+
+    for (struct repetition repetition = {.run_limits = settings->run_limits}; repetition_next(&repetition);)
+        record_all(samples, settings->draws);
+
+    for (size_t i = 0; i < LENGTH(subjects); i++) {
+        if (samples[i].frame)
+            frame_destroy(samples[i].frame);
+        if (!samples[i].seconds)
+            continue;
+        qsort(samples[i].seconds, samples[i].count, sizeof(*samples[i].seconds), compare_doubles);
+        seconds[i] += samples[i].seconds[samples[i].count / 2];
+        free(samples[i].seconds);
+    }
+}
+
 void measure_recording(const char *device_choice, const struct settings *settings,
                        const bool providers[PROVIDER_COUNT], struct results results[PROVIDER_COUNT])
 {
@@ -51,30 +76,28 @@ void measure_recording(const char *device_choice, const struct settings *setting
         if (providers[provider])
             instances[provider] = instance_create(provider);
 
-    struct samples samples[LENGTH(subjects)] = {0};
+    const struct physical_device *devices[LENGTH(subjects)] = {0};
     for (size_t i = 0; i < LENGTH(subjects); i++) {
         enum provider provider = subjects[i].provider;
         if (!providers[provider])
             continue;
         const struct physical_device *device = instance_choose_device(&instances[provider], device_choice);
         if (device->taken_over == (provider == PROVIDER_LAYER))
-            samples[i].frame = frame_create(device, subjects[i].ray_tracing);
+            devices[i] = device;
     }
 
-    for (struct repetition repetition = {.run_limits = settings->run_limits}; repetition_next(&repetition);)
-        record_all(samples, settings->draws);
+    /* Of equal devices on lavapipe, the one that is created first records 2% faster. */
+    const size_t rounds = LENGTH(subjects);
+    double seconds[LENGTH(subjects)] = {0};
+    for (size_t round = 0; round < rounds; round++)
+        measure_round(devices, round, settings, seconds);
 
     for (size_t i = 0; i < LENGTH(subjects); i++) {
-        if (!samples[i].frame)
+        if (seconds[i] == 0)
             continue;
-        frame_destroy(samples[i].frame);
-        if (!samples[i].seconds)
-            continue;
-        qsort(samples[i].seconds, samples[i].count, sizeof(*samples[i].seconds), compare_doubles);
         for (enum figure figure = subjects[i].first_figure; figure <= subjects[i].last_figure; figure++)
             results[subjects[i].provider].figures[figure] =
-                1e3 * settings->draws * samples[i].seconds[samples[i].count / 2];
-        free(samples[i].seconds);
+                1e3 * settings->draws * seconds[i] / (double)rounds;
     }
     for (enum provider provider = 0; provider < PROVIDER_COUNT; provider++)
         if (providers[provider])
