@@ -5,6 +5,7 @@
 #include "spirv/passes/extract.h"
 #include "spirv/passes/lower_queries/lower_queries.h"
 #include "spirv/passes/passes.h"
+#include "spirv/passes/uniformity.h"
 #include "spirv/ray_pipeline.h"
 
 typedef struct Contents {
@@ -35,15 +36,6 @@ bool spirv_has_ray_stages(SpirvWords code)
 {
     Context context = {.result = &(SpirvResult){0}, .status = SPIRV_LOWERED};
     return scan(&context, code).has_ray_stage;
-}
-
-static bool is_subgroup_capability(uint32_t capability)
-{
-    return (capability >= SpvCapabilityGroupNonUniform && capability <= SpvCapabilityGroupNonUniformQuad) ||
-           capability == SpvCapabilityGroups || capability == SpvCapabilitySubgroupBallotKHR ||
-           capability == SpvCapabilitySubgroupVoteKHR ||
-           capability == SpvCapabilityGroupNonUniformRotateKHR ||
-           capability == SpvCapabilityGroupNonUniformPartitionedNV;
 }
 
 bool spirv_uses_subgroups(SpirvWords code)

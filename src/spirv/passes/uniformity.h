@@ -4,6 +4,16 @@
 
 #include "spirv/ir/annotations.h"
 
+/* Whether a shader with this capability can tell which lanes run beside it. */
+static inline bool is_subgroup_capability(uint32_t capability)
+{
+    return (capability >= SpvCapabilityGroupNonUniform && capability <= SpvCapabilityGroupNonUniformQuad) ||
+           capability == SpvCapabilityGroups || capability == SpvCapabilitySubgroupBallotKHR ||
+           capability == SpvCapabilitySubgroupVoteKHR ||
+           capability == SpvCapabilityGroupNonUniformRotateKHR ||
+           capability == SpvCapabilityGroupNonUniformPartitionedNV;
+}
+
 /* Whether it is an access chain that chooses a descriptor by an index that is neither constant nor
  * NonUniform. */
 bool indexes_descriptors_uniformly(const Module *module, const DecorationIndex *decorations,

@@ -120,6 +120,27 @@ static void shaders_that_rely_on_uniform_values_resume_apart(void **state)
                      cost_of_copies(lit, 1, 0, 1).square_roots + 2);
 }
 
+static void shaders_with_any_subgroup_capability_resume_apart(void **state)
+{
+    (void)state;
+    static const SpvCapability capabilities[] = {
+        SpvCapabilityGroupNonUniformBallot, SpvCapabilitySubgroupVoteKHR,
+        SpvCapabilityGroupNonUniformRotateKHR, SpvCapabilityGroupNonUniformPartitionedNV};
+    const size_t header = 5;
+    for (size_t i = 0; i < sizeof capabilities / sizeof *capabilities; i++) {
+        SpirvRayShader lit = load("lit", VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR);
+        uint32_t *words = test_malloc((lit.code.count + 2) * sizeof *words);
+        memcpy(words + 2, lit.code.words, lit.code.count * sizeof *words);
+        memcpy(words, lit.code.words, header * sizeof *words);
+        words[header] = 2 << SpvWordCountShift | SpvOpCapability;
+        words[header + 1] = capabilities[i];
+        lit.code = (SpirvWords){words, lit.code.count + 2};
+        assert_int_equal(cost_of_copies(lit, 3, 0, 1).square_roots,
+                         cost_of_copies(lit, 1, 0, 1).square_roots + 2);
+        test_free(words);
+    }
+}
+
 static void memory_is_a_small_multiple_of_the_code(void **state)
 {
     (void)state;
@@ -202,6 +223,7 @@ int main(void)
         cmocka_unit_test(shaders_share_their_variables_and_equal_functions),
         cmocka_unit_test(shaders_that_end_alike_share_the_function_that_resumes_them),
         cmocka_unit_test(shaders_that_rely_on_uniform_values_resume_apart),
+        cmocka_unit_test(shaders_with_any_subgroup_capability_resume_apart),
         cmocka_unit_test(memory_is_a_small_multiple_of_the_code),
         cmocka_unit_test(a_long_payload_takes_no_more_code_than_a_short_one),
         cmocka_unit_test(only_long_payloads_are_copied_by_loops),

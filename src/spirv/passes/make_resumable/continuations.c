@@ -12,9 +12,7 @@ static bool may_resume_beside_others(const ResumablePass *pass)
     for (const Instruction *each = pass->module->sections[SECTION_CAPABILITIES].first; each;
          each = each->next) {
         const uint32_t capability = operand(each, 0);
-        if ((capability >= SpvCapabilityGroupNonUniform && capability <= SpvCapabilityGroupNonUniformQuad) ||
-            capability == SpvCapabilitySubgroupBallotKHR || capability == SpvCapabilitySubgroupVoteKHR ||
-            capability == SpvCapabilityRayQueryKHR)
+        if (is_subgroup_capability(capability) || capability == SpvCapabilityRayQueryKHR)
             return false;
     }
     for (const Instruction *each = module_first_in_blocks(pass->module); each;
