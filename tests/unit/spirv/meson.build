@@ -22,7 +22,7 @@ foreach name : ['nothing', 'structure', 'one_getter', 'shared_slot']
   spirv_glsl += {name: ['sparing.comp', '--target-env', 'vulkan1.2', '-D' + name.to_upper()]}
 endforeach
 foreach name : ['folding', 'returns', 'returns_from_loops', 'memory', 'loop_constant', 'decorations', 'template',
-                'unshared', 'common_end', 'sampled_copies', 'doubling']
+                'guarded_loads', 'known_bits', 'unshared', 'common_end', 'sampled_copies', 'doubling']
   spirv_glsl += {'optimize_' + name: ['optimize.comp', '-w', '--target-env', 'vulkan1.2', '-D' + name.to_upper()]}
 endforeach
 foreach name : ['plain', 'specialized', 'own_index', 'own_memory', 'two_queries']

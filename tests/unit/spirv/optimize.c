@@ -143,6 +143,15 @@ static unsigned branches_around(const char *control, const char *arm)
     return count(optimized_text(shader("", code)), "OpBranchConditional");
 }
 
+static unsigned branches_around_products(unsigned length)
+{
+    char arm[768] = "%p1 = OpIMul %uint %n %n ";
+    for (unsigned i = 2; i < length; i++)
+        snprintf(arm + strlen(arm), sizeof arm - strlen(arm), "%%p%u = OpIMul %%uint %%p%u %%n ", i, i - 1);
+    snprintf(arm + strlen(arm), sizeof arm - strlen(arm), "%%x = OpIMul %%uint %%p%u %%n", length - 1);
+    return branches_around("None", arm);
+}
+
 static void only_a_short_arm_that_is_harmless_in_every_lane_is_flattened(void **state)
 {
     (void)state;
@@ -151,11 +160,27 @@ static void only_a_short_arm_that_is_harmless_in_every_lane_is_flattened(void **
     assert_int_equal(branches_around("DontFlatten", product), 1);
     assert_int_equal(branches_around("None", "%x = OpUDiv %uint %forty %n"), 1);
     assert_int_equal(branches_around("None", "%x = OpLoad %uint %word"), 1);
-    assert_int_equal(branches_around("None", "%a = OpIMul %uint %n %n %b = OpIMul %uint %a %n "
-                                             "%c = OpIMul %uint %b %n %d = OpIMul %uint %c %n "
-                                             "%e = OpIMul %uint %d %n %f = OpIMul %uint %e %n "
-                                             "%x = OpIMul %uint %f %n"),
-                     1);
+    assert_int_equal(branches_around_products(20), 0);
+    assert_int_equal(branches_around_products(21), 1);
+}
+
+static void built_ins_and_push_constants_are_loaded_early_unless_an_index_varies(void **state)
+{
+    (void)state;
+    const char *text = optimized_text(compiled("optimize_guarded_loads"));
+    assert_int_equal(count(text, "OpBranchConditional"), 1);
+    assert_has(strstr(text, "OpBranchConditional"), "OpAccessChain %_ptr_PushConstant");
+}
+
+static void a_test_of_bits_is_decided_only_if_all_of_them_are_known(void **state)
+{
+    (void)state;
+    const char *text = optimized_text(compiled("optimize_known_bits"));
+    assert_lacks(text, "int_111");
+    assert_has(text, "int_222");
+    assert_has(text, "int_333");
+    assert_has(text, "int_444");
+    assert_int_equal(count(text, "OpBranchConditional"), 2);
 }
 
 static void what_all_arms_begin_with_is_computed_once(void **state)
@@ -427,6 +452,8 @@ int main(void)
         cmocka_unit_test(a_constant_is_followed_around_a_loop_and_through_a_shuffle),
         cmocka_unit_test(decorations_hints_and_floating_point_arithmetic_stay),
         cmocka_unit_test(only_a_short_arm_that_is_harmless_in_every_lane_is_flattened),
+        cmocka_unit_test(built_ins_and_push_constants_are_loaded_early_unless_an_index_varies),
+        cmocka_unit_test(a_test_of_bits_is_decided_only_if_all_of_them_are_known),
         cmocka_unit_test(what_all_arms_begin_with_is_computed_once),
         cmocka_unit_test(descriptors_subgroups_and_loads_after_a_store_stay_in_their_arms),
         cmocka_unit_test(a_descriptor_that_was_chosen_before_a_branch_is_used_in_its_arms),

@@ -4,22 +4,31 @@
 #include "spirv/passes/optimize/graph.h"
 
 enum {
-    /* Of both arms together. On an H200, 6 and 20 trace equally fast. */
-    MAX_COST = 6,
+    /* Of both arms together. On an H200, 6 and 20 trace equally fast, and 20 compiles 1.6% sooner. */
+    MAX_COST = 20,
     TOO_COSTLY = MAX_COST + 1,
 };
 
-/* Only arithmetic that is defined for any operands may run in lanes that did not ask for it. */
+/* The runtime reads these anew at each use. A variable's constant index may be out of bounds once a loop has
+ * been unrolled. */
+static bool reads_built_in_or_push_constant(const Module *module, const Instruction *instruction)
+{
+    if (instruction->opcode != SpvOpLoad && !is_access_chain(instruction))
+        return false;
+    const uint32_t storage = operand(module_type_of(module, operand(instruction, 0)), 0);
+    return storage == SpvStorageClassInput || storage == SpvStorageClassPushConstant;
+}
+
+/* Only what is defined for any operands may run in lanes that did not ask for it. */
 static uint32_t cost_of(const Optimizer *optimizer, const Instruction *instruction)
 {
     const uint32_t opcode = instruction->opcode;
     if ((opcode >= SpvOpVectorShuffle && opcode <= SpvOpCompositeInsert) || opcode == SpvOpBitcast)
         return 0;
-    const bool is_arithmetic =
-        (opcode >= SpvOpConvertSToF && opcode <= SpvOpBitCount) || opcode == SpvOpExtInst;
-    return is_arithmetic && is_speculatable(optimizer->module, &optimizer->decorations, instruction)
-               ? 1
-               : TOO_COSTLY;
+    const bool is_cheap = (opcode >= SpvOpConvertSToF && opcode <= SpvOpBitCount) || opcode == SpvOpExtInst ||
+                          reads_built_in_or_push_constant(optimizer->module, instruction);
+    return is_cheap && is_speculatable(optimizer->module, &optimizer->decorations, instruction) ? 1
+                                                                                                : TOO_COSTLY;
 }
 
 /* The block from which an arm enters the merge block, or NULL if it branches or costs too much on the way. */

@@ -2,6 +2,10 @@
 #include "spirv/passes/integers.h"
 #include "spirv/passes/optimize/optimizer.h"
 
+enum {
+    KNOWN_BITS_DEPTH = 5 /* that of the traversal's test for culling */
+};
+
 typedef enum Outcome {
     OTHER_OPERAND,
     THAT_CONSTANT,
@@ -97,6 +101,33 @@ static uint32_t fold_select(const Module *module, const Instruction *select)
     return if_true == if_false ? if_true : 0;
 }
 
+typedef struct KnownBits {
+    uint64_t zeros, ones;
+} KnownBits;
+
+static KnownBits find_known_bits(const Module *module, const Instruction *value, uint32_t depth)
+{
+    const uint32_t opcode = value->opcode;
+    Number number;
+    if (read_constant(module, value->result, &number))
+        return (KnownBits){~number.value, number.value};
+    if (!depth || (opcode != SpvOpBitwiseAnd && opcode != SpvOpBitwiseOr && opcode != SpvOpSelect))
+        return (KnownBits){0};
+    const uint32_t first = opcode == SpvOpSelect;
+    const KnownBits a = find_known_bits(module, module_definition(module, operand(value, first)), depth - 1);
+    const KnownBits b =
+        find_known_bits(module, module_definition(module, operand(value, first + 1)), depth - 1);
+    return (KnownBits){opcode == SpvOpBitwiseAnd ? a.zeros | b.zeros : a.zeros & b.zeros,
+                       opcode == SpvOpBitwiseOr ? a.ones | b.ones : a.ones & b.ones};
+}
+
+/* Decides the tests of those ray flags that all of a pipeline's rays have, or none. */
+static uint32_t fold_mask(Optimizer *optimizer, const Instruction *mask)
+{
+    const KnownBits bits = find_known_bits(optimizer->module, mask, KNOWN_BITS_DEPTH);
+    return (bits.zeros | bits.ones) == UINT64_MAX ? declare_number(optimizer, mask->type, bits.ones) : 0;
+}
+
 static bool takes_from_another_lane(uint32_t opcode)
 {
     return opcode == SpvOpGroupNonUniformBroadcast || opcode == SpvOpGroupNonUniformBroadcastFirst ||
@@ -114,6 +145,9 @@ uint32_t fold_scalar(Optimizer *optimizer, Instruction *instruction)
         return is_constant(module_definition(module, operand(instruction, 1))) ? operand(instruction, 1) : 0;
     if (instruction->opcode < SpvOpUConvert || instruction->opcode > SpvOpNot || instruction->count > 2)
         return 0;
+    const uint32_t masked = instruction->opcode == SpvOpBitwiseAnd ? fold_mask(optimizer, instruction) : 0;
+    if (masked)
+        return masked;
     Number in[3] = {{0}};
     const bool has_first = read_constant(module, operand(instruction, 0), &in[0]);
     const bool has_second = read_constant(module, operand(instruction, 1), &in[1]);

@@ -139,6 +139,30 @@ void main()
     u[3] = level;
 }
 
+#elif defined(GUARDED_LOADS)
+layout(push_constant) uniform Constants { uint words[4]; };
+
+void main()
+{
+    const uint n = u[0];
+    u[1] = n == 1 ? gl_LocalInvocationIndex + words[2] : n;
+    u[2] = n < 4 ? words[n] : n;
+}
+
+#elif defined(KNOWN_BITS)
+void main()
+{
+    const uint flags = (u[0] & 0xcu) | 0x200u, n = u[1];
+    if ((flags & (0x100u | (n != 0 ? 0x10u : 0x20u))) != 0)
+        u[2] = 111;
+    if ((flags & 0x200u) != 0)
+        u[3] = 222;
+    if ((flags & 0x204u) == 0x200u)
+        u[4] = 333;
+    if ((flags & (n != 0 ? 0x200u : 0x100u)) != 0)
+        u[5] = 444;
+}
+
 #elif defined(DECORATIONS)
 layout(binding = 1) uniform texture2D images[];
 layout(binding = 2) uniform sampler filtering;
