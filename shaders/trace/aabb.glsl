@@ -12,12 +12,11 @@ float coppice_shared_margin(const CoppicePreparedRay ray, const vec3 offset, con
     return coppice_max3(abs(offset) * coppice_margin_factor(ray) + scale) * COPPICE_SIZE_MARGIN;
 }
 
-// Where the ray meets four planes, one for each byte, as the bits of floats. NVIDIA converts a word's first and
-// last bytes in one step, but takes three for one that must be shifted and masked.
+// Where the ray meets four planes, one for each byte, as the bits of floats. NVIDIA converts a byte in one step, but
+// in a slow unit. The second byte stays in its place, as a whole word is converted in another.
 ivec4 coppice_plane_distances(const uint word, const float slope, const float start)
 {
-    const float top = float(word >> 24);
-    const vec4 steps = vec4(word & 0xffu, word & 0xff00u, fma(top, -256.0, float(word >> 16)), top);
+    const vec4 steps = vec4(word & 0xffu, word & 0xff00u, bitfieldExtract(word, 16, 8), word >> 24);
     return floatBitsToInt(steps * (slope * vec4(1.0, exp2(-8.0), 1.0, 1.0)) + start);
 }
 
