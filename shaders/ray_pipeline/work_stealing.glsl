@@ -29,13 +29,13 @@ bool has_work_to_spare()
            ((siblings & (siblings - 1u)) | QUERY.depth) != 0u;
 }
 
-// Gives up the nodes that come after the next one.
-uvec2 split_off_nodes()
+// A lane that `gives` returns the nodes that come after its next one, and forgets them.
+uvec2 split_off_nodes(const bool gives)
 {
-    const uint nearest = 1u << findMSB(QUERY.nodes.y & 0xffu);
+    const uint nearest = 1u << (findMSB(QUERY.nodes.y & 0xffu) & 31);
     uvec2 rest = uvec2(QUERY.nodes.x, QUERY.nodes.y ^ nearest);
-    QUERY.nodes.y = (QUERY.nodes.y & ~0xffu) | nearest;
-    if (coppice_is_empty(rest))
+    QUERY.nodes.y = gives ? (QUERY.nodes.y & ~0xffu) | nearest : QUERY.nodes.y;
+    if (gives && coppice_is_empty(rest))
         rest = COPPICE_STACKED_GROUP(TRAVERSAL, min(--QUERY.depth, COPPICE_STACK_DEPTH));
     return rest;
 }
@@ -67,10 +67,7 @@ void steal_work(const bool is_idle)
     const uint victim = pair_lanes(idle_lanes, offering_lanes);
     const bool steals = victim != this_lane();
 
-    uvec2 nodes = uvec2(0u);
-    if (offers && !has_this_lane(offering_lanes))
-        nodes = split_off_nodes();
-    nodes = from_lane(nodes, victim);
+    const uvec2 nodes = from_lane(split_off_nodes(offers && !has_this_lane(offering_lanes)), victim);
     QUERY.nodes = steals ? nodes : QUERY.nodes;
     QUERY.instance_flags = from_lane(QUERY.instance_flags, victim);
     if (steals)
@@ -92,25 +89,44 @@ CoppiceHit from_lane(const CoppiceHit hit, const uint lane)
                       from_lane(hit.instance_block, lane));
 }
 
-// An owner judges one candidate at a time, and its workers learn at once how that has shortened or ended the ray.
-void deliver_candidates(bool has_candidate)
+// The candidate will be found again, unless the ray has become too short. `leaves` are those from before its test.
+void put_back_candidate(const uint leaves)
+{
+    const bool is_second = (QUERY.candidate.bits & COPPICE_HIT_SECOND) != 0u;
+    QUERY.leaves.y = leaves;
+    QUERY.instance_flags = (QUERY.instance_flags & ~COPPICE_TESTED_FIRST) | (is_second ? COPPICE_TESTED_FIRST : 0u);
+}
+
+// An owner judges one candidate in a step, and its workers learn at once how that has shortened or ended the ray.
+void deliver_candidates(const bool has_candidate, const uint leaves)
 {
     const uint ENDED = ~0u;
-    do {
-        const uint finders = lanes_where(has_candidate) & workers;
-        const uint finder = finders != 0u ? findLSB(finders) : this_lane();
-        coppice_queries[OWN].candidate = from_lane(QUERY.candidate, finder);
-        if (finders != 0u)
-            judge_candidate();
+    const uint finders = lanes_where(has_candidate) & workers;
+    const uint finder = finders != 0u ? findLSB(finders) : this_lane();
+    coppice_queries[OWN].candidate = from_lane(QUERY.candidate, finder);
+    if (finders != 0u)
+        judge_candidate();
 
-        const bool has_ended = coppice_queries[OWN].instance_flags != 0u;
-        const uint answer = from_lane(has_ended ? ENDED : finder, owner);
-        QUERY.tmax = from_lane(coppice_queries[OWN].tmax, owner);
-        if (answer == ENDED)
-            coppice_finish(TRAVERSAL);
-        has_candidate = has_candidate && answer != ENDED && answer != this_lane() &&
-                        (QUERY.candidate.t < QUERY.tmax || (QUERY.candidate.bits & COPPICE_HIT_AABB) != 0u);
-    } while (steals_work != 0u && any_lane(has_candidate));
+    const bool has_ended = coppice_queries[OWN].instance_flags != 0u;
+    const uint answer = from_lane(has_ended ? ENDED : finder, owner);
+    QUERY.tmax = from_lane(coppice_queries[OWN].tmax, owner);
+    if (steals_work != 0u && has_candidate && answer != this_lane())
+        put_back_candidate(leaves);
+    if (answer == ENDED)
+        coppice_finish(TRAVERSAL);
+}
+
+void test_next_leaf()
+{
+    // This changes no ray's flags, but spares the code for those that no ray has.
+    QUERY.flags = (QUERY.flags & possible_ray_flags) | pipeline_ray_flags;
+    CoppiceHit undefined; // as in run_shaders
+    QUERY.candidate = undefined;
+    const uint leaves = QUERY.leaves.y;
+    const bool has_candidate = coppice_has_leaf_to_test(TRAVERSAL) && coppice_visit_leaf(TRAVERSAL, false);
+    if (any_lane(has_candidate))
+        deliver_candidates(has_candidate, leaves);
+    coppice_advance_leaves(TRAVERSAL);
 }
 
 // All lanes of the subgroup come here together. One without a ray has a null TLAS.
@@ -125,21 +141,16 @@ void traverse(const uvec2 tlas, const uint flags, const uint mask, const vec3 or
     owner = this_lane();
     workers = 1u << this_lane();
 
-    while (true) {
-        const bool is_busy = coppice_query_continues(TRAVERSAL);
-        if (!any_lane(is_busy))
-            break;
+    // A step does nothing in a lane without work. NVIDIA's compiler would copy a test at the loop's top to its end.
+    bool is_busy = true;
+    do {
         coppice_find_nodes(TRAVERSAL);
         if (steals_work != 0u)
             steal_work(!is_busy);
-        // This changes no ray's flags, but spares the code for those that no ray has.
-        QUERY.flags = (QUERY.flags & possible_ray_flags) | pipeline_ray_flags;
-        CoppiceHit undefined; // as in run_shaders
-        QUERY.candidate = undefined;
-        const bool has_candidate = coppice_test_node_and_leaf(TRAVERSAL, false);
-        if (any_lane(has_candidate))
-            deliver_candidates(has_candidate);
-    }
+        coppice_test_next_node(TRAVERSAL);
+        test_next_leaf();
+        is_busy = coppice_query_continues(TRAVERSAL);
+    } while (any_lane(is_busy));
 }
 
 #undef QUERY

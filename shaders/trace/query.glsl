@@ -75,7 +75,7 @@ bool coppice_query_continues(const uint q)
     return (coppice_work_left(q) | (~QUERY.instance_flags & COPPICE_LAST_INSTANCE)) != 0u;
 }
 
-// The first half of a step: goes from one BVH to the next, or pops the stack, if the ray has no nodes at hand.
+// Begins a step: goes from one BVH to the next, or pops the stack, if the ray has no nodes at hand.
 void coppice_find_nodes(const uint q)
 {
     // One branch around all that is rare, since NVIDIA's driver copies registers at each.
@@ -102,9 +102,8 @@ void coppice_find_nodes(const uint q)
         coppice_pop_stack(q);
 }
 
-// The second half. Inside an instance a ray goes on through the nodes while its leaves queue up, so that most lanes
-// have work in both tests.
-bool coppice_test_node_and_leaf(const uint q, const bool commits)
+// Inside an instance a ray goes on through the nodes while its leaves queue up, so most lanes have work in both tests.
+void coppice_test_next_node(const uint q)
 {
     if (!coppice_is_empty(QUERY.nodes) &&
         coppice_is_empty(QUERY.instance_block != 0u ? QUERY.queued_leaves : QUERY.leaves)) {
@@ -112,13 +111,11 @@ bool coppice_test_node_and_leaf(const uint q, const bool commits)
         coppice_visit_node(q);
     }
     coppice_advance_leaves(q);
-    bool found = false;
-    if (!coppice_is_empty(QUERY.leaves) && QUERY.instance_block != 0u) {
-        COPPICE_ON_STEP(true);
-        found = coppice_visit_leaf(q, commits);
-        coppice_advance_leaves(q);
-    }
-    return found;
+}
+
+bool coppice_has_leaf_to_test(const uint q)
+{
+    return !coppice_is_empty(QUERY.leaves) && QUERY.instance_block != 0u;
 }
 
 // Tests at most one instance, one node and one leaf of a BLAS, and returns whether that found a candidate.
@@ -126,7 +123,14 @@ bool coppice_test_node_and_leaf(const uint q, const bool commits)
 bool coppice_query_step(const uint q)
 {
     coppice_find_nodes(q);
-    return coppice_test_node_and_leaf(q, true);
+    coppice_test_next_node(q);
+    bool found = false;
+    if (coppice_has_leaf_to_test(q)) {
+        COPPICE_ON_STEP(true);
+        found = coppice_visit_leaf(q, true);
+        coppice_advance_leaves(q);
+    }
+    return found;
 }
 
 bool coppice_query_proceed(const uint q)

@@ -3,6 +3,7 @@
 #include "support/launch.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "rays_candidates.h"
 
@@ -86,6 +87,27 @@ static void expect_deep_blas(const Tracer *tracer)
     expect_traced(tracer, only_instance_of(geometry), COUNT(rays), rays);
 }
 
+/* Several lanes find candidates of one ray at once, in leaves of which it crosses either triangle or both. */
+static void expect_folded_pairs(const Tracer *tracer)
+{
+    const Geometry geometry = mesh(1200, 2400);
+    for (uint32_t i = 0; i < geometry.count / 2; i++) {
+        const float z = (float)i + 1;
+        const Vec corners[] = {vec(-1, 1, z - 0.25f), vec(-1, -1, z), vec(1, -1, z), vec(1, 1, z + 0.25f)};
+        memcpy(&geometry.vertices[(size_t)4 * i], corners, sizeof corners);
+        set_indices(geometry, 2 * i, 4 * i, (4 * i) + 1, (4 * i) + 2);
+        set_indices(geometry, (2 * i) + 1, (4 * i) + 3, (4 * i) + 2, (4 * i) + 1);
+    }
+    const AccelStruct *tlas = only_instance_of(geometry);
+    const Vec origins[] = {vec(0, -0.5f, 0), vec(-0.75f, 0, 0), vec(0.75f, 0, 0)};
+    for (uint32_t i = 0; i < COUNT(origins); i++) {
+        Ray rays[3];
+        for (uint32_t j = 0; j < COUNT(rays); j++)
+            rays[j] = list_all_hits(ray(origins[i], vec(0, 0, j ? -1 : 1)));
+        expect_traced(tracer, tlas, COUNT(rays), rays);
+    }
+}
+
 static void expect_scenes(const Tracer *tracer)
 {
     context("triangles");
@@ -102,6 +124,8 @@ static void expect_scenes(const Tracer *tracer)
     expect_samples(tracer, tlas, true);
     context("a deep BLAS");
     expect_deep_blas(tracer);
+    context("folded pairs");
+    expect_folded_pairs(tracer);
 }
 
 /* A lane on its own meets stacked triangles nearly in order. Returns how far the farthest step back is. */
