@@ -141,7 +141,7 @@ void traverse(const uvec2 tlas, const uint flags, const uint mask, const vec3 or
     owner = this_lane();
     workers = 1u << this_lane();
 
-    // A step does nothing in a lane without work. NVIDIA's compiler would copy a test at the loop's top to its end.
+    // The first step is harmless without a ray. NVIDIA's compiler would copy a test at the loop's top to its end.
     bool is_busy = true;
     do {
         coppice_find_nodes(TRAVERSAL);

@@ -69,7 +69,7 @@ static const AccelStruct *only_instance_of(Geometry geometry)
 {
     const Geometry placed = instances(1);
     placed.instances[0] = instance_of(built(geometry, 0), translation(vec(0, 0, 0)));
-    placed.instances[0].sbt_offset = TRIANGLE_RECORD;
+    placed.instances[0].sbt_offset = geometry.aabbs ? AABB_RECORD : TRIANGLE_RECORD;
     return built(placed, 0);
 }
 
@@ -87,7 +87,16 @@ static void expect_deep_blas(const Tracer *tracer)
     expect_traced(tracer, only_instance_of(geometry), COUNT(rays), rays);
 }
 
-/* Several lanes find candidates of one ray at once, in leaves of which it crosses either triangle or both. */
+/* Only one ray has work, so several lanes find its candidates at once. */
+static const Result *expect_lone_ray(const Tracer *tracer, const AccelStruct *tlas, Vec origin)
+{
+    Ray rays[3];
+    for (uint32_t i = 0; i < COUNT(rays); i++)
+        rays[i] = list_all_hits(ray(origin, vec(0, 0, i ? -1 : 1)));
+    return expect_traced(tracer, tlas, COUNT(rays), rays);
+}
+
+/* A ray crosses both triangles of each leaf, or only one or the other. */
 static void expect_folded_pairs(const Tracer *tracer)
 {
     const Geometry geometry = mesh(1200, 2400);
@@ -100,12 +109,8 @@ static void expect_folded_pairs(const Tracer *tracer)
     }
     const AccelStruct *tlas = only_instance_of(geometry);
     const Vec origins[] = {vec(0, -0.5f, 0), vec(-0.75f, 0, 0), vec(0.75f, 0, 0)};
-    for (uint32_t i = 0; i < COUNT(origins); i++) {
-        Ray rays[3];
-        for (uint32_t j = 0; j < COUNT(rays); j++)
-            rays[j] = list_all_hits(ray(origins[i], vec(0, 0, j ? -1 : 1)));
-        expect_traced(tracer, tlas, COUNT(rays), rays);
-    }
+    for (uint32_t i = 0; i < COUNT(origins); i++)
+        expect_lone_ray(tracer, tlas, origins[i]);
 }
 
 static void expect_scenes(const Tracer *tracer)
@@ -126,16 +131,14 @@ static void expect_scenes(const Tracer *tracer)
     expect_deep_blas(tracer);
     context("folded pairs");
     expect_folded_pairs(tracer);
+    context("stacked AABBs");
+    expect_lone_ray(tracer, only_instance_of(stacked_aabbs(1200)), vec(0, 0, 0));
 }
 
 /* A lane on its own meets stacked triangles nearly in order. Returns how far the farthest step back is. */
 static uint32_t disorder_of_lone_ray(const Tracer *tracer)
 {
-    Ray rays[4];
-    for (uint32_t i = 0; i < COUNT(rays); i++)
-        rays[i] = list_all_hits(ray(vec(0, 0, 0), vec(0, 0, i ? -1 : 1)));
-    const Result *result =
-        expect_traced(tracer, only_instance_of(stacked_triangles(2000)), COUNT(rays), rays);
+    const Result *result = expect_lone_ray(tracer, only_instance_of(stacked_triangles(2000)), vec(0, 0, 0));
     uint32_t farthest = 0, disorder = 0;
     for (uint32_t i = 0; i < result->candidate_count; i++) {
         const uint32_t primitive = result->candidates[i].hit.primitive;

@@ -168,8 +168,8 @@ static void built_ins_and_push_constants_are_loaded_early_unless_an_index_varies
 {
     (void)state;
     const char *text = optimized_text(compiled("optimize_guarded_loads"));
-    assert_int_equal(count(text, "OpBranchConditional"), 1);
-    assert_has(strstr(text, "OpBranchConditional"), "OpAccessChain %_ptr_PushConstant");
+    assert_int_equal(count(text, "OpBranchConditional"), 2);
+    assert_int_equal(count(strstr(text, "OpBranchConditional"), "OpAccessChain %_ptr_PushConstant"), 1);
 }
 
 static void a_test_of_bits_is_decided_only_if_all_of_them_are_known(void **state)

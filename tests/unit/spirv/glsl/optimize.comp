@@ -147,13 +147,16 @@ void main()
     const uint n = u[0];
     u[1] = n == 1 ? gl_LocalInvocationIndex + words[2] : n;
     u[2] = n < 4 ? words[n] : n;
+    uint local[3];
+    local[n] = n;
+    u[3] = n == 2 ? local[2] + n : n;
 }
 
 #elif defined(KNOWN_BITS)
 void main()
 {
     const uint flags = (u[0] & 0xcu) | 0x200u, n = u[1];
-    if ((flags & (0x100u | (n != 0 ? 0x10u : 0x20u))) != 0)
+    if ((flags & (0x100u | (n == 0 ? 0u : (n == 1 ? 0x10u : 0x20u)) | 0x40u)) != 0)
         u[2] = 111;
     if ((flags & 0x200u) != 0)
         u[3] = 222;
